@@ -1,0 +1,2 @@
+subdir('render')
+subdir('cli')

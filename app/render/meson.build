@@ -1,0 +1,17 @@
+render_sources = []
+render_deps = [engine_dep, dependency('cairo'), dependency('pangocairo')]
+
+subdir('array')
+subdir('chart')
+subdir('graph')
+
+app_include = include_directories('..')
+librender = static_library('render', render_sources,
+  include_directories: app_include,
+  dependencies: render_deps,
+)
+render_dep = declare_dependency(
+  link_with: librender,
+  include_directories: app_include,
+  dependencies: render_deps,
+)

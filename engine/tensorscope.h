@@ -1,0 +1,12 @@
+/* libtensorscope: tensors, autograd and replayable training. */
+#pragma once
+
+#include "core/autograd.h"
+#include "core/device.h"
+#include "core/dtype.h"
+#include "core/error.h"
+#include "core/scope.h"
+#include "core/tensor.h"
+#include "core/value.h"
+#include "ops/ops.h"
+#include "ops/table.h"
