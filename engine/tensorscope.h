@@ -10,3 +10,5 @@
 #include "core/value.h"
 #include "ops/ops.h"
 #include "ops/table.h"
+#include "script/script.h"
+#include "script/syntax.h"

@@ -1,0 +1,1 @@
+engine_headers += ['script/script.h', 'script/syntax.h']

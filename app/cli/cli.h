@@ -1,0 +1,61 @@
+/* What the commands of tensorscope-cli share: options, the device, progress and Ctrl+C. */
+#pragma once
+
+#include <tensorscope.h>
+
+typedef enum {
+  TS_EXIT_DONE,
+  TS_EXIT_FAILED,
+  TS_EXIT_USAGE,
+  TS_EXIT_DIFFERENT,
+} TsExitStatus;
+
+typedef struct TsCli TsCli;
+
+/* A command returns false with an error, which main prints. An error of the domain G_OPTION_ERROR
+ * is wrong usage. */
+typedef struct {
+  const char *name;
+  const char *arguments;
+  const char *summary;
+  bool (*run) (TsCli *cli, GError **error);
+} TsCommand;
+
+struct TsCli {
+  const TsCommand *command;
+
+  /* After ts_cli_parse(): the arguments that are not options, without the command's name. */
+  char **args;
+  int n_args;
+
+  const char *device; /* the text of --device, or NULL */
+  bool no_fallback;
+
+  GCancellable *cancellable; /* cancelled by Ctrl+C, SIGTERM and SIGHUP */
+  TsExitStatus status;       /* of a command that returns true */
+};
+
+/* Reads the command's own options, which may be NULL, and --device, --no-fallback and --help.
+ * Between `min_args` and `max_args` other arguments must remain. */
+bool ts_cli_parse (TsCli *cli, const GOptionEntry *options, int min_args, int max_args,
+                   GError **error);
+
+/* Sets an error of wrong usage and returns false. */
+bool ts_cli_usage_error (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* A scope with the chosen device, --no-fallback and the cancellable. */
+TsScope *ts_cli_new_scope (TsCli *cli, GError **error);
+
+/* Runs `(SCRIPT | -e TEXT) [NAME=SOURCE]...` from the arguments, with files in reach; `text` is
+ * that of -e, or NULL. Returns the final expression's value, and the interpreter in `script`. */
+TsValue *ts_cli_run_script (TsCli *cli, TsScope *s, const char *text, TsScript **script,
+                            GError **error);
+
+/* Redraws the bar on standard error, if that is a terminal, at most ten times a second. Clear it
+ * before printing anything else. Any thread may call these. */
+void ts_cli_show_progress (double fraction, const char *format, ...) G_GNUC_PRINTF (2, 3);
+void ts_cli_clear_progress (void);
+
+bool ts_cli_devices (TsCli *cli, GError **error);
+bool ts_cli_eval (TsCli *cli, GError **error);
+bool ts_cli_ops (TsCli *cli, GError **error);

@@ -1,0 +1,91 @@
+/* The interpreter of the script language, a subset of Python that means what it means in PyTorch.
+ *
+ * An interpreter belongs to one thread at a time, like its scope. The scope supplies the device,
+ * the random numbers, the listener for `print` and the cancellable. The interpreter leaves nothing
+ * in the scope: neither tensors nor an error. */
+#pragma once
+
+#include "core/value.h"
+
+#define TS_SCRIPT_MAX_CALL_DEPTH 100
+#define TS_SCRIPT_MAX_LENGTH (1 << 24) /* items of a list or tuple, bytes of a string or script */
+
+typedef struct TsScript TsScript;
+
+typedef enum {
+  TS_SCRIPT_FILES = 1 << 0, /* `load` and `save` work; without it a script reaches no file */
+} TsScriptFlags;
+
+/* The scope must outlive the interpreter. */
+TsScript *ts_script_new (TsScope *s, TsScriptFlags flags);
+void ts_script_free (TsScript *script);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsScript, ts_script_free)
+
+void ts_script_set_flags (TsScript *script, TsScriptFlags flags);
+
+/* Runs `text` at the top level; `file` names it in messages and sites. Returns the value of the
+ * last statement if that is an expression, none otherwise, and NULL on failure.
+ *
+ * A message starts "FILE:LINE:COLUMN: ". The error keeps the domain and code of its cause. */
+TsValue *ts_script_run (TsScript *script, const char *file, const char *text, GError **error);
+
+/* Where the last run or call failed, counted from 1, the column in characters. */
+bool ts_script_get_error_position (TsScript *script, int *line, int *column);
+
+/* Lends a global, or gives NULL. */
+TsValue *ts_script_get_global (TsScript *script, const char *name);
+
+/* Adds a reference to `value`; NULL removes the global. */
+void ts_script_set_global (TsScript *script, const char *name, TsValue *value);
+
+/* The globals in the order of their first assignment. The names are interned. */
+guint ts_script_get_n_globals (TsScript *script);
+const char *ts_script_get_global_name (TsScript *script, guint index);
+
+/* Whether a value was made by `def` or `lambda`. */
+bool ts_script_is_function (const TsValue *value);
+
+/* A tensor that was a function's parameter or local variable when the function returned. */
+typedef struct {
+  char *name;
+  TsTensor *tensor;
+} TsScriptLocal;
+
+/* An empty array of TsScriptLocal that frees its elements. */
+GArray *ts_script_locals_new (void);
+
+/* Calls the global function `name`, and returns a new reference to its result.
+ *
+ * Unless NULL, `locals` gains the tensors of every call as it returns or fails. Those of `name`
+ * itself have their plain names ("hidden"); others carry their function and its number of earlier
+ * calls ("block[1].features"). A tensor in a list or tuple has its place added ("heads.0"). */
+TsValue *ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_args,
+                         GArray *locals, GError **error);
+
+/* Any member may be NULL. A hook stops the script by failing the scope. */
+typedef struct {
+  /* After each operation of the table that succeeded. Keyword arguments come last. */
+  void (*operation) (TsSite *site, TsValue *const *args, int n_args, TsValue *result,
+                     gpointer data);
+
+  /* After a tensor is assigned to a variable, named as for ts_script_call(). */
+  void (*assignment) (const char *name, TsTensor *tensor, gpointer data);
+
+  /* Asked for a name that is no global, before the built-in names. Returns a new reference, or
+   * NULL if it has none either. */
+  TsValue *(*resolve) (TsScope *s, const char *name, gpointer data);
+} TsScriptHooks;
+
+/* Copies `hooks`; NULL removes them. */
+void ts_script_set_hooks (TsScript *script, const TsScriptHooks *hooks, gpointer data);
+
+/* The graph node in a value that `x.grad_fn` gave, or NULL. */
+TsNode *ts_script_get_node (const TsValue *value);
+
+/* The functions that the language has beside the operations: `range`, `print`, `load`... */
+typedef struct {
+  const char *name, *signature, *help, *example;
+} TsBuiltinInfo;
+
+/* Number `index` in the order of names, or NULL past the last. Any thread may call it. */
+const TsBuiltinInfo *ts_script_get_builtin (guint index);
