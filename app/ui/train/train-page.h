@@ -1,0 +1,23 @@
+/* The Train page: transport on top, charts in the middle, the model and its settings on one side
+ * and watched tensors on the other. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "document.h"
+
+#define TS_TYPE_TRAIN_PAGE (ts_train_page_get_type ())
+G_DECLARE_FINAL_TYPE (TsTrainPage, ts_train_page, TS, TRAIN_PAGE, AdwBin)
+
+/* Call once. Adds the page's actions, all named "train-...", to the window. Two serve other parts
+ * of the window: "train-example" (s: "fashion-mnist" or "spirals") opens an example and trains it,
+ * and "train-show-run" (s) selects a run. */
+void ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *window);
+
+/* Puts a model in the editor. `name` is what messages call it: "mlp.tscript". */
+void ts_train_page_open_model (TsTrainPage *self, const char *name, const char *text);
+
+/* The names of the runs, as GtkStringObject. */
+GListModel *ts_train_page_get_runs (TsTrainPage *self);
+
+/* Signal "present": the page has something to show, and the window should turn to it. */
