@@ -1,0 +1,77 @@
+/* Files of arrays, in any format. A TsFile is immutable, and any thread may use it.
+ *
+ * Every error names the file, and the member if there is one. */
+#pragma once
+
+#include "formats/array.h"
+
+typedef struct TsFile TsFile;
+
+/* What a file's headers say of one array. The file owns it. */
+typedef struct {
+  const char *name;      /* valid UTF-8; a file of one nameless array lends its own stem */
+  const char *type_name; /* "float32", "str", "datetime64[s]", "object" */
+  TsDType dtype;         /* TS_DTYPE_AUTO unless it holds numbers */
+  TsInts shape;
+  const char *problem; /* why it cannot be read, or NULL */
+  const char *note;    /* what a user should know of how it is read, or NULL */
+} TsMember;
+
+/* Reads only headers, except that text is parsed whole. The format is told by the first bytes, and
+ * else by the extension. */
+TsFile *ts_file_open (const char *path, const TsMonitor *monitor, GError **error);
+
+TsFile *ts_file_ref (TsFile *file);
+void ts_file_unref (TsFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsFile, ts_file_unref)
+
+#define TS_TYPE_FILE (ts_file_get_type ())
+GType ts_file_get_type (void);
+
+const char *ts_file_get_path (TsFile *file);
+const char *ts_file_get_format_name (TsFile *file); /* "npy", "safetensors" */
+
+/* What was odd about a file that opened all the same, or NULL. */
+const char *ts_file_get_warning (TsFile *file);
+
+/* The paths that the file was read from: its own, then any shards. Ends with NULL. */
+const char *const *ts_file_get_sources (TsFile *file);
+
+/* True if the file is just one array, with no name of its own. */
+bool ts_file_is_single (TsFile *file);
+
+guint ts_file_get_n_members (TsFile *file);
+const TsMember *ts_file_get_member (TsFile *file, guint position);
+
+/* NULL asks for the only member. The error lists what the file does hold. */
+const TsMember *ts_file_find_member (TsFile *file, const char *name, GError **error);
+
+/* Immediate for what can be mapped; a compressed member is unpacked each time. The array outlives
+ * the file. */
+TsArray *ts_file_read (TsFile *file, const TsMember *member, const TsMonitor *monitor,
+                       GError **error);
+
+/* A source is FILE or FILE:MEMBER; a string that names an existing file is taken whole. Returns the
+ * path, and sets `member` to a new string or NULL. */
+char *ts_source_split (const char *source, char **member);
+
+/* Opens a source. `member` is set to the one it names, or to NULL if it names a whole file. */
+TsFile *ts_source_open (const char *source, const TsMember **member, const TsMonitor *monitor,
+                        GError **error);
+
+/* The one array of a source. */
+TsArray *ts_source_read (const char *source, const TsMonitor *monitor, GError **error);
+TsTensor *ts_source_load (const char *source, const TsMonitor *monitor, GError **error);
+
+/* A host tensor from `member` of `path`, or from its only one if `member` is NULL. */
+TsTensor *ts_load (const char *path, const char *member, const TsMonitor *monitor, GError **error);
+
+/* Both write in the format of the path's extension, and replace the file only once all of it is on
+ * disk. `names` may be NULL; formats without names ignore it. Tensors may be on any device. */
+bool ts_save (const char *path, const char *const *names, TsTensor *const *tensors, guint count,
+              const TsMonitor *monitor, GError **error);
+bool ts_save_arrays (const char *path, const char *const *names, TsArray *const *arrays,
+                     guint count, const TsMonitor *monitor, GError **error);
+
+/* The extensions that can be read, or written, in lower case and without a dot. */
+GStrv ts_list_extensions (bool writable);
