@@ -109,7 +109,7 @@ bool ts_syntax_is_unfinished (const char *text);
 /* Whether `text` can be a variable's name. */
 bool ts_syntax_is_name (const char *text);
 
-/* Reads a script's file as UTF-8, or as UTF-16 if it starts with that mark. */
+/* Reads a script from its file, which must be UTF-8. */
 char *ts_syntax_read_file (const char *path, GError **error);
 
 const char *ts_operator_get_symbol (TsOperator op);

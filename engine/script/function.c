@@ -1,0 +1,348 @@
+/* The functions that scripts define, and their frames. */
+#include "script/interpreter.h"
+
+/* Call paths are interned, so their numbers stop here. */
+#define MAX_NUMBERED_CALLS 10000
+
+typedef struct {
+  TsScript *script; /* NULL once that is freed */
+  GList link;
+  TsSyntax *definition;
+  const char *file;
+  TsFrame *closure;
+  GPtrArray *defaults; /* one for each parameter, NULL where there is none */
+} Function;
+
+static const TsObjectClass function_class;
+
+static void
+drop_value (gpointer value)
+{
+  if (value)
+    ts_value_unref (value);
+}
+
+static void
+clear_frame (TsFrame *frame)
+{
+  for (guint i = 0; i < frame->names->len; i++)
+    g_clear_pointer (&frame->values[i], ts_value_unref);
+}
+
+static TsFrame *
+frame_ref (TsFrame *frame)
+{
+  if (frame)
+    frame->ref_count++;
+  return frame;
+}
+
+static void
+frame_unref (TsFrame *frame)
+{
+  while (frame && --frame->ref_count == 0) {
+    TsFrame *enclosing = frame->enclosing;
+
+    clear_frame (frame);
+    g_ptr_array_unref (frame->names);
+    g_free (frame);
+    frame = enclosing;
+  }
+}
+
+/* Returns the frame to go back to. */
+TsFrame *
+ts_frame_enter (TsScript *script, const TsSyntax *owner, TsFrame *enclosing)
+{
+  TsFrame *outer = script->frame;
+  TsFrame *frame = g_malloc0 (sizeof (TsFrame) + owner->variables->len * sizeof (TsValue *));
+
+  frame->ref_count = 1;
+  frame->enclosing = frame_ref (enclosing);
+  frame->names = g_ptr_array_ref (owner->variables);
+  script->frame = frame;
+  return outer;
+}
+
+/* A local function and its frame hold each other. If nothing else holds either, both go now, so
+ * that a helper defined inside forward() does not keep every step's tensors. */
+void
+ts_frame_leave (TsScript *script, TsFrame *outer)
+{
+  TsFrame *frame = script->frame;
+  int n_inner = 0;
+
+  for (guint i = 0; frame->ref_count > 1 && i < frame->names->len; i++) {
+    const TsValue *value = frame->values[i];
+
+    n_inner += value && value->ref_count == 1 && ts_script_is_function (value)
+               && ((Function *) value->data)->closure == frame;
+  }
+  if (frame->ref_count == 1 + n_inner)
+    clear_frame (frame);
+  frame_unref (frame);
+  script->frame = outer;
+}
+
+static void
+detach (Function *function)
+{
+  if (!function->script)
+    return;
+  g_queue_unlink (&function->script->functions, &function->link);
+  function->script = NULL;
+
+  /* Letting go of these may free the function itself. */
+  GPtrArray *defaults = function->defaults;
+  TsFrame *closure = function->closure;
+  g_ptr_array_unref (defaults);
+  frame_unref (closure);
+}
+
+void
+ts_functions_detach (TsScript *script)
+{
+  while (script->functions.head)
+    detach (script->functions.head->data);
+}
+
+static void
+free_function (gpointer data)
+{
+  Function *function = data;
+
+  detach (function);
+  ts_syntax_unref (function->definition);
+  g_free (function);
+}
+
+bool
+ts_script_is_function (const TsValue *value)
+{
+  return value->kind == TS_VALUE_OBJECT && value->klass == &function_class;
+}
+
+TsValue *
+ts_function_new (TsScript *script, const TsSyntax *definition)
+{
+  g_autoptr (GPtrArray) defaults = g_ptr_array_new_with_free_func (drop_value);
+
+  for (int i = 0; i < definition->n_children - 1; i++) {
+    const TsSyntax *expression = definition->children[i]->children[0];
+
+    g_ptr_array_add (defaults, expression ? ts_evaluate (script, expression) : NULL);
+    if (ts_scope_failed (script->s))
+      return NULL;
+  }
+
+  Function *function = g_new (Function, 1);
+  *function = (Function){ script,       { .data = function },      ts_syntax_ref ((TsSyntax *) definition),
+                          script->file, frame_ref (script->frame), g_steal_pointer (&defaults) };
+  g_queue_push_tail_link (&script->functions, &function->link);
+  return ts_value_new_object (&function_class, function);
+}
+
+/* The parameters are the frame's first variables. */
+static bool
+bind_parameters (TsScript *script, const Function *function, TsArguments args)
+{
+  const TsSyntax *definition = function->definition;
+  TsValue **slots = script->frame->values;
+  int n_parameters = definition->n_children - 1;
+  int n_positional = args.n - args.n_keywords, next = 0;
+
+  for (int i = 0; i < n_parameters; i++) {
+    if (definition->children[i]->op == TS_OPERATOR_MUL) {
+      slots[i] = ts_value_new_sequence (TS_VALUE_TUPLE);
+      while (next < n_positional)
+        ts_value_take_item (slots[i], ts_value_ref (args.values[next++]));
+    } else if (next < n_positional) {
+      slots[i] = ts_value_ref (args.values[next++]);
+    }
+  }
+  if (next < n_positional)
+    return ts_script_fail (script, "%s: it takes %d argument%s, not %d", definition->name,
+                           n_parameters, n_parameters == 1 ? "" : "s", n_positional);
+
+  for (int k = 0; k < args.n_keywords; k++) {
+    guint i = 0;
+
+    if (!g_ptr_array_find (definition->variables, args.keywords[k], &i) || (int) i >= n_parameters)
+      return ts_script_fail (script, "%s: it has no parameter '%s'", definition->name,
+                             args.keywords[k]);
+    if (slots[i])
+      return ts_script_fail (script, "%s: '%s' is given twice", definition->name, args.keywords[k]);
+    slots[i] = ts_value_ref (args.values[n_positional + k]);
+  }
+
+  for (int i = 0; i < n_parameters; i++) {
+    if (!slots[i] && !function->defaults->pdata[i])
+      return ts_script_fail (script, "%s: the argument '%s' is missing", definition->name,
+                             definition->children[i]->name);
+    if (!slots[i])
+      slots[i] = ts_value_ref (function->defaults->pdata[i]);
+  }
+  return true;
+}
+
+static char *
+format_call (const TsCall *call)
+{
+  if (call->number < 0)
+    return g_strdup (call->function);
+  if (call->number >= MAX_NUMBERED_CALLS)
+    return g_strconcat (call->function, "[...]", NULL);
+  return g_strdup_printf ("%s[%d]", call->function, call->number);
+}
+
+char *
+ts_call_qualify (const TsCall *call, const char *name)
+{
+  if (!call || call->number < 0)
+    return g_strdup (name);
+
+  g_autofree char *prefix = format_call (call);
+  return g_strconcat (prefix, ".", name, NULL);
+}
+
+const char *
+ts_call_get_path (TsCall *call)
+{
+  if (!call)
+    return "";
+  if (!call->path && call->number < 0)
+    call->path = call->function;
+  if (!call->path) {
+    g_autofree char *last = format_call (call);
+    g_autofree char *path
+        = g_strconcat (ts_call_get_path (call->caller), call->caller ? "/" : "", last, NULL);
+
+    call->path = g_intern_string (path);
+  }
+  return call->path;
+}
+
+static void
+clear_local (gpointer data)
+{
+  TsScriptLocal *local = data;
+
+  g_free (local->name);
+  ts_tensor_unref (local->tensor);
+}
+
+GArray *
+ts_script_locals_new (void)
+{
+  GArray *locals = g_array_new (FALSE, FALSE, sizeof (TsScriptLocal));
+
+  g_array_set_clear_func (locals, clear_local);
+  return locals;
+}
+
+static void
+add_local (GArray *locals, const char *name, int place, const TsValue *value)
+{
+  if (value->kind != TS_VALUE_TENSOR)
+    return;
+
+  TsScriptLocal local = { place < 0 ? g_strdup (name) : g_strdup_printf ("%s.%d", name, place),
+                          ts_tensor_ref (value->tensor) };
+  g_array_append_val (locals, local);
+}
+
+static void
+report_locals (TsScript *script)
+{
+  for (guint i = 0; i < script->frame->names->len; i++) {
+    const TsValue *value = script->frame->values[i];
+
+    if (!value)
+      continue;
+
+    g_autofree char *name = ts_call_qualify (script->call, script->frame->names->pdata[i]);
+    add_local (script->locals, name, -1, value);
+    for (guint j = 0; ts_value_is_sequence (value) && j < value->items->len; j++)
+      add_local (script->locals, name, (int) j, ts_value_get_item (value, j));
+  }
+}
+
+static int
+count_call (TsScript *script, const char *name)
+{
+  int number = GPOINTER_TO_INT (g_hash_table_lookup (script->call_counts, name));
+
+  if (number < MAX_NUMBERED_CALLS)
+    g_hash_table_insert (script->call_counts, (gpointer) name, GINT_TO_POINTER (number + 1));
+  return number;
+}
+
+static TsValue *
+run_body (TsScript *script, const Function *function, bool is_entry)
+{
+  const TsSyntax *definition = function->definition;
+  const TsSyntax *body = definition->children[definition->n_children - 1], *node = script->node;
+  const char *file = script->file;
+  TsCall call
+      = { script->call, definition->name, is_entry ? -1 : count_call (script, definition->name) };
+
+  script->call = &call;
+  script->call_depth++;
+  script->file = function->file;
+  if (definition->kind == TS_SYNTAX_LAMBDA)
+    call.result = ts_evaluate (script, body);
+  else if (ts_execute (script, body) != TS_FLOW_FAILED && !call.result)
+    call.result = ts_value_new_none ();
+  if (script->locals)
+    report_locals (script);
+  script->file = file;
+  script->node = node;
+  script->call_depth--;
+  script->call = call.caller;
+  return call.result;
+}
+
+static TsValue *
+call_function (TsScript *script, const Function *function, TsArguments args, bool is_entry)
+{
+  if (function->script != script)
+    return ts_script_fail (script, "%s: it belongs to another script", function->definition->name);
+  if (script->call_depth == TS_SCRIPT_MAX_CALL_DEPTH)
+    return ts_script_fail (script, "%s: calls nest more than %d deep", function->definition->name,
+                           TS_SCRIPT_MAX_CALL_DEPTH);
+  if (!ts_script_may_go_on (script))
+    return NULL;
+
+  TsFrame *outer = ts_frame_enter (script, function->definition, function->closure);
+  TsValue *result
+      = bind_parameters (script, function, args) ? run_body (script, function, is_entry) : NULL;
+  ts_frame_leave (script, outer);
+  if (!result && is_entry)
+    ts_script_blame (script, function->definition);
+  return result;
+}
+
+TsValue *
+ts_function_call (TsScript *script, const TsValue *function, TsArguments args, bool is_entry)
+{
+  return call_function (script, function->data, args, is_entry);
+}
+
+static TsValue *
+call_from_operation (TsScope *s, gpointer data, TsValue *const *args, int n_args)
+{
+  Function *function = data;
+
+  if (!function->script || function->script->s != s)
+    return ts_fail (s, "%s: it belongs to another script", function->definition->name);
+  return call_function (function->script, function, (TsArguments){ args, n_args }, false);
+}
+
+static void
+describe_function (gpointer data, GString *text)
+{
+  g_string_append_printf (text, "<function %s>", ((Function *) data)->definition->name);
+}
+
+static const TsObjectClass function_class
+    = { "function", call_from_operation, describe_function, free_function };

@@ -1,0 +1,158 @@
+/* What the interpreter's files share.
+ *
+ * A function that returns a value returns a new reference, or NULL with the scope failed. One that
+ * returns bool returns false with the scope failed. */
+#pragma once
+
+#include "ops/table.h"
+#include "script/script.h"
+#include "script/syntax.h"
+
+/* The variables of one call or comprehension. Functions defined inside it keep it alive. */
+typedef struct TsFrame TsFrame;
+struct TsFrame {
+  int ref_count;
+  TsFrame *enclosing;
+  GPtrArray *names;
+  TsValue *values[];
+};
+
+/* A call of a script's function that has not returned. */
+typedef struct TsCall TsCall;
+struct TsCall {
+  TsCall *caller;
+  const char *function;
+  int number;       /* of earlier calls of the function; -1 for the one that C code called */
+  const char *path; /* "forward/block[1]", made when the first site needs it */
+  TsValue *result;
+};
+
+struct TsScript {
+  TsScope *s;
+  TsScriptFlags flags;
+  TsScriptHooks hooks;
+  gpointer hook_data;
+
+  GHashTable *globals; /* every name here is interned, and compared as a pointer */
+  GPtrArray *global_order;
+  GHashTable *builtins; /* those found so far */
+  GQueue functions;     /* all that are alive, so that cycles can be cut at the end */
+
+  const char *file;
+  const TsSyntax *node; /* the call or operator being applied */
+  TsFrame *frame;
+  TsCall *call;
+  int call_depth, depth;
+  GHashTable *call_counts;
+  GArray *locals;
+
+  const char *error_file;
+  int error_line, error_column;
+};
+
+/* The last `n_keywords` of the values are named. */
+typedef struct {
+  TsValue *const *values;
+  int n;
+  const char *const *keywords;
+  int n_keywords;
+} TsArguments;
+
+#define TS_ARGUMENTS(...)                                                                          \
+  ((TsArguments){ (TsValue *[]){ __VA_ARGS__ }, G_N_ELEMENTS (((TsValue *[]){ __VA_ARGS__ })) })
+
+/* script.c */
+void *ts_script_fail (TsScript *script, const char *format, ...) G_GNUC_PRINTF (2, 3);
+void ts_script_blame (TsScript *script, const TsSyntax *node); /* unless a node is blamed already */
+bool ts_script_may_go_on (TsScript *script);                   /* not cancelled, not failed */
+bool ts_script_check_length (TsScript *script, uint64_t length);
+
+/* evaluate.c, execute.c */
+typedef enum { TS_FLOW_NEXT, TS_FLOW_BREAK, TS_FLOW_CONTINUE, TS_FLOW_RETURN, TS_FLOW_FAILED } TsFlow;
+
+TsValue *ts_evaluate (TsScript *script, const TsSyntax *node);
+bool ts_evaluate_truth (TsScript *script, const TsSyntax *node, bool *truth);
+TsFlow ts_execute (TsScript *script, const TsSyntax *node);
+bool ts_assign (TsScript *script, const TsSyntax *target, TsValue *value);
+TsValue *ts_grad_mode_new (bool enabled);
+
+/* names.c */
+TsValue *ts_look_up (TsScript *script, const char *name);
+void ts_bind (TsScript *script, const char *name, TsValue *value); /* NULL unbinds */
+bool ts_is_module (const TsValue *value);
+TsValue *ts_module_get (TsScript *script, const TsValue *module, const char *name);
+void *ts_fail_unknown_method (TsScript *script, const char *name);
+
+/* function.c */
+TsFrame *ts_frame_enter (TsScript *script, const TsSyntax *owner, TsFrame *enclosing);
+void ts_frame_leave (TsScript *script, TsFrame *outer);
+TsValue *ts_function_new (TsScript *script, const TsSyntax *definition);
+TsValue *ts_function_call (TsScript *script, const TsValue *function, TsArguments args,
+                           bool is_entry);
+void ts_functions_detach (TsScript *script);
+char *ts_call_qualify (const TsCall *call, const char *name);
+const char *ts_call_get_path (TsCall *call);
+
+/* call.c */
+typedef TsValue *(*TsBuiltinFunc) (TsScript *script, TsArguments args);
+typedef struct {
+  TsBuiltinInfo info; /* without help if the table has the name too, for tensors */
+  TsBuiltinFunc func;
+} TsBuiltin;
+
+TsValue *ts_callable_new_op (const TsOp *op, TsValue *self); /* `self` may be NULL */
+TsValue *ts_callable_new_builtin (const TsBuiltin *builtin);
+TsValue *ts_call_value (TsScript *script, const TsValue *callee, TsArguments args);
+TsValue *ts_call_op (TsScript *script, const TsOp *op, TsArguments args);
+TsValue *ts_call_op_named (TsScript *script, const char *name, TsArguments args);
+
+/* Lends the arguments to `bound` in the order of `names`, which are separated by spaces; those left
+ * out are NULL. */
+bool ts_bind_arguments (TsScript *script, const char *function, TsArguments args, const char *names,
+                        int n_required, TsValue **bound);
+
+/* builtins.c, files.c */
+const TsBuiltin *ts_builtin_find (const char *name);
+TsValue *ts_builtin_load (TsScript *script, TsArguments args);
+TsValue *ts_builtin_save (TsScript *script, TsArguments args);
+
+/* math-module.c; NULL without failing if there is no such name */
+TsValue *ts_math_get (const char *name);
+
+/* attribute.c */
+TsValue *ts_get_attribute (TsScript *script, TsValue *object, const char *name);
+bool ts_set_attribute (TsScript *script, TsValue *object, const char *name, TsValue *value);
+TsValue *ts_call_method (TsScript *script, const char *name, TsArguments args); /* self first */
+
+/* operators.c, numbers.c */
+TsValue *ts_apply_unary (TsScript *script, TsOperator op, TsValue *operand);
+TsValue *ts_apply_binary (TsScript *script, TsOperator op, TsValue *a, TsValue *b);
+TsValue *ts_apply_in_place (TsScript *script, TsOperator op, TsValue *a, TsValue *b);
+bool ts_compare (TsScript *script, TsOperator op, TsValue *a, TsValue *b, bool *truth);
+bool ts_get_truth (TsScript *script, TsValue *value, bool *truth);
+TsValue *ts_number_apply (TsScript *script, TsOperator op, const TsValue *a, const TsValue *b);
+TsValue *ts_number_truncate (TsScript *script, double number);
+double ts_number_get (const TsValue *number);
+
+/* A number, also from a tensor of one element. `what` starts the message. */
+TsValue *ts_to_number (TsScript *script, const char *what, TsValue *value);
+bool ts_to_integer (TsScript *script, const char *what, TsValue *value, int64_t *integer);
+
+/* sequence.c */
+TsValue *ts_range_new (TsScript *script, int64_t start, int64_t stop, int64_t step);
+bool ts_is_range (const TsValue *value);
+bool ts_get_length (TsScript *script, const TsValue *value, int64_t *length);
+TsValue *ts_get_index (TsScript *script, TsValue *object, TsValue *index);
+bool ts_set_index (TsScript *script, TsValue *object, TsValue *index, TsValue *value);
+TsValue *ts_to_sequence (TsScript *script, TsValueKind kind, TsValue *iterable);
+bool ts_sequence_extend (TsScript *script, TsValue *sequence, TsValue *iterable);
+bool ts_list_check_item (TsScript *script, const TsValue *list, const TsValue *item);
+
+/* Gives the item at `*position` and moves on; NULL at the end too, with the scope not failed. */
+TsValue *ts_iterate (TsScript *script, TsValue *iterable, int64_t *position);
+
+/* text.c */
+bool ts_append_str (TsScript *script, GString *text, TsValue *value);
+bool ts_append_repr (TsScript *script, GString *text, TsValue *value);
+bool ts_append_formatted (TsScript *script, GString *text, TsValue *value, const char *format);
+TsValue *ts_format_percent (TsScript *script, const char *template, TsValue *values);

@@ -1,0 +1,204 @@
+/* What a name means: a variable, a constant, a function or a module, in that order. */
+#include "script/interpreter.h"
+
+#include <math.h>
+
+#define MAX_COMPARED 64
+
+static const struct {
+  const char *name;
+  double number;
+} constants[] = { { "inf", INFINITY }, { "nan", NAN }, { "pi", G_PI } };
+
+static void
+describe_module (gpointer name, GString *text)
+{
+  g_string_append_printf (text, "<module %s>", (const char *) name);
+}
+
+static const TsObjectClass module_class = { "module", .describe = describe_module };
+
+bool
+ts_is_module (const TsValue *value)
+{
+  return value->kind == TS_VALUE_OBJECT && value->klass == &module_class;
+}
+
+static TsValue *
+find_builtin (const char *name)
+{
+  static const char *const modules[] = { "torch", "F", "nn", "math", NULL };
+  const TsBuiltin *builtin = ts_builtin_find (name);
+  TsDType dtype = ts_dtype_from_name (name);
+
+  if (builtin)
+    return ts_callable_new_builtin (builtin);
+  if (dtype != TS_DTYPE_AUTO)
+    return ts_value_new_dtype (dtype);
+  for (size_t i = 0; i < G_N_ELEMENTS (constants); i++)
+    if (g_str_equal (name, constants[i].name))
+      return ts_value_new_float (constants[i].number);
+  if (g_strv_contains (modules, name))
+    return ts_value_new_object (&module_class, (gpointer) name);
+  if (g_str_equal (name, "training"))
+    return ts_value_new_bool (true);
+
+  const TsOp *op = ts_op_find (name);
+  return op ? ts_callable_new_op (op, NULL) : NULL;
+}
+
+/* Lends the value, or gives NULL. */
+static TsValue *
+get_builtin (TsScript *script, const char *name)
+{
+  TsValue *value = g_hash_table_lookup (script->builtins, name);
+
+  if (!value && (value = find_builtin (name)))
+    g_hash_table_insert (script->builtins, (gpointer) name, value);
+  return value;
+}
+
+/* The number of letters to add, drop, change or swap, whatever their case. */
+static int
+edit_distance (const char *a, const char *b)
+{
+  int n = (int) strlen (a), m = (int) strlen (b);
+  guint8 d[MAX_COMPARED + 1][MAX_COMPARED + 1] = { 0 };
+
+  if (n > MAX_COMPARED || m > MAX_COMPARED)
+    return G_MAXINT;
+  for (int i = 0; i <= n; i++) {
+    for (int j = 0; j <= m; j++) {
+      int best = i + j;
+
+      if (i > 0 && j > 0) {
+        best = d[i - 1][j - 1] + (g_ascii_tolower (a[i - 1]) != g_ascii_tolower (b[j - 1]));
+        best = MIN (best, MIN (d[i - 1][j], d[i][j - 1]) + 1);
+      }
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        best = MIN (best, d[i - 2][j - 2] + 1);
+      d[i][j] = (guint8) best;
+    }
+  }
+  return d[n][m];
+}
+
+static void
+add_variable_names (TsScript *script, GPtrArray *names)
+{
+  for (const TsFrame *frame = script->frame; frame; frame = frame->enclosing)
+    g_ptr_array_extend (names, frame->names, NULL, NULL);
+  g_ptr_array_extend (names, script->global_order, NULL, NULL);
+  for (guint i = 0; ts_script_get_builtin (i); i++)
+    g_ptr_array_add (names, (gpointer) ts_script_get_builtin (i)->name);
+  for (TsDType dtype = TS_BOOL; dtype < TS_N_DTYPES; dtype++)
+    g_ptr_array_add (names, (gpointer) ts_dtype_get_name (dtype));
+}
+
+/* Fails, with the nearest of the operations and of `names`, which it takes. */
+static void *
+fail_unknown (TsScript *script, const char *name, GPtrArray *names)
+{
+  const char *nearest = NULL;
+  int least = MAX ((int) strlen (name) / 2, 1) + 1;
+
+  for (const TsOp *const *op = ts_op_list (); *op; op++)
+    g_ptr_array_add (names, (gpointer) ts_op_get_name (*op));
+  for (guint i = 0; i < names->len; i++) {
+    int distance = edit_distance (name, names->pdata[i]);
+
+    if (distance < least && !g_str_equal (name, names->pdata[i])) {
+      least = distance;
+      nearest = names->pdata[i];
+    }
+  }
+  g_ptr_array_unref (names);
+  return nearest ? ts_script_fail (script, "unknown name '%s'; did you mean '%s'?", name, nearest)
+                 : ts_script_fail (script, "unknown name '%s'", name);
+}
+
+void *
+ts_fail_unknown_method (TsScript *script, const char *name)
+{
+  static const char *const attributes[]
+      = { "shape", "ndim", "dtype", "device", "grad", "grad_fn", "requires_grad" };
+  GPtrArray *names = g_ptr_array_new ();
+
+  for (size_t i = 0; i < G_N_ELEMENTS (attributes); i++)
+    g_ptr_array_add (names, (gpointer) attributes[i]);
+  return fail_unknown (script, name, names);
+}
+
+static TsValue **
+find_slot (TsFrame *frame, const char *name)
+{
+  for (guint i = 0; frame && i < frame->names->len; i++)
+    if (frame->names->pdata[i] == name)
+      return &frame->values[i];
+  return NULL;
+}
+
+TsValue *
+ts_look_up (TsScript *script, const char *name)
+{
+  for (TsFrame *frame = script->frame; frame; frame = frame->enclosing) {
+    TsValue **slot = find_slot (frame, name);
+
+    if (slot && *slot)
+      return ts_value_ref (*slot);
+    if (slot && g_hash_table_contains (script->globals, name))
+      return ts_script_fail (script,
+                             "'%s' is assigned in this function, so it is local and has no value "
+                             "yet; write 'global %s' to use the global one",
+                             name, name);
+    if (slot)
+      return ts_script_fail (script, "the local variable '%s' has no value yet", name);
+  }
+
+  TsValue *value = g_hash_table_lookup (script->globals, name);
+  if (!value && script->hooks.resolve) {
+    value = script->hooks.resolve (script->s, name, script->hook_data);
+    if (value || ts_scope_failed (script->s))
+      return value;
+  }
+  if (value || (value = get_builtin (script, name)))
+    return ts_value_ref (value);
+
+  GPtrArray *names = g_ptr_array_new ();
+  add_variable_names (script, names);
+  return fail_unknown (script, name, names);
+}
+
+void
+ts_bind (TsScript *script, const char *name, TsValue *value)
+{
+  TsValue **slot = find_slot (script->frame, name);
+
+  if (slot) {
+    g_autoptr (TsValue) old = *slot;
+
+    *slot = value ? ts_value_ref (value) : NULL;
+    (void) old;
+  } else {
+    ts_script_set_global (script, name, value);
+  }
+}
+
+TsValue *
+ts_module_get (TsScript *script, const TsValue *module, const char *name)
+{
+  static const char *const synonyms[][2]
+      = { { "float", "float32" }, { "int", "int32" }, { "functional", "F" }, { "Parameter", "param" } };
+
+  if (g_str_equal (module->data, "math")) {
+    TsValue *member = ts_math_get (name);
+
+    return member ? member : ts_script_fail (script, "unknown name 'math.%s'", name);
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS (synonyms); i++)
+    if (g_str_equal (name, synonyms[i][0]))
+      name = g_intern_static_string (synonyms[i][1]);
+
+  TsValue *value = get_builtin (script, name);
+  return value ? ts_value_ref (value) : fail_unknown (script, name, g_ptr_array_new ());
+}

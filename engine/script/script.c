@@ -1,0 +1,180 @@
+#include "script/interpreter.h"
+
+TsScript *
+ts_script_new (TsScope *s, TsScriptFlags flags)
+{
+  TsScript *script = g_new0 (TsScript, 1);
+
+  script->s = s;
+  script->flags = flags;
+  script->globals = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ts_value_unref);
+  script->global_order = g_ptr_array_new ();
+  script->builtins = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ts_value_unref);
+  script->call_counts = g_hash_table_new (NULL, NULL);
+  return script;
+}
+
+void
+ts_script_free (TsScript *script)
+{
+  g_hash_table_unref (script->globals);
+  ts_functions_detach (script);
+  g_ptr_array_unref (script->global_order);
+  g_hash_table_unref (script->builtins);
+  g_hash_table_unref (script->call_counts);
+  g_free (script);
+}
+
+void
+ts_script_set_flags (TsScript *script, TsScriptFlags flags)
+{
+  script->flags = flags;
+}
+
+void
+ts_script_set_hooks (TsScript *script, const TsScriptHooks *hooks, gpointer data)
+{
+  script->hooks = hooks ? *hooks : (TsScriptHooks){ 0 };
+  script->hook_data = data;
+}
+
+void *
+ts_script_fail (TsScript *script, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  ts_scope_take_error (script->s, g_error_new_valist (TS_ERROR, TS_ERROR_SCRIPT, format, args));
+  va_end (args);
+  return NULL;
+}
+
+void
+ts_script_blame (TsScript *script, const TsSyntax *node)
+{
+  if (script->error_line > 0)
+    return;
+  script->error_file = script->file;
+  script->error_line = node->line;
+  script->error_column = node->column;
+}
+
+bool
+ts_script_may_go_on (TsScript *script)
+{
+  if (g_cancellable_is_cancelled (ts_scope_get_cancellable (script->s)))
+    ts_scope_take_error (script->s, g_error_new (G_IO_ERROR, G_IO_ERROR_CANCELLED, "cancelled"));
+  return !ts_scope_failed (script->s);
+}
+
+bool
+ts_script_check_length (TsScript *script, uint64_t length)
+{
+  if (length > TS_SCRIPT_MAX_LENGTH)
+    ts_script_fail (script, "a list, tuple or string holds at most %d items; a tensor holds more",
+                    TS_SCRIPT_MAX_LENGTH);
+  return length <= TS_SCRIPT_MAX_LENGTH;
+}
+
+static void
+begin (TsScript *script)
+{
+  script->error_line = script->error_column = 0;
+  g_hash_table_remove_all (script->call_counts);
+}
+
+/* Moves the scope's error out, with its place in front. */
+static TsValue *
+finish (TsScript *script, TsValue *result, GError **error)
+{
+  script->node = NULL;
+  if (ts_scope_check (script->s, error))
+    return result;
+  if (script->error_line > 0)
+    g_prefix_error (error, "%s:%d:%d: ", script->error_file, script->error_line,
+                    script->error_column);
+  g_clear_pointer (&result, ts_value_unref);
+  return NULL;
+}
+
+TsValue *
+ts_script_run (TsScript *script, const char *file, const char *text, GError **error)
+{
+  begin (script);
+
+  g_autoptr (TsSyntax) tree
+      = ts_syntax_parse (file, text, &script->error_line, &script->error_column, error);
+  if (!tree)
+    return NULL;
+
+  script->file = g_intern_string (file);
+  for (int i = 0; i < tree->n_children; i++) {
+    const TsSyntax *node = tree->children[i];
+
+    if (i == tree->n_children - 1 && node->kind < TS_SYNTAX_BLOCK)
+      return finish (script, ts_evaluate (script, node), error);
+    if (ts_execute (script, node) == TS_FLOW_FAILED)
+      break;
+  }
+  return finish (script, ts_value_new_none (), error);
+}
+
+TsValue *
+ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_args,
+                GArray *locals, GError **error)
+{
+  TsValue *global = ts_script_get_global (script, name);
+  TsArguments arguments = { args, n_args };
+
+  begin (script);
+  if (!global)
+    return finish (script,
+                   ts_script_fail (script, "%s: there is no function '%s'",
+                                   script->file ? script->file : "script", name),
+                   error);
+
+  g_autoptr (TsValue) function = ts_value_ref (global);
+  script->locals = locals;
+  TsValue *result = ts_script_is_function (function)
+                        ? ts_function_call (script, function, arguments, true)
+                        : ts_call_value (script, function, arguments);
+  script->locals = NULL;
+  return finish (script, result, error);
+}
+
+bool
+ts_script_get_error_position (TsScript *script, int *line, int *column)
+{
+  *line = script->error_line;
+  *column = script->error_column;
+  return script->error_line > 0;
+}
+
+TsValue *
+ts_script_get_global (TsScript *script, const char *name)
+{
+  return g_hash_table_lookup (script->globals, g_intern_string (name));
+}
+
+void
+ts_script_set_global (TsScript *script, const char *name, TsValue *value)
+{
+  gpointer key = (gpointer) g_intern_string (name);
+
+  if (!value && g_hash_table_remove (script->globals, key))
+    g_ptr_array_remove (script->global_order, key);
+  if (value && g_hash_table_insert (script->globals, key, ts_value_ref (value)))
+    g_ptr_array_add (script->global_order, key);
+}
+
+guint
+ts_script_get_n_globals (TsScript *script)
+{
+  return script->global_order->len;
+}
+
+const char *
+ts_script_get_global_name (TsScript *script, guint index)
+{
+  return g_ptr_array_index (script->global_order, index);
+}

@@ -1,0 +1,307 @@
+/* Lengths, indexing and iteration of tuples, lists, strings, ranges and tensors. */
+#include "script/interpreter.h"
+
+#include <inttypes.h>
+
+/* Wide enough for any sum or product of two integers of the language. */
+typedef __int128 Wide;
+
+typedef struct {
+  int64_t start, stop, step, length;
+} Range;
+
+static void
+describe_range (gpointer data, GString *text)
+{
+  const Range *range = data;
+
+  g_string_append_printf (text, "range(%" PRId64 ", %" PRId64, range->start, range->stop);
+  if (range->step != 1)
+    g_string_append_printf (text, ", %" PRId64, range->step);
+  g_string_append_c (text, ')');
+}
+
+static const TsObjectClass range_class = { "range", .describe = describe_range, .free = g_free };
+
+static bool
+measure_range (TsScript *script, Range *range)
+{
+  Wide span = (Wide) range->stop - range->start, step = range->step;
+
+  if (step == 0)
+    return ts_script_fail (script, "the step must not be zero");
+
+  Wide length = MAX ((span + step - (step > 0 ? 1 : -1)) / step, 0);
+  if (length > INT64_MAX)
+    return ts_script_fail (script, "the range's length does not fit in 64 bits");
+  range->length = (int64_t) length;
+  return true;
+}
+
+static int64_t
+range_at (const Range *range, int64_t position)
+{
+  return (int64_t) (range->start + (Wide) range->step * position);
+}
+
+TsValue *
+ts_range_new (TsScript *script, int64_t start, int64_t stop, int64_t step)
+{
+  Range range = { start, stop, step };
+
+  if (!measure_range (script, &range))
+    return NULL;
+  return ts_value_new_object (&range_class, g_memdup2 (&range, sizeof range));
+}
+
+bool
+ts_is_range (const TsValue *value)
+{
+  return value->kind == TS_VALUE_OBJECT && value->klass == &range_class;
+}
+
+bool
+ts_get_length (TsScript *script, const TsValue *value, int64_t *length)
+{
+  if (ts_value_is_sequence (value))
+    *length = value->items->len;
+  else if (value->kind == TS_VALUE_STRING)
+    *length = g_utf8_strlen (value->string, -1);
+  else if (ts_is_range (value))
+    *length = ((const Range *) value->data)->length;
+  else if (value->kind == TS_VALUE_TENSOR && value->tensor->rank > 0)
+    *length = value->tensor->shape[0];
+  else if (value->kind == TS_VALUE_TENSOR)
+    return ts_script_fail (script, "a tensor of rank 0 has no items");
+  else
+    return ts_script_fail (script, "a value of type %s has no items",
+                           ts_value_get_type_name (value));
+  return true;
+}
+
+static TsValue *
+first_character (const char *text)
+{
+  char character[8] = { 0 };
+
+  return ts_value_new_string (g_utf8_strncpy (character, text, 1));
+}
+
+static TsValue *
+get_item (TsScript *script, TsValue *object, int64_t position)
+{
+  if (ts_value_is_sequence (object))
+    return ts_value_ref (ts_value_get_item (object, (guint) position));
+  if (object->kind == TS_VALUE_STRING)
+    return first_character (g_utf8_offset_to_pointer (object->string, position));
+  if (ts_is_range (object))
+    return ts_value_new_int (range_at (object->data, position));
+
+  g_autoptr (TsValue) index = ts_value_new_int (position);
+  return ts_get_index (script, object, index);
+}
+
+TsValue *
+ts_iterate (TsScript *script, TsValue *iterable, int64_t *position)
+{
+  int64_t length = 0;
+
+  if (!ts_script_may_go_on (script))
+    return NULL;
+  if (iterable->kind == TS_VALUE_STRING) {
+    const char *at = iterable->string + *position;
+
+    *position += *at ? g_utf8_next_char (at) - at : 0;
+    return *at ? first_character (at) : NULL;
+  }
+  if (!ts_get_length (script, iterable, &length) || *position >= length)
+    return NULL;
+  return get_item (script, iterable, (*position)++);
+}
+
+bool
+ts_sequence_extend (TsScript *script, TsValue *sequence, TsValue *iterable)
+{
+  int64_t length = 0, position = 0;
+
+  if (!ts_get_length (script, iterable, &length)
+      || !ts_script_check_length (script, (uint64_t) length + sequence->items->len))
+    return false;
+  for (int64_t i = 0; i < length; i++) {
+    TsValue *item = ts_iterate (script, iterable, &position);
+
+    if (!item)
+      return false;
+    ts_value_take_item (sequence, item);
+  }
+  return true;
+}
+
+TsValue *
+ts_to_sequence (TsScript *script, TsValueKind kind, TsValue *iterable)
+{
+  g_autoptr (TsValue) sequence = ts_value_new_sequence (kind);
+
+  return ts_sequence_extend (script, sequence, iterable) ? g_steal_pointer (&sequence) : NULL;
+}
+
+static bool
+resolve_slice (TsScript *script, const TsValue *slice, int64_t length, Range *range)
+{
+  const TsValue *step = ts_value_get_item (slice, 2);
+  int64_t *ends[] = { &range->start, &range->stop };
+
+  range->step = step->kind == TS_VALUE_NONE ? 1 : step->integer;
+  int64_t lowest = range->step < 0 ? -1 : 0, highest = lowest + length;
+  for (int i = 0; i < 2; i++) {
+    const TsValue *end = ts_value_get_item (slice, i);
+
+    if (end->kind == TS_VALUE_NONE)
+      *ends[i] = (i == 0) == (range->step > 0) ? lowest : highest;
+    else
+      *ends[i] = CLAMP (end->integer + (end->integer < 0 ? length : 0), lowest, highest);
+  }
+  return measure_range (script, range);
+}
+
+static bool
+resolve_index (TsScript *script, const TsValue *object, TsValue *index, int64_t *position)
+{
+  int64_t length = 0, given = 0;
+
+  if (!ts_get_length (script, object, &length) || !ts_to_integer (script, "an index", index, &given))
+    return false;
+  *position = given < 0 ? given + length : given;
+  if (*position < 0 || *position >= length)
+    return ts_script_fail (script, "index %" PRId64 " is outside a %s of %" PRId64, given,
+                           ts_value_get_type_name (object), length);
+  return true;
+}
+
+static TsValue *
+slice_string (const char *string, const Range *range)
+{
+  g_autofree gunichar *characters = g_utf8_to_ucs4_fast (string, -1, NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int64_t i = 0; i < range->length; i++)
+    g_string_append_unichar (text, characters[range_at (range, i)]);
+  return ts_value_new_string (text->str);
+}
+
+static TsValue *
+get_slice (TsScript *script, TsValue *object, const TsValue *slice)
+{
+  int64_t length = 0;
+  Range range;
+
+  if (!ts_get_length (script, object, &length) || !resolve_slice (script, slice, length, &range)
+      || !ts_script_check_length (script, range.length))
+    return NULL;
+  if (object->kind == TS_VALUE_STRING)
+    return slice_string (object->string, &range);
+
+  TsValue *part = ts_value_new_sequence (ts_is_range (object) ? TS_VALUE_LIST : object->kind);
+  for (int64_t i = 0; i < range.length; i++)
+    ts_value_take_item (part, get_item (script, object, range_at (&range, i)));
+  return part;
+}
+
+TsValue *
+ts_get_index (TsScript *script, TsValue *object, TsValue *index)
+{
+  int64_t position = 0;
+
+  if (object->kind == TS_VALUE_TENSOR)
+    return ts_call_op_named (script, "getitem", TS_ARGUMENTS (object, index));
+  if (index->kind == TS_VALUE_SLICE)
+    return get_slice (script, object, index);
+  return resolve_index (script, object, index, &position) ? get_item (script, object, position)
+                                                          : NULL;
+}
+
+/* Values are counted, so a list inside itself would never be freed. */
+bool
+ts_list_check_item (TsScript *script, const TsValue *list, const TsValue *item)
+{
+  if (!ts_value_is_sequence (item))
+    return true;
+
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) pending = g_ptr_array_new ();
+  g_ptr_array_add (pending, (gpointer) item);
+  while (pending->len > 0) {
+    const TsValue *value = g_ptr_array_steal_index (pending, pending->len - 1);
+
+    if (value == list)
+      return ts_script_fail (script, "a list cannot contain itself");
+    for (guint i = 0; i < value->items->len; i++) {
+      TsValue *inner = ts_value_get_item (value, i);
+
+      if (ts_value_is_sequence (inner) && g_hash_table_add (seen, inner))
+        g_ptr_array_add (pending, inner);
+    }
+  }
+  return true;
+}
+
+static void
+replace_item (TsValue *list, int64_t position, TsValue *value)
+{
+  TsValue *old = list->items->pdata[position];
+
+  list->items->pdata[position] = ts_value_ref (value);
+  ts_value_unref (old);
+}
+
+static bool
+set_slice (TsScript *script, TsValue *list, const TsValue *slice, TsValue *iterable)
+{
+  g_autoptr (TsValue) items = ts_to_sequence (script, TS_VALUE_TUPLE, iterable);
+  Range range;
+
+  if (!items || !ts_list_check_item (script, list, items)
+      || !resolve_slice (script, slice, list->items->len, &range))
+    return false;
+
+  guint n = items->items->len;
+  if (range.step != 1) {
+    if (n != range.length)
+      return ts_script_fail (script, "there are %u values for a slice of %" PRId64, n,
+                             range.length);
+    for (guint i = 0; i < n; i++)
+      replace_item (list, range_at (&range, i), ts_value_get_item (items, i));
+    return true;
+  }
+  if (!ts_script_check_length (script, list->items->len - range.length + n))
+    return false;
+
+  /* The tail moves over to follow the new items. */
+  for (guint i = range.start + range.length; i < list->items->len; i++)
+    ts_value_take_item (items, ts_value_ref (ts_value_get_item (list, i)));
+  g_ptr_array_set_size (list->items, (int) range.start);
+  return ts_sequence_extend (script, list, items);
+}
+
+bool
+ts_set_index (TsScript *script, TsValue *object, TsValue *index, TsValue *value)
+{
+  int64_t position = 0;
+
+  if (object->kind == TS_VALUE_TENSOR) {
+    g_autoptr (TsValue) result
+        = ts_call_op_named (script, "setitem", TS_ARGUMENTS (object, index, value));
+
+    return result != NULL;
+  }
+  if (object->kind != TS_VALUE_LIST)
+    return ts_script_fail (script, "a value of type %s cannot be changed",
+                           ts_value_get_type_name (object));
+  if (index->kind == TS_VALUE_SLICE)
+    return set_slice (script, object, index, value);
+  if (!resolve_index (script, object, index, &position)
+      || !ts_list_check_item (script, object, value))
+    return false;
+  replace_item (object, position, value);
+  return true;
+}
