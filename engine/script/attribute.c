@@ -10,8 +10,8 @@ describe_node (gpointer node, GString *text)
   g_string_append_printf (text, "<%s>", site ? site->operation : ts_node_get_operation (node));
 }
 
-static const TsObjectClass node_class
-    = { "grad_fn", .describe = describe_node, .free = (GDestroyNotify) ts_node_unref };
+static const TsObjectClass node_class = { "grad_fn", .describe = describe_node,
+                                          .free = (GDestroyNotify) ts_node_unref };
 
 TsNode *
 ts_script_get_node (const TsValue *value)
@@ -80,13 +80,14 @@ set_grad (TsScript *script, TsTensor *x, const TsValue *grad)
   if (grad->kind != TS_VALUE_NONE
       && (grad->kind != TS_VALUE_TENSOR || grad->tensor == x || grad->tensor->dtype != x->dtype
           || !ts_ints_equal (ts_tensor_get_shape (grad->tensor), ts_tensor_get_shape (x))))
-    return ts_script_fail (script, "grad: it is None, or another tensor of the same shape and dtype");
+    return ts_script_fail (script,
+                           "grad: it is None, or another tensor of the same shape and dtype");
 
   /* Without its history, since that may lead back to x. */
-  g_autoptr (TsValue) plain
-      = grad->kind == TS_VALUE_NONE
-            ? NULL
-            : ts_call_op_named (script, "detach", TS_ARGUMENTS ((TsValue *) grad));
+  g_autoptr (TsValue) plain =
+      grad->kind == TS_VALUE_NONE
+          ? NULL
+          : ts_call_op_named (script, "detach", TS_ARGUMENTS ((TsValue *) grad));
   if (ts_scope_failed (script->s))
     return false;
   ts_tensor_set_grad (x, plain ? plain->tensor : NULL);
@@ -131,7 +132,8 @@ list_extend (TsScript *script, TsValue *list, TsValue **args)
 {
   g_autoptr (TsValue) items = ts_to_sequence (script, TS_VALUE_TUPLE, args[0]);
 
-  return items && ts_list_check_item (script, list, items) && ts_sequence_extend (script, list, items)
+  return items && ts_list_check_item (script, list, items)
+                 && ts_sequence_extend (script, list, items)
              ? ts_value_new_none ()
              : NULL;
 }

@@ -361,8 +361,8 @@ builtin_abs (TsScript *script, TsArguments args)
 
   if (!x)
     return NULL;
-  return ts_apply_unary (script, signbit (ts_number_get (x)) ? TS_OPERATOR_NEGATE : TS_OPERATOR_PLUS,
-                         x);
+  return ts_apply_unary (script,
+                         signbit (ts_number_get (x)) ? TS_OPERATOR_NEGATE : TS_OPERATOR_PLUS, x);
 }
 
 static TsValue *
@@ -395,7 +395,8 @@ builtin_round (TsScript *script, TsArguments args)
     char pattern[16], text[2 * MAX_ROUNDED_DIGITS];
 
     g_snprintf (pattern, sizeof pattern, "%%.%df", (int) MIN (digits, MAX_ROUNDED_DIGITS));
-    return ts_value_new_float (g_ascii_strtod (g_ascii_formatd (text, sizeof text, pattern, x), NULL));
+    return ts_value_new_float (
+        g_ascii_strtod (g_ascii_formatd (text, sizeof text, pattern, x), NULL));
   }
 
   double unit = pow (10, (double) -MAX (digits, -DBL_MAX_10_EXP));
@@ -434,7 +435,7 @@ static const TsBuiltin builtins[] = {
     builtin_len },
   { { "list", "list(items=())", "A new list of the items.", "list(range(3))" }, builtin_list },
   { { "load", "load(path, member=None)", "Reads a tensor from a file of any known format.",
-      "save('/tmp/eye.npy', eye(3)); load('/tmp/eye.npy')" },
+      "save('eye.npy', eye(3)); load('eye.npy')" },
     ts_builtin_load },
   { { "no_grad", "no_grad()", "In a with statement, computes without recording gradients.",
       "with no_grad(): y = param(ones(2)) * 2" },
@@ -449,7 +450,7 @@ static const TsBuiltin builtins[] = {
     builtin_reversed },
   { { "save", "save(path, x=None, **named)",
       "Writes one tensor, or several by name, in the format of the path's extension.",
-      "save('/tmp/pair.npz', a=eye(3), b=ones(2))" },
+      "save('pair.npz', a=eye(3), b=ones(2))" },
     ts_builtin_save },
   { { "sorted", "sorted(items, key=None, reverse=False)", "A list of the items in order.",
       "sorted([3, 1, 2])" },
@@ -481,5 +482,6 @@ ts_builtin_find (const char *name)
 const TsBuiltinInfo *
 ts_script_get_builtin (guint index)
 {
-  return index < G_N_ELEMENTS (builtins) && builtins[index].info.help ? &builtins[index].info : NULL;
+  return index < G_N_ELEMENTS (builtins) && builtins[index].info.help ? &builtins[index].info
+                                                                      : NULL;
 }

@@ -46,8 +46,8 @@ free_operation (gpointer data)
   g_free (data);
 }
 
-static const TsObjectClass operation_class
-    = { "function", call_back_operation, describe_operation, free_operation };
+static const TsObjectClass operation_class = { "function", call_back_operation, describe_operation,
+                                               free_operation };
 
 TsValue *
 ts_callable_new_op (const TsOp *op, TsValue *self)
@@ -149,16 +149,18 @@ call_at_site (TsScript *script, const TsOp *op, TsArguments args)
 {
   TsScope *s = script->s;
   const TsSyntax *node = script->node;
-  g_autoptr (TsSite) outer_site = ts_scope_get_site (s) ? ts_site_ref (ts_scope_get_site (s)) : NULL;
-  g_autoptr (TsSite) site
-      = ts_site_new (ts_op_get_name (op), script->file, ts_call_get_path (script->call),
-                     node ? node->line : 0, node ? node->column : 0);
+  g_autoptr (TsSite) outer_site =
+      ts_scope_get_site (s) ? ts_site_ref (ts_scope_get_site (s)) : NULL;
+  g_autoptr (TsSite) site =
+      ts_site_new (ts_op_get_name (op), script->file, ts_call_get_path (script->call),
+                   node ? node->line : 0, node ? node->column : 0);
   TsScript *outer_script = calling_script;
   guint mark = ts_scope_mark (s);
 
   calling_script = script;
   ts_scope_set_site (s, site);
-  g_autoptr (TsValue) result = ts_op_call (s, op, args.values, args.n, args.keywords, args.n_keywords);
+  g_autoptr (TsValue) result =
+      ts_op_call (s, op, args.values, args.n, args.keywords, args.n_keywords);
   ts_scope_set_site (s, outer_site);
   calling_script = outer_script;
 

@@ -20,8 +20,8 @@ static bool
 append_item (TsScript *script, TsValue *sequence, const TsSyntax *node)
 {
   bool is_wrapped = node && (node->kind == TS_SYNTAX_STAR || node->kind == TS_SYNTAX_KEYWORD);
-  g_autoptr (TsValue) value
-      = node ? ts_evaluate (script, is_wrapped ? node->children[0] : node) : ts_value_new_none ();
+  g_autoptr (TsValue) value =
+      node ? ts_evaluate (script, is_wrapped ? node->children[0] : node) : ts_value_new_none ();
 
   if (!value)
     return false;
@@ -92,8 +92,8 @@ evaluate_call (TsScript *script, const TsSyntax *node)
     }
   }
 
-  TsArguments args
-      = { (TsValue **) values->items->pdata, (int) values->items->len, keywords, n_keywords };
+  TsArguments args = { (TsValue **) values->items->pdata, (int) values->items->len, keywords,
+                       n_keywords };
   script->node = node;
   return is_method ? ts_call_method (script, callee->name, args)
                    : ts_call_value (script, function, args);
@@ -114,8 +114,8 @@ comprehend (TsScript *script, const TsSyntax *node, int at, TsValue *outermost, 
     return append_item (script, list, node->children[0]);
 
   const TsSyntax *loop = node->children[at];
-  g_autoptr (TsValue) items
-      = outermost ? ts_value_ref (outermost) : ts_evaluate (script, loop->children[1]);
+  g_autoptr (TsValue) items =
+      outermost ? ts_value_ref (outermost) : ts_evaluate (script, loop->children[1]);
   script->depth++;
   for (int64_t position = 0; items;) {
     script->node = loop;
@@ -271,10 +271,10 @@ evaluate_node (TsScript *script, const TsSyntax *node)
 TsValue *
 ts_evaluate (TsScript *script, const TsSyntax *node)
 {
-  TsValue *value = ++script->depth > MAX_DEPTH
-                       ? ts_script_fail (script, "calls and expressions nest more than %d deep",
-                                         MAX_DEPTH)
-                       : evaluate_node (script, node);
+  TsValue *value =
+      ++script->depth > MAX_DEPTH
+          ? ts_script_fail (script, "calls and expressions nest more than %d deep", MAX_DEPTH)
+          : evaluate_node (script, node);
 
   script->depth--;
   if (!value)

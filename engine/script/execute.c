@@ -130,8 +130,8 @@ static void
 execute_augmentation (TsScript *script, const TsSyntax *node)
 {
   g_auto (Place) place = { 0 };
-  g_autoptr (TsValue) old
-      = find_place (script, node->children[0], &place) ? read_place (script, &place) : NULL;
+  g_autoptr (TsValue) old =
+      find_place (script, node->children[0], &place) ? read_place (script, &place) : NULL;
   g_autoptr (TsValue) operand = old ? ts_evaluate (script, node->children[1]) : NULL;
 
   script->node = node;
@@ -159,7 +159,8 @@ execute_loop (TsScript *script, const TsSyntax *node)
       ts_evaluate_truth (script, node->children[0], &goes_on);
     }
 
-    TsFlow flow = goes_on ? ts_execute (script, node->children[node->n_children - 1]) : TS_FLOW_BREAK;
+    TsFlow flow =
+        goes_on ? ts_execute (script, node->children[node->n_children - 1]) : TS_FLOW_BREAK;
     if (flow == TS_FLOW_BREAK)
       break;
     if (flow == TS_FLOW_RETURN)

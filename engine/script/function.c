@@ -136,8 +136,9 @@ ts_function_new (TsScript *script, const TsSyntax *definition)
   }
 
   Function *function = g_new (Function, 1);
-  *function = (Function){ script,       { .data = function },      ts_syntax_ref ((TsSyntax *) definition),
-                          script->file, frame_ref (script->frame), g_steal_pointer (&defaults) };
+  *function =
+      (Function){ script,       { .data = function },      ts_syntax_ref ((TsSyntax *) definition),
+                  script->file, frame_ref (script->frame), g_steal_pointer (&defaults) };
   g_queue_push_tail_link (&script->functions, &function->link);
   return ts_value_new_object (&function_class, function);
 }
@@ -214,8 +215,8 @@ ts_call_get_path (TsCall *call)
     call->path = call->function;
   if (!call->path) {
     g_autofree char *last = format_call (call);
-    g_autofree char *path
-        = g_strconcat (ts_call_get_path (call->caller), call->caller ? "/" : "", last, NULL);
+    g_autofree char *path =
+        g_strconcat (ts_call_get_path (call->caller), call->caller ? "/" : "", last, NULL);
 
     call->path = g_intern_string (path);
   }
@@ -283,8 +284,8 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   const TsSyntax *definition = function->definition;
   const TsSyntax *body = definition->children[definition->n_children - 1], *node = script->node;
   const char *file = script->file;
-  TsCall call
-      = { script->call, definition->name, is_entry ? -1 : count_call (script, definition->name) };
+  TsCall call = { script->call, definition->name,
+                  is_entry ? -1 : count_call (script, definition->name) };
 
   script->call = &call;
   script->call_depth++;
@@ -314,8 +315,8 @@ call_function (TsScript *script, const Function *function, TsArguments args, boo
     return NULL;
 
   TsFrame *outer = ts_frame_enter (script, function->definition, function->closure);
-  TsValue *result
-      = bind_parameters (script, function, args) ? run_body (script, function, is_entry) : NULL;
+  TsValue *result =
+      bind_parameters (script, function, args) ? run_body (script, function, is_entry) : NULL;
   ts_frame_leave (script, outer);
   if (!result && is_entry)
     ts_script_blame (script, function->definition);
@@ -344,5 +345,5 @@ describe_function (gpointer data, GString *text)
   g_string_append_printf (text, "<function %s>", ((Function *) data)->definition->name);
 }
 
-static const TsObjectClass function_class
-    = { "function", call_from_operation, describe_function, free_function };
+static const TsObjectClass function_class = { "function", call_from_operation, describe_function,
+                                              free_function };

@@ -68,7 +68,13 @@ bool ts_script_may_go_on (TsScript *script);                   /* not cancelled,
 bool ts_script_check_length (TsScript *script, uint64_t length);
 
 /* evaluate.c, execute.c */
-typedef enum { TS_FLOW_NEXT, TS_FLOW_BREAK, TS_FLOW_CONTINUE, TS_FLOW_RETURN, TS_FLOW_FAILED } TsFlow;
+typedef enum {
+  TS_FLOW_NEXT,
+  TS_FLOW_BREAK,
+  TS_FLOW_CONTINUE,
+  TS_FLOW_RETURN,
+  TS_FLOW_FAILED
+} TsFlow;
 
 TsValue *ts_evaluate (TsScript *script, const TsSyntax *node);
 bool ts_evaluate_truth (TsScript *script, const TsSyntax *node, bool *truth);

@@ -122,8 +122,8 @@ read_number (Lexer *l)
   char *rest;
 
   for (l->at += base == 10 ? 0 : 2;; l->at++) {
-    bool is_exponent_sign
-        = base == 10 && (*l->at == '+' || *l->at == '-') && g_ascii_tolower (l->at[-1]) == 'e';
+    bool is_exponent_sign =
+        base == 10 && (*l->at == '+' || *l->at == '-') && g_ascii_tolower (l->at[-1]) == 'e';
 
     if (!g_ascii_isalnum (*l->at) && *l->at != '_' && *l->at != '.' && !is_exponent_sign)
       break;

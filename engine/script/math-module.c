@@ -28,13 +28,13 @@ is_finite (double x)
 }
 
 static const MathFunction functions[] = {
-  { "sqrt", sqrt, TS_VALUE_FLOAT },    { "exp", exp, TS_VALUE_FLOAT },
-  { "log", log, TS_VALUE_FLOAT },      { "log2", log2, TS_VALUE_FLOAT },
-  { "log10", log10, TS_VALUE_FLOAT },  { "sin", sin, TS_VALUE_FLOAT },
-  { "cos", cos, TS_VALUE_FLOAT },      { "tan", tan, TS_VALUE_FLOAT },
-  { "tanh", tanh, TS_VALUE_FLOAT },    { "floor", floor, TS_VALUE_INT },
-  { "ceil", ceil, TS_VALUE_INT },      { "isnan", is_nan, TS_VALUE_BOOL },
-  { "isinf", is_inf, TS_VALUE_BOOL },  { "isfinite", is_finite, TS_VALUE_BOOL },
+  { "sqrt", sqrt, TS_VALUE_FLOAT },   { "exp", exp, TS_VALUE_FLOAT },
+  { "log", log, TS_VALUE_FLOAT },     { "log2", log2, TS_VALUE_FLOAT },
+  { "log10", log10, TS_VALUE_FLOAT }, { "sin", sin, TS_VALUE_FLOAT },
+  { "cos", cos, TS_VALUE_FLOAT },     { "tan", tan, TS_VALUE_FLOAT },
+  { "tanh", tanh, TS_VALUE_FLOAT },   { "floor", floor, TS_VALUE_INT },
+  { "ceil", ceil, TS_VALUE_INT },     { "isnan", is_nan, TS_VALUE_BOOL },
+  { "isinf", is_inf, TS_VALUE_BOOL }, { "isfinite", is_finite, TS_VALUE_BOOL },
 };
 
 static TsValue *

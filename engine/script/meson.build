@@ -1,1 +1,22 @@
+engine_sources += files(
+  'attribute.c',
+  'builtins.c',
+  'call.c',
+  'evaluate.c',
+  'execute.c',
+  'files.c',
+  'function.c',
+  'lexer.c',
+  'math-module.c',
+  'names.c',
+  'numbers.c',
+  'operators.c',
+  'parse-expression.c',
+  'parse-statement.c',
+  'parser.c',
+  'script.c',
+  'sequence.c',
+  'syntax.c',
+  'text.c',
+)
 engine_headers += ['script/script.h', 'script/syntax.h']

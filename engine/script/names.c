@@ -120,8 +120,8 @@ fail_unknown (TsScript *script, const char *name, GPtrArray *names)
 void *
 ts_fail_unknown_method (TsScript *script, const char *name)
 {
-  static const char *const attributes[]
-      = { "shape", "ndim", "dtype", "device", "grad", "grad_fn", "requires_grad" };
+  static const char *const attributes[] = { "shape", "ndim",    "dtype",        "device",
+                                            "grad",  "grad_fn", "requires_grad" };
   GPtrArray *names = g_ptr_array_new ();
 
   for (size_t i = 0; i < G_N_ELEMENTS (attributes); i++)
@@ -187,8 +187,9 @@ ts_bind (TsScript *script, const char *name, TsValue *value)
 TsValue *
 ts_module_get (TsScript *script, const TsValue *module, const char *name)
 {
-  static const char *const synonyms[][2]
-      = { { "float", "float32" }, { "int", "int32" }, { "functional", "F" }, { "Parameter", "param" } };
+  static const char *const synonyms[][2] = {
+    { "float", "float32" }, { "int", "int32" }, { "functional", "F" }, { "Parameter", "param" }
+  };
 
   if (g_str_equal (module->data, "math")) {
     TsValue *member = ts_math_get (name);

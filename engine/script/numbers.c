@@ -35,8 +35,8 @@ ts_to_number (TsScript *script, const char *what, TsValue *value)
 bool
 ts_to_integer (TsScript *script, const char *what, TsValue *value, int64_t *integer)
 {
-  g_autoptr (TsValue) number
-      = value->kind == TS_VALUE_TENSOR ? ts_to_number (script, what, value) : ts_value_ref (value);
+  g_autoptr (TsValue) number =
+      value->kind == TS_VALUE_TENSOR ? ts_to_number (script, what, value) : ts_value_ref (value);
 
   if (!number)
     return false;

@@ -71,8 +71,8 @@ ts_apply_unary (TsScript *script, TsOperator op, TsValue *operand)
     return ts_value_new_int (~operand->integer);
 
   g_autoptr (TsValue) zero = ts_value_new_int (0);
-  return ts_number_apply (script, op == TS_OPERATOR_NEGATE ? TS_OPERATOR_SUB : TS_OPERATOR_ADD, zero,
-                          operand);
+  return ts_number_apply (script, op == TS_OPERATOR_NEGATE ? TS_OPERATOR_SUB : TS_OPERATOR_ADD,
+                          zero, operand);
 }
 
 static bool

@@ -49,8 +49,8 @@ descend (TsParser *p)
 static bool
 sees_expression (const TsParser *p)
 {
-  static const char *const openers[]
-      = { "(", "[", "-", "+", "~", "*", "...", "not", "lambda", "None", "True", "False", NULL };
+  static const char *const openers[] = { "(",   "[",      "-",    "+",    "~",     "*", "...",
+                                         "not", "lambda", "None", "True", "False", NULL };
 
   if (p->token->kind == TS_TOKEN_SYMBOL)
     return g_strv_contains (openers, p->token->text);
@@ -337,11 +337,11 @@ parse_postfix (TsParser *p)
 static TsSyntax *
 parse_prefixed (TsParser *p, Level level)
 {
-  TsOperator op = ts_parser_sees (p, "-")                            ? TS_OPERATOR_NEGATE
-                  : ts_parser_sees (p, "+")                          ? TS_OPERATOR_PLUS
-                  : ts_parser_sees (p, "~")                          ? TS_OPERATOR_INVERT
+  TsOperator op = ts_parser_sees (p, "-")                           ? TS_OPERATOR_NEGATE
+                  : ts_parser_sees (p, "+")                         ? TS_OPERATOR_PLUS
+                  : ts_parser_sees (p, "~")                         ? TS_OPERATOR_INVERT
                   : ts_parser_sees (p, "not") && level <= LEVEL_NOT ? TS_OPERATOR_NOT
-                                                                     : TS_OPERATOR_NONE;
+                                                                    : TS_OPERATOR_NONE;
 
   if (op == TS_OPERATOR_NONE)
     return parse_postfix (p);

@@ -116,8 +116,8 @@ parse_jump (TsParser *p, TsSyntaxKind kind)
 static TsSyntax *
 parse_simple_statement (TsParser *p)
 {
-  static const char *const missing[]
-      = { "class", "try", "raise", "yield", "nonlocal", "async", "await", NULL };
+  static const char *const missing[] = { "class",    "try",   "raise", "yield",
+                                         "nonlocal", "async", "await", NULL };
 
   if (ts_parser_sees (p, "return"))
     return parse_jump (p, TS_SYNTAX_RETURN);

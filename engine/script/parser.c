@@ -18,14 +18,10 @@ void
 ts_parser_fail_expecting (TsParser *p, const char *what)
 {
   static const char *const kinds[] = {
-    [TS_TOKEN_END] = "the end of the script",
-    [TS_TOKEN_NEWLINE] = "the end of the line",
-    [TS_TOKEN_INDENT] = "an indented line",
-    [TS_TOKEN_DEDENT] = "the end of the block",
-    [TS_TOKEN_NUMBER] = "a number",
-    [TS_TOKEN_STRING] = "a string",
-    [TS_TOKEN_FIELD_START] = "'{'",
-    [TS_TOKEN_FIELD_END] = "'}'",
+    [TS_TOKEN_END] = "the end of the script", [TS_TOKEN_NEWLINE] = "the end of the line",
+    [TS_TOKEN_INDENT] = "an indented line",   [TS_TOKEN_DEDENT] = "the end of the block",
+    [TS_TOKEN_NUMBER] = "a number",           [TS_TOKEN_STRING] = "a string",
+    [TS_TOKEN_FIELD_START] = "'{'",           [TS_TOKEN_FIELD_END] = "'}'",
   };
   const TsToken *token = p->token;
 

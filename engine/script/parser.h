@@ -33,12 +33,13 @@ TsSyntax *ts_parser_open_after (TsParser *p, TsSyntaxKind kind, TsSyntax *first)
 void ts_parser_add (TsParser *p, TsSyntax *node, TsSyntax *child);
 TsSyntax *ts_parser_close (TsParser *p, TsSyntax *node);
 
-/* Checks that `target` can be assigned to, and adds its names to `variables` unless that is NULL. */
+/* Checks that `target` can be assigned to, and adds its names to `variables` unless that is NULL.
+ */
 void ts_parser_declare (TsParser *p, GPtrArray *variables, const TsSyntax *target);
 
 TsSyntax *ts_parse_name (TsParser *p);
 TsSyntax *ts_parse_expression (TsParser *p);
-TsSyntax *ts_parse_expression_list (TsParser *p); /* a tuple needs no brackets */
+TsSyntax *ts_parse_expression_list (TsParser *p);                 /* a tuple needs no brackets */
 TsSyntax *ts_parse_loop_head (TsParser *p, GPtrArray *variables); /* "for TARGET in" */
 void ts_parse_parameters (TsParser *p, TsSyntax *function, const char *closing);
 TsSyntax *ts_parse_program (TsParser *p);

@@ -102,8 +102,8 @@ ts_script_run (TsScript *script, const char *file, const char *text, GError **er
 {
   begin (script);
 
-  g_autoptr (TsSyntax) tree
-      = ts_syntax_parse (file, text, &script->error_line, &script->error_column, error);
+  g_autoptr (TsSyntax) tree =
+      ts_syntax_parse (file, text, &script->error_line, &script->error_column, error);
   if (!tree)
     return NULL;
 

@@ -169,7 +169,8 @@ resolve_index (TsScript *script, const TsValue *object, TsValue *index, int64_t 
 {
   int64_t length = 0, given = 0;
 
-  if (!ts_get_length (script, object, &length) || !ts_to_integer (script, "an index", index, &given))
+  if (!ts_get_length (script, object, &length)
+      || !ts_to_integer (script, "an index", index, &given))
     return false;
   *position = given < 0 ? given + length : given;
   if (*position < 0 || *position >= length)
@@ -289,8 +290,8 @@ ts_set_index (TsScript *script, TsValue *object, TsValue *index, TsValue *value)
   int64_t position = 0;
 
   if (object->kind == TS_VALUE_TENSOR) {
-    g_autoptr (TsValue) result
-        = ts_call_op_named (script, "setitem", TS_ARGUMENTS (object, index, value));
+    g_autoptr (TsValue) result =
+        ts_call_op_named (script, "setitem", TS_ARGUMENTS (object, index, value));
 
     return result != NULL;
   }

@@ -5,8 +5,9 @@ const char *
 ts_operator_get_symbol (TsOperator op)
 {
   static const char *const symbols[TS_N_OPERATORS] = {
-    "",   "+",  "-", "*",  "/", "//", "%",  "**",     "@",  "&",      "|",   "^",  "<<",  ">>", "==",
-    "!=", "<",  "<=", ">", ">=", "in", "not in", "is", "is not", "and", "or", "not", "-", "+", "~", "!r",
+    "",   "+",      "-",   "*",  "/",   "//", "%",  "**", "@",  "&",  "|",
+    "^",  "<<",     ">>",  "==", "!=",  "<",  "<=", ">",  ">=", "in", "not in",
+    "is", "is not", "and", "or", "not", "-",  "+",  "~",  "!r",
   };
 
   return symbols[op];

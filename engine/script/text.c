@@ -80,7 +80,8 @@ append_digits (TsScript *script, GString *text, TsValue *number, const Format *f
 
     if (number->kind == TS_VALUE_FLOAT)
       return ts_script_fail (script, "the format '%c' takes an integer, not float", type);
-    g_string_append_printf (text, type == 'd' ? "%s%" PRIu64 : "%s%" PRIx64, x < 0 ? "-" : "", size);
+    g_string_append_printf (text, type == 'd' ? "%s%" PRIu64 : "%s%" PRIx64, x < 0 ? "-" : "",
+                            size);
     return true;
   }
   if (!type && format->precision < 0)
@@ -116,15 +117,18 @@ static bool
 append_with_format (TsScript *script, GString *text, TsValue *value, const Format *format)
 {
   g_autoptr (GString) field = g_string_new (NULL);
-  bool is_text = format->type == 's'
-                 || (!format->type && !ts_value_is_number (value) && value->kind != TS_VALUE_TENSOR);
+  bool is_text =
+      format->type == 's'
+      || (!format->type && !ts_value_is_number (value) && value->kind != TS_VALUE_TENSOR);
 
   if (format->width > MAX_WIDTH || format->precision > MAX_WIDTH)
     return ts_script_fail (script, "a width or precision is at most %d", MAX_WIDTH);
-  if (!(is_text ? ts_append_str (script, field, value) : append_number (script, field, value, format)))
+  if (!(is_text ? ts_append_str (script, field, value)
+                : append_number (script, field, value, format)))
     return false;
   if (is_text && format->precision >= 0 && format->precision < g_utf8_strlen (field->str, -1))
-    g_string_truncate (field, g_utf8_offset_to_pointer (field->str, format->precision) - field->str);
+    g_string_truncate (field,
+                       g_utf8_offset_to_pointer (field->str, format->precision) - field->str);
 
   int align = format->align ? format->align : is_text ? '<' : '>';
   int n_pads = format->width - (int) g_utf8_strlen (field->str, -1);
@@ -181,9 +185,8 @@ ts_format_percent (TsScript *script, const char *template, TsValue *values)
     if (!format.type)
       return ts_script_fail (script, "a '%%' must be followed by s, d, f, e, g, x or '%%'");
     if (n_fields++ < n_values
-        && !append_percent_field (script, text,
-                                  is_tuple ? ts_value_get_item (values, n_fields - 1) : values,
-                                  &format))
+        && !append_percent_field (
+            script, text, is_tuple ? ts_value_get_item (values, n_fields - 1) : values, &format))
       return NULL;
   }
   if (n_fields != n_values)
