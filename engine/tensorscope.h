@@ -12,6 +12,7 @@
 #include "formats/file.h"
 #include "formats/format.h"
 #include "formats/npy.h"
+#include "formats/replace.h"
 #include "formats/statistics.h"
 #include "ops/ops.h"
 #include "ops/table.h"

@@ -51,6 +51,9 @@ const TsMember *ts_file_find_member (TsFile *file, const char *name, GError **er
 TsArray *ts_file_read (TsFile *file, const TsMember *member, const TsMonitor *monitor,
                        GError **error);
 
+/* Puts the file's and the member's name before an error about the member's array. */
+void ts_file_prefix_error (TsFile *file, const TsMember *member, GError **error);
+
 /* A source is FILE or FILE:MEMBER; a string that names an existing file is taken whole. Returns the
  * path, and sets `member` to a new string or NULL. */
 char *ts_source_split (const char *source, char **member);
@@ -72,6 +75,9 @@ bool ts_save (const char *path, const char *const *names, TsTensor *const *tenso
               const TsMonitor *monitor, GError **error);
 bool ts_save_arrays (const char *path, const char *const *names, TsArray *const *arrays,
                      guint count, const TsMonitor *monitor, GError **error);
+
+/* What a .tsv file of the array would hold, as a spreadsheet takes it from the clipboard. */
+char *ts_array_to_text (TsArray *array, GError **error);
 
 /* The extensions that can be read, or written, in lower case and without a dot. */
 GStrv ts_list_extensions (bool writable);

@@ -1,0 +1,58 @@
+/* What the formats need of arrays beyond the public interface. */
+#pragma once
+
+#include "formats/array.h"
+
+/* The formats are little-endian unless they say otherwise. */
+G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+/* How elements lie in a file. A field of a record array has a `record_size`, and its last
+ * `field_rank` axes lie within each record, in row-major order. */
+typedef struct {
+  TsElement element;
+  TsDType dtype;
+  bool swapped, fortran;
+  int64_t item_size; /* ignored for numbers */
+  int64_t offset;
+  int64_t record_size;
+  int rank, field_rank;
+  int64_t shape[TS_MAX_RANK];
+} TsLayout;
+
+/* The offset of the byte after the last. Fails if the shape is negative or too large. */
+bool ts_layout_get_end (const TsLayout *layout, int64_t *end, GError **error);
+
+/* Fails too if that is past `size` bytes. */
+bool ts_layout_check (const TsLayout *layout, int64_t size, GError **error);
+
+TsArray *ts_array_new_from_layout (GBytes *bytes, const TsLayout *layout, GError **error);
+
+/* Row-major memory for a reader to fill through `data`. */
+TsArray *ts_array_allocate (TsDType dtype, TsInts shape, void **data, GError **error);
+
+/* Counted with g_atomic_rc_box. */
+typedef struct TsColumns {
+  GPtrArray *names;  /* a string or NULL for each column */
+  GPtrArray *labels; /* a GPtrArray of strings or NULL for each column */
+} TsColumns;
+
+TsColumns *ts_columns_new (guint count);
+void ts_columns_unref (TsColumns *columns);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsColumns, ts_columns_unref)
+
+/* For a new matrix, before anything else sees it. */
+void ts_array_set_columns (TsArray *array, TsColumns *columns);
+
+/* A view whose row-major order is the order of storage; its axis i is the array's `axes[i]`. */
+TsArray *ts_array_sort_axes (TsArray *array, int *axes);
+
+/* The index in the original array of the `position`th element of such a view. */
+void ts_array_unravel (const TsArray *sorted, const int *axes, int64_t position, int64_t *index);
+
+bool ts_array_is_contiguous (const TsArray *array);
+
+/* Fails unless the elements are numbers. */
+bool ts_array_require_numbers (const TsArray *array, GError **error);
+
+/* Sets a TS_ERROR_FORMAT and returns false. */
+bool ts_format_error (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

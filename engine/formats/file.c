@@ -1,0 +1,281 @@
+/* An open file and its list of members. */
+#include "formats/file-private.h"
+#include "formats/mapping.h"
+
+#define NAMES_IN_ERROR 8
+
+typedef struct {
+  TsMember header;
+  TsReadFunc read;
+  gpointer data;
+  GDestroyNotify destroy;
+} Member;
+
+struct TsFile {
+  char *display_path;
+  char *listed_name;
+  const TsFormat *format;
+  GPtrArray *sources, *members;
+  GHashTable *by_name;
+  GStringChunk *strings;
+  GString *warning;
+  bool single;
+};
+
+G_DEFINE_BOXED_TYPE (TsFile, ts_file, ts_file_ref, ts_file_unref)
+
+static void
+free_member (gpointer data)
+{
+  Member *member = data;
+
+  if (member->destroy != NULL)
+    member->destroy (member->data);
+  g_free ((void *) member->header.shape.v);
+  g_free (member);
+}
+
+static void
+clear_file (gpointer data)
+{
+  TsFile *file = data;
+
+  g_free (file->display_path);
+  g_free (file->listed_name);
+  g_ptr_array_unref (file->sources);
+  g_ptr_array_unref (file->members);
+  g_hash_table_unref (file->by_name);
+  g_string_chunk_free (file->strings);
+  g_string_free (file->warning, TRUE);
+}
+
+void
+ts_file_set_format (TsFile *file, const char *name, const TsFormat *format)
+{
+  g_free (file->listed_name);
+  file->listed_name = g_strdup (name);
+  file->format = format;
+}
+
+TsFile *
+ts_file_open (const char *path, const TsMonitor *monitor, GError **error)
+{
+  g_autoptr (TsFile) file = g_atomic_rc_box_new0 (TsFile);
+
+  file->display_path = g_filename_display_name (path);
+  file->sources = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  file->members = g_ptr_array_new_with_free_func (free_member);
+  file->by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  file->strings = g_string_chunk_new (1024);
+  file->warning = g_string_new (NULL);
+  ts_file_add_source (file, path);
+
+  g_autoptr (GBytes) contents = ts_map_file (path, error);
+  const TsFormat *format = contents != NULL ? ts_format_for_reading (path, contents, error) : NULL;
+
+  ts_file_set_format (file, path, format);
+  if (format == NULL || !format->list (file, contents, monitor, error)) {
+    g_prefix_error (error, "%s: ", file->display_path);
+    return NULL;
+  }
+  return g_steal_pointer (&file);
+}
+
+TsFile *
+ts_file_ref (TsFile *file)
+{
+  return g_atomic_rc_box_acquire (file);
+}
+
+void
+ts_file_unref (TsFile *file)
+{
+  g_atomic_rc_box_release_full (file, clear_file);
+}
+
+static const char *
+keep_text (TsFile *file, const char *text)
+{
+  g_autofree char *valid = text != NULL ? g_utf8_make_valid (text, -1) : NULL;
+
+  return valid != NULL ? g_string_chunk_insert_const (file->strings, valid) : NULL;
+}
+
+void
+ts_file_add_member (TsFile *file, const TsMember *header, TsReadFunc read, gpointer data,
+                    GDestroyNotify destroy)
+{
+  Member *member = g_new (Member, 1);
+  g_autofree char *stem = NULL;
+
+  if (header->name == NULL) {
+    stem = g_filename_display_basename (file->listed_name);
+
+    char *dot = strrchr (stem, '.');
+    if (dot != NULL && dot != stem)
+      *dot = '\0';
+    file->single = true;
+  }
+
+  /* An archive can hold one name twice, and nothing may be out of reach. */
+  const char *name = keep_text (file, stem != NULL ? stem : header->name);
+  while (g_hash_table_contains (file->by_name, name)) {
+    g_autofree char *numbered = g_strdup_printf ("%s~%u", name, file->members->len);
+
+    name = keep_text (file, numbered);
+  }
+
+  *member = (Member){ *header, read, data, destroy };
+  member->header.name = name;
+  member->header.type_name = header->type_name != NULL ? keep_text (file, header->type_name)
+                                                       : ts_dtype_get_name (header->dtype);
+  member->header.problem = keep_text (file, header->problem);
+  member->header.note = keep_text (file, header->note);
+  member->header.shape.v = g_memdup2 (header->shape.v, header->shape.n * sizeof (int64_t));
+  g_ptr_array_add (file->members, member);
+  g_hash_table_insert (file->by_name, (char *) name, member);
+}
+
+static TsArray *
+read_at_hand (gpointer array, const TsMonitor *monitor, GError **error)
+{
+  return ts_array_ref (array);
+}
+
+void
+ts_file_add_array (TsFile *file, const char *name, TsArray *array, const char *note)
+{
+  TsMember member = { .name = name,
+                      .type_name = ts_array_get_type_name (array),
+                      .dtype = array->dtype,
+                      .shape = ts_array_get_shape (array),
+                      .note = note };
+
+  ts_file_add_member (file, &member, read_at_hand, ts_array_ref (array),
+                      (GDestroyNotify) ts_array_unref);
+}
+
+void
+ts_file_add_problem (TsFile *file, const char *name, const char *type_name, TsInts shape,
+                     const char *problem)
+{
+  TsMember member = { name, type_name, TS_DTYPE_AUTO, shape, problem };
+
+  ts_file_add_member (file, &member, NULL, NULL, NULL);
+}
+
+void
+ts_file_add_source (TsFile *file, const char *path)
+{
+  g_ptr_array_add (file->sources, g_strdup (path));
+}
+
+void
+ts_file_warn (TsFile *file, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_string_append_printf (file->warning, "%s%s", file->warning->len > 0 ? "; " : "", valid);
+}
+
+const char *
+ts_file_get_path (TsFile *file)
+{
+  return file->sources->pdata[0];
+}
+
+const char *
+ts_file_get_listed_name (TsFile *file)
+{
+  return file->listed_name;
+}
+
+const char *
+ts_file_get_format_name (TsFile *file)
+{
+  return file->format->name;
+}
+
+const char *
+ts_file_get_warning (TsFile *file)
+{
+  return file->warning->len > 0 ? file->warning->str : NULL;
+}
+
+const char *const *
+ts_file_get_sources (TsFile *file)
+{
+  return (const char *const *) file->sources->pdata;
+}
+
+bool
+ts_file_is_single (TsFile *file)
+{
+  return file->single;
+}
+
+guint
+ts_file_get_n_members (TsFile *file)
+{
+  return file->members->len;
+}
+
+const TsMember *
+ts_file_get_member (TsFile *file, guint position)
+{
+  g_return_val_if_fail (position < file->members->len, NULL);
+  return file->members->pdata[position];
+}
+
+const TsMember *
+ts_file_find_member (TsFile *file, const char *name, GError **error)
+{
+  guint count = file->members->len;
+  const TsMember *member = name != NULL ? g_hash_table_lookup (file->by_name, name)
+                           : count == 1 ? file->members->pdata[0]
+                                        : NULL;
+
+  if (member != NULL || error == NULL)
+    return member;
+
+  g_autoptr (GString) names = g_string_new (count == 0 ? "no arrays" : NULL);
+  for (guint i = 0; i < MIN (count, NAMES_IN_ERROR); i++)
+    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", ts_file_get_member (file, i)->name);
+  if (count > NAMES_IN_ERROR)
+    g_string_append_printf (names, " and %u more", count - NAMES_IN_ERROR);
+
+  if (name != NULL)
+    ts_format_error (error, "%s: there is no member “%s”; it holds %s", file->display_path, name,
+                     names->str);
+  else
+    ts_format_error (error, "%s: %sit holds %s", file->display_path,
+                     count > 0 ? "name one member, as in FILE:MEMBER; " : "", names->str);
+  return NULL;
+}
+
+void
+ts_file_prefix_error (TsFile *file, const TsMember *member, GError **error)
+{
+  g_prefix_error (error, "%s%s%s: ", file->display_path, file->single ? "" : ":",
+                  file->single ? "" : member->name);
+}
+
+TsArray *
+ts_file_read (TsFile *file, const TsMember *header, const TsMonitor *monitor, GError **error)
+{
+  const Member *member = (const Member *) header;
+  TsArray *array = NULL;
+
+  if (header->problem != NULL)
+    ts_format_error (error, "%s", header->problem);
+  else
+    array = member->read (member->data, monitor, error);
+  if (array == NULL)
+    ts_file_prefix_error (file, header, error);
+  return array;
+}

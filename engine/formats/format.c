@@ -1,0 +1,141 @@
+/* The table of formats, and telling which one a file has. */
+#include "formats/file-private.h"
+
+static const TsFormat *formats[24] = {
+  &ts_npy_format,
+  &ts_npz_format,
+  &ts_safetensors_format,
+  &ts_shards_format,
+  &ts_csv_format,
+  &ts_png_format,
+  &ts_pixbuf_format,
+  &ts_idx_format,
+  &ts_chdata_format,
+  &ts_eddl_format,
+  &ts_raw_format,
+  &ts_gzip_format,
+  &ts_pixbuf_read_only_format,
+};
+
+#define MAGIC(text) text, sizeof (text) - 1
+
+/* What people open by mistake, or in hope. */
+static const struct {
+  const char *magic;
+  size_t size;
+  const char *advice;
+} foreign[] = {
+  { MAGIC ("version https://git-lfs"),
+    "it is a Git LFS pointer, not the data; fetch that with “git lfs pull”" },
+  { MAGIC ("\x89HDF\r\n"), "it is an HDF5 file; save its arrays with numpy.savez" },
+  { MAGIC ("MATLAB 5"), "it is a MATLAB file; save its arrays with numpy.savez" },
+  { MAGIC ("MATLAB 7"), "it is a MATLAB file; save its arrays with numpy.savez" },
+  { MAGIC ("GGUF"), "it is a GGUF file; use the model's safetensors instead" },
+  { MAGIC ("<!DOCTYPE html"), "it is a web page, as a failed download leaves behind" },
+  { MAGIC ("<!doctype html"), "it is a web page, as a failed download leaves behind" },
+  { MAGIC ("\x80\x02\x8a\x0a"), "it is a PyTorch pickle, which could run any code; save the "
+                                "tensors with safetensors.torch.save_file" },
+  { MAGIC ("\xd0\xcf\x11\xe0"), "it is an Office document; save the sheet as CSV" },
+};
+
+void
+ts_format_register (const TsFormat *format)
+{
+  size_t count = 0;
+
+  while (formats[count] != NULL)
+    count++;
+  g_assert (count + 1 < G_N_ELEMENTS (formats));
+  formats[count] = format;
+}
+
+char *
+ts_path_dup_extension (const char *path)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot != NULL && strchr (dot, '/') == NULL ? g_ascii_strdown (dot + 1, -1) : g_strdup ("");
+}
+
+static const TsFormat *
+find_by_extension (const char *path)
+{
+  g_autofree char *extension = ts_path_dup_extension (path);
+
+  for (const TsFormat **format = formats; *format != NULL; format++) {
+    g_auto (GStrv) extensions = g_strsplit ((*format)->extensions, " ", -1);
+
+    if (g_strv_contains ((const char *const *) extensions, extension))
+      return *format;
+  }
+  return NULL;
+}
+
+GStrv
+ts_list_extensions (bool writable)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  for (const TsFormat **format = formats; *format != NULL; format++) {
+    g_auto (GStrv) extensions = g_strsplit ((*format)->extensions, " ", -1);
+
+    if (writable ? (*format)->write != NULL : (*format)->list != NULL)
+      g_strv_builder_addv (builder, (const char **) extensions);
+  }
+  return g_strv_builder_end (builder);
+}
+
+static const char *
+find_advice (const uint8_t *bytes, size_t size)
+{
+  for (size_t i = 0; i < G_N_ELEMENTS (foreign); i++)
+    if (size >= foreign[i].size && memcmp (bytes, foreign[i].magic, foreign[i].size) == 0)
+      return foreign[i].advice;
+  return size == 0 ? "the file is empty" : NULL;
+}
+
+const TsFormat *
+ts_format_for_reading (const char *path, GBytes *contents, GError **error)
+{
+  size_t size;
+  const uint8_t *bytes = g_bytes_get_data (contents, &size);
+  const TsFormat *named = find_by_extension (path);
+  const char *advice = find_advice (bytes, size);
+
+  /* Bare values can begin with anything. */
+  if (named == &ts_raw_format)
+    return named;
+  if (advice != NULL) {
+    ts_format_error (error, "%s", advice);
+    return NULL;
+  }
+  if (named != NULL && named->recognise != NULL && named->recognise (bytes, size))
+    return named;
+  for (const TsFormat **format = formats; *format != NULL; format++)
+    if ((*format)->recognise != NULL && (*format)->recognise (bytes, size))
+      return *format;
+  if (named != NULL && named->list != NULL)
+    return named;
+
+  if (size > 2 && bytes[0] == 0x80 && bytes[1] >= 2 && bytes[1] <= 5)
+    ts_format_error (error, "it is a pickle, which could run any code; save its arrays with "
+                            "numpy.savez");
+  else
+    ts_format_error (error, "it is not in a known format: npy, npz, safetensors, CSV, IDX, an "
+                            "image, .chdata or .bin (name it .raw to see its bytes)");
+  return NULL;
+}
+
+const TsFormat *
+ts_format_for_writing (const char *path, GError **error)
+{
+  const TsFormat *format = find_by_extension (path);
+
+  if (format != NULL && format->write != NULL)
+    return format;
+
+  g_auto (GStrv) extensions = ts_list_extensions (true);
+  g_autofree char *list = g_strjoinv (" .", extensions);
+  ts_format_error (error, "the name must end in one of .%s", list);
+  return NULL;
+}
