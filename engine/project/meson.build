@@ -1,0 +1,16 @@
+engine_sources += files(
+  'arrays.c',
+  'checkpoints.c',
+  'database.c',
+  'links.c',
+  'project.c',
+  'run-data.c',
+  'runs.c',
+  'schema.c',
+  'tensors.c',
+  'texts.c',
+)
+
+engine_headers += ['project/project.h', 'project/runs.h']
+
+engine_deps += [dependency('sqlite3', version: '>= 3.37'), dependency('zlib')]

@@ -1,0 +1,332 @@
+#include "project/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#define BUSY_MILLISECONDS 10000
+
+static void
+set_system_error (GError **error, const char *path, const char *what, int code)
+{
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "%s: %s: %s", path, what,
+               g_strerror (code));
+}
+
+/* SQLite's own locks last for a transaction and lie far into the file. This one is on byte 0, lasts
+ * as long as the descriptor, and ends with the process however that ends. */
+int
+ts_db_lock (const char *path, bool create, GError **error)
+{
+  struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1 };
+  struct stat opened, named;
+  int fd = open (path, O_RDWR | O_CLOEXEC | (create ? O_CREAT : 0), 0666);
+
+  if (fd < 0) {
+    set_system_error (error, path, "cannot write to the project", errno);
+    return -1;
+  }
+
+  bool taken = fcntl (fd, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES);
+  if (taken || fstat (fd, &opened) != 0 || stat (path, &named) != 0
+      || opened.st_ino != named.st_ino) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY,
+                 "%s: another program is writing to this project; try again when it has finished",
+                 path);
+    close (fd);
+    return -1;
+  }
+  return fd;
+}
+
+static void
+fail_as_sqlite (TsProject *db)
+{
+  int code = sqlite3_extended_errcode (db->sqlite);
+
+  if (code == SQLITE_READONLY_DIRECTORY || code == SQLITE_READONLY_ROLLBACK)
+    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED, "%s",
+                code == SQLITE_READONLY_DIRECTORY
+                    ? "cannot write to the project, because its folder is read-only"
+                    : "a write to the project was cut short, and undoing it needs permission to "
+                      "write; copy the project and its -journal file to a folder of your own");
+  else if ((code & 0xff) == SQLITE_FULL)
+    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "the disk is full");
+  else if ((code & 0xff) == SQLITE_BUSY)
+    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_BUSY, "another program is using this project");
+  else if ((code & 0xff) == SQLITE_NOTADB)
+    ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "this is not a Tensorscope project");
+  else if ((code & 0xff) == SQLITE_IOERR || (code & 0xff) == SQLITE_CANTOPEN)
+    ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "%s: %s", sqlite3_errmsg (db->sqlite),
+                g_strerror (sqlite3_system_errno (db->sqlite) ?: errno));
+  else if ((code & 0xff) == SQLITE_NOMEM || (code & 0xff) == SQLITE_READONLY
+           || (code & 0xff) == SQLITE_TOOBIG)
+    ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "%s", sqlite3_errmsg (db->sqlite));
+  else
+    ts_db_damaged (db, "%s", sqlite3_errmsg (db->sqlite));
+}
+
+/* A stranger's file must not run code of its own through a trigger, a view or its schema. */
+static void
+distrust (sqlite3 *sqlite)
+{
+  sqlite3_db_config (sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  sqlite3_db_config (sqlite, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  sqlite3_db_config (sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+  sqlite3_db_config (sqlite, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+  sqlite3_db_config (sqlite, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);
+}
+
+TsProject *
+ts_db_open (const char *path, bool writable, bool create, GError **error)
+{
+  g_autoptr (TsProject) db = g_new0 (TsProject, 1);
+  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+
+  g_atomic_ref_count_init (&db->ref_count);
+  g_rec_mutex_init (&db->turn);
+  g_mutex_init (&db->mutex);
+  db->path = g_strdup (path);
+  db->writable = writable;
+  db->lock = writable ? ts_db_lock (path, create, error) : -1;
+  if (writable && db->lock < 0)
+    return NULL;
+  if (g_file_test (path, G_FILE_TEST_IS_DIR) || access (path, R_OK) != 0) {
+    set_system_error (error, path, "cannot open the project",
+                      g_file_test (path, G_FILE_TEST_IS_DIR) ? EISDIR : errno);
+    return NULL;
+  }
+
+  /* A reader asks to write too, or it could not undo what a killed writer left half done. SQLite
+   * settles for reading where writing is not allowed. */
+  if (sqlite3_open_v2 (absolute, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)
+      != SQLITE_OK) {
+    fail_as_sqlite (db);
+  } else {
+    distrust (db->sqlite);
+    sqlite3_busy_timeout (db->sqlite, BUSY_MILLISECONDS);
+    ts_db_execute (db, "PRAGMA cell_size_check = ON");
+  }
+  return ts_db_check (db, error) ? g_steal_pointer (&db) : NULL;
+}
+
+TsProject *
+ts_project_ref (TsProject *db)
+{
+  g_atomic_ref_count_inc (&db->ref_count);
+  return db;
+}
+
+void
+ts_project_unref (TsProject *db)
+{
+  if (!g_atomic_ref_count_dec (&db->ref_count))
+    return;
+
+  sqlite3_close (db->sqlite);
+  if (db->discarded)
+    g_unlink (db->path);
+  if (db->lock >= 0)
+    close (db->lock);
+  g_rec_mutex_clear (&db->turn);
+  g_mutex_clear (&db->mutex);
+  g_clear_error (&db->error);
+  g_free (db->origin);
+  g_free (db->path);
+  g_free (db);
+}
+
+void
+ts_db_take_error (TsProject *db, GError *error)
+{
+  g_autofree char *origin = ts_project_dup_path (db);
+
+  if (db->error) {
+    g_error_free (error);
+    return;
+  }
+  db->error = error;
+  if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    g_autofree char *name = g_filename_display_name (origin ?: db->path);
+    g_prefix_error (&db->error, "%s: ", name);
+  }
+}
+
+void
+ts_db_fail (TsProject *db, GQuark domain, int code, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_autofree char *text = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  ts_db_take_error (db, g_error_new_literal (domain, code, valid));
+}
+
+bool
+ts_db_check (TsProject *db, GError **error)
+{
+  if (!db->error)
+    return true;
+  g_propagate_error (error, g_steal_pointer (&db->error));
+  return false;
+}
+
+void
+ts_db_execute (TsProject *db, const char *sql)
+{
+  if (!db->error && sqlite3_exec (db->sqlite, sql, NULL, NULL, NULL) != SQLITE_OK)
+    fail_as_sqlite (db);
+}
+
+void
+ts_db_begin (TsProject *db, TsDbAccess access)
+{
+  g_rec_mutex_lock (&db->turn);
+  if (access == TS_DB_WRITE && !db->writable)
+    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_READ_ONLY, "the project is open for reading only");
+  ts_db_execute (db, access == TS_DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
+  db->changes_before = sqlite3_total_changes64 (db->sqlite);
+}
+
+bool
+ts_db_end (TsProject *db, GError **error)
+{
+  bool changed = db->is_draft && sqlite3_total_changes64 (db->sqlite) != db->changes_before;
+
+  if (changed)
+    ts_db_execute (db, "UPDATE draft SET changed = 1 WHERE NOT changed");
+  ts_db_execute (db, "COMMIT");
+  if (!sqlite3_get_autocommit (db->sqlite))
+    sqlite3_exec (db->sqlite, "ROLLBACK", NULL, NULL, NULL);
+
+  bool done = ts_db_check (db, error);
+  if (done && changed) {
+    g_mutex_lock (&db->mutex);
+    db->has_changes = true;
+    g_mutex_unlock (&db->mutex);
+  }
+  if (done && changed && db->writes_through) {
+    g_autofree char *origin = ts_project_dup_path (db);
+    done = ts_project_save (db, origin, false, NULL, error);
+  }
+  g_rec_mutex_unlock (&db->turn);
+  return done;
+}
+
+static int
+bind (TsRows *rows, int index, char type, va_list *args)
+{
+  if (type == 'i')
+    return sqlite3_bind_int64 (rows, index, va_arg (*args, int64_t));
+  if (type == 'd')
+    return sqlite3_bind_double (rows, index, va_arg (*args, double));
+  if (type == 't')
+    return sqlite3_bind_text (rows, index, va_arg (*args, const char *), -1, SQLITE_STATIC);
+
+  const void *bytes = va_arg (*args, const void *);
+  return sqlite3_bind_blob64 (rows, index, bytes, va_arg (*args, size_t), SQLITE_STATIC);
+}
+
+static TsRows *
+prepare (TsProject *db, const char *sql, const char *types, va_list *args)
+{
+  TsRows *rows = NULL;
+
+  if (db->error)
+    return NULL;
+
+  int status = sqlite3_prepare_v2 (db->sqlite, sql, -1, &rows, NULL);
+  for (int i = 0; types[i] && status == SQLITE_OK; i++)
+    status = bind (rows, i + 1, types[i], args);
+  if (status != SQLITE_OK)
+    fail_as_sqlite (db);
+  return rows;
+}
+
+#define PREPARE(rows)                                                                              \
+  va_list args;                                                                                    \
+  va_start (args, types);                                                                          \
+  g_autoptr (TsRows) rows = prepare (db, sql, types, &args);                                       \
+  va_end (args)
+
+TsRows *
+ts_db_query (TsProject *db, const char *sql, const char *types, ...)
+{
+  PREPARE (rows);
+  return g_steal_pointer (&rows);
+}
+
+bool
+ts_db_next (TsProject *db, TsRows *rows)
+{
+  int status = db->error ? SQLITE_DONE : sqlite3_step (rows);
+
+  if (status != SQLITE_ROW && status != SQLITE_DONE)
+    fail_as_sqlite (db);
+  return status == SQLITE_ROW;
+}
+
+const char *
+ts_db_get_text (TsProject *db, TsRows *rows, int column)
+{
+  const char *text = (const char *) sqlite3_column_text (rows, column);
+
+  if (text && g_utf8_validate (text, sqlite3_column_bytes (rows, column), NULL))
+    return text;
+  ts_db_damaged (db, "a value of '%s' is not text", sqlite3_column_name (rows, column));
+  return "";
+}
+
+char *
+ts_db_dup_optional_text (TsProject *db, TsRows *rows, int column)
+{
+  return sqlite3_column_type (rows, column) == SQLITE_NULL
+             ? NULL
+             : g_strdup (ts_db_get_text (db, rows, column));
+}
+
+int64_t
+ts_db_run (TsProject *db, const char *sql, const char *types, ...)
+{
+  PREPARE (rows);
+  ts_db_next (db, rows);
+  return db->error ? 0 : sqlite3_changes64 (db->sqlite);
+}
+
+int64_t
+ts_db_read_integer (TsProject *db, const char *sql, const char *types, ...)
+{
+  PREPARE (rows);
+  return ts_db_next (db, rows) ? sqlite3_column_int64 (rows, 0) : 0;
+}
+
+char *
+ts_db_read_text (TsProject *db, const char *sql, const char *types, ...)
+{
+  PREPARE (rows);
+  return ts_db_next (db, rows) ? ts_db_dup_optional_text (db, rows, 0) : NULL;
+}
+
+GStrv
+ts_db_list (TsProject *db, const char *sql, const char *argument, GError **error)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  ts_db_begin (db, TS_DB_READ);
+  TsRows *rows = ts_db_query (db, sql, argument ? "t" : "", argument);
+  while (ts_db_next (db, rows))
+    g_strv_builder_add (names, ts_db_get_text (db, rows, 0));
+  sqlite3_finalize (rows);
+  return ts_db_end (db, error) ? g_strv_builder_end (names) : NULL;
+}
+
+void
+ts_db_require_name (TsProject *db, const char *name)
+{
+  if (!*name || !g_utf8_validate (name, -1, NULL))
+    ts_db_fail (db, TS_ERROR, TS_ERROR_ARGUMENT, "a name must be UTF-8 text, and not empty");
+}

@@ -1,0 +1,128 @@
+/* The connection to a project's file, and statements on it. Private to the project.
+ *
+ * As in a scope, the first error sticks and later calls do nothing, so work is written straight
+ * through and checked once:
+ *
+ *   ts_db_begin (db, TS_DB_WRITE);
+ *   ts_db_run (db, "DELETE FROM links WHERE name = ?", "t", name);
+ *   return ts_db_end (db, error);
+ *
+ * The letters name the arguments: t text or NULL, i int64_t, d double, b a pointer and a size_t. */
+#pragma once
+
+#include "project/project.h"
+#include "train/run.h"
+
+#include <sqlite3.h>
+
+#define TS_PROJECT_APPLICATION_ID 0x54534350 /* "TSCP" */
+
+struct TsProject {
+  gatomicrefcount ref_count;
+  char *path;
+  sqlite3 *sqlite;
+  int lock; /* a descriptor that holds the writer's lock, or -1 */
+  bool writable, is_draft;
+
+  GRecMutex turn; /* held from ts_db_begin() to ts_db_end() */
+  GError *error;
+  int64_t changes_before;
+
+  GMutex mutex; /* for the rest, which may be read without waiting */
+  char *origin;
+  bool has_changes, discarded;
+
+  /* A CLI's stand-in for a file behind the document portal: a draft saved as it changes. */
+  bool writes_through;
+};
+
+typedef enum { TS_DB_READ, TS_DB_WRITE } TsDbAccess;
+
+/* Opens the file, and takes the writer's lock if `writable`. It does not look inside. */
+TsProject *ts_db_open (const char *path, bool writable, bool create, GError **error);
+
+/* Takes the lock that only one writer of a file can hold. Returns a descriptor, or -1. */
+int ts_db_lock (const char *path, bool create, GError **error);
+
+void ts_db_begin (TsProject *db, TsDbAccess access);
+
+/* Commits, or rolls back and gives the error. */
+bool ts_db_end (TsProject *db, GError **error);
+
+/* Moves the error out, for work outside a transaction. */
+bool ts_db_check (TsProject *db, GError **error);
+
+static inline bool
+ts_db_failed (const TsProject *db)
+{
+  return db->error != NULL;
+}
+
+/* Both keep only the first error. Messages get the file's name in front. */
+void ts_db_fail (TsProject *db, GQuark domain, int code, const char *format, ...)
+    G_GNUC_PRINTF (4, 5);
+void ts_db_take_error (TsProject *db, GError *error);
+#define ts_db_damaged(db, ...)                                                                     \
+  ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "the project is damaged: " __VA_ARGS__)
+
+typedef sqlite3_stmt TsRows;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsRows, sqlite3_finalize)
+
+/* Arguments must outlive the rows. */
+TsRows *ts_db_query (TsProject *db, const char *sql, const char *types, ...);
+bool ts_db_next (TsProject *db, TsRows *rows);
+
+/* Never NULL, and always valid UTF-8: anything else marks the project as damaged. */
+const char *ts_db_get_text (TsProject *db, TsRows *rows, int column);
+char *ts_db_dup_optional_text (TsProject *db, TsRows *rows, int column);
+
+/* Returns how many rows it changed. */
+int64_t ts_db_run (TsProject *db, const char *sql, const char *types, ...);
+
+/* The first column of the first row; 0, or NULL, if there is none. */
+int64_t ts_db_read_integer (TsProject *db, const char *sql, const char *types, ...);
+char *ts_db_read_text (TsProject *db, const char *sql, const char *types, ...);
+
+/* The first column of every row, in a transaction of its own. */
+GStrv ts_db_list (TsProject *db, const char *sql, const char *argument, GError **error);
+
+/* Refuses a name that could not be read back. */
+void ts_db_require_name (TsProject *db, const char *name);
+
+/* Several statements with no arguments. */
+void ts_db_execute (TsProject *db, const char *sql);
+
+/* schema.c. Makes the tables in an empty file if `create`, and refuses what is not a project. */
+void ts_db_prepare_schema (TsProject *db, bool create);
+
+/* arrays.c. Tensors by number. */
+int64_t ts_db_write_array (TsProject *db, TsTensor *tensor, GCancellable *cancellable);
+TsTensor *ts_db_read_array (TsProject *db, int64_t id, GCancellable *cancellable);
+void ts_db_drop_array_if_unused (TsProject *db, int64_t id);
+void ts_db_drop_unused (TsProject *db);
+
+/* Fills in all but the name from the columns dtype and shape, which start at `column`. */
+void ts_db_read_array_info (TsProject *db, TsRows *rows, int column, TsStoredInfo *info);
+
+/* tensors.c. Within a transaction; 0 if there is no such tensor. */
+int64_t ts_db_find_tensor (TsProject *db, TsShelf shelf, const char *name);
+void ts_db_put_tensor (TsProject *db, TsShelf shelf, const char *name, TsTensor *tensor,
+                       GCancellable *cancellable);
+
+/* links.c. Paths are kept as URIs, and also relative to the project. */
+char *ts_db_locate (TsProject *db, const char *uri, const char *relative);
+char *ts_relate_uri (const char *project_path, const char *uri);
+void ts_db_relate_paths (TsProject *db, TsProject *before, const char *project_path);
+
+/* checkpoints.c. Within a transaction. Writing returns what ts_db_release_checkpoints() takes. */
+GPtrArray *ts_db_write_checkpoints (TsProject *db, int64_t run_id, GPtrArray *checkpoints);
+void ts_db_read_checkpoints (TsProject *db, int64_t run_id, TsRun *run);
+
+/* After the commit: the checkpoints that were written no longer need their tensors in memory. */
+void ts_db_release_checkpoints (GPtrArray *written);
+
+/* runs.c and run-data.c. Within a transaction. */
+int64_t ts_db_find_run (TsProject *db, const TsRun *run); /* 0 if it was never put */
+void ts_db_write_run_data (TsProject *db, int64_t run_id, TsRun *run, bool embed,
+                           GCancellable *cancellable);
+void ts_db_read_run_data (TsProject *db, int64_t run_id, TsRun *run);

@@ -1,0 +1,136 @@
+/* The data of a run: stored once under its fingerprint, or linked. */
+#include "formats/file.h"
+#include "project/database.h"
+#include "project/runs.h"
+#include "train/run-private.h"
+
+#define LARGEST_EMBEDDED (INT64_C (16) << 20)
+
+static void
+write_part (TsProject *db, int64_t id, TsDataPart part, const TsDataRecord *record)
+{
+  g_autofree char *member = NULL;
+  g_autofree char *path = record->source ? ts_source_split (record->source, &member) : NULL;
+  g_autofree char *uri = path ? g_filename_to_uri (path, NULL, NULL) : NULL;
+  g_autofree char *project_path = ts_project_dup_path (db);
+  g_autofree char *relative = ts_relate_uri (project_path, uri);
+  g_autofree char *label = g_utf8_make_valid (record->label, -1);
+
+  ts_db_run (db,
+             "INSERT INTO run_data VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (run, part) "
+             "DO UPDATE SET uri = ?5, relative = ?6, member = ?7 "
+             "WHERE ?5 IS NOT NULL AND (uri IS NOT ?5 OR member IS NOT ?7) AND ?8",
+             "itttttti", id, ts_data_part_get_name (part), label, record->fingerprint, uri,
+             relative, member, (int64_t) (path && g_file_test (path, G_FILE_TEST_EXISTS)));
+}
+
+void
+ts_db_write_run_data (TsProject *db, int64_t id, TsRun *run, bool embed, GCancellable *cancellable)
+{
+  g_autoptr (TsDataset) data = ts_run_dup_dataset (run);
+
+  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+    TsDataRecord record = run->parts[part];
+    const TsDataInput *input = data ? ts_dataset_get_part (data, part) : NULL;
+
+    if (!record.label)
+      continue;
+    if (input) {
+      record.source = (char *) input->source;
+      record.fingerprint = (char *) ts_dataset_get_fingerprint (data, part);
+    }
+    write_part (db, id, part, &record);
+
+    if (input && !ts_db_find_tensor (db, TS_SHELF_DATA, record.fingerprint)
+        && (embed || !input->source
+            || ts_tensor_get_numel (input->tensor)
+                       * (int64_t) ts_dtype_get_size (input->tensor->dtype)
+                   <= LARGEST_EMBEDDED))
+      ts_db_put_tensor (db, TS_SHELF_DATA, record.fingerprint, input->tensor, cancellable);
+  }
+}
+
+void
+ts_db_read_run_data (TsProject *db, int64_t id, TsRun *run)
+{
+  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+    g_autoptr (TsRows) rows = ts_db_query (
+        db,
+        "SELECT label, fingerprint, uri, relative, member FROM run_data WHERE run = ? AND part = ?",
+        "it", id, ts_data_part_get_name (part));
+
+    if (!ts_db_next (db, rows))
+      continue;
+
+    g_autofree char *uri = ts_db_dup_optional_text (db, rows, 2);
+    g_autofree char *relative = ts_db_dup_optional_text (db, rows, 3);
+    g_autofree char *member = ts_db_dup_optional_text (db, rows, 4);
+    g_autofree char *path = uri ? ts_db_locate (db, uri, relative) : NULL;
+    run->parts[part] = (TsDataRecord){ g_strdup (ts_db_get_text (db, rows, 0)),
+                                       path ? g_strjoin (":", path, member, NULL) : NULL,
+                                       g_strdup (ts_db_get_text (db, rows, 1)) };
+  }
+}
+
+static TsTensor *
+load_part (TsProject *db, TsRun *run, TsDataPart part, const char *moved_to,
+           GCancellable *cancellable, GError **error)
+{
+  const TsDataRecord *record = &run->parts[part];
+  g_autoptr (GError) absent = NULL;
+
+  if (!moved_to) {
+    TsTensor *stored =
+        ts_project_dup_tensor (db, TS_SHELF_DATA, record->fingerprint, cancellable, &absent);
+    if (stored)
+      return stored;
+    if (!record->source) {
+      g_propagate_error (error, g_steal_pointer (&absent));
+      return NULL;
+    }
+  }
+
+  TsTensor *tensor = ts_source_load (moved_to ?: record->source, TS_MONITOR (cancellable), error);
+  g_autofree char *name = ts_run_dup_name (run);
+  if (!tensor)
+    g_prefix_error (error, "the %s of the run '%s' cannot be read: ", ts_data_part_get_name (part),
+                    name);
+  return tensor;
+}
+
+bool
+ts_project_load_run_data (TsProject *db, TsRun *run, const char *const sources[TS_N_DATA_PARTS],
+                          GCancellable *cancellable, GError **error)
+{
+  g_autoptr (TsDataset) data = ts_run_dup_dataset (run);
+  g_autoptr (GPtrArray) loaded = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref);
+  TsDataInput parts[TS_N_DATA_PARTS] = { 0 };
+
+  if (data)
+    return true;
+  if (!ts_run_check_step (run, 1, error))
+    return false;
+
+  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+    const char *moved_to = sources ? sources[part] : NULL;
+    const char *source = moved_to ?: run->parts[part].source;
+
+    if (!moved_to && !run->parts[part].label)
+      continue;
+    parts[part] = (TsDataInput){ load_part (db, run, part, moved_to, cancellable, error),
+                                 source ?: run->parts[part].label, source };
+    if (!parts[part].tensor)
+      return false;
+    g_ptr_array_add (loaded, parts[part].tensor);
+  }
+  data = ts_dataset_new (parts, run->split, error);
+  return data && ts_run_set_dataset (run, data, error);
+}
+
+bool
+ts_project_embed_run_data (TsProject *db, TsRun *run, GCancellable *cancellable, GError **error)
+{
+  ts_db_begin (db, TS_DB_WRITE);
+  ts_db_write_run_data (db, ts_db_find_run (db, run), run, true, cancellable);
+  return ts_db_end (db, error);
+}

@@ -1,0 +1,28 @@
+/* Runs in a project. The rules of project/project.h hold. */
+#pragma once
+
+#include "project/project.h"
+#include "train/run.h"
+
+/* Writes what the run has gained since it was last put, its new name too. It may be training
+ * meanwhile. From then on its checkpoints are read from this project, and not kept in memory.
+ * Another run of that name is G_IO_ERROR_EXISTS.
+ *
+ * A part of the data is stored with it if it is small or has no source, and is otherwise linked. */
+bool ts_project_put_run (TsProject *project, TsRun *run, GCancellable *cancellable, GError **error);
+
+/* Reads the settings and the metrics. The run has no data yet. */
+TsRun *ts_project_dup_run (TsProject *project, const char *name, GError **error);
+
+/* Finds the run's data and gives it to the run, unless that has some. A SOURCE in `sources`, which
+ * may be NULL, says where a part is now. Data that has changed is refused. */
+bool ts_project_load_run_data (TsProject *project, TsRun *run,
+                               const char *const sources[TS_N_DATA_PARTS],
+                               GCancellable *cancellable, GError **error);
+
+/* Stores the linked parts of a run's data in the project. The run must have its data. */
+bool ts_project_embed_run_data (TsProject *project, TsRun *run, GCancellable *cancellable,
+                                GError **error);
+
+/* Putting the run again undoes this, for as long as the project stays open. */
+bool ts_project_delete_run (TsProject *project, TsRun *run, GError **error);

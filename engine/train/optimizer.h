@@ -1,0 +1,23 @@
+/* sgd, adam and adamw, with PyTorch's formulas. Private to the engine. Failures stay in the scope,
+ * which must record no history. */
+#pragma once
+
+#include "core/scope.h"
+#include "train/settings.h"
+#include "train/tensor-map.h"
+
+typedef struct TsOptimizer TsOptimizer;
+
+TsOptimizer *ts_optimizer_new (TsTensorMap *parameters, TsOptimizerKind kind);
+void ts_optimizer_free (TsOptimizer *optimizer);
+TsOptimizerKind ts_optimizer_get_kind (const TsOptimizer *optimizer);
+
+/* Updates each parameter that has a gradient, and drops the gradient. Another kind of optimiser
+ * than before starts afresh. `alarm` is set if a parameter becomes non-finite. */
+void ts_optimizer_step (TsScope *s, TsOptimizer *optimizer, const TsSettings *settings, double rate,
+                        TsTensor *alarm);
+
+/* Adds the live tensors to `state`. */
+void ts_optimizer_describe_state (TsOptimizer *optimizer, TsTensorMap *state);
+void ts_optimizer_restore_state (TsScope *s, TsOptimizer *optimizer, TsOptimizerKind kind,
+                                 const TsTensorMap *state);

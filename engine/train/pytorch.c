@@ -1,0 +1,182 @@
+#include "train/pytorch.h"
+
+#include "ops/table.h"
+#include "script/syntax.h"
+
+/* The operations that PyTorch lacks, or has with fewer parameters. NULL for those that are not
+ * exported. */
+static const struct {
+  const char *name, *parameters, *body;
+} own_operations[] = {
+  { "param", "x", "torch.nn.Parameter(x.detach().clone())" },
+  { "iota", "*shape", "torch.arange(math.prod(shape)).view(shape)" },
+  { "unit_vector", "length, hot", "torch.eye(length)[hot].clone()" },
+  { "eye", "n, m=None, offset=0",
+    "torch.ones(n, n if m is None else m).tril(offset).triu(offset)" },
+  { "trace", "x, offset=0", "torch.diagonal(x, offset).sum()" },
+  { "diag_mask", "x, offset=0", "x.tril(offset).triu(offset)" },
+  { "logn", "x, base", "torch.log(x) / math.log(base)" },
+  { "matvec", "matrix, vectors", "F.linear(vectors, matrix)" },
+  { "unsqueeze_as", "x, other", "x[(..., *[None] * (other.ndim - x.ndim))]" },
+  { "map", "x, function", "function(x)" },
+  { "dropout", "x, p=0.5, training=True, rescale=True",
+    "F.dropout(x, p, training) if rescale or not training else F.dropout(x, p) * (1 - p)" },
+  { "arange_inclusive" },
+  { "broadcast_along" },
+  { "close_to" },
+  { "dilate" },
+  { "map_reduce" },
+  { "minmax_scale" },
+  { "pad_axes" },
+  { "round_away" },
+  { "scale" },
+  { "to_image" },
+  { "undilate" },
+};
+
+typedef struct {
+  const char *file;
+  GHashTable *bound, *written; /* interned names */
+  GString *aliases, *functions;
+  GError *error;
+} Names;
+
+static void
+bind_target (Names *names, const TsSyntax *target)
+{
+  if (target->kind == TS_SYNTAX_NAME)
+    g_hash_table_add (names->bound, (char *) target->name);
+  for (int i = 0; i < target->n_children; i++)
+    if (target->kind == TS_SYNTAX_TUPLE || target->kind == TS_SYNTAX_LIST)
+      bind_target (names, target->children[i]);
+}
+
+static void
+find_bound_names (Names *names, const TsSyntax *node)
+{
+  if (node->kind == TS_SYNTAX_DEF || node->kind == TS_SYNTAX_PARAMETER)
+    g_hash_table_add (names->bound, (char *) node->name);
+  for (int i = 0; i < node->n_children; i++) {
+    if ((node->kind == TS_SYNTAX_ASSIGN && i < node->n_children - 1)
+        || (node->kind == TS_SYNTAX_FOR && i == 0))
+      bind_target (names, node->children[i]);
+    if (node->children[i])
+      find_bound_names (names, node->children[i]);
+  }
+}
+
+static void
+define_name (Names *names, const TsSyntax *node)
+{
+  static const char *const pythons[] = { "range", "len", "int", "float", "bool", "print", NULL };
+  const char *name = node->name;
+  bool is_bound = g_hash_table_contains (names->bound, name);
+  bool is_method = node->kind == TS_SYNTAX_ATTRIBUTE;
+
+  for (size_t i = 0; i < G_N_ELEMENTS (own_operations); i++) {
+    if (!g_str_equal (name, own_operations[i].name))
+      continue;
+    if (!own_operations[i].body && (!is_bound || is_method) && !names->error)
+      g_set_error (&names->error, TS_ERROR, TS_ERROR_SCRIPT,
+                   "%s:%d:%d: PyTorch has no %s: write it out in other operations to export the "
+                   "model",
+                   names->file, node->line, node->column, name);
+    if (own_operations[i].body && g_hash_table_add (names->written, (char *) name))
+      g_string_append_printf (names->functions, "\n\n@_method\ndef %s(%s):\n    return %s\n", name,
+                              own_operations[i].parameters, own_operations[i].body);
+    return;
+  }
+
+  bool is_known = ts_op_find (name) || ts_dtype_from_name (name) != TS_DTYPE_AUTO
+                  || g_str_equal (name, "no_grad");
+  if (is_known && !g_strv_contains (pythons, name)
+      && g_hash_table_add (names->written, (char *) name))
+    g_string_append_printf (names->aliases, "%s = _operation(\"%s\")\n", name, name);
+}
+
+/* A name that the model binds may be an operation elsewhere in it, so only calls count then. */
+static void
+define_names (Names *names, const TsSyntax *node, bool is_called)
+{
+  if ((node->kind == TS_SYNTAX_ATTRIBUTE && is_called)
+      || (node->kind == TS_SYNTAX_NAME
+          && (is_called || !g_hash_table_contains (names->bound, node->name))))
+    define_name (names, node);
+  for (int i = 0; i < node->n_children; i++)
+    if (node->children[i])
+      define_names (names, node->children[i], node->kind == TS_SYNTAX_CALL && i == 0);
+}
+
+static char *
+write_names (const char *file, const TsSyntax *tree, GError **error)
+{
+  g_autoptr (GHashTable) bound = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) written = g_hash_table_new (NULL, NULL);
+  g_autoptr (GString) aliases = g_string_new (NULL);
+  g_autoptr (GString) functions = g_string_new (NULL);
+  Names names = { file, bound, written, aliases, functions };
+
+  find_bound_names (&names, tree);
+  define_names (&names, tree, false);
+  if (!names.error)
+    return g_strconcat (aliases->str, functions->str, NULL);
+  g_propagate_error (error, names.error);
+  return NULL;
+}
+
+static char *
+write_settings (TsRun *run)
+{
+  static const char *const left_out[] = { "device", "validate-every", "budget", NULL };
+  g_autoptr (GArray) changes = ts_run_dup_changes (run);
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < changes->len; i++) {
+    const TsSettingsChange *change = &g_array_index (changes, TsSettingsChange, i);
+
+    g_string_append_printf (text, "    %" G_GINT64_FORMAT ": {\n", change->step);
+    for (guint k = 0; ts_settings_get_info (k); k++) {
+      const char *key = ts_settings_get_info (k)->key;
+      g_autofree char *value = ts_settings_dup_text (&change->settings, key);
+
+      if (g_str_equal (key, "shuffle"))
+        value[0] = g_ascii_toupper (value[0]);
+      if (!g_strv_contains (left_out, key))
+        g_string_append_printf (
+            text, g_ascii_islower (*value) ? "        \"%s\": \"%s\",\n" : "        \"%s\": %s,\n",
+            key, value);
+    }
+    g_string_append (text, "    },\n");
+  }
+  return g_string_free (text, FALSE);
+}
+
+char *
+ts_run_to_pytorch (TsRun *run, GError **error)
+{
+  if (!ts_run_check_step (run, 1, error))
+    return NULL;
+
+  const char *file = ts_run_get_file (run), *script = ts_run_get_script (run);
+  g_autoptr (TsSyntax) tree = ts_syntax_parse (file, script, NULL, NULL, error);
+  g_autofree char *names = tree ? write_names (file, tree, error) : NULL;
+  if (!names)
+    return NULL;
+
+  g_autoptr (GBytes) template =
+      g_resources_lookup_data ("/io/github/tensorscope/engine/pytorch.py.in", 0, NULL);
+  GString *text = g_string_new (g_bytes_get_data (template, NULL));
+  g_autofree char *settings = write_settings (run);
+  g_autofree char *steps =
+      g_strdup_printf ("%" G_GINT64_FORMAT, MAX (ts_run_get_goal (run), ts_run_get_n_steps (run)));
+  char split[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_string_replace (text, "@SETTINGS@", settings, 1);
+  g_string_replace (text, "@SPLIT@", g_ascii_dtostr (split, sizeof split, ts_run_get_split (run)),
+                    1);
+  g_string_replace (text, "@STEPS@", steps, 1);
+  g_string_replace (text, "@NAMES@", names, 1);
+  g_string_replace (text, "@MODEL@", script + (g_str_has_prefix (script, "\xef\xbb\xbf") ? 3 : 0),
+                    1);
+  return g_string_free (text, FALSE);
+}

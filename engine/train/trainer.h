@@ -1,0 +1,58 @@
+/* Takes a run's steps, and brings any of them back by replay from the checkpoint before it.
+ *
+ * A trainer belongs to one thread at a time, and a run has one trainer. The calls may come in any
+ * order and none changes a bit of what the others give. After an error, a cancellation too, the run
+ * holds all the steps that were whole and the trainer can be used again. */
+#pragma once
+
+#include "train/run.h"
+#include "train/step.h"
+
+typedef struct TsTrainer TsTrainer;
+
+typedef struct {
+  TsDevice *device; /* for replaying steps elsewhere than they were taken; NULL for their own */
+  bool no_fallback;
+  bool diagnostics; /* also record gradient norms, update ratios, histograms and dead units */
+  const TsTensorMap *weights; /* to start a new run from, or NULL */
+
+  /* Hears notices, and what the model prints the first time that a step is taken. */
+  TsMessageFunc listener;
+  gpointer listener_data;
+} TsTrainerOptions;
+
+/* The run must have its data. For a new run, this runs the script's top level. */
+TsTrainer *ts_trainer_new (TsRun *run, const TsTrainerOptions *options, GCancellable *cancellable,
+                           GError **error);
+void ts_trainer_free (TsTrainer *trainer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsTrainer, ts_trainer_free)
+
+/* Takes new steps up to and with `last`, but stops early once `seconds` have passed. An error in a
+ * step starts "step N: " and becomes the run's failure; for a non-finite loss, gradient or update
+ * it is TS_ERROR_NON_FINITE and names the operation that first made it. */
+bool ts_trainer_train (TsTrainer *trainer, int64_t last, double seconds, GCancellable *cancellable,
+                       GError **error);
+
+/* Adds a checkpoint after the last step, so that the run goes on from there with no replay. */
+bool ts_trainer_checkpoint (TsTrainer *trainer, GCancellable *cancellable, GError **error);
+
+/* In the calls below, `step` is from 1 to one past the last that was taken. */
+
+typedef enum {
+  TS_INSPECT_TRACE = 1 << 0,  /* the graph, and any fault in loss, gradients or update */
+  TS_INSPECT_STRICT = 1 << 1, /* with it, any non-finite value that is not deliberate is a fault */
+} TsInspectFlags;
+
+TsStep *ts_trainer_inspect (TsTrainer *trainer, int64_t step, TsInspectFlags flags,
+                            GCancellable *cancellable, GError **error);
+
+/* Looks at no more than `limit` samples, spread over the data. */
+TsEvaluation *ts_trainer_evaluate (TsTrainer *trainer, int64_t step, int64_t limit,
+                                   GCancellable *cancellable, GError **error);
+
+/* Host copies of the parameters and the other global tensors, before the update of `step`. */
+TsTensorMap *ts_trainer_dup_weights (TsTrainer *trainer, int64_t step, GCancellable *cancellable,
+                                     GError **error);
+
+/* Whether a replay has ever missed a logged loss, as after a change of machine. */
+bool ts_trainer_is_approximate (TsTrainer *trainer);
