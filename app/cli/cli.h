@@ -57,5 +57,8 @@ void ts_cli_show_progress (double fraction, const char *format, ...) G_GNUC_PRIN
 void ts_cli_clear_progress (void);
 
 bool ts_cli_devices (TsCli *cli, GError **error);
+bool ts_cli_diff (TsCli *cli, GError **error);
 bool ts_cli_eval (TsCli *cli, GError **error);
+bool ts_cli_info (TsCli *cli, GError **error);
 bool ts_cli_ops (TsCli *cli, GError **error);
+bool ts_cli_render (TsCli *cli, GError **error);

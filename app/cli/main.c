@@ -8,6 +8,9 @@
 #include <stdio.h>
 
 static const TsCommand commands[] = {
+  { "info", "SOURCE [--stats] [--json]", "List the tensors in a file", ts_cli_info },
+  { "render", "SOURCE -o OUT.png|svg|pdf", "Draw a tensor", ts_cli_render },
+  { "diff", "A B [--rtol R] [--atol A] [--json]", "Compare two files or two tensors", ts_cli_diff },
   { "eval", "(SCRIPT | -e TEXT) [NAME=SOURCE]...", "Run a script and print its last value",
     ts_cli_eval },
   { "devices", "", "List the devices that can compute", ts_cli_devices },

@@ -1,10 +1,14 @@
 cli_sources = files(
   'devices.c',
+  'diff.c',
   'eval.c',
+  'info.c',
   'main.c',
   'ops.c',
   'options.c',
   'progress.c',
+  'render.c',
+  'report.c',
 )
 
 cli = executable('tensorscope-cli', cli_sources,

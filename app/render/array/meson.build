@@ -1,0 +1,20 @@
+render_sources += files(
+  'bin-values.c',
+  'bins.c',
+  'colormap.c',
+  'colouring.c',
+  'export.c',
+  'figure-axes.c',
+  'figure-cells.c',
+  'figure-charts.c',
+  'figure.c',
+  'page.c',
+  'pen.c',
+  'picture.c',
+  'plane.c',
+  'thumbnail.c',
+  'value-scale.c',
+  'view-spec.c',
+  'viewport.c',
+)
+render_deps += dependency('openmp')

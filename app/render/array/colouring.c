@@ -1,0 +1,170 @@
+#include "render/array/colouring.h"
+
+#include <math.h>
+
+#define SLOW_BYTES (48 << 20)
+#define PAGE_SIZE 4096
+#define BULK_FRACTION 0.001
+/* An automatic range leaves out values that lie this many widths of the bulk beyond it, and then
+ * ends HEADROOM widths beyond it, so that they still have a colour of their own. */
+#define FAR_OUT 4
+#define HEADROOM 0.5
+
+bool
+ts_array_is_slow (const TsArray *array)
+{
+  int64_t stride = PAGE_SIZE;
+
+  for (int axis = 0; axis < array->rank; axis++)
+    if (array->shape[axis] > 1)
+      stride = MIN (stride, llabs (array->strides[axis]));
+  return ts_array_get_numel (array) > MAX (SLOW_BYTES / MAX (stride, 4), TS_SAMPLE_SIZE);
+}
+
+bool
+ts_measure (TsArray *array, const TsViewSpec *spec, bool sampled, TsMeasures *measures,
+            const TsMonitor *monitor, GError **error)
+{
+  g_autoptr (TsArray) sample = ts_array_sample (array, spec->part, TS_SAMPLE_SIZE);
+  TsArray *measured = sampled ? sample : array;
+  TsMeasures m = { .exact = !sampled };
+  TsStatistics of_sample;
+
+  if (!ts_array_get_statistics (sample, spec->part, &of_sample, NULL, error)
+      || !ts_array_get_quantiles (sample, spec->part, &of_sample, BULK_FRACTION, &m.bulk[0],
+                                  &m.bulk[1], NULL, error)
+      || !ts_array_get_statistics (measured, spec->part, &m.statistics, monitor, error))
+    return false;
+  if (spec->range == TS_RANGE_PERCENTILE
+      && !ts_array_get_quantiles (measured, spec->part, &m.statistics, spec->percentile / 100,
+                                  &m.percentiles[0], &m.percentiles[1], monitor, error))
+    return false;
+  *measures = m;
+  return true;
+}
+
+static bool
+shows_phase (const TsViewSpec *spec, const TsArray *array)
+{
+  return ts_dtype_is_complex (array->dtype) && spec->part == TS_PART_PHASE;
+}
+
+static bool
+shows_photos (const TsViewSpec *spec, const TsArray *array)
+{
+  return spec->kind == TS_VIEW_IMAGE || spec->axes[TS_ROLE_CHANNELS] >= 0
+         || (spec->kind == TS_VIEW_GRID && array->dtype == TS_UINT8);
+}
+
+static TsColormap
+choose_colormap (const TsViewSpec *spec, const TsArray *array, const TsStatistics *whole)
+{
+  if (spec->axes[TS_ROLE_CHANNELS] >= 0)
+    return TS_COLORMAP_GRAY;
+  if (spec->colormap != TS_COLORMAP_AUTO)
+    return spec->colormap;
+  if (shows_phase (spec, array))
+    return TS_COLORMAP_TWILIGHT;
+  if (shows_photos (spec, array))
+    return TS_COLORMAP_GRAY;
+
+  bool two_signed = (whole->min < 0 && whole->max > 0) || array->data == NULL;
+  if (spec->range == TS_RANGE_FIXED && (spec->low >= 0 || spec->high <= 0))
+    two_signed = false;
+  if (ts_dtype_is_complex (array->dtype) && spec->part == TS_PART_MAGNITUDE)
+    two_signed = false;
+  return two_signed && spec->scaling != TS_SCALING_LOG ? TS_COLORMAP_COOLWARM : TS_COLORMAP_VIRIDIS;
+}
+
+static void
+choose_automatic_range (const TsViewSpec *spec, const TsArray *array, const TsMeasures *slice,
+                        const TsStatistics *whole, double range[2])
+{
+  double width = slice->bulk[1] - slice->bulk[0];
+
+  if (shows_phase (spec, array)) {
+    range[0] = -G_PI;
+    range[1] = G_PI;
+  } else if (array->dtype == TS_BOOL
+             || (shows_photos (spec, array) && whole->min >= 0 && whole->max <= 1)) {
+    range[0] = 0;
+    range[1] = 1;
+  } else if (shows_photos (spec, array) && array->dtype == TS_UINT8) {
+    range[0] = 0;
+    range[1] = G_MAXUINT8;
+  } else if (width > 0 && spec->scaling == TS_SCALING_LINEAR && spec->kind <= TS_VIEW_GRID) {
+    if (range[0] < slice->bulk[0] - FAR_OUT * width)
+      range[0] = slice->bulk[0] - HEADROOM * width;
+    if (range[1] > slice->bulk[1] + FAR_OUT * width)
+      range[1] = slice->bulk[1] + HEADROOM * width;
+    if (whole->min >= 0)
+      range[0] = MAX (range[0], 0);
+  }
+}
+
+TsColouring
+ts_colouring_choose (const TsViewSpec *spec, const TsArray *array, const TsMeasures *slice,
+                     const TsMeasures *whole)
+{
+  const TsStatistics *shown = &slice->statistics;
+  TsStatistics all = whole->statistics;
+  double range[2] = { shown->min, shown->max };
+
+  /* A sample of the whole may have missed what the slice holds. */
+  all.min = fmin (all.min, shown->min);
+  all.max = fmax (all.max, shown->max);
+
+  TsColouring c = { .colormap = choose_colormap (spec, array, &all), .reversed = spec->reversed };
+  if (spec->range == TS_RANGE_AUTO)
+    choose_automatic_range (spec, array, slice, &all, range);
+  else if (spec->range == TS_RANGE_WHOLE)
+    memcpy (range, (double[]){ all.min, all.max }, sizeof range);
+  else if (spec->range == TS_RANGE_PERCENTILE)
+    memcpy (range, slice->percentiles, sizeof range);
+  else if (spec->range == TS_RANGE_FIXED)
+    memcpy (range, (double[]){ spec->low, spec->high }, sizeof range);
+
+  bool centred = ts_colormap_is_diverging (c.colormap) && spec->kind <= TS_VIEW_GRID
+                 && ((all.min < 0 && all.max > 0) || array->data == NULL);
+  if (centred && spec->range != TS_RANGE_FIXED && spec->scaling != TS_SCALING_LOG) {
+    range[1] = MAX (fabs (range[0]), fabs (range[1]));
+    range[0] = -range[1];
+  }
+
+  /* A fixed range must mean the same on every slice. */
+  double least = spec->range == TS_RANGE_FIXED || spec->range == TS_RANGE_WHOLE
+                     ? all.least_magnitude
+                     : shown->least_magnitude;
+  c.scale = ts_value_scale_make (spec->scaling, range[0], range[1], least);
+  c.clipped[0] = shown->min < c.scale.low;
+  c.clipped[1] = shown->max > c.scale.high;
+  return c;
+}
+
+bool
+ts_view_histogram_count (TsViewHistogram *histogram, TsArray *array, TsPart part,
+                         const TsValueScale *scale, bool sampled, const TsMonitor *monitor,
+                         GError **error)
+{
+  g_autoptr (TsArray) counted =
+      sampled ? ts_array_sample (array, part, TS_SAMPLE_SIZE) : ts_array_ref (array);
+  double first = ceil (scale->low), n_integers = floor (scale->high) - first + 1;
+  bool integers = ts_dtype_is_integer (array->dtype) || array->dtype == TS_BOOL;
+  int most =
+      CLAMP ((int) sqrt ((double) ts_array_get_numel (array)) * 2, 12, TS_VIEW_HISTOGRAM_BINS);
+
+  *histogram = (TsViewHistogram){ *scale, most, .exact = !sampled };
+  if (integers && scale->scaling == TS_SCALING_LINEAR && n_integers >= 1 && n_integers < 1e6) {
+    /* Each bin holds as many integers as the next. */
+    double width = ceil (n_integers / TS_VIEW_HISTOGRAM_BINS);
+
+    histogram->n_bins = (int) ceil (n_integers / width);
+    histogram->scale = ts_value_scale_make (TS_SCALING_LINEAR, first - 0.5,
+                                            first - 0.5 + width * histogram->n_bins, NAN);
+  }
+  for (int i = 0; i <= histogram->n_bins; i++)
+    histogram->edges[i] =
+        ts_value_scale_get_value (&histogram->scale, (double) i / histogram->n_bins);
+  return ts_array_count_bins (counted, part, histogram->edges, histogram->n_bins, histogram->counts,
+                              monitor, error);
+}

@@ -1,0 +1,203 @@
+/* Lines and histograms. */
+#include "render/array/figure.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define MIN_DOT_SPACING 9
+#define MIN_MARK_SPACING 12
+#define PADDING 0.04 /* of the plot's height, above and below the lines */
+
+static double
+get_x (const TsFigure *figure, const TsPicture *picture, int64_t bin)
+{
+  const TsBinning *binning = &picture->binning;
+  double cell =
+      binning->cells.start[0] + (bin + 0.5) * binning->cells.count[0] / binning->n_bins[0];
+
+  /* Cairo's coordinates are fixed-point. */
+  return CLAMP (ts_frame_to_point (figure->frame, 0, cell), -1e5, 1e5);
+}
+
+static double
+get_y (const TsFigure *figure, double value)
+{
+  double place = ts_value_scale_place (&figure->colouring->scale, value);
+
+  return figure->frame->origin[1] + 0.5
+         + (figure->frame->extent[1] - 1) * (1 - CLAMP (place, -20, 20));
+}
+
+/* Where a bin has many values, a bar spans them all, and reaches to the bin before. */
+static void
+draw_envelope (TsPen *pen, const TsFigure *figure, const TsPicture *picture, const TsBin *bins)
+{
+  double width = MAX (get_x (figure, picture, 1) - get_x (figure, picture, 0), 1);
+
+  for (int64_t i = 0; i < picture->binning.n_bins[0]; i++) {
+    const TsBin *before = i > 0 && bins[i - 1].has_finite ? &bins[i - 1] : &bins[i];
+
+    if (!bins[i].has_finite)
+      continue;
+
+    double top = get_y (figure, MAX (bins[i].max, before->min)) - 0.7;
+    double bottom = get_y (figure, MIN (bins[i].min, before->max)) + 0.7;
+    cairo_rectangle (pen->cr, floor (get_x (figure, picture, i) - width / 2 + 0.5), top,
+                     ceil (width - 0.01), bottom - top);
+  }
+  cairo_fill (pen->cr);
+}
+
+static void
+draw_points (TsPen *pen, const TsFigure *figure, const TsPicture *picture, const TsBin *bins)
+{
+  int64_t count = picture->binning.n_bins[0];
+  bool dotted =
+      figure->frame->cell_size[0] >= MIN_DOT_SPACING && figure->frame->style < TS_FRAME_NONE;
+
+  for (int64_t i = 0; i < count; i++)
+    if (bins[i].has_finite)
+      cairo_line_to (pen->cr, get_x (figure, picture, i), get_y (figure, bins[i].mean));
+    else
+      cairo_new_sub_path (pen->cr);
+  cairo_set_line_width (pen->cr, dotted ? 1.6 : 1.1);
+  cairo_set_line_join (pen->cr, CAIRO_LINE_JOIN_BEVEL);
+  cairo_stroke (pen->cr);
+
+  for (int64_t i = 0; i < count; i++) {
+    bool joined = (i > 0 && bins[i - 1].has_finite) || (i + 1 < count && bins[i + 1].has_finite);
+
+    if (bins[i].has_finite && (dotted || !joined)) {
+      cairo_arc (pen->cr, get_x (figure, picture, i), get_y (figure, bins[i].mean), 2.4, 0,
+                 2 * G_PI);
+      cairo_fill (pen->cr);
+    }
+  }
+}
+
+static void
+mark_non_finite (TsPen *pen, const TsFigure *figure, const TsPicture *picture, const TsBin *bins)
+{
+  static const struct {
+    uint8_t flag;
+    double value, height;
+    uint32_t colour;
+  } kinds[] = {
+    { TS_BIN_NAN, NAN, 0.5, TS_NAN_COLOUR },
+    { TS_BIN_POSINF, INFINITY, 0, TS_POSINF_COLOUR },
+    { TS_BIN_NEGINF, -INFINITY, 1, TS_NEGINF_COLOUR },
+  };
+  const TsFrame *frame = figure->frame;
+
+  for (size_t k = 0; k < G_N_ELEMENTS (kinds); k++) {
+    double last = -INFINITY;
+
+    for (int64_t i = 0; i < picture->binning.n_bins[0]; i++) {
+      double x = get_x (figure, picture, i);
+
+      if ((bins[i].flags & kinds[k].flag) == 0)
+        continue;
+      ts_pen_use_colour (pen, kinds[k].colour, frame->style == TS_FRAME_BARE ? 1 : 0.5);
+      ts_pen_fill (pen, floor (x), frame->origin[1], 1, frame->extent[1]);
+      if (x - last >= MIN_MARK_SPACING && frame->style != TS_FRAME_BARE) {
+        ts_pen_mark (pen, floor (x) + 0.5,
+                     frame->origin[1] + 5 + kinds[k].height * (frame->extent[1] - 10), 4,
+                     kinds[k].value, kinds[k].colour);
+        last = x;
+      }
+    }
+  }
+}
+
+static void
+draw_series_names (TsPen *pen, const TsFigure *figure)
+{
+  const TsPlane *plane = figure->plane;
+  const TsFrame *frame = figure->frame;
+  bool named = plane->spec.axes[TS_ROLE_ROWS] == ts_array_get_column_axis (plane->array);
+  double x = frame->origin[0], y = frame->origin[1] - 18;
+
+  for (int64_t series = 0; series < plane->size[1]; series++) {
+    const char *name = named ? ts_array_get_column_name (plane->array, series) : NULL;
+    g_autofree char *number = g_strdup_printf ("%d", (int) series);
+
+    ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, series), 1);
+    ts_pen_fill (pen, x, y - 1, 12, 3);
+    ts_pen_use_ink (pen, 0.8);
+    x += 28
+         + ts_pen_write (pen, name != NULL ? name : number, x + 16, y, 0, 0.5,
+                         MAX (frame->extent[0] / plane->size[1] - 28, 14));
+  }
+}
+
+void
+ts_figure_draw_lines (TsPen *pen, const TsFigure *whole)
+{
+  const TsFrame *outer = whole->frame;
+  const TsPicture *picture = whole->picture;
+  double padding = round (PADDING * outer->extent[1]);
+  TsFrame inner = *outer;
+  TsFigure figure = *whole;
+
+  inner.origin[1] += padding;
+  inner.extent[1] -= 2 * padding;
+  figure.frame = &inner;
+  if (outer->style < TS_FRAME_NONE) {
+    ts_figure_draw_value_axis (pen, &inner, &whole->colouring->scale, 1);
+    ts_figure_draw_index_axis (pen, whole, 0);
+    ts_pen_use_ink (pen, 0.3);
+    ts_pen_fill (pen, outer->origin[0], outer->origin[1] + outer->extent[1], outer->extent[0], 1);
+  }
+  if (outer->style == TS_FRAME_FULL && whole->plane->size[1] > 1)
+    draw_series_names (pen, &figure);
+  if (picture == NULL || picture->bins == NULL)
+    return;
+
+  const TsBinning *binning = &picture->binning;
+  bool dense = binning->n_bins[0] < binning->cells.count[0] || outer->cell_size[0] < 1.5;
+
+  cairo_save (pen->cr);
+  cairo_rectangle (pen->cr, outer->origin[0], outer->origin[1], outer->extent[0], outer->extent[1]);
+  cairo_clip (pen->cr);
+  for (int64_t series = 0; series < binning->n_bins[1]; series++) {
+    ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, series),
+                       dense && binning->n_bins[1] > 1 ? 0.75 : 1);
+    (dense ? draw_envelope : draw_points) (pen, &figure, picture,
+                                           picture->bins + series * binning->n_bins[0]);
+  }
+  for (int64_t series = 0; series < binning->n_bins[1]; series++)
+    mark_non_finite (pen, whole, picture, picture->bins + series * binning->n_bins[0]);
+  cairo_restore (pen->cr);
+}
+
+void
+ts_figure_draw_histogram (TsPen *pen, const TsFigure *figure)
+{
+  const TsViewHistogram *histogram = figure->histogram;
+  const TsFrame *frame = figure->frame;
+  int64_t most = 1;
+
+  if (histogram == NULL)
+    return;
+  for (int i = 0; i < histogram->n_bins; i++)
+    most = MAX (most, histogram->counts[i]);
+
+  TsValueScale counts = ts_value_scale_make (TS_SCALING_LINEAR, 0, 1.05 * most, NAN);
+  double width = frame->extent[0] / histogram->n_bins, gap = width >= 5 ? 1 : 0;
+
+  if (frame->style < TS_FRAME_NONE) {
+    if (histogram->exact)
+      ts_figure_draw_value_axis (pen, frame, &counts, 1);
+    ts_figure_draw_value_axis (pen, frame, &histogram->scale, 0);
+  }
+  ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, 0), 0.9);
+  for (int i = 0; i < histogram->n_bins; i++) {
+    /* A single value among millions still gets a bar. */
+    double height =
+        MAX (ts_value_scale_place (&counts, (double) histogram->counts[i]) * frame->extent[1], 2);
+
+    if (histogram->counts[i] > 0)
+      ts_pen_fill (pen, frame->origin[0] + i * width, frame->origin[1] + frame->extent[1] - height,
+                   width - gap, height);
+  }
+}

@@ -1,0 +1,37 @@
+/* Draws a view with its axes, colour bar and legend. It reads no elements, so the main loop may. */
+#pragma once
+
+#include "render/array/pen.h"
+#include "render/array/picture.h"
+#include "render/array/viewport.h"
+
+typedef struct {
+  const TsPlane *plane;
+  const TsFrame *frame;
+  const TsColouring *colouring;
+  const TsStatistics *statistics;   /* of the slice, for the legend; may be NULL */
+  const TsPicture *picture;         /* may be NULL, or be of other cells than the frame's */
+  const TsPicture *backdrop;        /* shows where the picture does not reach; may be NULL */
+  const TsViewHistogram *histogram; /* for that kind of view */
+  const char *title;                /* may be NULL */
+  const char *font_family;          /* may be NULL */
+  double resolution;                /* device pixels to a unit, if more than 1 */
+  bool dark;
+} TsFigure;
+
+#define TS_FIGURE_TITLE_HEIGHT 22
+
+void ts_figure_draw (cairo_t *cr, const TsFigure *figure);
+
+/* The parts, for the figure and for widgets that draw some of them. */
+void ts_figure_draw_cells (TsPen *pen, const TsFigure *figure);
+void ts_figure_draw_lines (TsPen *pen, const TsFigure *figure);
+void ts_figure_draw_histogram (TsPen *pen, const TsFigure *figure);
+void ts_figure_draw_index_axis (TsPen *pen, const TsFigure *figure, int direction);
+void ts_figure_draw_value_axis (TsPen *pen, const TsFrame *frame, const TsValueScale *scale,
+                                int direction);
+
+/* Paints a colormap from low to high: left to right, or upwards. `scale` may be NULL; otherwise it
+ * is the one that the strip spans, which may be wider than the colouring's. */
+void ts_draw_colour_strip (cairo_t *cr, const TsColouring *colouring, const TsValueScale *scale,
+                           const cairo_rectangle_t *box, bool upwards);

@@ -1,0 +1,39 @@
+/* Part of a plane, read and coloured, so that drawing it reads nothing. Immutable and counted. */
+#pragma once
+
+#include "render/array/bins.h"
+#include "render/array/colouring.h"
+
+#include <cairo.h>
+
+/* A value that is too small on the screen to be noticed by its colour alone. */
+typedef struct {
+  double cell[2]; /* the middle of its bin */
+  double value;
+  uint32_t colour;
+} TsMark;
+
+typedef struct {
+  TsBinning binning;
+  bool exact;
+  cairo_surface_t *surface; /* a pixel for each bin; NULL for lines */
+  TsBin *bins;              /* of lines: a row of bins for each */
+  GArray *marks;            /* TsMark */
+  GPtrArray *texts;         /* if there are few cells, a string or NULL for each, row by row */
+} TsPicture;
+
+/* Makes at most `pixels` bins in each direction. With `sampled`, a plane that is slow to read gives
+ * a coarse picture at once. Returns NULL if it is cancelled. Any thread may call. */
+TsPicture *ts_picture_new (const TsPlane *plane, const TsCells *cells, const int64_t pixels[2],
+                           const TsColouring *colouring, bool sampled, GCancellable *cancellable);
+
+TsPicture *ts_picture_ref (TsPicture *picture);
+void ts_picture_unref (TsPicture *picture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsPicture, ts_picture_unref)
+
+/* True if reading all those cells takes long. */
+bool ts_cells_are_slow (const TsPlane *plane, const TsCells *cells);
+
+/* A cell's label, its text, or its number in about `digits` digits; 0 gives all that it has. */
+void ts_append_cell_text (const TsArray *array, const int64_t *index, TsPart part, int digits,
+                          GString *text);

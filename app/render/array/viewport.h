@@ -1,0 +1,40 @@
+/* Where a plane's cells lie in a figure, at some zoom. Pure arithmetic; pairs are x, then y. */
+#pragma once
+
+#include "render/array/plane.h"
+
+/* All zeros shows the whole plane. */
+typedef struct {
+  double zoom;      /* the logarithm to base 2 of the magnification */
+  double centre[2]; /* how far from the middle, as a fraction of the plane */
+} TsViewport;
+
+typedef enum {
+  TS_FRAME_FULL,    /* with axes and a colour bar */
+  TS_FRAME_COMPACT, /* with no axes, and a slim bar */
+  TS_FRAME_NONE,    /* the cells alone, in their own proportions */
+  TS_FRAME_BARE,    /* the cells alone, filling everything */
+} TsFrameStyle;
+
+typedef struct {
+  TsFrameStyle style;
+  double size[2];              /* of the whole figure */
+  double origin[2], extent[2]; /* of the plot within it */
+  double first_cell[2], cell_size[2];
+  double max_zoom;
+  TsCells cells; /* those that show, at least in part */
+} TsFrame;
+
+/* Lays out a figure below `top`, and holds the viewport within its limits. */
+TsFrame ts_frame_make (const TsPlane *plane, TsViewport *viewport, TsFrameStyle style, double width,
+                       double height, double top);
+
+double ts_frame_to_point (const TsFrame *frame, int direction, double cell);
+double ts_frame_to_cell (const TsFrame *frame, int direction, double point);
+
+/* How many device pixels the frame's cells span. */
+void ts_frame_count_pixels (const TsFrame *frame, double scale, int64_t pixels[2]);
+
+/* Moves the viewport so that the place `cell` comes to lie at `point`. */
+void ts_viewport_pin (TsViewport *viewport, const TsPlane *plane, const TsFrame *frame,
+                      const double cell[2], const double point[2]);
