@@ -56,9 +56,17 @@ TsValue *ts_cli_run_script (TsCli *cli, TsScope *s, const char *text, TsScript *
 void ts_cli_show_progress (double fraction, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void ts_cli_clear_progress (void);
 
+/* A TsMessageFunc that keeps clear of the bar. */
+void ts_cli_print_message (TsMessageKind kind, const char *text, gpointer unused);
+
 bool ts_cli_devices (TsCli *cli, GError **error);
 bool ts_cli_diff (TsCli *cli, GError **error);
 bool ts_cli_eval (TsCli *cli, GError **error);
 bool ts_cli_info (TsCli *cli, GError **error);
 bool ts_cli_ops (TsCli *cli, GError **error);
 bool ts_cli_render (TsCli *cli, GError **error);
+bool ts_cli_graph (TsCli *cli, GError **error);
+bool ts_cli_inspect (TsCli *cli, GError **error);
+bool ts_cli_put (TsCli *cli, GError **error);
+bool ts_cli_runs (TsCli *cli, GError **error);
+bool ts_cli_train (TsCli *cli, GError **error);

@@ -3,12 +3,15 @@ cli_sources = files(
   'diff.c',
   'eval.c',
   'info.c',
+  'graph.c',
   'main.c',
   'ops.c',
   'options.c',
   'progress.c',
+  'project.c',
   'render.c',
   'report.c',
+  'train.c',
 )
 
 cli = executable('tensorscope-cli', cli_sources,

@@ -134,3 +134,34 @@ ts_project_embed_run_data (TsProject *db, TsRun *run, GCancellable *cancellable,
   ts_db_write_run_data (db, ts_db_find_run (db, run), run, true, cancellable);
   return ts_db_end (db, error);
 }
+
+bool
+ts_project_find_run_data (TsProject *db, TsRun *run, const char *path, GCancellable *cancellable,
+                          GError **error)
+{
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_ptr_array_set_size (sources, TS_N_DATA_PARTS);
+  ts_db_begin (db, TS_DB_READ);
+  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+    g_autoptr (TsRows) rows =
+        ts_db_query (db,
+                     "SELECT uri, member FROM run_data WHERE run = ? AND part = ? AND uri NOT NULL "
+                     "AND fingerprint NOT IN (SELECT name FROM tensors WHERE shelf = 'data')",
+                     "it", ts_db_find_run (db, run), ts_data_part_get_name (part));
+
+    if (!ts_db_next (db, rows))
+      continue;
+
+    g_autofree char *old = ts_db_locate (db, ts_db_get_text (db, rows, 0), NULL);
+    g_autofree char *member = ts_db_dup_optional_text (db, rows, 1);
+    g_autofree char *name = g_path_get_basename (old);
+    g_autofree char *beside = g_build_filename (folder, name, NULL);
+    bool is_beside = g_file_test (beside, G_FILE_TEST_EXISTS) && !g_str_equal (beside, old);
+    sources->pdata[part] = g_strjoin (":", is_beside ? beside : path, member, NULL);
+  }
+  return ts_db_end (db, error)
+         && ts_project_load_run_data (db, run, (const char *const *) sources->pdata, cancellable,
+                                      error);
+}

@@ -26,3 +26,8 @@ bool ts_project_embed_run_data (TsProject *project, TsRun *run, GCancellable *ca
 
 /* Putting the run again undoes this, for as long as the project stays open. */
 bool ts_project_delete_run (TsProject *project, TsRun *run, GError **error);
+
+/* As ts_project_load_run_data(), after a file has moved: each linked part is
+ * looked for beside `path` under its old name, and else in `path` itself. */
+bool ts_project_find_run_data (TsProject *project, TsRun *run, const char *path,
+                               GCancellable *cancellable, GError **error);

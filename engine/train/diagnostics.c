@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define HISTOGRAM_WIDTH (2 + TS_HISTOGRAM_BINS)
+#define HISTOGRAM_WIDTH (2 + TS_SERIES_BINS)
 
 /* Rows wait here until their step is known to be finite. */
 typedef struct {
@@ -129,14 +129,14 @@ count_bins (const void *block, int64_t first, int64_t count, TsDType dtype, gpoi
   const float *values = block;
   double *row = data;
   float low = (float) row[0];
-  float scale = row[1] > row[0] ? (float) (TS_HISTOGRAM_BINS / (row[1] - row[0])) : 0;
-  int counts[TS_HISTOGRAM_BINS] = { 0 };
+  float scale = row[1] > row[0] ? (float) (TS_SERIES_BINS / (row[1] - row[0])) : 0;
+  int counts[TS_SERIES_BINS] = { 0 };
 
   for (int64_t i = 0; i < count; i++) {
     float place = (values[i] - low) * scale;
-    counts[place >= 1 ? (int) MIN (place, TS_HISTOGRAM_BINS - 1) : 0]++;
+    counts[place >= 1 ? (int) MIN (place, TS_SERIES_BINS - 1) : 0]++;
   }
-  for (int bin = 0; bin < TS_HISTOGRAM_BINS; bin++)
+  for (int bin = 0; bin < TS_SERIES_BINS; bin++)
     row[2 + bin] += counts[bin];
 }
 
@@ -151,7 +151,7 @@ describe_values (Diagnosis *diagnosis, const char *name, TsTensor *values)
   row[0] = all.min;
   row[1] = all.max;
   if (all.count > 0 && ts_visit_blocks (values, TS_FLOAT32, count_bins, row, NULL))
-    for (int bin = 0; bin < TS_HISTOGRAM_BINS; bin++)
+    for (int bin = 0; bin < TS_SERIES_BINS; bin++)
       row[2 + bin] /= (double) all.count;
   return all.rms;
 }

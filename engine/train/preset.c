@@ -396,7 +396,8 @@ write_transformer (Draft *draft)
 }
 
 char *
-ts_preset_write (TsPreset preset, TsTensor *x, TsTensor *y, const char *const *classes, GError **error)
+ts_preset_write (TsPreset preset, TsTensor *x, TsTensor *y, const char *const *classes,
+                 GError **error)
 {
   static void (*const writers[]) (Draft *) = { write_linear, write_mlp, write_cnn,
                                                write_autoencoder, write_transformer };

@@ -76,7 +76,7 @@ void ts_run_change_settings (TsRun *run, const TsSettings *settings);
 #define TS_SERIES_UPDATE_RATIO "update_ratio/"
 #define TS_SERIES_DEAD "dead/"
 #define TS_SERIES_HISTOGRAM "histogram/" /* least, greatest, then the share in each bin */
-#define TS_HISTOGRAM_BINS 32
+#define TS_SERIES_BINS 32
 
 GStrv ts_run_dup_series_names (TsRun *run);
 

@@ -41,7 +41,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsStep, ts_step_unref)
 typedef struct {
   int64_t step, n_samples;
   bool is_validation;
-  GStrv classes; /* the model's global list of names, `classes`, or NULL */
+  GStrv classes;       /* the model's global list of names, `classes`, or NULL */
   TsTensor *confusion; /* int64 [true class, predicted class]; NULL unless it classifies */
 
   /* The samples with the highest losses, worst first. */

@@ -1,0 +1,203 @@
+/* The commands that read a project or add to it: put, runs and inspect. */
+#include "cli/cli.h"
+#include "render/chart/run-chart.h"
+#include "render/graph/export.h"
+
+#include <stdio.h>
+
+void
+ts_cli_print_message (TsMessageKind kind, const char *text, gpointer unused)
+{
+  ts_cli_clear_progress ();
+  fprintf (kind == TS_MESSAGE_PRINT ? stdout : stderr, "%s\n", text);
+}
+
+bool
+ts_cli_put (TsCli *cli, GError **error)
+{
+  g_autoptr (TsTensorMap) tensors = ts_tensor_map_new ();
+
+  if (!ts_cli_parse (cli, NULL, 2, G_MAXINT, error))
+    return false;
+
+  /* All is read first, so that a bad source leaves the project as it was. */
+  for (int i = 1; i < cli->n_args; i++) {
+    g_auto (GStrv) pair = g_strsplit (cli->args[i], "=", 2);
+
+    if (!pair[0] || !*pair[0] || !pair[1])
+      return ts_cli_usage_error (error, "'%s' is not NAME=SOURCE", cli->args[i]);
+    if (ts_tensor_map_lookup (tensors, pair[0]))
+      return ts_cli_usage_error (error, "the name '%s' is given twice", pair[0]);
+
+    TsTensor *tensor = ts_source_load (pair[1], TS_MONITOR (cli->cancellable), error);
+    if (!tensor)
+      return false;
+    ts_tensor_map_take (tensors, pair[0], tensor);
+  }
+
+  g_autoptr (TsProject) project = ts_project_open (cli->args[0], TS_PROJECT_CREATE, error);
+  guint count = ts_tensor_map_get_size (tensors);
+  for (guint i = 0; project && i < count; i++) {
+    const char *name = ts_tensor_map_get_names (tensors)[i];
+
+    ts_cli_show_progress ((double) i / count, "Saving %s", name);
+    if (!ts_project_put_tensor (project, TS_SHELF_SAVED, name, ts_tensor_map_lookup (tensors, name),
+                                cli->cancellable, error))
+      return false;
+  }
+  return project && ts_check_mapped_tensors (error);
+}
+
+static void
+print_value (TsRun *run, const char *series)
+{
+  double value;
+
+  if (ts_run_find_value (run, series, G_MAXINT64, NULL, &value))
+    printf ("  %10.4g", value);
+  else
+    printf ("  %10s", "-");
+}
+
+static void
+print_run (TsRun *run, const char *name, int width)
+{
+  int64_t n_steps = ts_run_get_n_steps (run), branch_step;
+  TsSettings settings = ts_run_get_settings (run, n_steps);
+  const char *parent = ts_run_get_parent (run, &branch_step);
+  g_autofree char *failure = ts_run_dup_failure (run);
+  g_autofree char *optimizer = ts_settings_dup_text (&settings, "optimizer");
+
+  printf ("%s%*s  %8" G_GINT64_FORMAT, name, width - (int) g_utf8_strlen (name, -1), "", n_steps);
+  print_value (run, TS_SERIES_LOSS);
+  print_value (run, TS_SERIES_TEST_LOSS);
+  if (ts_run_get_script (run))
+    printf ("  %s, %s at %g, batch %" G_GINT64_FORMAT ", %s", ts_run_get_file (run), optimizer,
+            settings.lr, settings.batch, settings.device);
+  else
+    printf ("  an imported log");
+  if (parent)
+    printf ("; from %s at step %" G_GINT64_FORMAT, parent, branch_step);
+  if (failure)
+    printf ("; stopped at %s", failure);
+  putchar ('\n');
+}
+
+static bool
+list_runs (TsProject *project, GError **error)
+{
+  g_auto (GStrv) names = ts_project_list_runs (project, error);
+  int width = (int) strlen ("run");
+
+  if (!names)
+    return false;
+  for (char **name = names; *name; name++)
+    width = MAX (width, (int) g_utf8_strlen (*name, -1));
+  printf ("%-*s  %8s  %10s  %10s  %s\n", width, "run", "steps", "loss", "test loss", "about");
+  for (char **name = names; *name; name++) {
+    g_autoptr (TsRun) run = ts_project_dup_run (project, *name, error);
+    if (!run)
+      return false;
+    print_run (run, *name, width);
+  }
+  return true;
+}
+
+static bool
+import_log (TsCli *cli, const char *path, GError **error)
+{
+  g_autoptr (TsRun) run = ts_run_import_log (path, error);
+  g_autoptr (TsProject) project =
+      run ? ts_project_open (cli->args[0], TS_PROJECT_CREATE, error) : NULL;
+
+  if (project && cli->n_args == 2)
+    ts_run_set_name (run, cli->args[1]);
+  return project && ts_project_put_run (project, run, cli->cancellable, error);
+}
+
+static bool
+export_run (TsRun *run, const char *path, GError **error)
+{
+  g_autofree char *name = g_ascii_strdown (path ?: ".csv", -1);
+  g_autofree char *text = NULL;
+
+  if (g_str_has_suffix (name, ".csv"))
+    text = ts_run_to_csv (run);
+  else if (g_str_has_suffix (name, ".py"))
+    text = ts_run_to_pytorch (run, error);
+  else
+    return ts_save_loss_chart (&run, 1, NULL, path, error);
+  if (!path)
+    fputs (text, stdout);
+  return text && (!path || g_file_set_contents (path, text, -1, error));
+}
+
+bool
+ts_cli_runs (TsCli *cli, GError **error)
+{
+  g_autofree char *output = NULL;
+  g_autofree char *log = NULL;
+  const GOptionEntry options[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+      "Write the run's log, its loss chart or a PyTorch program", "OUT.csv|svg|png|pdf|py" },
+    { "import", 0, 0, G_OPTION_ARG_FILENAME, &log, "Add a log from elsewhere as RUN", "LOG.csv" },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  if (!ts_cli_parse (cli, options, 1, 2, error))
+    return false;
+  if (output && (log || cli->n_args == 1))
+    return ts_cli_usage_error (error, "-o needs a RUN, and no --import");
+  if (log)
+    return import_log (cli, log, error);
+
+  g_autoptr (TsProject) project = ts_project_open (cli->args[0], TS_PROJECT_READ, error);
+  if (!project || cli->n_args == 1)
+    return project && list_runs (project, error);
+
+  g_autoptr (TsRun) run = ts_project_dup_run (project, cli->args[1], error);
+  return run && export_run (run, output, error);
+}
+
+static TsStep *
+replay (TsCli *cli, int64_t number, TsInspectFlags flags, GError **error)
+{
+  TsTrainerOptions options = { .no_fallback = cli->no_fallback, .listener = ts_cli_print_message };
+  g_autoptr (TsProject) project = ts_project_open (cli->args[0], TS_PROJECT_READ, error);
+  g_autoptr (TsRun) run = project ? ts_project_dup_run (project, cli->args[1], error) : NULL;
+
+  if (!run || !ts_run_check_step (run, number, error)
+      || (cli->device && !(options.device = ts_device_find (cli->device, error)))
+      || !ts_project_load_run_data (project, run, NULL, cli->cancellable, error))
+    return NULL;
+
+  g_autoptr (TsTrainer) trainer = ts_trainer_new (run, &options, cli->cancellable, error);
+  return trainer ? ts_trainer_inspect (trainer, number, flags, cli->cancellable, error) : NULL;
+}
+
+bool
+ts_cli_inspect (TsCli *cli, GError **error)
+{
+  g_autofree char *output = NULL;
+  gint64 number = G_MININT64;
+  const GOptionEntry options[] = {
+    { "at", 0, 0, G_OPTION_ARG_INT64, &number, "The step, from 1", "STEP" },
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write its tensors, or its graph",
+      "OUT.npz|safetensors|svg|png|dot" },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  if (!ts_cli_parse (cli, options, 2, 2, error))
+    return false;
+  if (number == G_MININT64 || !output)
+    return ts_cli_usage_error (error, "--at and -o are needed");
+
+  bool as_graph = ts_graph_can_export (output);
+  g_autoptr (TsStep) step = replay (cli, number, as_graph ? TS_INSPECT_TRACE : 0, error);
+  if (!step)
+    return false;
+  if (as_graph)
+    return ts_graph_export (step->trace, &(TsGraphOptions){ 0 }, TS_COLOUR_BY_GRADIENT, output,
+                            cli->cancellable, error);
+  return ts_tensor_map_save (step->tensors, output, cli->cancellable, error);
+}

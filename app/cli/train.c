@@ -1,0 +1,401 @@
+/* tensorscope-cli train: a new run, a resumed one or a branch. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define MOST_SETTINGS 32
+#define SLICE_SECONDS 0.1
+#define STORE_SECONDS 2
+
+typedef struct {
+  TsCli *cli;
+  char *sources[TS_N_DATA_PARTS], *settings[MOST_SETTINGS];
+  char *init, *log, *weights, *project_path, *name, *resume, *preset;
+  gint64 steps, epochs, at;
+  double split;
+  gboolean no_shuffle;
+
+  TsProject *project;
+  TsRun *run;
+  TsTrainer *trainer;
+} Job;
+
+#define UNSET G_MININT64
+
+static void
+clear_job (Job *job)
+{
+  g_clear_pointer (&job->trainer, ts_trainer_free);
+  g_clear_pointer (&job->run, ts_run_unref);
+  g_clear_pointer (&job->project, ts_project_unref);
+  for (int i = 0; i < TS_N_DATA_PARTS; i++)
+    g_free (job->sources[i]);
+  for (int i = 0; i < MOST_SETTINGS; i++)
+    g_free (job->settings[i]);
+  g_free (job->init);
+  g_free (job->log);
+  g_free (job->weights);
+  g_free (job->project_path);
+  g_free (job->name);
+  g_free (job->resume);
+  g_free (job->preset);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, clear_job)
+
+static bool
+parse (Job *job, GError **error)
+{
+  const GOptionArg file = G_OPTION_ARG_FILENAME, whole = G_OPTION_ARG_INT64;
+  const GOptionEntry own[] = {
+    { "x", 0, 0, file, &job->sources[TS_DATA_X], "The inputs, a sample a row", "SOURCE" },
+    { "y", 0, 0, file, &job->sources[TS_DATA_Y], "The targets", "SOURCE" },
+    { "test-x", 0, 0, file, &job->sources[TS_DATA_TEST_X], "Inputs to validate on", "SOURCE" },
+    { "test-y", 0, 0, file, &job->sources[TS_DATA_TEST_Y], "Their targets", "SOURCE" },
+    { "split", 0, 0, G_OPTION_ARG_DOUBLE, &job->split, "Or hold out this share (0)", "SHARE" },
+    { "preset", 0, 0, G_OPTION_ARG_STRING, &job->preset, "Fit a model to the data, for MODEL",
+      "linear|mlp|cnn|autoencoder|transformer" },
+    { "steps", 0, 0, whole, &job->steps, "The step to stop after", "N" },
+    { "epochs", 0, 0, whole, &job->epochs, "Or the epoch (1)", "N" },
+    { "init", 0, 0, file, &job->init, "Starting weights, by name", "FILE" },
+    { "log", 0, 0, file, &job->log, "Write the metrics", "OUT.csv" },
+    { "save-weights", 0, 0, file, &job->weights, "Write the final weights", "FILE" },
+    { "project", 0, 0, file, &job->project_path, "Keep the run here", "P" },
+    { "run", 0, 0, G_OPTION_ARG_STRING, &job->name, "The new run's name", "NAME" },
+    { "resume", 0, 0, G_OPTION_ARG_STRING, &job->resume, "Go on with a run of the project", "RUN" },
+    { "at", 0, 0, whole, &job->at, "Branch: repeat this step and go on from it", "STEP" },
+    { "no-shuffle", 0, 0, G_OPTION_ARG_NONE, &job->no_shuffle, "Take the samples in order", NULL },
+  };
+  g_autoptr (GArray) entries = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
+
+  g_array_append_vals (entries, own, G_N_ELEMENTS (own));
+  for (guint i = 0; ts_settings_get_info (i); i++) {
+    const TsSettingInfo *info = ts_settings_get_info (i);
+    GOptionEntry entry = {
+      info->key, 0, 0, G_OPTION_ARG_STRING, &job->settings[i], info->help, info->placeholder
+    };
+
+    if (!g_str_equal (info->key, "device"))
+      g_array_append_val (entries, entry);
+  }
+  return ts_cli_parse (job->cli, (GOptionEntry *) entries->data, 0, 1, error);
+}
+
+static const char *
+find_misuse (const Job *job)
+{
+  int n_models = job->cli->n_args + (job->preset != NULL);
+
+  if (job->steps != UNSET && job->epochs != UNSET)
+    return "give --steps or --epochs, not both";
+  if ((job->steps != UNSET && job->steps < 0) || (job->epochs != UNSET && job->epochs < 0)
+      || job->steps > 1000000000000000 || job->epochs > 1000000000)
+    return "--steps takes a number from 0 to 10^15, and --epochs one from 0 to 10^9";
+  if ((job->name || job->resume) && !job->project_path)
+    return "--run and --resume need --project";
+  if (job->resume && (n_models || job->init || job->split != 0))
+    return "a resumed run keeps its model, weights and split";
+  if (job->resume)
+    return job->at != UNSET && job->steps != UNSET && job->steps < job->at - 1
+               ? "--steps is the step to stop after, so it cannot come before --at"
+               : NULL;
+  if (job->at != UNSET)
+    return "--at needs --resume";
+  if (n_models != 1)
+    return "name one MODEL, or a --preset, or a run to --resume";
+  if (!job->sources[TS_DATA_X] || !job->sources[TS_DATA_Y])
+    return "--x and --y are needed";
+  if (!job->sources[TS_DATA_TEST_X] != !job->sources[TS_DATA_TEST_Y])
+    return "--test-x and --test-y go together";
+  if (job->split != 0 && (job->sources[TS_DATA_TEST_X] || !(job->split > 0 && job->split < 1)))
+    return "--split takes a share between 0 and 1, in place of --test-x and --test-y";
+  return NULL;
+}
+
+static bool
+apply_flags (const Job *job, TsSettings *settings, GError **error)
+{
+  g_autoptr (GError) bad = NULL;
+
+  for (guint i = 0; ts_settings_get_info (i); i++)
+    if (job->settings[i]
+        && !ts_settings_set_text (settings, ts_settings_get_info (i)->key, job->settings[i], &bad))
+      return ts_cli_usage_error (error, "--%s", bad->message);
+  settings->shuffle &= !job->no_shuffle;
+  if (job->resume && !job->cli->device)
+    return true;
+
+  TsDevice *device = ts_device_find (job->cli->device ?: "auto", error);
+  if (device)
+    g_strlcpy (settings->device, ts_device_get_info (device)->name, sizeof settings->device);
+  return device != NULL;
+}
+
+/* Hours of training must not end in a mistyped folder. */
+static bool
+check_writable (const char *path, GError **error)
+{
+  g_autofree char *folder = path ? g_path_get_dirname (path) : NULL;
+
+  if (!path || (access (folder, W_OK) == 0 && !g_file_test (path, G_FILE_TEST_IS_DIR)))
+    return true;
+
+  int code = g_file_test (path, G_FILE_TEST_IS_DIR) ? EISDIR : errno;
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "%s: cannot be written: %s", path,
+               g_strerror (code));
+  return false;
+}
+
+static bool
+check_outputs (const Job *job, GError **error)
+{
+  g_autofree char *name = job->weights ? g_ascii_strdown (job->weights, -1) : NULL;
+
+  if (name && !g_str_has_suffix (name, ".npz") && !g_str_has_suffix (name, ".safetensors"))
+    return ts_cli_usage_error (error, "--save-weights writes .npz or .safetensors");
+  return check_writable (job->log, error) && check_writable (job->weights, error);
+}
+
+static TsDataset *
+load_data (const Job *job, GError **error)
+{
+  g_autoptr (GPtrArray) tensors = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (g_free);
+  TsDataInput parts[TS_N_DATA_PARTS] = { 0 };
+
+  for (int i = 0; i < TS_N_DATA_PARTS; i++) {
+    if (!job->sources[i])
+      continue;
+
+    TsTensor *tensor = ts_source_load (job->sources[i], TS_MONITOR (job->cli->cancellable), error);
+    if (!tensor)
+      return NULL;
+    parts[i] = (TsDataInput){ tensor, job->sources[i], ts_source_make_absolute (job->sources[i]) };
+    g_ptr_array_add (tensors, tensor);
+    g_ptr_array_add (sources, (char *) parts[i].source);
+  }
+  return ts_dataset_new (parts, job->split, error);
+}
+
+static char *
+write_preset (const Job *job, TsDataset *data, GError **error)
+{
+  for (TsPreset preset = 0; preset < TS_N_PRESETS; preset++)
+    if (g_str_equal (job->preset, ts_preset_get_name (preset)))
+      return ts_preset_write (preset, ts_dataset_get_part (data, TS_DATA_X)->tensor,
+                              ts_dataset_get_part (data, TS_DATA_Y)->tensor, NULL, error);
+  ts_cli_usage_error (error, "there is no preset '%s'", job->preset);
+  return NULL;
+}
+
+static bool
+choose_name (Job *job, const char *stem, GError **error)
+{
+  g_auto (GStrv) taken =
+      job->project ? ts_project_list_runs (job->project, error) : g_new0 (char *, 1);
+
+  if (taken && !job->name)
+    job->name = ts_run_find_free_name (stem, (const char *const *) taken);
+  return taken != NULL;
+}
+
+static bool
+open_project (Job *job, TsProjectMode mode, GError **error)
+{
+  return !job->project_path || (job->project = ts_project_open (job->project_path, mode, error));
+}
+
+static bool
+start_run (Job *job, TsSettings *settings, GError **error)
+{
+  g_autofree char *script = NULL;
+
+  if (!apply_flags (job, settings, error)
+      || (!job->preset && !(script = ts_syntax_read_file (job->cli->args[0], error))))
+    return false;
+
+  g_autoptr (TsDataset) data = load_data (job, error);
+  g_autofree char *file = job->preset ? g_strconcat (job->preset, ".tscript", NULL)
+                                      : g_filename_display_basename (job->cli->args[0]);
+  if (!data || (job->preset && !(script = write_preset (job, data, error)))
+      || !open_project (job, TS_PROJECT_CREATE, error) || !choose_name (job, "run", error))
+    return false;
+  job->run = ts_run_new (job->name, file, script, data, settings);
+  return true;
+}
+
+static bool
+resume_run (Job *job, TsSettings *settings, GError **error)
+{
+  const char *sources[TS_N_DATA_PARTS];
+
+  if (!open_project (job, TS_PROJECT_WRITE, error)
+      || !(job->run = ts_project_dup_run (job->project, job->resume, error)))
+    return false;
+
+  int64_t step = job->at != UNSET ? job->at : ts_run_get_n_steps (job->run) + 1;
+  if (job->at != UNSET || (job->name && !g_str_equal (job->name, job->resume))) {
+    g_autoptr (TsRun) parent = g_steal_pointer (&job->run);
+    if (!choose_name (job, job->resume, error)
+        || !(job->run = ts_run_new_branch (parent, job->name, step, error)))
+      return false;
+  }
+
+  for (int i = 0; i < TS_N_DATA_PARTS; i++) {
+    g_autofree char *given = job->sources[i];
+    sources[i] = job->sources[i] = given ? ts_source_make_absolute (given) : NULL;
+  }
+  *settings = ts_run_get_settings (job->run, step);
+  return apply_flags (job, settings, error)
+         && ts_project_load_run_data (job->project, job->run, sources, job->cli->cancellable,
+                                      error);
+}
+
+static void
+set_goal (Job *job, TsSettings *settings)
+{
+  g_autoptr (TsDataset) data = ts_run_dup_dataset (job->run);
+  int64_t epoch = ts_dataset_count_epoch_steps (data, settings->batch);
+
+  if (job->steps == UNSET && job->epochs == UNSET && job->resume)
+    job->steps = ts_run_get_goal (job->run);
+  else if (job->steps == UNSET)
+    job->steps = epoch * (job->epochs == UNSET ? 1 : job->epochs);
+  if (settings->schedule != TS_SCHEDULE_CONSTANT && settings->horizon == 0)
+    settings->horizon = job->steps;
+  ts_run_set_goal (job->run, MAX (job->steps, ts_run_get_n_steps (job->run)));
+  ts_run_change_settings (job->run, settings);
+}
+
+static bool
+store (Job *job, GError **error)
+{
+  return !job->project || ts_project_put_run (job->project, job->run, NULL, error);
+}
+
+static bool
+make_trainer (Job *job, GError **error)
+{
+  g_autoptr (TsTensorMap) weights = NULL;
+
+  if (job->init && !(weights = ts_tensor_map_load (job->init, job->cli->cancellable, error)))
+    return false;
+  job->trainer = ts_trainer_new (job->run,
+                                 &(TsTrainerOptions){ .no_fallback = job->cli->no_fallback,
+                                                      .diagnostics = job->project != NULL,
+                                                      .weights = weights,
+                                                      .listener = ts_cli_print_message },
+                                 job->cli->cancellable, error);
+  return job->trainer && store (job, error);
+}
+
+static char *
+describe_progress (TsRun *run, int64_t step)
+{
+  static const char *const shown[][2] = { { TS_SERIES_LOSS, "loss" },
+                                          { TS_SERIES_TEST_LOSS, "validation loss" },
+                                          { TS_SERIES_TEST_ACCURACY, "validation accuracy" } };
+  GString *text = g_string_new (NULL);
+  double value;
+
+  g_string_printf (text, "step %" G_GINT64_FORMAT, step);
+  for (size_t i = 0; i < G_N_ELEMENTS (shown); i++)
+    if (ts_run_find_value (run, shown[i][0], step, NULL, &value))
+      g_string_append_printf (text, ", %s %.4g", shown[i][1], value);
+  return g_string_free (text, FALSE);
+}
+
+static bool
+train (Job *job, GError **error)
+{
+  g_autoptr (GTimer) timer = g_timer_new ();
+  int64_t first = ts_run_get_n_steps (job->run), done = first;
+  double next_store = STORE_SECONDS;
+
+  while (done < job->steps) {
+    if (!ts_trainer_train (job->trainer, job->steps, SLICE_SECONDS, job->cli->cancellable, error)
+        || !ts_check_mapped_tensors (error))
+      return false;
+    done = ts_run_get_n_steps (job->run);
+
+    g_autofree char *progress = describe_progress (job->run, done);
+    ts_cli_show_progress ((double) (done - first) / (double) (job->steps - first), "%s", progress);
+    if (g_timer_elapsed (timer, NULL) >= next_store) {
+      if (!store (job, error))
+        return false;
+      next_store = g_timer_elapsed (timer, NULL) + STORE_SECONDS;
+    }
+  }
+
+  g_autofree char *summary = describe_progress (job->run, job->steps);
+  ts_cli_clear_progress ();
+  printf ("%s%s%s", job->project ? job->name ?: job->resume : "", job->project ? ": " : "",
+          summary);
+  if (done > first)
+    printf (" (%.4g steps/s)", (double) (done - first) / g_timer_elapsed (timer, NULL));
+  putchar ('\n');
+  return !job->project || ts_trainer_checkpoint (job->trainer, NULL, error);
+}
+
+static bool
+save_weights (Job *job, GError **error)
+{
+  int64_t step = MIN (job->steps, ts_run_get_n_steps (job->run)) + 1;
+  g_autoptr (TsTensorMap) weights = ts_trainer_dup_weights (job->trainer, step, NULL, error);
+
+  return weights && ts_tensor_map_save (weights, job->weights, NULL, error);
+}
+
+/* However training ended, each output is still written. Of several errors the first is returned. */
+static bool
+keep_results (Job *job, GError *failure, GError **error)
+{
+  GError *errors[] = { failure, NULL, NULL, NULL };
+  g_autofree char *log = job->log ? ts_run_to_csv (job->run) : NULL;
+
+  store (job, &errors[1]);
+  if (log)
+    g_file_set_contents (job->log, log, -1, &errors[2]);
+  if (job->weights)
+    save_weights (job, &errors[3]);
+
+  ts_cli_clear_progress ();
+  for (size_t i = 0; i < G_N_ELEMENTS (errors); i++) {
+    if (errors[i] && *error && !g_str_equal (errors[i]->message, (*error)->message))
+      fprintf (stderr, "%s\n", errors[i]->message);
+    if (errors[i] && !*error)
+      *error = g_steal_pointer (&errors[i]);
+    g_clear_error (&errors[i]);
+  }
+  return !*error;
+}
+
+bool
+ts_cli_train (TsCli *cli, GError **error)
+{
+  g_auto (Job) job = { cli, .steps = UNSET, .epochs = UNSET, .at = UNSET };
+  TsSettings settings = ts_settings_default ();
+  GError *failure = NULL;
+
+  if (!parse (&job, error))
+    return false;
+  if (find_misuse (&job))
+    return ts_cli_usage_error (error, "%s", find_misuse (&job));
+  if (!check_outputs (&job, error)
+      || !(job.resume ? resume_run : start_run) (&job, &settings, error))
+    return false;
+  set_goal (&job, &settings);
+  if (!make_trainer (&job, error))
+    return false;
+
+  train (&job, &failure);
+  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    g_clear_error (&failure);
+    g_set_error (&failure, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                 "training was interrupted after step %" G_GINT64_FORMAT,
+                 ts_run_get_n_steps (job.run));
+  }
+  return keep_results (&job, failure, error);
+}

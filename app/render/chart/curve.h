@@ -1,0 +1,45 @@
+/* A series of points that only grows, and tells the extremes of any stretch in logarithmic time. It
+ * belongs to one thread. */
+#pragma once
+
+#include <math.h>
+#include <tensorscope.h>
+
+typedef struct TsCurve TsCurve;
+
+typedef struct {
+  double min, max;
+  double least_positive; /* for a logarithmic axis */
+} TsExtent;
+
+/* The extent of no points. Non-finite values count as none. */
+#define TS_NO_EXTENT ((TsExtent){ INFINITY, -INFINITY, INFINITY })
+
+void ts_extent_add (TsExtent *extent, double value);
+void ts_extent_merge (TsExtent *extent, TsExtent other);
+
+TsCurve *ts_curve_new (void);
+void ts_curve_free (TsCurve *curve);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsCurve, ts_curve_free)
+
+/* `x` must rise. */
+void ts_curve_append (TsCurve *curve, double x, double y);
+
+/* Appends what the run's series has gained. */
+void ts_curve_follow (TsCurve *curve, TsRun *run, const char *series);
+
+guint ts_curve_get_length (const TsCurve *curve);
+double ts_curve_get_x (const TsCurve *curve, guint index);
+double ts_curve_get_y (const TsCurve *curve, guint index);
+
+/* How many points lie left of `x`. */
+guint ts_curve_count_before (const TsCurve *curve, double x);
+
+/* The curve must have points. */
+guint ts_curve_find_nearest (const TsCurve *curve, double x);
+
+/* Of the points from `first` up to, but not, `end`. */
+TsExtent ts_curve_measure (const TsCurve *curve, guint first, guint end);
+
+/* Lends the exponential moving average, in which a point passes `weight` of itself on. */
+const TsCurve *ts_curve_get_smoothed (TsCurve *curve, double weight);

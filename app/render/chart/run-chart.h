@@ -1,0 +1,9 @@
+/* The loss chart of some runs, as a picture file. Any thread may call. */
+#pragma once
+
+#include "render/chart/chart.h"
+
+/* PNG, SVG or PDF by the extension. `look` gives the title, the zoom, the scale and the smoothing;
+ * NULL gives the usual ones. */
+bool ts_save_loss_chart (TsRun *const *runs, int n_runs, const TsChart *look, const char *path,
+                         GError **error);
