@@ -31,3 +31,25 @@ TsTensor *ts_entry_read_tensor (TsEntry *self, GCancellable *cancellable, GError
 /* A variable's own tensor, with its graph and gradient; NULL for other entries. The console may
  * change it at any time, so it is for functions given to ts_document_run_async() alone. */
 TsTensor *ts_entry_get_variable (TsEntry *self);
+
+/* The values as they lie in their file, if they have one. Not for the main thread either. */
+TsArray *ts_entry_read_array (TsEntry *self, const TsMonitor *monitor, GError **error);
+
+/* A member's file and its place there; NULL for other entries. */
+TsFile *ts_entry_get_file (TsEntry *self);
+const TsMember *ts_entry_get_member (TsEntry *self);
+const char *ts_entry_get_source_name (TsEntry *self);
+
+/* The number of elements, as a float since a file's header may claim any. */
+double ts_entry_get_size (TsEntry *self);
+
+/* Whether its name or summary contains each of the case-folded words. */
+bool ts_entry_matches (TsEntry *self, const char *const *words);
+
+/* `source_name` is what the document calls the file. */
+TsEntry *ts_entry_new_member (const char *source_name, TsFile *file, const TsMember *member);
+TsEntry *ts_entry_new_variable (const char *name, TsTensor *variable, TsTensor *values);
+TsEntry *ts_entry_new_saved (TsProject *project, const TsStoredInfo *info);
+
+/* Whether a variable's entry still shows `variable` as it is now. */
+bool ts_entry_is_current (TsEntry *self, TsTensor *variable);

@@ -90,6 +90,16 @@ ts_callable_new_builtin (const TsBuiltin *builtin)
   return ts_value_new_object (&builtin_class, (gpointer) builtin);
 }
 
+const char *
+ts_callable_get_name (const TsValue *value)
+{
+  const TsObjectClass *klass = value->kind == TS_VALUE_OBJECT ? value->klass : NULL;
+
+  if (klass == &operation_class && !((Operation *) value->data)->self)
+    return ts_op_get_name (((Operation *) value->data)->op);
+  return klass == &builtin_class ? ((const TsBuiltin *) value->data)->info.name : NULL;
+}
+
 TsValue *
 ts_call_value (TsScript *script, const TsValue *callee, TsArguments args)
 {

@@ -11,6 +11,7 @@ typedef struct {
   const char *file;
   TsFrame *closure;
   GPtrArray *defaults; /* one for each parameter, NULL where there is none */
+  TsScriptFlags flags;
 } Function;
 
 static const TsObjectClass function_class;
@@ -122,6 +123,14 @@ ts_script_is_function (const TsValue *value)
   return value->kind == TS_VALUE_OBJECT && value->klass == &function_class;
 }
 
+const char *
+ts_function_get_source (const TsValue *value)
+{
+  const Function *function = value->data;
+
+  return function->closure ? NULL : function->definition->value->string;
+}
+
 TsValue *
 ts_function_new (TsScript *script, const TsSyntax *definition)
 {
@@ -138,7 +147,7 @@ ts_function_new (TsScript *script, const TsSyntax *definition)
   Function *function = g_new (Function, 1);
   *function =
       (Function){ script,       { .data = function },      ts_syntax_ref ((TsSyntax *) definition),
-                  script->file, frame_ref (script->frame), g_steal_pointer (&defaults) };
+                  script->file, frame_ref (script->frame), g_steal_pointer (&defaults), script->flags };
   g_queue_push_tail_link (&script->functions, &function->link);
   return ts_value_new_object (&function_class, function);
 }
@@ -284,12 +293,14 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   const TsSyntax *definition = function->definition;
   const TsSyntax *body = definition->children[definition->n_children - 1], *node = script->node;
   const char *file = script->file;
+  TsScriptFlags flags = script->flags;
   TsCall call = { script->call, definition->name,
                   is_entry ? -1 : count_call (script, definition->name) };
 
   script->call = &call;
   script->call_depth++;
   script->file = function->file;
+  script->flags &= function->flags;
   if (definition->kind == TS_SYNTAX_LAMBDA)
     call.result = ts_evaluate (script, body);
   else if (ts_execute (script, body) != TS_FLOW_FAILED && !call.result)
@@ -297,6 +308,7 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   if (script->locals)
     report_locals (script);
   script->file = file;
+  script->flags = flags;
   script->node = node;
   script->call_depth--;
   script->call = call.caller;

@@ -95,6 +95,7 @@ void ts_frame_leave (TsScript *script, TsFrame *outer);
 TsValue *ts_function_new (TsScript *script, const TsSyntax *definition);
 TsValue *ts_function_call (TsScript *script, const TsValue *function, TsArguments args,
                            bool is_entry);
+const char *ts_function_get_source (const TsValue *value); /* NULL if it has a closure */
 void ts_functions_detach (TsScript *script);
 char *ts_call_qualify (const TsCall *call, const char *name);
 const char *ts_call_get_path (TsCall *call);
@@ -108,6 +109,7 @@ typedef struct {
 
 TsValue *ts_callable_new_op (const TsOp *op, TsValue *self); /* `self` may be NULL */
 TsValue *ts_callable_new_builtin (const TsBuiltin *builtin);
+const char *ts_callable_get_name (const TsValue *value); /* NULL unless it is built in */
 TsValue *ts_call_value (TsScript *script, const TsValue *callee, TsArguments args);
 TsValue *ts_call_op (TsScript *script, const TsOp *op, TsArguments args);
 TsValue *ts_call_op_named (TsScript *script, const char *name, TsArguments args);

@@ -175,10 +175,10 @@ ts_bind (TsScript *script, const char *name, TsValue *value)
   TsValue **slot = find_slot (script->frame, name);
 
   if (slot) {
-    g_autoptr (TsValue) old = *slot;
+    TsValue *old = *slot;
 
     *slot = value ? ts_value_ref (value) : NULL;
-    (void) old;
+    g_clear_pointer (&old, ts_value_unref);
   } else {
     ts_script_set_global (script, name, value);
   }

@@ -118,6 +118,12 @@ TsSyntax *
 ts_parser_close (TsParser *p, TsSyntax *node)
 {
   node->end = p->previous_end;
+  if ((node->kind == TS_SYNTAX_DEF || node->kind == TS_SYNTAX_LAMBDA) && !node->value
+      && !p->fault->message) {
+    g_autofree char *source = g_strndup (p->text + node->start, node->end - node->start);
+
+    node->value = ts_value_new_string (source);
+  }
   return node;
 }
 

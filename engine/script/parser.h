@@ -5,6 +5,7 @@
 #include "script/lexer.h"
 
 typedef struct {
+  const char *text;
   const TsToken *token, *last;
   TsSyntaxFault *fault;
   int depth;

@@ -150,6 +150,15 @@ ts_script_get_error_position (TsScript *script, int *line, int *column)
   return script->error_line > 0;
 }
 
+char *
+ts_script_dup_source (const TsValue *value)
+{
+  if (value->kind <= TS_VALUE_FLOAT || ts_is_range (value))
+    return ts_value_to_string (value, NULL);
+  return g_strdup (ts_script_is_function (value) ? ts_function_get_source (value)
+                                                 : ts_callable_get_name (value));
+}
+
 TsValue *
 ts_script_get_global (TsScript *script, const char *name)
 {

@@ -21,6 +21,7 @@ TsScript *ts_script_new (TsScope *s, TsScriptFlags flags);
 void ts_script_free (TsScript *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsScript, ts_script_free)
 
+/* A function that was defined without a flag never has it, whoever calls it. */
 void ts_script_set_flags (TsScript *script, TsScriptFlags flags);
 
 /* Runs `text` at the top level; `file` names it in messages and sites. Returns the value of the
@@ -44,6 +45,10 @@ const char *ts_script_get_global_name (TsScript *script, guint index);
 
 /* Whether a value was made by `def` or `lambda`. */
 bool ts_script_is_function (const TsValue *value);
+
+/* Text that makes the value again: for None, a number, a range, a built-in function, or a script's
+ * function that uses no enclosing one's variables. NULL for any other value. */
+char *ts_script_dup_source (const TsValue *value);
 
 /* A tensor that was a function's parameter or local variable when the function returned. */
 typedef struct {

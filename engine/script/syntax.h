@@ -22,14 +22,14 @@ typedef enum {
   TS_SYNTAX_BINARY,        /* left, right; has `op` */
   TS_SYNTAX_COMPARISON,    /* left, then a UNARY for each operator with its right operand */
   TS_SYNTAX_CONDITIONAL,   /* condition, value if true, value if false */
-  TS_SYNTAX_LAMBDA,        /* parameters..., expression */
+  TS_SYNTAX_LAMBDA,        /* parameters..., expression; has its own text in `value` */
   TS_SYNTAX_FORMAT,        /* an f-string: string CONSTANTs and FIELDs... */
   TS_SYNTAX_FIELD,         /* value; has the format in `name`, and `op` REPR for !r */
 
   TS_SYNTAX_BLOCK,     /* statements and expressions... */
   TS_SYNTAX_ASSIGN,    /* targets..., value */
   TS_SYNTAX_AUGMENT,   /* target, value; has `op` */
-  TS_SYNTAX_DEF,       /* parameters..., block; has `name` */
+  TS_SYNTAX_DEF,       /* parameters..., block; has `name`, and its own text in `value` */
   TS_SYNTAX_PARAMETER, /* [default]; has `name`, and `op` MUL for *args */
   TS_SYNTAX_RETURN,    /* [value] */
   TS_SYNTAX_FOR,       /* target, sequence, block */

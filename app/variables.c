@@ -1,0 +1,225 @@
+#include "variables.h"
+
+#include "state.h"
+
+#define MAX_DEPTH 32
+#define MAX_ITEMS 1000000
+
+/* A larger host tensor is shown in place, where a running command may be seen changing it. */
+#define MAX_COPIED_BYTES (256 << 20)
+
+typedef struct {
+  GHashTable *previous; /* name → TsEntry */
+  GPtrArray *entries;
+  int n_items;
+} Capture;
+
+static TsTensor *
+dup_values (TsTensor *tensor)
+{
+  double bytes = (double) ts_tensor_get_numel (tensor) * (double) ts_dtype_get_size (tensor->dtype);
+
+  if (bytes <= MAX_COPIED_BYTES || !ts_tensor_get_data (tensor))
+    return ts_tensor_dup_to_host (tensor, NULL);
+
+  g_autoptr (TsScope) plain = ts_scope_new (NULL);
+  TsTensor *view = ts_detach (plain, tensor);
+  return view ? ts_tensor_ref (view) : NULL;
+}
+
+static bool
+encode_tensor (Capture *capture, const char *name, TsTensor *tensor, JsonObject *object)
+{
+  TsEntry *old = g_hash_table_lookup (capture->previous, name);
+
+  if (old && ts_entry_is_current (old, tensor)) {
+    g_ptr_array_add (capture->entries, g_object_ref (old));
+  } else {
+    g_autoptr (TsTensor) values = dup_values (tensor);
+
+    if (!values)
+      return false;
+    g_ptr_array_add (capture->entries, ts_entry_new_variable (name, tensor, values));
+  }
+  json_object_set_string_member (object, "tensor", name);
+  json_object_set_boolean_member (object, "requires_grad", ts_tensor_get_requires_grad (tensor));
+  return true;
+}
+
+/* NULL for what cannot be stored. Its tensors are listed all the same. */
+static JsonObject *
+encode (Capture *capture, const char *name, const TsValue *value, int depth)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+  bool is_whole = depth < MAX_DEPTH && capture->n_items++ < MAX_ITEMS;
+
+  if (!is_whole)
+    return NULL;
+  if (value->kind == TS_VALUE_TENSOR) {
+    is_whole = encode_tensor (capture, name, value->tensor, object);
+  } else if (ts_value_is_sequence (value)) {
+    JsonArray *items = json_array_new ();
+
+    json_object_set_array_member (object, value->kind == TS_VALUE_LIST ? "list" : "tuple", items);
+    for (guint i = 0; i < value->items->len && capture->n_items <= MAX_ITEMS; i++) {
+      g_autofree char *item_name = g_strdup_printf ("%s[%u]", name, i);
+      JsonObject *item = encode (capture, item_name, ts_value_get_item (value, i), depth + 1);
+
+      if (item)
+        json_array_add_object_element (items, item);
+    }
+    is_whole = json_array_get_length (items) == value->items->len;
+  } else if (value->kind == TS_VALUE_STRING) {
+    json_object_set_string_member (object, "string", value->string);
+  } else if (value->kind == TS_VALUE_DTYPE) {
+    json_object_set_string_member (object, "dtype", ts_dtype_get_name (value->dtype));
+  } else {
+    g_autofree char *source = ts_script_dup_source (value);
+
+    is_whole = source != NULL;
+    json_object_set_string_member (object, "source", source);
+  }
+  return is_whole ? g_steal_pointer (&object) : NULL;
+}
+
+TsVariables *
+ts_variables_capture (TsScript *script, const TsVariables *previous)
+{
+  TsVariables *variables = g_atomic_rc_box_new0 (TsVariables);
+  g_autoptr (GHashTable) old = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (JsonObject) stored = json_object_new ();
+  guint n = ts_script_get_n_globals (script);
+
+  for (guint i = 0; previous && i < previous->entries->len; i++)
+    g_hash_table_insert (old, (gpointer) ts_entry_get_name (previous->entries->pdata[i]),
+                         previous->entries->pdata[i]);
+  variables->entries = g_ptr_array_new_with_free_func (g_object_unref);
+  variables->names = g_new0 (char *, n + 1);
+  for (guint i = 0; i < n; i++) {
+    const char *name = ts_script_get_global_name (script, i);
+    JsonObject *object = encode (&(Capture){ old, variables->entries }, name,
+                                 ts_script_get_global (script, name), 0);
+
+    variables->names[i] = g_strdup (name);
+    if (object)
+      json_object_set_object_member (stored, name, object);
+  }
+  variables->json = ts_state_to_string (stored);
+  return variables;
+}
+
+TsVariables *
+ts_variables_ref (TsVariables *variables)
+{
+  return g_atomic_rc_box_acquire (variables);
+}
+
+static void
+clear_variables (gpointer data)
+{
+  TsVariables *variables = data;
+
+  g_ptr_array_unref (variables->entries);
+  g_strfreev (variables->names);
+  g_free (variables->json);
+}
+
+void
+ts_variables_unref (TsVariables *variables)
+{
+  g_atomic_rc_box_release_full (variables, clear_variables);
+}
+
+static TsValue *
+decode_tensor (TsScope *s, JsonObject *object, TsProject *project, GError **error)
+{
+  g_autoptr (TsTensor) stored
+      = ts_project_dup_tensor (project, TS_SHELF_VARIABLES, ts_state_get_string (object, "tensor"),
+                               ts_scope_get_cancellable (s), error);
+
+  if (!stored)
+    return NULL;
+
+  guint mark = ts_scope_mark (s);
+  TsTensor *x = ts_detach (s, ts_to_device (s, stored, ts_scope_get_device (s)));
+  TsValue *value = ts_value_new_tensor (
+      ts_state_get_boolean (object, "requires_grad", false) ? ts_requires_grad_ (s, x, true) : x);
+  ts_scope_release (s, mark);
+  ts_scope_check (s, error);
+  return value;
+}
+
+/* The text is one expression or one def, which is run without binding its name. */
+static TsValue *
+decode_source (TsScript *script, const char *source, GError **error)
+{
+  g_autoptr (TsSyntax) tree = ts_syntax_parse ("project", source, NULL, NULL, error);
+
+  if (!tree)
+    return NULL;
+  if (tree->n_children != 1 || tree->children[0]->kind != TS_SYNTAX_DEF)
+    return ts_script_run (script, "project", source, error);
+
+  const char *name = tree->children[0]->name;
+  TsValue *shadowed = ts_script_get_global (script, name);
+  g_autoptr (TsValue) kept = shadowed ? ts_value_ref (shadowed) : NULL;
+  g_autofree char *text = g_strjoin ("\n", source, name, NULL);
+  TsValue *function = ts_script_run (script, "project", text, error);
+  ts_script_set_global (script, name, kept);
+  return function;
+}
+
+static TsValue *
+decode (TsScript *script, TsScope *s, JsonNode *node, TsProject *project, GError **error)
+{
+  JsonObject *object = JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
+  JsonArray *list = ts_state_get_array (object, "list");
+  JsonArray *items = list ? list : ts_state_get_array (object, "tuple");
+  const char *text;
+
+  if (ts_state_get_string (object, "tensor"))
+    return decode_tensor (s, object, project, error);
+  if ((text = ts_state_get_string (object, "source")))
+    return decode_source (script, text, error);
+  if ((text = ts_state_get_string (object, "string")) && g_utf8_validate (text, -1, NULL))
+    return ts_value_new_string (text);
+  if ((text = ts_state_get_string (object, "dtype")) && ts_dtype_from_name (text) != TS_DTYPE_AUTO)
+    return ts_value_new_dtype (ts_dtype_from_name (text));
+  if (!items) {
+    g_set_error (error, TS_ERROR, TS_ERROR_PROJECT, "its value is of an unknown kind");
+    return NULL;
+  }
+
+  g_autoptr (TsValue) sequence = ts_value_new_sequence (list ? TS_VALUE_LIST : TS_VALUE_TUPLE);
+  for (guint i = 0; i < json_array_get_length (items); i++) {
+    TsValue *item = decode (script, s, json_array_get_element (items, i), project, error);
+
+    if (!item)
+      return NULL;
+    ts_value_take_item (sequence, item);
+  }
+  return g_steal_pointer (&sequence);
+}
+
+bool
+ts_variables_restore (TsScript *script, TsScope *s, const char *json, TsProject *project,
+                      GError **error)
+{
+  g_autoptr (JsonObject) stored = ts_state_parse (json);
+  g_autoptr (GList) names = stored ? json_object_get_members (stored) : NULL;
+  bool is_whole = true;
+
+  for (GList *name = names; name; name = name->next) {
+    if (!ts_syntax_is_name (name->data))
+      continue;
+
+    g_autoptr (TsValue) value = decode (script, s, json_object_get_member (stored, name->data),
+                                        project, is_whole ? error : NULL);
+    if (value)
+      ts_script_set_global (script, name->data, value);
+    else if (is_whole)
+      g_prefix_error (error, "the variable %s: ", (const char *) name->data);
+    is_whole &= value != NULL;
+  }
+  return is_whole;
+}
