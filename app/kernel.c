@@ -177,7 +177,6 @@ ts_kernel_run (TsKernel *kernel, const char *text, GHashTable *names, TsKernelRe
   kernel->names = names;
 
   g_autoptr (TsValue) value = ts_script_run (kernel->script, "console", text, error);
-  ts_script_get_error_position (kernel->script, &reply->error_line, &reply->error_column);
   g_hash_table_foreach_remove (kernel->loaded, promote_if_changed, kernel->script);
 
   bool done = value && ts_check_mapped_tensors (error) && fill_reply (kernel, value, reply, error);

@@ -8,7 +8,6 @@ typedef struct TsKernel TsKernel;
 typedef struct {
   char *text;     /* the value, as the console shows it; NULL if there is none */
   char *shown_id; /* of the entry that is worth looking at now, or NULL */
-  int error_line, error_column;
 } TsKernelReply;
 
 TsKernel *ts_kernel_new (TsMessageFunc listener, gpointer data);

@@ -1,0 +1,360 @@
+#include "config.h"
+
+#include "ui/explore-page.h"
+
+#include "state.h"
+#include "ui/application.h"
+#include "ui/view/compare-view.h"
+#include "ui/view/tensor-view.h"
+#include "ui/welcome-page.h"
+
+#include <glib/gi18n.h>
+
+struct _TsExplorePage {
+  AdwBin parent;
+  GtkStack *stack;
+  GtkWidget *welcome, *nothing;
+  TsTensorView *view;
+  TsCompareView *comparison;
+
+  TsDocument *document;
+  TsEntry *shown;    /* what the view holds */
+  JsonObject *views; /* id → how that entry was last seen */
+  GCancellable *reading;
+  char *compared[2];     /* ids, or NULL */
+  GObject *compared_as[2]; /* the entries, or the sources' first ones, that are being compared */
+  char *selected_id;
+};
+
+G_DEFINE_FINAL_TYPE (TsExplorePage, ts_explore_page, ADW_TYPE_BIN)
+
+/* One entry to show, or two to compare. */
+typedef struct {
+  TsExplorePage *page;
+  GCancellable *cancellable;
+  int n;
+  TsEntry *entries[2];
+  TsArray *arrays[2];
+} Reading;
+
+static void
+remember_view (TsExplorePage *self)
+{
+  g_autofree char *text = self->shown ? ts_tensor_view_dup_state (self->view) : NULL;
+  JsonObject *state = ts_state_parse (text);
+
+  if (state)
+    json_object_set_object_member (self->views, ts_entry_get_id (self->shown), state);
+}
+
+/* `array` is NULL for a file's member, which the view reads by itself. */
+static void
+give_to_view (TsExplorePage *self, TsEntry *entry, TsArray *array)
+{
+  bool is_same = self->shown && g_str_equal (ts_entry_get_id (self->shown), ts_entry_get_id (entry));
+
+  remember_view (self);
+  g_set_object (&self->shown, entry);
+  if (array)
+    ts_tensor_view_set_array (self->view, array, ts_entry_get_title (entry));
+  else
+    ts_tensor_view_set_member (self->view, ts_entry_get_file (entry), ts_entry_get_member (entry),
+                               ts_entry_get_title (entry));
+
+  JsonObject *state = is_same ? NULL : ts_state_get_object (self->views, ts_entry_get_id (entry));
+  if (state) {
+    g_autofree char *text = ts_state_to_string (state);
+
+    ts_tensor_view_restore_state (self->view, text);
+  }
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+}
+
+static void
+give_to_comparison (TsExplorePage *self, const TsCompareSide *sides)
+{
+  ts_compare_view_set_sides (self->comparison, &sides[0], &sides[1]);
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->comparison));
+}
+
+static bool
+read_entries (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Reading *reading = data;
+
+  for (int i = 0; i < reading->n; i++)
+    if (!ts_entry_get_file (reading->entries[i])
+        && !(reading->arrays[i] = ts_entry_read_array (reading->entries[i], monitor, error)))
+      return false;
+  return true;
+}
+
+static void
+finish_reading (gpointer data, const GError *error)
+{
+  Reading *reading = data;
+  TsExplorePage *self = reading->page;
+  TsCompareSide sides[2];
+
+  if (reading->cancellable != self->reading)
+    return;
+  if (error) {
+    remember_view (self);
+    g_clear_object (&self->shown);
+    ts_tensor_view_set_message (self->view, ts_entry_get_title (reading->entries[0]), error->message);
+    gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+  } else if (reading->n == 1) {
+    give_to_view (self, reading->entries[0], reading->arrays[0]);
+  } else {
+    for (int i = 0; i < 2; i++)
+      sides[i] = (TsCompareSide){ ts_entry_get_title (reading->entries[i]), reading->arrays[i],
+                                  ts_entry_get_file (reading->entries[i]),
+                                  ts_entry_get_member (reading->entries[i]) };
+    give_to_comparison (self, sides);
+  }
+}
+
+static void
+free_reading (gpointer data)
+{
+  Reading *reading = data;
+
+  for (int i = 0; i < reading->n; i++) {
+    g_object_unref (reading->entries[i]);
+    g_clear_pointer (&reading->arrays[i], ts_array_unref);
+  }
+  g_object_unref (reading->cancellable);
+  g_free (reading);
+}
+
+static void
+stop_reading (TsExplorePage *self)
+{
+  g_cancellable_cancel (self->reading);
+  g_clear_object (&self->reading);
+}
+
+static void
+start_reading (TsExplorePage *self, TsEntry *a, TsEntry *b)
+{
+  static const TsJobKind kind = { TS_LANE_VIEW, read_entries, finish_reading, free_reading };
+
+  stop_reading (self);
+  self->reading = g_cancellable_new ();
+
+  Reading reading = { self, g_object_ref (self->reading), b ? 2 : 1,
+                      { g_object_ref (a), b ? g_object_ref (b) : NULL } };
+  ts_jobs_start (ts_document_get_jobs (self->document), &kind, self,
+                 g_memdup2 (&reading, sizeof reading), _("Reading the tensor"), self->reading);
+}
+
+static void
+forget_comparison (TsExplorePage *self)
+{
+  for (int i = 0; i < 2; i++) {
+    g_clear_pointer (&self->compared[i], g_free);
+    g_clear_object (&self->compared_as[i]);
+  }
+}
+
+static void
+show_selected (TsExplorePage *self)
+{
+  TsEntry *entry = ts_document_get_selected (self->document);
+
+  stop_reading (self);
+  if (entry && entry == self->shown) {
+    gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+  } else if (entry && ts_entry_get_file (entry)) {
+    give_to_view (self, entry, NULL);
+  } else if (entry) {
+    start_reading (self, entry, NULL);
+  } else {
+    bool is_empty = g_list_model_get_n_items (ts_document_get_entries (self->document)) == 0
+                    && g_list_model_get_n_items (ts_document_get_sources (self->document)) == 0;
+
+    remember_view (self);
+    g_clear_object (&self->shown);
+    ts_tensor_view_set_array (self->view, NULL, "");
+    gtk_stack_set_visible_child (self->stack, is_empty ? self->welcome : self->nothing);
+  }
+}
+
+void
+ts_explore_page_show_selected (TsExplorePage *self)
+{
+  forget_comparison (self);
+  show_selected (self);
+}
+
+/* Compares again if either side has been replaced, and gives up if either has gone. */
+static void
+update_comparison (TsExplorePage *self)
+{
+  TsEntry *entries[2];
+  TsSource *sources[2];
+  bool has_changed = false;
+
+  for (int i = 0; i < 2; i++) {
+    entries[i] = ts_document_find_entry (self->document, self->compared[i]);
+    sources[i] = ts_document_find_source (self->document, self->compared[i]);
+
+    g_autoptr (GObject) first
+        = sources[i] ? g_list_model_get_item (G_LIST_MODEL (sources[i]->entries), 0) : NULL;
+    has_changed |= g_set_object (&self->compared_as[i], first ? first : G_OBJECT (entries[i]));
+  }
+  if (!self->compared_as[0] || !self->compared_as[1] || !entries[0] != !entries[1]) {
+    ts_explore_page_show_selected (self);
+  } else if (has_changed && entries[0]) {
+    start_reading (self, entries[0], entries[1]);
+  } else if (has_changed) {
+    stop_reading (self);
+    give_to_comparison (self, (TsCompareSide[]){ { sources[0]->name, .file = sources[0]->file },
+                                                 { sources[1]->name, .file = sources[1]->file } });
+  }
+}
+
+void
+ts_explore_page_compare (TsExplorePage *self, const char *a, const char *b)
+{
+  forget_comparison (self);
+  self->compared[0] = g_strdup (a);
+  self->compared[1] = g_strdup (b);
+  update_comparison (self);
+}
+
+static void
+on_selected (TsExplorePage *self)
+{
+  TsEntry *entry = ts_document_get_selected (self->document);
+  const char *id = entry ? ts_entry_get_id (entry) : NULL;
+
+  if (id && g_strcmp0 (id, self->selected_id) != 0)
+    forget_comparison (self);
+  g_free (self->selected_id);
+  self->selected_id = g_strdup (id);
+  if (!self->compared[0])
+    show_selected (self);
+}
+
+static void
+on_entries_changed (TsExplorePage *self)
+{
+  if (self->compared[0])
+    update_comparison (self);
+  else if (!ts_document_get_selected (self->document))
+    show_selected (self);
+}
+
+static void
+save_state (TsExplorePage *self)
+{
+  JsonObject *state = json_object_new ();
+
+  remember_view (self);
+  json_object_set_object_member (state, "views", json_object_ref (self->views));
+  if (self->selected_id)
+    json_object_set_string_member (state, "selected", self->selected_id);
+  if (self->compared[0]) {
+    json_object_set_string_member (state, "compared", self->compared[0]);
+    json_object_set_string_member (state, "reference", self->compared[1]);
+  }
+  ts_document_set_state (self->document, "explore", state);
+}
+
+static void
+restore_state (TsExplorePage *self)
+{
+  JsonObject *state = ts_document_get_state (self->document, "explore");
+  JsonObject *views = ts_state_get_object (state, "views");
+  const char *a = ts_state_get_string (state, "compared"), *b = ts_state_get_string (state, "reference");
+  TsEntry *selected = ts_document_find_entry (self->document, ts_state_get_string (state, "selected"));
+  g_autoptr (TsEntry) first = g_list_model_get_item (ts_document_get_entries (self->document), 0);
+
+  if (!state && self->selected_id)
+    return;
+
+  /* The view is emptied first, or it would carry its place over from the other session. */
+  g_clear_object (&self->shown);
+  ts_tensor_view_set_array (self->view, NULL, "");
+  json_object_unref (self->views);
+  self->views = views ? json_object_ref (views) : json_object_new ();
+  ts_document_select (self->document, selected ? selected : first);
+  ts_explore_page_show_selected (self);
+  if (a && b)
+    ts_explore_page_compare (self, a, b);
+}
+
+static void
+on_keep_region (TsExplorePage *self, TsTensor *tensor)
+{
+  ts_document_add_variable (self->document, "region", tensor);
+}
+
+static void
+on_message (TsExplorePage *self, const char *text)
+{
+  ts_document_toast (self->document, "%s", text);
+}
+
+void
+ts_explore_page_attach (TsExplorePage *self, TsDocument *document)
+{
+  self->document = g_object_ref (document);
+  g_signal_connect_object (document, "notify::selected", G_CALLBACK (on_selected), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "entries-changed", G_CALLBACK (on_entries_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self, G_CONNECT_SWAPPED);
+  ts_welcome_page_attach (TS_WELCOME_PAGE (self->welcome), document);
+}
+
+GActionGroup *
+ts_explore_page_get_actions (TsExplorePage *self, const char *group)
+{
+  return g_str_equal (group, "view") ? ts_tensor_view_get_actions (self->view)
+                                     : ts_compare_view_get_actions (self->comparison);
+}
+
+static void
+ts_explore_page_finalize (GObject *object)
+{
+  TsExplorePage *self = TS_EXPLORE_PAGE (object);
+
+  stop_reading (self);
+  forget_comparison (self);
+  g_clear_object (&self->document);
+  g_clear_object (&self->shown);
+  json_object_unref (self->views);
+  g_free (self->selected_id);
+  G_OBJECT_CLASS (ts_explore_page_parent_class)->finalize (object);
+}
+
+static void
+ts_explore_page_class_init (TsExplorePageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = ts_explore_page_finalize;
+  g_type_ensure (TS_TYPE_WELCOME_PAGE);
+  g_type_ensure (TS_TYPE_TENSOR_VIEW);
+  g_type_ensure (TS_TYPE_COMPARE_VIEW);
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/explore-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, stack);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, welcome);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, nothing);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, view);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, comparison);
+}
+
+static void
+ts_explore_page_init (TsExplorePage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->views = json_object_new ();
+
+  gpointer views[] = { self->view, self->comparison };
+  for (size_t i = 0; i < G_N_ELEMENTS (views); i++) {
+    g_signal_connect_swapped (views[i], "keep-region", G_CALLBACK (on_keep_region), self);
+    g_signal_connect_swapped (views[i], "message", G_CALLBACK (on_message), self);
+  }
+}

@@ -1,0 +1,21 @@
+/* The Explore page: the selected tensor, or a comparison, or with nothing open the welcome page. */
+#pragma once
+
+#include "document.h"
+
+#include <adwaita.h>
+
+#define TS_TYPE_EXPLORE_PAGE (ts_explore_page_get_type ())
+G_DECLARE_FINAL_TYPE (TsExplorePage, ts_explore_page, TS, EXPLORE_PAGE, AdwBin)
+
+/* Call once. */
+void ts_explore_page_attach (TsExplorePage *self, TsDocument *document);
+
+/* Takes the ids of two entries or of two sources; `b` is the reference. */
+void ts_explore_page_compare (TsExplorePage *self, const char *a, const char *b);
+
+/* Leaves a comparison for the selected tensor. */
+void ts_explore_page_show_selected (TsExplorePage *self);
+
+/* The actions of the group "view" or "compare". */
+GActionGroup *ts_explore_page_get_actions (TsExplorePage *self, const char *group);

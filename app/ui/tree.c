@@ -1,0 +1,264 @@
+#include "config.h"
+
+#include "ui/tree.h"
+
+#include <glib/gi18n.h>
+#include <gtk/gtk.h>
+
+/* Up to this many tensors are listed as they are. */
+#define MAX_UNGROUPED 24
+#define MAX_DEPTH 8
+
+G_DEFINE_FINAL_TYPE (TsRow, ts_row, G_TYPE_OBJECT)
+
+typedef struct {
+  const TsTreeOptions *options;
+  GStrv words; /* NULL unless searching */
+  GPtrArray *rows;
+} Tree;
+
+static TsRow *
+add_row (Tree *tree, TsRowKind kind, int depth, const char *key, const char *label)
+{
+  TsRow *row = g_object_new (TS_TYPE_ROW, NULL);
+
+  row->kind = kind;
+  row->depth = depth;
+  row->key = g_strdup (key);
+  row->label = g_strdup (label);
+  g_ptr_array_add (tree->rows, row);
+  return row;
+}
+
+/* Makes a row one that opens, and says whether it is open. */
+static bool
+expand (Tree *tree, TsRow *row, bool holds_revealed)
+{
+  bool begins_open = row->kind != TS_ROW_GROUP;
+
+  if (holds_revealed && begins_open)
+    g_hash_table_remove (tree->options->toggled, row->key);
+  else if (holds_revealed)
+    g_hash_table_add (tree->options->toggled, g_strdup (row->key));
+  row->can_expand = !tree->words;
+  row->is_expanded
+      = tree->words || begins_open != g_hash_table_contains (tree->options->toggled, row->key);
+  return row->is_expanded;
+}
+
+static char *
+count_tensors (guint n)
+{
+  return g_strdup_printf (ngettext ("%u tensor", "%u tensors", n), n);
+}
+
+static TsRow *
+add_tensor (Tree *tree, TsEntry *entry, int depth, const char *label)
+{
+  TsRow *row = add_row (tree, TS_ROW_TENSOR, depth, ts_entry_get_id (entry), label);
+  const TsMember *member = ts_entry_get_member (entry);
+
+  row->entry = g_object_ref (entry);
+  row->detail = g_strdup (ts_entry_get_summary (entry));
+  row->warning = member ? g_strdup (member->problem) : NULL;
+  return row;
+}
+
+static bool
+holds_revealed (Tree *tree, GPtrArray *entries)
+{
+  return tree->options->revealed && g_ptr_array_find (entries, tree->options->revealed, NULL);
+}
+
+/* The length of a name's start up to its next separator after `skipped`, or 0 if there is none. */
+static size_t
+measure_prefix (const char *name, size_t skipped)
+{
+  size_t end = name[skipped] ? skipped + 1 + strcspn (name + skipped + 1, "./[") : skipped;
+
+  return name[end] && name[end + 1] ? end : 0;
+}
+
+/* What is left of a name when its group's part is taken away. */
+static const char *
+shorten (const char *name, size_t skipped)
+{
+  return name + skipped + (skipped > 0 && name[skipped] != '[');
+}
+
+/* The entries' names agree in their first `skipped` bytes. */
+static void
+add_grouped (Tree *tree, GPtrArray *entries, const char *key, size_t skipped, int depth)
+{
+  g_autoptr (GHashTable) groups
+      = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
+  g_autofree GPtrArray **group_of = g_new0 (GPtrArray *, entries->len);
+  bool is_grouped = !tree->words && entries->len > MAX_UNGROUPED && depth < MAX_DEPTH;
+
+  for (guint i = 0; is_grouped && i < entries->len; i++) {
+    const char *name = ts_entry_get_name (entries->pdata[i]);
+    g_autofree char *prefix = g_strndup (name, measure_prefix (name, skipped));
+
+    if (!*prefix)
+      continue;
+    group_of[i] = g_hash_table_lookup (groups, prefix);
+    if (!group_of[i])
+      g_hash_table_insert (groups, g_steal_pointer (&prefix), group_of[i] = g_ptr_array_new ());
+    g_ptr_array_add (group_of[i], entries->pdata[i]);
+  }
+
+  for (guint i = 0; i < entries->len; i++) {
+    const char *name = ts_entry_get_name (entries->pdata[i]);
+    GPtrArray *group = group_of[i];
+
+    if (!group || group->len == 1) {
+      add_tensor (tree, entries->pdata[i], depth, shorten (name, skipped));
+    } else if (group->pdata[0] == entries->pdata[i]) {
+      g_autofree char *prefix = g_strndup (name, measure_prefix (name, skipped));
+      g_autofree char *group_key = g_strconcat (key, "//", prefix, NULL);
+      TsRow *row = add_row (tree, TS_ROW_GROUP, depth, group_key, shorten (prefix, skipped));
+
+      row->detail = count_tensors (group->len);
+      if (expand (tree, row, holds_revealed (tree, group)))
+        add_grouped (tree, group, key, strlen (prefix), depth + 1);
+    }
+  }
+}
+
+static GPtrArray *
+find_entries (Tree *tree, GListModel *list)
+{
+  GPtrArray *entries = g_ptr_array_new ();
+
+  for (guint i = 0; i < g_list_model_get_n_items (list); i++) {
+    g_autoptr (TsEntry) entry = g_list_model_get_item (list, i);
+
+    if (!tree->words || ts_entry_matches (entry, (const char *const *) tree->words))
+      g_ptr_array_add (entries, entry);
+  }
+  return entries;
+}
+
+static void
+add_source (Tree *tree, TsSource *source)
+{
+  g_autoptr (GPtrArray) entries = find_entries (tree, G_LIST_MODEL (source->entries));
+  bool is_single = source->file && ts_file_is_single (source->file);
+
+  if (tree->words && entries->len == 0)
+    return;
+
+  TsRow *row = is_single ? add_tensor (tree, entries->pdata[0], 0, source->name)
+                         : add_row (tree, TS_ROW_FILE, 0, source->id, source->name);
+  row->source = g_object_ref (source);
+  if (source->problem || source->has_changed) {
+    g_free (row->warning);
+    row->warning = g_strdup (source->problem ? source->problem
+                                             : _("This file has changed since the project was saved"));
+  }
+  if (is_single)
+    return;
+  row->detail = source->file      ? count_tensors (entries->len)
+                : source->problem ? g_strdup (_("Cannot be opened"))
+                                  : g_strdup (_("Opening…"));
+  if (entries->len > 0 && expand (tree, row, holds_revealed (tree, entries)))
+    add_grouped (tree, entries, source->id, 0, 1);
+}
+
+static void
+add_files (Tree *tree)
+{
+  GListModel *sources = ts_document_get_sources (tree->options->document);
+  TsEntry *revealed = tree->options->revealed;
+
+  if (g_list_model_get_n_items (sources) == 0
+      || !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "files", _("Files")),
+                  revealed && ts_entry_get_kind (revealed) == TS_ENTRY_MEMBER))
+    return;
+  for (guint i = 0; i < g_list_model_get_n_items (sources); i++) {
+    g_autoptr (TsSource) source = g_list_model_get_item (sources, i);
+
+    add_source (tree, source);
+  }
+  if (tree->rows->len == 1)
+    g_ptr_array_set_size (tree->rows, 0);
+}
+
+static void
+add_section (Tree *tree, const char *key, const char *label, GListModel *list)
+{
+  g_autoptr (GPtrArray) entries = find_entries (tree, list);
+
+  if (entries->len > 0
+      && expand (tree, add_row (tree, TS_ROW_SECTION, 0, key, label), holds_revealed (tree, entries)))
+    add_grouped (tree, entries, key, 0, 0);
+}
+
+static void
+add_runs (Tree *tree)
+{
+  GListModel *runs = tree->options->runs;
+  bool has_heading = false;
+
+  for (guint i = 0; i < g_list_model_get_n_items (runs); i++) {
+    g_autoptr (GtkStringObject) run = g_list_model_get_item (runs, i);
+    const char *name = gtk_string_object_get_string (run);
+
+    if (tree->words && !g_str_match_string (tree->options->query, name, FALSE))
+      continue;
+    if (!has_heading && !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "runs", _("Runs")), false))
+      return;
+    has_heading = true;
+    add_row (tree, TS_ROW_RUN, 0, "", name);
+  }
+}
+
+GPtrArray *
+ts_tree_list_rows (const TsTreeOptions *options)
+{
+  g_autofree char *query = g_strstrip (g_utf8_casefold (options->query, -1));
+  g_auto (GStrv) words = *query ? g_strsplit (query, " ", -1) : NULL;
+  Tree tree = { options, words, g_ptr_array_new_with_free_func (g_object_unref) };
+
+  add_files (&tree);
+  add_section (&tree, "variables", _("Variables"), ts_document_get_variables (options->document));
+  add_section (&tree, "saved", _("Saved"), ts_document_get_saved (options->document));
+  add_runs (&tree);
+  return tree.rows;
+}
+
+gboolean
+ts_row_equal (gconstpointer a, gconstpointer b)
+{
+  const TsRow *x = a, *y = b;
+
+  return x->entry == y->entry && x->source == y->source && x->depth == y->depth
+         && x->can_expand == y->can_expand && x->is_expanded == y->is_expanded
+         && g_str_equal (x->key, y->key) && g_str_equal (x->label, y->label)
+         && g_strcmp0 (x->detail, y->detail) == 0 && g_strcmp0 (x->warning, y->warning) == 0;
+}
+
+static void
+ts_row_finalize (GObject *object)
+{
+  TsRow *self = TS_ROW (object);
+
+  g_free (self->key);
+  g_free (self->label);
+  g_free (self->detail);
+  g_free (self->warning);
+  g_clear_object (&self->entry);
+  g_clear_object (&self->source);
+  G_OBJECT_CLASS (ts_row_parent_class)->finalize (object);
+}
+
+static void
+ts_row_class_init (TsRowClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ts_row_finalize;
+}
+
+static void
+ts_row_init (TsRow *self)
+{
+}
