@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "document-private.h"
+#include "settings.h"
 #include "ui/view/file-watcher.h"
 
 #include <glib/gi18n.h>
@@ -78,7 +79,10 @@ on_reloaded (GObject *watcher, TsFile *file, TsDocument *self)
 {
   TsSource *source = g_object_get_data (watcher, "source");
 
-  ts_source_set_file (source, file);
+  if (g_settings_get_boolean (ts_settings_get (), "reload-files"))
+    ts_source_set_file (source, file);
+  else
+    ts_source_set_problem (source, _("This file has changed. Open it again to see the new data."));
   ts_document_update_entries (self);
 }
 

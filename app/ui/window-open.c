@@ -1,0 +1,374 @@
+/* Opening things: by argument, dialog or drop, from the recent files, and the examples. */
+#include "config.h"
+
+#include "ui/application.h"
+#include "ui/recent.h"
+#include "ui/window-private.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_RECENT 10
+#define MAX_FOLDER_FILES 200
+
+/* What was asked for together. */
+typedef struct {
+  TsWindow *window;
+  GStrv locations;
+  TsPairMode mode;
+  GPtrArray *sources, *scripts; /* a script is its name, then its text */
+  GPtrArray *opened;            /* the id of each file's only tensor, and then of the file */
+  int n_pending;
+} Batch;
+
+static bool
+has_extension (const char *path, const char *extension)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot && g_ascii_strcasecmp (dot + 1, extension) == 0;
+}
+
+static void
+free_batch (gpointer data)
+{
+  Batch *batch = data;
+
+  if (--batch->n_pending > 0)
+    return;
+  if (batch->window)
+    batch->window->n_opening--;
+  g_clear_object (&batch->window);
+  g_strfreev (batch->locations);
+  g_ptr_array_unref (batch->sources);
+  g_ptr_array_unref (batch->scripts);
+  g_ptr_array_unref (batch->opened);
+  g_free (batch);
+}
+
+static void
+offer_comparison (Batch *batch)
+{
+  char **ids = (char **) batch->opened->pdata;
+  int part = ids[0] && ids[2] ? 0 : 1;
+  GVariant *pair = g_variant_new ("(ss)", ids[part], ids[2 + part]);
+
+  if (batch->mode == TS_PAIR_COMPARE)
+    g_action_group_activate_action (G_ACTION_GROUP (batch->window), "compare", pair);
+  else
+    ts_window_toast (batch->window, _("Two files opened"), _("_Compare"), "win.compare", pair);
+}
+
+static void
+on_file_opened (GObject *document, GAsyncResult *result, gpointer data)
+{
+  Batch *batch = data;
+  g_autoptr (GError) error = NULL;
+  GListModel *entries = ts_document_open_file_finish (TS_DOCUMENT (document), result, &error);
+  g_autoptr (TsEntry) first = entries ? g_list_model_get_item (entries, 0) : NULL;
+
+  ts_document_report (TS_DOCUMENT (document), error);
+  if (first && !batch->window->is_closing) {
+    bool is_alone = g_list_model_get_n_items (entries) == 1;
+
+    ts_recent_add (ts_entry_get_path (first));
+    ts_explore_page_show_selected (batch->window->explore);
+    if (batch->scripts->len == 0)
+      ts_window_show_page (batch->window, "explore");
+    g_ptr_array_add (batch->opened, is_alone ? g_strdup (ts_entry_get_id (first)) : NULL);
+    g_ptr_array_add (batch->opened, g_strconcat ("file:", ts_entry_get_source_name (first), NULL));
+    if (batch->sources->len == 2 && batch->opened->len == 4)
+      offer_comparison (batch);
+  }
+  free_batch (batch);
+}
+
+static int
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+/* A folder stands for its files of tensors, and an index for its shards. */
+static bool
+list_folder (GPtrArray *sources, const char *path, GError **error)
+{
+  g_autoptr (GDir) folder = g_dir_open (path, 0, error);
+  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
+  g_auto (GStrv) extensions = ts_list_extensions (false);
+  bool is_sharded = false;
+
+  if (!folder)
+    return false;
+  for (const char *name; (name = g_dir_read_name (folder));) {
+    bool is_index = g_str_has_suffix (name, ".index.json"), is_known = is_index;
+
+    for (char **extension = extensions; *extension; extension++)
+      is_known |= has_extension (name, *extension) && !has_extension (name, "json");
+    if (is_index && !is_sharded)
+      g_ptr_array_set_size (found, 0);
+    is_sharded |= is_index;
+    if (is_sharded ? is_index : is_known)
+      g_ptr_array_add (found, g_build_filename (path, name, NULL));
+  }
+  if (found->len == 0 || found->len > MAX_FOLDER_FILES) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                 _("%s has %u files of tensors; a folder opens with 1 to %d"), path, found->len,
+                 MAX_FOLDER_FILES);
+    return false;
+  }
+  g_ptr_array_sort (found, compare_paths);
+  g_ptr_array_extend_and_steal (sources, g_steal_pointer (&found));
+  return true;
+}
+
+static bool
+sort_location (Batch *batch, const char *location, GError **error)
+{
+  if (!g_path_is_absolute (location) && strstr (location, "://")) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                 _("%s is not a local file; copy it here first"), location);
+    return false;
+  }
+  if (g_file_test (location, G_FILE_TEST_IS_DIR))
+    return list_folder (batch->sources, location, error);
+  if (!has_extension (location, "tscript")) {
+    g_ptr_array_add (batch->sources, g_strdup (location));
+    return true;
+  }
+
+  char *text = ts_syntax_read_file (location, error);
+  if (text) {
+    g_ptr_array_add (batch->scripts, g_strdup (location));
+    g_ptr_array_add (batch->scripts, text);
+  }
+  return text != NULL;
+}
+
+static bool
+sort_batch (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Batch *batch = data;
+  bool is_whole = true;
+
+  for (char **location = batch->locations; *location; location++)
+    is_whole &= sort_location (batch, *location, is_whole ? error : NULL);
+  return is_whole;
+}
+
+/* A model goes to the Train page. Any other script waits in the console, to be read before it runs. */
+static void
+open_script (TsWindow *self, const char *path, const char *text)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+
+  ts_recent_add (path);
+  if (g_regex_match_simple ("\\bdef\\s+forward\\b", text, 0, 0)) {
+    ts_train_page_open_model (self->train, name, text);
+    ts_window_show_page (self, "train");
+  } else {
+    ts_window_type_in_console (self, text);
+    ts_document_toast (self->document, _("Press Ctrl+Enter to run “%s”"), name);
+  }
+}
+
+static void
+open_batch (gpointer data, const GError *error)
+{
+  Batch *batch = data;
+  TsWindow *self = batch->window;
+
+  ts_document_report (self->document, error);
+  for (guint i = 0; i < batch->scripts->len; i += 2)
+    open_script (self, batch->scripts->pdata[i], batch->scripts->pdata[i + 1]);
+  for (guint i = 0; i < batch->sources->len; i++) {
+    batch->n_pending++;
+    ts_document_open_file_async (self->document, batch->sources->pdata[i], NULL, on_file_opened, batch);
+  }
+}
+
+static void
+start_waiting_batches (TsWindow *self)
+{
+  static const TsJobKind kind = { TS_LANE_FILES, sort_batch, open_batch, free_batch };
+
+  while (self->waiting->len > 0 && ts_document_is_loaded (self->document)) {
+    Batch *batch = g_ptr_array_steal_index (self->waiting, 0);
+
+    batch->window = g_object_ref (self);
+    ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, batch, NULL, NULL);
+  }
+}
+
+static bool
+is_blank (TsWindow *self)
+{
+  return !self->is_closing && self->n_opening == 0 && !self->awaits_project
+         && ts_document_is_blank (self->document);
+}
+
+TsWindow *
+ts_window_find_blank (GtkApplication *application)
+{
+  for (GList *window = gtk_application_get_windows (application); window; window = window->next)
+    if (TS_IS_WINDOW (window->data) && is_blank (window->data))
+      return window->data;
+  return ts_window_new (application);
+}
+
+static TsWindow *
+find_project (GtkApplication *application, const char *path)
+{
+  for (GList *window = gtk_application_get_windows (application); window; window = window->next) {
+    g_autofree char *open
+        = TS_IS_WINDOW (window->data) ? ts_document_dup_path (TS_WINDOW (window->data)->document) : NULL;
+
+    if (g_strcmp0 (open, path) == 0)
+      return window->data;
+  }
+  return NULL;
+}
+
+static void
+open_project (TsWindow *self, const char *path, TsOpenMode mode)
+{
+  GtkApplication *application = gtk_window_get_application (GTK_WINDOW (self));
+  TsWindow *window = find_project (application, path);
+
+  if (!window) {
+    window = is_blank (self) ? self : ts_window_find_blank (application);
+    window->awaits_project = true;
+    ts_document_load (window->document, path, mode);
+  }
+  gtk_window_present (GTK_WINDOW (window));
+}
+
+static void
+on_loaded (TsWindow *self)
+{
+  g_autofree char *path = ts_document_dup_path (self->document);
+
+  self->awaits_project = false;
+  if (path)
+    ts_recent_add (path);
+  start_waiting_batches (self);
+}
+
+void
+ts_window_open (TsWindow *self, const char *const *locations, TsPairMode mode)
+{
+  g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
+  Batch *batch = g_new (Batch, 1);
+
+  gtk_revealer_set_reveal_child (self->problem_bar, FALSE);
+  for (; *locations; locations++) {
+    if (has_extension (*locations, "tscope"))
+      open_project (self, *locations, TS_OPEN_PROJECT);
+    else
+      g_strv_builder_add (others, *locations);
+  }
+  *batch = (Batch){ NULL, g_strv_builder_end (others), mode, g_ptr_array_new_with_free_func (g_free),
+                    g_ptr_array_new_with_free_func (g_free), g_ptr_array_new_with_free_func (g_free), 1 };
+  self->n_opening++;
+  g_ptr_array_add (self->waiting, batch);
+  start_waiting_batches (self);
+}
+
+static void
+open_chosen (GtkWidget *self, const char *const *paths, gpointer unused)
+{
+  ts_window_open (TS_WINDOW (self), paths, TS_PAIR_OFFER);
+}
+
+static void
+on_open (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) formats = ts_list_extensions (false);
+
+  g_strv_builder_addv (builder, (const char **) formats);
+  g_strv_builder_add_many (builder, "tscope", "tscript", NULL);
+
+  g_auto (GStrv) extensions = g_strv_builder_end (builder);
+  ts_choose_files (self, &(TsChooser){ TS_CHOOSE_MANY, _("Open"), .kind = _("Tensors, Projects and Scripts"),
+                                       .extensions = (const char *const *) extensions },
+                   open_chosen, NULL, NULL);
+}
+
+static void
+on_open_folder (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ts_choose_files (self, &(TsChooser){ TS_CHOOSE_FOLDER, _("Open Folder") }, open_chosen, NULL, NULL);
+}
+
+static void
+on_open_path (GSimpleAction *action, GVariant *path, gpointer self)
+{
+  open_chosen (self, (const char *[]){ g_variant_get_bytestring (path), NULL }, NULL);
+}
+
+static void
+on_recover (GSimpleAction *action, GVariant *path, gpointer self)
+{
+  open_project (self, g_variant_get_bytestring (path), TS_OPEN_DRAFT);
+}
+
+static void
+on_example (GSimpleAction *action, GVariant *name, gpointer self)
+{
+  g_autofree char *path = g_strconcat (TS_RESOURCES "/tours/", g_variant_get_string (name, NULL), ".tscript", NULL);
+  g_autoptr (GBytes) text = g_resources_lookup_data (path, 0, NULL);
+
+  if (!text)
+    return;
+  g_action_group_activate_action (self, "console-run", g_variant_new_string (g_bytes_get_data (text, NULL)));
+  if (strstr (g_bytes_get_data (text, NULL), ".backward()"))
+    ts_window_show_page (self, "graph");
+}
+
+static gboolean
+on_drop (TsWindow *self, const GValue *value)
+{
+  GSList *files = g_value_get_boxed (value);
+  g_auto (GStrv) locations = g_new0 (char *, g_slist_length (files) + 1);
+
+  for (int i = 0; files; files = files->next)
+    locations[i++] = ts_file_dup_location (files->data);
+  ts_window_open (self, (const char *const *) locations, TS_PAIR_COMPARE);
+  return TRUE;
+}
+
+static void
+update_recent (TsWindow *self)
+{
+  g_auto (GStrv) paths = ts_recent_list (MAX_RECENT);
+
+  g_menu_remove_all (self->recent_menu);
+  for (char **path = paths; *path; path++) {
+    g_autofree char *name = g_filename_display_basename (*path);
+
+    ts_menu_append_text (self->recent_menu, name, "win.open-path", g_variant_new_bytestring (*path));
+  }
+}
+
+void
+ts_window_init_opening (TsWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { "open", on_open },
+    { "open-folder", on_open_folder },
+    { "open-path", on_open_path, "ay" },
+    { "recover", on_recover, "ay" },
+    { "example", on_example, "s" },
+  };
+  GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+
+  self->waiting = g_ptr_array_new_with_free_func (free_batch);
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_drop), self);
+  gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (drop), GTK_PHASE_CAPTURE);
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));
+  g_signal_connect_object (self->document, "loaded", G_CALLBACK (on_loaded), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (gtk_recent_manager_get_default (), "changed", G_CALLBACK (update_recent),
+                           self, G_CONNECT_SWAPPED);
+  update_recent (self);
+}

@@ -1,0 +1,55 @@
+/* What the window's files share. */
+#pragma once
+
+#include "ui/console.h"
+#include "ui/explore-page.h"
+#include "ui/graph/graph-page.h"
+#include "ui/job-bar.h"
+#include "ui/sidebar.h"
+#include "ui/train/train-page.h"
+#include "ui/window.h"
+
+typedef enum { TS_SIDEBAR_AUTOMATIC, TS_SIDEBAR_SHOWN, TS_SIDEBAR_HIDDEN } TsSidebarChoice;
+
+struct _TsWindow {
+  AdwApplicationWindow parent;
+  AdwViewStack *pages;
+  AdwToastOverlay *toasts;
+  GtkRevealer *problem_bar;
+  GtkLabel *problem, *project_name;
+  GtkMenuButton *device_button;
+  GtkPaned *columns;
+  GMenu *recent_menu, *device_menu, *session_menu;
+  TsSidebar *sidebar;
+  TsExplorePage *explore;
+  TsGraphPage *graph;
+  TsTrainPage *train;
+  TsConsole *console;
+  TsJobBar *job_bar;
+
+  TsDocument *document;
+  AdwToast *toast;    /* the one on screen, or NULL */
+  GPtrArray *waiting; /* openings that wait for the project */
+  int n_opening;
+  TsSidebarChoice sidebar_choices[2]; /* on the other pages, and on Train */
+  guint exported[2];
+  bool awaits_project, closes_after_saving, is_closing;
+};
+
+void ts_window_show_page (TsWindow *self, const char *name);
+void ts_window_type_in_console (TsWindow *self, const char *text);
+
+/* Shows plain text in place of the toast on screen. The last three may be NULL, for no button. */
+void ts_window_toast (TsWindow *self, const char *text, const char *button, const char *action,
+                           GVariant *target);
+
+/* Each adds its actions and keeps its menus. */
+void ts_window_init_opening (TsWindow *self);
+void ts_window_init_project (TsWindow *self);
+void ts_window_init_tensors (TsWindow *self);
+
+/* Asks whether to save, and closes the window unless the user cancels. */
+void ts_window_confirm_closing (TsWindow *self);
+
+/* An item whose label is the user's own text. */
+void ts_menu_append_text (GMenu *menu, const char *text, const char *action, GVariant *target);

@@ -1,0 +1,242 @@
+/* Saving the project, closing it, and its sessions. */
+#include "config.h"
+
+#include "ui/recent.h"
+#include "ui/window-private.h"
+
+#include <glib/gi18n.h>
+
+static void save (TsWindow *self, const char *path, bool overwrite);
+
+static char *
+dup_project_name (TsWindow *self)
+{
+  g_autofree char *path = ts_document_dup_path (self->document);
+
+  return path ? g_filename_display_basename (path) : NULL;
+}
+
+static void
+update_title (TsWindow *self)
+{
+  g_autofree char *name = dup_project_name (self);
+  bool is_modified = ts_document_is_modified (self->document);
+  g_autofree char *label
+      = g_strconcat (is_modified ? "• " : "", name ? name : is_modified ? _("Untitled Project") : "", NULL);
+  g_autofree char *title = g_strconcat (label, *label ? " – " : "", _("Tensorscope"), NULL);
+
+  gtk_label_set_text (self->project_name, label);
+  gtk_window_set_title (GTK_WINDOW (self), title);
+}
+
+static void
+ask (TsWindow *self, const char *heading, const char *body, const char *destroying,
+              const char *saving, GCallback on_response)
+{
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (self), heading, body));
+
+  adw_message_dialog_add_responses (dialog, "close", _("_Cancel"), "destroy", destroying, "save", saving, NULL);
+  adw_message_dialog_set_response_appearance (dialog, "destroy", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response (dialog, "save");
+  g_signal_connect_object (dialog, "response", on_response, self, G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+/* The chooser has asked about replacing the name that was typed. One that gains its extension here
+ * has not been asked about, so a portal's path or a taken name stays as typed. */
+static void
+save_as_chosen (GtkWidget *self, const char *const *paths, gpointer closes)
+{
+  g_autofree char *extended = g_strconcat (paths[0], ".tscope", NULL);
+  bool is_kept = g_str_has_suffix (paths[0], ".tscope") || g_str_has_prefix (paths[0], "/run/")
+                 || g_file_test (extended, G_FILE_TEST_EXISTS);
+
+  TS_WINDOW (self)->closes_after_saving = closes != NULL;
+  save (TS_WINDOW (self), is_kept ? paths[0] : extended, true);
+}
+
+static void
+save_as (TsWindow *self)
+{
+  g_autofree char *name = dup_project_name (self);
+  TsChooser chooser = { TS_CHOOSE_SAVE, _("Save Project"), name ? name : _("Untitled.tscope"),
+                        _("Projects"), (const char *[]){ "tscope", NULL } };
+
+  ts_choose_files (GTK_WIDGET (self), &chooser, save_as_chosen, self->closes_after_saving ? self : NULL, NULL);
+  self->closes_after_saving = false;
+}
+
+static void
+save_in_place (TsWindow *self, bool overwrite)
+{
+  g_autofree char *path = ts_document_dup_path (self->document);
+
+  if (path)
+    save (self, path, overwrite);
+  else
+    save_as (self);
+}
+
+static void
+on_conflict_answered (TsWindow *self, const char *response)
+{
+  if (g_str_equal (response, "destroy"))
+    save_in_place (self, true);
+  else if (g_str_equal (response, "save"))
+    save_as (self);
+  else
+    self->closes_after_saving = false;
+}
+
+static void
+close_now (TsWindow *self)
+{
+  self->is_closing = true;
+  gtk_window_close (GTK_WINDOW (self));
+}
+
+static void
+on_saved (GObject *document, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (TsWindow) self = data;
+  g_autoptr (GError) error = NULL;
+  bool is_saved = ts_document_save_finish (TS_DOCUMENT (document), result, &error);
+
+  if (self->is_closing)
+    return;
+
+  g_autofree char *path = ts_document_dup_path (self->document);
+  g_autofree char *name = dup_project_name (self);
+  if (is_saved) {
+    ts_recent_add (path);
+    ts_document_toast (self->document, _("“%s” saved"), name);
+    if (self->closes_after_saving)
+      close_now (self);
+  } else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG)) {
+    g_autofree char *body = g_strdup_printf (
+        _("Another program has changed “%s” since it was opened here. Overwriting loses those changes."), name);
+
+    ask (self, _("Project Changed on Disk"), body, _("_Overwrite"), _("Save _As…"),
+                  G_CALLBACK (on_conflict_answered));
+  } else {
+    self->closes_after_saving = false;
+    ts_document_report (self->document, error);
+  }
+}
+
+static void
+save (TsWindow *self, const char *path, bool overwrite)
+{
+  ts_document_save_async (self->document, path, overwrite, on_saved, g_object_ref (self));
+}
+
+static void
+on_closing_answered (TsWindow *self, const char *response)
+{
+  self->closes_after_saving = g_str_equal (response, "save");
+  if (self->closes_after_saving)
+    save_in_place (self, false);
+  else if (g_str_equal (response, "destroy"))
+    close_now (self);
+}
+
+void
+ts_window_confirm_closing (TsWindow *self)
+{
+  g_autofree char *name = dup_project_name (self);
+
+  ask (self, _("Save Changes?"), _("Variables, kept tensors and runs that are not saved will be lost."),
+                _("_Discard"), name ? _("_Save") : _("_Save As…"), G_CALLBACK (on_closing_answered));
+}
+
+static void
+on_save (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  save_in_place (self, false);
+}
+
+static void
+on_save_as (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  save_as (self);
+}
+
+static void
+on_save_to (GSimpleAction *action, GVariant *path, gpointer self)
+{
+  save (self, g_variant_get_bytestring (path), false);
+}
+
+static void
+update_sessions (TsWindow *self)
+{
+  g_autoptr (GPtrArray) names = ts_document_list_sessions (self->document);
+  GActionMap *actions = G_ACTION_MAP (self);
+
+  g_menu_remove_all (self->session_menu);
+  for (guint i = 0; i < names->len; i++)
+    ts_menu_append_text (self->session_menu, names->pdata[i], "win.session", g_variant_new_string (names->pdata[i]));
+  g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session")),
+                             g_variant_new_string (ts_document_get_session (self->document)));
+  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session-delete")),
+                               names->len > 1);
+}
+
+static void
+on_session (GSimpleAction *action, GVariant *name, gpointer self)
+{
+  ts_document_switch_session (TS_WINDOW (self)->document, g_variant_get_string (name, NULL));
+}
+
+static void
+name_session (GtkWidget *widget, const char *name, gpointer renames)
+{
+  TsDocument *document = TS_WINDOW (widget)->document;
+  g_autoptr (GPtrArray) names = ts_document_list_sessions (document);
+
+  if (g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+    ts_document_toast (document, _("There is a session named “%s” already"), name);
+  else if (renames)
+    ts_document_rename_session (document, name);
+  else
+    ts_document_switch_session (document, name);
+}
+
+static void
+on_session_new (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ts_ask_name (self, _("New Session"), _("C_reate"), "", name_session, NULL, NULL);
+}
+
+static void
+on_session_rename (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ts_ask_name (self, _("Rename Session"), _("_Rename"), ts_document_get_session (TS_WINDOW (self)->document),
+               name_session, self, NULL);
+}
+
+static void
+on_session_delete (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ts_document_delete_session (TS_WINDOW (self)->document);
+}
+
+void
+ts_window_init_project (TsWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { "save", on_save },
+    { "save-as", on_save_as },
+    { "save-to", on_save_to, "ay" },
+    { "session", NULL, "s", "''", on_session },
+    { "session-new", on_session_new },
+    { "session-rename", on_session_rename },
+    { "session-delete", on_session_delete },
+  };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  g_signal_connect_object (self->document, "notify::modified", G_CALLBACK (update_title), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document, "sessions-changed", G_CALLBACK (update_sessions), self, G_CONNECT_SWAPPED);
+  update_title (self);
+}

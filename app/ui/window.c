@@ -1,0 +1,421 @@
+#include "config.h"
+
+#include "ui/window-private.h"
+
+#include "settings.h"
+#include "state.h"
+#include "ui/application.h"
+#include "ui/operations-window.h"
+
+#include <glib/gi18n.h>
+
+G_DEFINE_FINAL_TYPE (TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
+
+/* The pages' own groups, which D-Bus has below the window's path. */
+static const char *const exported_groups[] = { "view", "compare" };
+
+void
+ts_menu_append_text (GMenu *menu, const char *text, const char *action, GVariant *target)
+{
+  g_autoptr (GString) label = g_string_new (text);
+
+  g_string_replace (label, "_", "__", 0);
+  g_autoptr (GMenuItem) item = g_menu_item_new (label->str, NULL);
+  g_menu_item_set_action_and_target_value (item, action, target);
+  g_menu_append_item (menu, item);
+}
+
+static void
+forget_toast (TsWindow *self, AdwToast *toast)
+{
+  if (self->toast == toast)
+    self->toast = NULL;
+}
+
+void
+ts_window_toast (TsWindow *self, const char *text, const char *button, const char *action,
+                 GVariant *target)
+{
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+  AdwToast *toast = g_object_new (ADW_TYPE_TOAST, "title", markup, "button-label", button, NULL);
+
+  adw_toast_set_action_target_value (toast, target);
+  adw_toast_set_action_name (toast, action);
+  if (self->toast)
+    adw_toast_dismiss (self->toast);
+  self->toast = toast;
+  g_signal_connect_object (toast, "dismissed", G_CALLBACK (forget_toast), self, G_CONNECT_SWAPPED);
+  adw_toast_overlay_add_toast (self->toasts, toast);
+}
+
+static void
+on_toast (TsWindow *self, const char *text)
+{
+  ts_window_toast (self, text, NULL, NULL, NULL);
+}
+
+static void
+on_undoable (TsWindow *self, const char *text)
+{
+  ts_window_toast (self, text, _("_Undo"), "win.undo", NULL);
+}
+
+/* The latest problem comes first, above those that have not been dismissed. */
+static void
+on_problem (TsWindow *self, const char *text)
+{
+  const char *earlier = gtk_label_get_text (self->problem);
+  g_auto (GStrv) lines = g_strsplit (earlier, "\n", 3);
+  g_autoptr (GString) all = g_string_new (text);
+
+  for (int i = 0; gtk_revealer_get_reveal_child (self->problem_bar) && i < 2 && lines[i]; i++)
+    if (!strstr (text, lines[i]))
+      g_string_append_printf (all, "\n%s", lines[i]);
+  gtk_label_set_text (self->problem, all->str);
+  gtk_revealer_set_reveal_child (self->problem_bar, TRUE);
+}
+
+static void
+set_action_state (TsWindow *self, const char *name, GVariant *state)
+{
+  g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)),
+                             state);
+}
+
+static void
+show_sidebar (TsWindow *self, bool shown)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self->sidebar), shown);
+  set_action_state (self, "sidebar", g_variant_new_boolean (shown));
+}
+
+static bool
+is_on_page (TsWindow *self, const char *name)
+{
+  return g_strcmp0 (adw_view_stack_get_visible_child_name (self->pages), name) == 0;
+}
+
+/* The sidebar comes with the first tensor. The Train page needs its room, and starts without it. */
+static void
+update_sidebar (TsWindow *self)
+{
+  bool has_content = g_list_model_get_n_items (ts_document_get_entries (self->document)) > 0
+                     || g_list_model_get_n_items (ts_document_get_sources (self->document)) > 0;
+  bool is_training = is_on_page (self, "train");
+
+  show_sidebar (self, self->sidebar_choices[is_training] == TS_SIDEBAR_AUTOMATIC
+                          ? has_content && !is_training
+                          : self->sidebar_choices[is_training] == TS_SIDEBAR_SHOWN);
+}
+
+void
+ts_window_show_page (TsWindow *self, const char *name)
+{
+  if (name && adw_view_stack_get_child_by_name (self->pages, name))
+    adw_view_stack_set_visible_child_name (self->pages, name);
+}
+
+static void
+on_page_changed (TsWindow *self)
+{
+  const char *name = adw_view_stack_get_visible_child_name (self->pages);
+
+  if (!name || self->is_closing)
+    return;
+  set_action_state (self, "page", g_variant_new_string (name));
+  gtk_widget_set_visible (GTK_WIDGET (self->console), !is_on_page (self, "train"));
+  update_sidebar (self);
+}
+
+static void
+on_entry_chosen (TsWindow *self)
+{
+  TsEntry *entry = ts_document_get_selected (self->document);
+
+  ts_explore_page_show_selected (self->explore);
+  if (is_on_page (self, "graph") && ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE)
+    ts_graph_page_show_variable (self->graph, ts_entry_get_name (entry));
+  else
+    ts_window_show_page (self, "explore");
+}
+
+static void
+on_run_chosen (TsWindow *self, const char *name)
+{
+  g_action_group_activate_action (G_ACTION_GROUP (self), "train-show-run", g_variant_new_string (name));
+  ts_window_show_page (self, "train");
+}
+
+static void
+on_page_presented (TsWindow *self, GtkWidget *page)
+{
+  adw_view_stack_set_visible_child (self->pages, page);
+}
+
+static void
+update_devices (TsWindow *self)
+{
+  TsDevice *current = ts_document_get_device (self->document);
+  const TsDeviceInfo *chosen = ts_device_get_info (current);
+
+  g_menu_remove_all (self->device_menu);
+  for (TsDevice *const *device = ts_document_get_devices (self->document); device && *device; device++) {
+    const TsDeviceInfo *info = ts_device_get_info (*device);
+    g_autofree char *label = g_strdup_printf ("%s: %s", *device == ts_device_get_cpu () ? _("CPU")
+                                                        : info->is_software ? _("Vulkan on the CPU")
+                                                                            : _("GPU"),
+                                              info->description);
+
+    ts_menu_append_text (self->device_menu, label, "win.device", g_variant_new_string (info->name));
+  }
+  if (g_menu_model_get_n_items (G_MENU_MODEL (self->device_menu)) == 1)
+    g_menu_append (self->device_menu, _("No Vulkan 1.3 driver was found"), "win.no-device");
+  gtk_menu_button_set_label (self->device_button, current == ts_device_get_cpu () ? _("CPU")
+                                                  : chosen->is_software           ? _("Vulkan")
+                                                                                  : _("GPU"));
+  set_action_state (self, "device", g_variant_new_string (chosen->name));
+}
+
+static void
+save_state (TsWindow *self)
+{
+  JsonObject *state = json_object_new ();
+
+  json_object_set_string_member (state, "page", adw_view_stack_get_visible_child_name (self->pages));
+  ts_document_set_state (self->document, "window", state);
+}
+
+static void
+restore_state (TsWindow *self)
+{
+  ts_window_show_page (self, ts_state_get_string (ts_document_get_state (self->document, "window"), "page"));
+}
+
+static void
+on_page (GSimpleAction *action, GVariant *name, gpointer self)
+{
+  ts_window_show_page (self, g_variant_get_string (name, NULL));
+}
+
+static void
+on_device (GSimpleAction *action, GVariant *name, gpointer self)
+{
+  ts_document_choose_device (TS_WINDOW (self)->document, g_variant_get_string (name, NULL));
+}
+
+static void
+on_sidebar (GSimpleAction *action, GVariant *shown, gpointer data)
+{
+  TsWindow *self = data;
+
+  self->sidebar_choices[is_on_page (self, "train")]
+      = g_variant_get_boolean (shown) ? TS_SIDEBAR_SHOWN : TS_SIDEBAR_HIDDEN;
+  update_sidebar (self);
+}
+
+static void
+on_search (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  g_action_group_change_action_state (self, "sidebar", g_variant_new_boolean (TRUE));
+  ts_sidebar_start_search (TS_WINDOW (self)->sidebar);
+}
+
+void
+ts_window_type_in_console (TsWindow *self, const char *text)
+{
+  if (is_on_page (self, "train"))
+    ts_window_show_page (self, "explore");
+  ts_console_insert (self->console, text);
+}
+
+static void
+on_focus_console (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ts_window_type_in_console (self, "");
+}
+
+static void
+on_operations (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  GtkWindow *list = g_object_new (TS_TYPE_OPERATIONS_WINDOW, "transient-for", self, NULL);
+
+  g_signal_connect_object (list, "chosen", G_CALLBACK (ts_window_type_in_console), self, G_CONNECT_SWAPPED);
+  gtk_window_present (list);
+}
+
+static void
+on_dismiss (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  gtk_revealer_set_reveal_child (TS_WINDOW (self)->problem_bar, FALSE);
+}
+
+static void
+export_groups (TsWindow *self, GApplication *application)
+{
+  GDBusConnection *bus = g_application_get_dbus_connection (application);
+
+  for (size_t i = 0; bus && i < G_N_ELEMENTS (exported_groups); i++) {
+    g_autofree char *path = g_strdup_printf (
+        "%s/window/%u/%s", g_application_get_dbus_object_path (application),
+        gtk_application_window_get_id (GTK_APPLICATION_WINDOW (self)), exported_groups[i]);
+
+    self->exported[i] = g_dbus_connection_export_action_group (
+        bus, path, ts_explore_page_get_actions (self->explore, exported_groups[i]), NULL);
+  }
+}
+
+TsWindow *
+ts_window_new (GtkApplication *application)
+{
+  TsWindow *self = g_object_new (TS_TYPE_WINDOW, "application", application, NULL);
+
+  export_groups (self, G_APPLICATION (application));
+  ts_document_load (self->document, NULL, TS_OPEN_PROJECT);
+  ts_document_choose_device (self->document,
+                             g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto" : "cpu");
+  return self;
+}
+
+TsDocument *
+ts_window_get_document (TsWindow *self)
+{
+  return self->document;
+}
+
+static void
+remember_geometry (TsWindow *self)
+{
+  int width, height;
+
+  gtk_window_get_default_size (GTK_WINDOW (self), &width, &height);
+  g_settings_set (ts_settings_get (), "window-size", "(ii)", width, height);
+  g_settings_set_boolean (ts_settings_get (), "window-maximized", gtk_window_is_maximized (GTK_WINDOW (self)));
+  g_settings_set_int (ts_settings_get (), "sidebar-width", gtk_paned_get_position (self->columns));
+}
+
+static gboolean
+ts_window_close_request (GtkWindow *window)
+{
+  TsWindow *self = TS_WINDOW (window);
+
+  if (!self->is_closing && ts_document_is_modified (self->document)) {
+    ts_window_confirm_closing (self);
+    return TRUE;
+  }
+  self->is_closing = true;
+  remember_geometry (self);
+  for (size_t i = 0; i < G_N_ELEMENTS (exported_groups); i++)
+    if (self->exported[i])
+      g_dbus_connection_unexport_action_group (
+          g_application_get_dbus_connection (G_APPLICATION (gtk_window_get_application (window))),
+          self->exported[i]);
+  ts_document_close (self->document);
+  return GTK_WINDOW_CLASS (ts_window_parent_class)->close_request (window);
+}
+
+static void
+ts_window_finalize (GObject *object)
+{
+  g_ptr_array_unref (TS_WINDOW (object)->waiting);
+  g_object_unref (TS_WINDOW (object)->document);
+  G_OBJECT_CLASS (ts_window_parent_class)->finalize (object);
+}
+
+static void
+ts_window_class_init (TsWindowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = ts_window_finalize;
+  GTK_WINDOW_CLASS (klass)->close_request = ts_window_close_request;
+
+  /* A binding, unlike an accelerator, leaves Ctrl+Z to a text that has the focus. */
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_z, GDK_CONTROL_MASK, "win.undo", NULL);
+  g_type_ensure (TS_TYPE_SIDEBAR);
+  g_type_ensure (TS_TYPE_EXPLORE_PAGE);
+  g_type_ensure (TS_TYPE_GRAPH_PAGE);
+  g_type_ensure (TS_TYPE_TRAIN_PAGE);
+  g_type_ensure (TS_TYPE_CONSOLE);
+  g_type_ensure (TS_TYPE_JOB_BAR);
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/window.ui");
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, pages);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, toasts);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, problem_bar);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, problem);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, project_name);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, device_button);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, columns);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, recent_menu);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, device_menu);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, session_menu);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, explore);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, graph);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, train);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, console);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, job_bar);
+}
+
+static void
+connect_parts (TsWindow *self)
+{
+  const struct {
+    gpointer object;
+    const char *signal;
+    GCallback handler;
+  } connections[] = {
+    { self->document, "toast", G_CALLBACK (on_toast) },
+    { self->document, "undoable", G_CALLBACK (on_undoable) },
+    { self->document, "problem", G_CALLBACK (on_problem) },
+    { self->document, "notify::device", G_CALLBACK (update_devices) },
+    { self->document, "entries-changed", G_CALLBACK (update_sidebar) },
+    { self->document, "save-state", G_CALLBACK (save_state) },
+    { self->document, "restore-state", G_CALLBACK (restore_state) },
+    { self->pages, "notify::visible-child", G_CALLBACK (on_page_changed) },
+    { self->sidebar, "entry-chosen", G_CALLBACK (on_entry_chosen) },
+    { self->sidebar, "run-chosen", G_CALLBACK (on_run_chosen) },
+    { self->graph, "present", G_CALLBACK (on_page_presented) },
+    { self->train, "present", G_CALLBACK (on_page_presented) },
+  };
+  GActionMap *actions = G_ACTION_MAP (self);
+
+  ts_explore_page_attach (self->explore, self->document);
+  ts_graph_page_attach (self->graph, self->document, actions);
+  ts_train_page_attach (self->train, self->document, actions);
+  ts_console_attach (self->console, self->document, actions);
+  ts_sidebar_attach (self->sidebar, self->document, ts_train_page_get_runs (self->train));
+  ts_job_bar_attach (self->job_bar, ts_document_get_jobs (self->document), actions);
+  for (size_t i = 0; i < G_N_ELEMENTS (connections); i++)
+    g_signal_connect_object (connections[i].object, connections[i].signal, connections[i].handler,
+                             self, G_CONNECT_SWAPPED);
+}
+
+static void
+ts_window_init (TsWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { "page", NULL, "s", "'explore'", on_page },
+    { "device", NULL, "s", "'cpu'", on_device },
+    { "sidebar", NULL, NULL, "false", on_sidebar },
+    { "search", on_search },
+    { "focus-console", on_focus_console },
+    { "operations", on_operations },
+    { "dismiss", on_dismiss },
+  };
+  int width, height;
+
+  self->document = ts_document_new ();
+  gtk_widget_init_template (GTK_WIDGET (self));
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  connect_parts (self);
+  ts_window_init_opening (self);
+  ts_window_init_project (self);
+  ts_window_init_tensors (self);
+  update_sidebar (self);
+
+  g_settings_get (ts_settings_get (), "window-size", "(ii)", &width, &height);
+  gtk_window_set_default_size (GTK_WINDOW (self), width, height);
+  gtk_paned_set_position (self->columns, g_settings_get_int (ts_settings_get (), "sidebar-width"));
+  if (g_settings_get_boolean (ts_settings_get (), "window-maximized"))
+    gtk_window_maximize (GTK_WINDOW (self));
+}

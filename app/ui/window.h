@@ -1,0 +1,21 @@
+/* The main window. It owns one document, and every command is one of its actions. */
+#pragma once
+
+#include "document.h"
+#include "ui/dialogs.h"
+
+#define TS_TYPE_WINDOW (ts_window_get_type ())
+G_DECLARE_FINAL_TYPE (TsWindow, ts_window, TS, WINDOW, AdwApplicationWindow)
+
+/* What becomes of exactly two files that are opened together. */
+typedef enum { TS_PAIR_OFFER, TS_PAIR_COMPARE } TsPairMode;
+
+TsWindow *ts_window_new (GtkApplication *application);
+
+/* A window with nothing in it, which is made if there is none. */
+TsWindow *ts_window_find_blank (GtkApplication *application);
+
+TsDocument *ts_window_get_document (TsWindow *self);
+
+/* Opens files, members, folders and scripts. A project goes to a blank window. */
+void ts_window_open (TsWindow *self, const char *const *locations, TsPairMode mode);
