@@ -33,6 +33,10 @@ config.set_quoted('TS_LOCALEDIR', get_option('prefix') / get_option('localedir')
 configure_file(output: 'config.h', configuration: config)
 root_include = include_directories('.')
 
+gnome = import('gnome')
+i18n = import('i18n')
+
+subdir('po')
 subdir('shaders')
 subdir('engine')
 subdir('data')

@@ -131,7 +131,8 @@ qualify (TsEntry *entry)
   return ts_kernel_make_name (text->str);
 }
 
-/* A tensor goes by its own name, unless an earlier one has that, and also by its file's and its own. */
+/* A tensor goes by its own name, unless an earlier one has that, and also by its file's and its
+ * own. */
 static GHashTable *
 get_names (TsDocument *self)
 {
@@ -181,8 +182,9 @@ ts_document_list_names (TsDocument *self)
     g_ptr_array_add (names, *name);
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->entries)); i++) {
     g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (self->entries), i);
-    const char *name
-        = ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE ? NULL : ts_document_get_name_of (self, entry);
+    const char *name = ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE
+                           ? NULL
+                           : ts_document_get_name_of (self, entry);
 
     if (name)
       g_ptr_array_add (names, (gpointer) name);

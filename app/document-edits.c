@@ -49,8 +49,8 @@ keep_each (Keeping *keeping, GHashTable *taken, const TsMonitor *monitor, GError
       name = g_strdup_printf ("%s_%d", wanted, n);
     }
 
-    g_autoptr (TsTensor) tensor
-        = ts_entry_read_tensor (keeping->entries->pdata[i], monitor->cancellable, error);
+    g_autoptr (TsTensor) tensor =
+        ts_entry_read_tensor (keeping->entries->pdata[i], monitor->cancellable, error);
     if (!tensor
         || !ts_project_put_tensor (keeping->document->project, TS_SHELF_SAVED, name, tensor,
                                    monitor->cancellable, error))
@@ -166,9 +166,12 @@ edit_variable (TsKernel *kernel, gpointer data, GError **error)
 static void
 offer_undo (TsDocument *self, const Edit *edit)
 {
-  Edit inverse = { self, edit->kind, g_strdup (edit->to), g_strdup (edit->from), edit->ticket, true };
-  g_autofree char *text = edit->to ? g_strdup_printf (_("“%s” renamed to “%s”"), edit->from, edit->to)
-                                   : g_strdup_printf (_("“%s” deleted"), edit->from);
+  Edit inverse = {
+    self, edit->kind, g_strdup (edit->to), g_strdup (edit->from), edit->ticket, true
+  };
+  g_autofree char *text =
+      edit->to ? g_strdup_printf (_("“%s” renamed to “%s”"), edit->from, edit->to)
+               : g_strdup_printf (_("“%s” deleted"), edit->from);
 
   if (!self->undo_stack)
     self->undo_stack = g_ptr_array_new_with_free_func (free_edit);
@@ -223,8 +226,8 @@ static void
 move_entry (TsDocument *self, TsEntry *entry, const char *to)
 {
   static int64_t next_ticket;
-  Edit edit = { self, ts_entry_get_kind (entry), g_strdup (ts_entry_get_name (entry)), g_strdup (to),
-                next_ticket++ };
+  Edit edit = { self, ts_entry_get_kind (entry), g_strdup (ts_entry_get_name (entry)),
+                g_strdup (to), next_ticket++ };
 
   start_edit (self, g_memdup2 (&edit, sizeof edit));
 }
@@ -233,7 +236,8 @@ bool
 ts_document_can_edit (TsEntry *entry)
 {
   return ts_entry_get_kind (entry) == TS_ENTRY_SAVED
-         || (ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE && !strchr (ts_entry_get_name (entry), '['));
+         || (ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE
+             && !strchr (ts_entry_get_name (entry), '['));
 }
 
 void

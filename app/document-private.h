@@ -29,7 +29,7 @@ struct _TsDocument {
   guint autosave_source;
   GPtrArray *undo_stack;
 
-  JsonObject *sessions; /* name → page → state */
+  JsonObject *sessions;        /* name → page → state */
   JsonObject *loaded_sessions; /* a project's, until its files and variables are there too */
   char *session;
 };

@@ -131,7 +131,8 @@ write_project (gpointer data, const TsMonitor *monitor, GError **error)
   return write_sessions (save, project, error) && write_links (save, project, error)
          && write_variables (save, project, monitor, error)
          && (!save->path
-             || ts_project_save (project, save->path, save->overwrite, monitor->cancellable, error));
+             || ts_project_save (project, save->path, save->overwrite, monitor->cancellable,
+                                 error));
 }
 
 static void

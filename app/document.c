@@ -37,7 +37,8 @@ ts_document_is_blank (TsDocument *self)
 {
   g_autofree char *path = ts_document_dup_path (self);
 
-  return !path && self->changes == 0 && g_list_model_get_n_items (G_LIST_MODEL (self->sources)) == 0;
+  return !path && self->changes == 0
+         && g_list_model_get_n_items (G_LIST_MODEL (self->sources)) == 0;
 }
 
 GListModel *
@@ -235,9 +236,10 @@ ts_document_finalize (GObject *object)
 static void
 ts_document_class_init (TsDocumentClass *klass)
 {
-  static const char *const plain_signals[]
-      = { "entries-changed", "variables-changed", "runs-changed", "sessions-changed",
-          "save-state",      "restore-state",     "loaded",       "closing" };
+  static const char *const plain_signals[] = { "entries-changed", "variables-changed",
+                                               "runs-changed",    "sessions-changed",
+                                               "save-state",      "restore-state",
+                                               "loaded",          "closing" };
   static const char *const text_signals[] = { "toast", "problem", "undoable", "output" };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 

@@ -50,12 +50,13 @@ new_entry (TsEntryKind kind, const char *name, const char *type_name, TsDType dt
 TsEntry *
 ts_entry_new_member (const char *source_name, TsFile *file, const TsMember *member)
 {
-  TsEntry *self
-      = new_entry (TS_ENTRY_MEMBER, member->name, member->type_name, member->dtype, member->shape);
+  TsEntry *self =
+      new_entry (TS_ENTRY_MEMBER, member->name, member->type_name, member->dtype, member->shape);
   bool is_single = ts_file_is_single (file);
 
   self->id = g_strconcat ("file:", source_name, "/", is_single ? "" : member->name, NULL);
-  self->title = is_single ? g_strdup (source_name) : g_strjoin (" › ", source_name, member->name, NULL);
+  self->title =
+      is_single ? g_strdup (source_name) : g_strjoin (" › ", source_name, member->name, NULL);
   self->source_name = g_strdup (source_name);
   self->file = ts_file_ref (file);
   self->member = member;
@@ -249,7 +250,8 @@ ts_entry_class_init (TsEntryClass *klass)
   g_object_class_install_property (
       object_class, PROP_TITLE, g_param_spec_string ("title", NULL, NULL, NULL, G_PARAM_READABLE));
   g_object_class_install_property (
-      object_class, PROP_SUMMARY, g_param_spec_string ("summary", NULL, NULL, NULL, G_PARAM_READABLE));
+      object_class, PROP_SUMMARY,
+      g_param_spec_string ("summary", NULL, NULL, NULL, G_PARAM_READABLE));
 }
 
 static void

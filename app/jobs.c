@@ -61,7 +61,8 @@ run_job (gpointer data, gpointer unused)
   Job *job = data;
 
   if (!g_cancellable_set_error_if_cancelled (job->cancellable, &job->error))
-    job->kind->work (job->data, &(TsMonitor){ job->cancellable, report_progress, job }, &job->error);
+    job->kind->work (job->data, &(TsMonitor){ job->cancellable, report_progress, job },
+                     &job->error);
   g_idle_add_full (G_PRIORITY_DEFAULT, finish_job, job, NULL);
 }
 

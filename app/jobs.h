@@ -46,5 +46,6 @@ void ts_jobs_close (TsJobs *self);
 /* Whether an error is worth telling: there is one, and the user did not ask for it. */
 bool ts_error_is_news (const GError *error);
 
-/* Drops a task that a job never answered, and tells its caller that it was cancelled. Takes NULL. */
+/* Drops a task that a job never answered, and tells its caller that it was cancelled. Takes NULL.
+ */
 void ts_task_abandon (GTask *task);

@@ -36,8 +36,8 @@ static TsValue *
 place (TsScope *s, TsTensor *tensor)
 {
   guint mark = ts_scope_mark (s);
-  TsValue *value
-      = ts_value_new_tensor (ts_detach (s, ts_to_device (s, tensor, ts_scope_get_device (s))));
+  TsValue *value =
+      ts_value_new_tensor (ts_detach (s, ts_to_device (s, tensor, ts_scope_get_device (s))));
 
   ts_scope_release (s, mark);
   return value;
@@ -88,8 +88,8 @@ ts_kernel_new (TsMessageFunc listener, gpointer data)
   ts_script_set_hooks (kernel->script,
                        &(TsScriptHooks){ .assignment = note_assignment, .resolve = resolve_name },
                        kernel);
-  kernel->deleted
-      = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) ts_value_unref);
+  kernel->deleted =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) ts_value_unref);
   kernel->loaded = g_hash_table_new_full (NULL, NULL, NULL, free_loaded);
   return kernel;
 }
@@ -210,7 +210,8 @@ ts_kernel_add_variable (TsKernel *kernel, const char *name, TsTensor *tensor, GE
 
   if (!ts_scope_check (kernel->s, error))
     return NULL;
-  for (int n = 2; ts_script_get_global (kernel->script, unique) || !ts_syntax_is_name (unique); n++) {
+  for (int n = 2; ts_script_get_global (kernel->script, unique) || !ts_syntax_is_name (unique);
+       n++) {
     g_free (unique);
     unique = g_strdup_printf ("%s_%d", stem, n);
   }
@@ -226,8 +227,8 @@ ts_kernel_rename_variable (TsKernel *kernel, const char *from, const char *to, G
 
   if (!found || ts_script_get_global (kernel->script, to)) {
     g_set_error (error, G_IO_ERROR, found ? G_IO_ERROR_EXISTS : G_IO_ERROR_NOT_FOUND,
-                 found ? _("There is a variable named “%s” already") : _("There is no variable named “%s”"),
-                 found ? to : from);
+                 found ? _("There is a variable named “%s” already")
+                       : _("There is no variable named “%s”"), found ? to : from);
     return false;
   }
   if (g_ascii_isdigit (*to))

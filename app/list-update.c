@@ -15,7 +15,8 @@ ts_list_store_update (GListStore *store, GPtrArray *items, GEqualFunc equal)
 
   while (first < MIN (old_end, end) && holds_at (store, first, items->pdata[first], equal))
     first++;
-  while (first < MIN (old_end, end) && holds_at (store, old_end - 1, items->pdata[end - 1], equal)) {
+  while (first < MIN (old_end, end)
+         && holds_at (store, old_end - 1, items->pdata[end - 1], equal)) {
     old_end--;
     end--;
   }

@@ -14,8 +14,8 @@ find_schema (void)
 
   for (size_t i = 0; i < G_N_ELEMENTS (places); i++) {
     g_autofree char *place = g_build_filename (folder, places[i], NULL);
-    g_autoptr (GSettingsSchemaSource) source
-        = g_settings_schema_source_new_from_directory (place, system, FALSE, NULL);
+    g_autoptr (GSettingsSchemaSource) source =
+        g_settings_schema_source_new_from_directory (place, system, FALSE, NULL);
 
     if (source)
       return g_settings_schema_source_lookup (source, TS_APP_ID, TRUE);

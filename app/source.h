@@ -15,7 +15,7 @@ struct _TsSource {
   char *path;
   TsFile *file; /* NULL if it is not open */
   GListStore *entries;
-  char *problem;  /* why it is not open, or no longer as it is shown */
+  char *problem;    /* why it is not open, or no longer as it is shown */
   bool has_changed; /* since the project was saved */
   GObject *watcher;
 };

@@ -133,9 +133,9 @@ ts_variables_unref (TsVariables *variables)
 static TsValue *
 decode_tensor (TsScope *s, JsonObject *object, TsProject *project, GError **error)
 {
-  g_autoptr (TsTensor) stored
-      = ts_project_dup_tensor (project, TS_SHELF_VARIABLES, ts_state_get_string (object, "tensor"),
-                               ts_scope_get_cancellable (s), error);
+  g_autoptr (TsTensor) stored =
+      ts_project_dup_tensor (project, TS_SHELF_VARIABLES, ts_state_get_string (object, "tensor"),
+                             ts_scope_get_cancellable (s), error);
 
   if (!stored)
     return NULL;

@@ -17,22 +17,14 @@ G_DEFINE_FINAL_TYPE (TsApplication, ts_application, ADW_TYPE_APPLICATION)
 static const struct {
   const char *action, *keys[3];
 } shortcuts[] = {
-  { "app.new-window", { "<Control>n" } },
-  { "app.preferences", { "<Control>comma" } },
-  { "app.quit", { "<Control>q" } },
-  { "window.close", { "<Control>w" } },
-  { "win.open", { "<Control>o" } },
-  { "win.open-folder", { "<Control><Shift>o" } },
-  { "win.save", { "<Control>s" } },
-  { "win.save-as", { "<Control><Shift>s" } },
-  { "win.page::explore", { "<Alt>1" } },
-  { "win.page::graph", { "<Alt>2" } },
-  { "win.page::train", { "<Alt>3" } },
-  { "win.sidebar", { "F9" } },
-  { "win.search", { "<Control>f" } },
-  { "win.focus-console", { "<Control>l" } },
-  { "win.operations", { "F1" } },
-  { "win.tensor-compare::", { "<Control>d" } },
+  { "app.new-window", { "<Control>n" } }, { "app.preferences", { "<Control>comma" } },
+  { "app.quit", { "<Control>q" } },       { "window.close", { "<Control>w" } },
+  { "win.open", { "<Control>o" } },       { "win.open-folder", { "<Control><Shift>o" } },
+  { "win.save", { "<Control>s" } },       { "win.save-as", { "<Control><Shift>s" } },
+  { "win.page::explore", { "<Alt>1" } },  { "win.page::graph", { "<Alt>2" } },
+  { "win.page::train", { "<Alt>3" } },    { "win.sidebar", { "F9" } },
+  { "win.search", { "<Control>f" } },     { "win.focus-console", { "<Control>l" } },
+  { "win.operations", { "F1" } },         { "win.tensor-compare::", { "<Control>d" } },
 };
 
 TsApplication *
@@ -88,8 +80,8 @@ ts_application_command_line (GApplication *application, GApplicationCommandLine 
     g_autoptr (GFile) uri = strstr (arguments[i], "://") ? g_file_new_for_uri (arguments[i]) : NULL;
 
     locations[i] = uri ? ts_file_dup_location (uri)
-                       : g_canonicalize_filename (arguments[i],
-                                                  g_application_command_line_get_cwd (command_line));
+                       : g_canonicalize_filename (
+                           arguments[i], g_application_command_line_get_cwd (command_line));
   }
   open_locations (application, (const char *const *) locations);
   return 0;
@@ -133,9 +125,10 @@ on_about (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   AdwAboutWindow *about = g_object_new (
       ADW_TYPE_ABOUT_WINDOW, "transient-for", gtk_application_get_active_window (self),
-      "application-name", _("Tensorscope"), "application-icon", TS_APP_ID, "version", TS_VERSION,
-      "developer-name", _("The Tensorscope contributors"), "license-type", GTK_LICENSE_MIT_X11,
-      "comments", _("See any tensor, and take any training step apart."), NULL);
+      "application-name",
+      _("Tensorscope"), "application-icon", TS_APP_ID, "version", TS_VERSION, "developer-name",
+         _("The Tensorscope contributors"), "license-type", GTK_LICENSE_MIT_X11, "comments",
+            _("See any tensor, and take any training step apart."), NULL);
 
   adw_about_window_add_legal_section (about, "Fashion-MNIST", "© 2017 Zalando SE",
                                       GTK_LICENSE_MIT_X11, NULL);
@@ -200,10 +193,10 @@ ts_application_init (TsApplication *self)
 {
   static const GOptionEntry options[] = {
     { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Print the version") },
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL,
-      N_("[FILE | FILE:MEMBER | PROJECT | SCRIPT]…") },
-    G_OPTION_ENTRY_NULL,
-  };
+      { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL,
+        N_("[FILE | FILE:MEMBER | PROJECT | SCRIPT]…") },
+        G_OPTION_ENTRY_NULL,
+    };
 
   g_application_add_main_option_entries (G_APPLICATION (self), options);
 }

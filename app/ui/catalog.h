@@ -6,7 +6,8 @@
 #define TS_TYPE_TOPIC (ts_topic_get_type ())
 G_DECLARE_FINAL_TYPE (TsTopic, ts_topic, TS, TOPIC, GObject)
 
-/* Also a GtkSourceCompletionProposal. All but `name` are NULL for a variable, and are properties. */
+/* Also a GtkSourceCompletionProposal. All but `name` are NULL for a variable, and are properties.
+ */
 struct _TsTopic {
   GObject parent;
   char *name;

@@ -164,7 +164,8 @@ enter (TsConsole *self, GdkModifierType modifiers)
 {
   g_autofree char *text = dup_input (self);
 
-  if (modifiers & GDK_CONTROL_MASK || !(modifiers & GDK_SHIFT_MASK || ts_syntax_is_unfinished (text))) {
+  if (modifiers & GDK_CONTROL_MASK
+      || !(modifiers & GDK_SHIFT_MASK || ts_syntax_is_unfinished (text))) {
     type_text (self, "", true);
     run (self, text);
     return;
@@ -225,7 +226,8 @@ on_key (TsConsole *self, guint key, guint code, GdkModifierType modifiers)
     return TRUE;
   }
   if (self->n_running > 0
-      && (key == GDK_KEY_Escape || (key == GDK_KEY_c && modifiers == GDK_CONTROL_MASK && !has_selection))) {
+      && (key == GDK_KEY_Escape
+          || (key == GDK_KEY_c && modifiers == GDK_CONTROL_MASK && !has_selection))) {
     stop (self);
     return TRUE;
   }
@@ -249,8 +251,8 @@ update_input (TsConsole *self)
           + 2 * gtk_text_view_get_top_margin (self->input));
   gtk_widget_set_visible (self->placeholder, gtk_text_buffer_get_char_count (buffer) == 0);
   if (topic) {
-    g_autofree char *markup
-        = g_markup_printf_escaped ("<tt><b>%s</b></tt>   %s", topic->signature, topic->help);
+    g_autofree char *markup =
+        g_markup_printf_escaped ("<tt><b>%s</b></tt>   %s", topic->signature, topic->help);
 
     gtk_label_set_markup (self->hint, markup);
   }
@@ -315,7 +317,8 @@ ts_console_attach (TsConsole *self, TsDocument *document, GActionMap *window)
   ts_script_view_set_document (GTK_SOURCE_VIEW (self->input), document);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
   g_signal_connect_object (document, "output", G_CALLBACK (on_output), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self,
                            G_CONNECT_SWAPPED);
 }
@@ -330,7 +333,8 @@ ts_console_insert (TsConsole *self, const char *text)
 static void
 apply_colors (TsConsole *self)
 {
-  GtkTextTagTable *tags = gtk_text_buffer_get_tag_table (gtk_text_view_get_buffer (self->transcript));
+  GtkTextTagTable *tags =
+      gtk_text_buffer_get_tag_table (gtk_text_view_get_buffer (self->transcript));
   bool is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
 
   g_object_set (gtk_text_tag_table_lookup (tags, "command"), "foreground",

@@ -8,7 +8,8 @@
 #define TS_TYPE_CONSOLE (ts_console_get_type ())
 G_DECLARE_FINAL_TYPE (TsConsole, ts_console, TS, CONSOLE, AdwBin)
 
-/* Call once. Adds the actions "console-run" (s), "console-stop" and "console-clear" to the window. */
+/* Call once. Adds the actions "console-run" (s), "console-stop" and "console-clear" to the window.
+ */
 void ts_console_attach (TsConsole *self, TsDocument *document, GActionMap *window);
 
 /* Types `text` at the cursor and takes the focus. */

@@ -21,7 +21,7 @@ struct _TsExplorePage {
   TsEntry *shown;    /* what the view holds */
   JsonObject *views; /* id → how that entry was last seen */
   GCancellable *reading;
-  char *compared[2];     /* ids, or NULL */
+  char *compared[2];       /* ids, or NULL */
   GObject *compared_as[2]; /* the entries, or the sources' first ones, that are being compared */
   char *selected_id;
 };
@@ -51,7 +51,8 @@ remember_view (TsExplorePage *self)
 static void
 give_to_view (TsExplorePage *self, TsEntry *entry, TsArray *array)
 {
-  bool is_same = self->shown && g_str_equal (ts_entry_get_id (self->shown), ts_entry_get_id (entry));
+  bool is_same =
+      self->shown && g_str_equal (ts_entry_get_id (self->shown), ts_entry_get_id (entry));
 
   remember_view (self);
   g_set_object (&self->shown, entry);
@@ -101,7 +102,8 @@ finish_reading (gpointer data, const GError *error)
   if (error) {
     remember_view (self);
     g_clear_object (&self->shown);
-    ts_tensor_view_set_message (self->view, ts_entry_get_title (reading->entries[0]), error->message);
+    ts_tensor_view_set_message (self->view, ts_entry_get_title (reading->entries[0]),
+                                error->message);
     gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
   } else if (reading->n == 1) {
     give_to_view (self, reading->entries[0], reading->arrays[0]);
@@ -142,8 +144,9 @@ start_reading (TsExplorePage *self, TsEntry *a, TsEntry *b)
   stop_reading (self);
   self->reading = g_cancellable_new ();
 
-  Reading reading = { self, g_object_ref (self->reading), b ? 2 : 1,
-                      { g_object_ref (a), b ? g_object_ref (b) : NULL } };
+  Reading reading = {
+    self, g_object_ref (self->reading), b ? 2 : 1, { g_object_ref (a), b ? g_object_ref (b) : NULL }
+  };
   ts_jobs_start (ts_document_get_jobs (self->document), &kind, self,
                  g_memdup2 (&reading, sizeof reading), _("Reading the tensor"), self->reading);
 }
@@ -199,8 +202,8 @@ update_comparison (TsExplorePage *self)
     entries[i] = ts_document_find_entry (self->document, self->compared[i]);
     sources[i] = ts_document_find_source (self->document, self->compared[i]);
 
-    g_autoptr (GObject) first
-        = sources[i] ? g_list_model_get_item (G_LIST_MODEL (sources[i]->entries), 0) : NULL;
+    g_autoptr (GObject) first =
+        sources[i] ? g_list_model_get_item (G_LIST_MODEL (sources[i]->entries), 0) : NULL;
     has_changed |= g_set_object (&self->compared_as[i], first ? first : G_OBJECT (entries[i]));
   }
   if (!self->compared_as[0] || !self->compared_as[1] || !entries[0] != !entries[1]) {
@@ -267,8 +270,10 @@ restore_state (TsExplorePage *self)
 {
   JsonObject *state = ts_document_get_state (self->document, "explore");
   JsonObject *views = ts_state_get_object (state, "views");
-  const char *a = ts_state_get_string (state, "compared"), *b = ts_state_get_string (state, "reference");
-  TsEntry *selected = ts_document_find_entry (self->document, ts_state_get_string (state, "selected"));
+  const char *a = ts_state_get_string (state, "compared"),
+             *b = ts_state_get_string (state, "reference");
+  TsEntry *selected =
+      ts_document_find_entry (self->document, ts_state_get_string (state, "selected"));
   g_autoptr (TsEntry) first = g_list_model_get_item (ts_document_get_entries (self->document), 0);
 
   if (!state && self->selected_id)
@@ -301,10 +306,14 @@ void
 ts_explore_page_attach (TsExplorePage *self, TsDocument *document)
 {
   self->document = g_object_ref (document);
-  g_signal_connect_object (document, "notify::selected", G_CALLBACK (on_selected), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "entries-changed", G_CALLBACK (on_entries_changed), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "notify::selected", G_CALLBACK (on_selected), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "entries-changed", G_CALLBACK (on_entries_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self,
+                           G_CONNECT_SWAPPED);
   ts_welcome_page_attach (TS_WELCOME_PAGE (self->welcome), document);
 }
 

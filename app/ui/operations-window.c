@@ -18,8 +18,8 @@ typedef enum { MATCH_NAME, MATCH_START, MATCH_PART, MATCH_TEXT, MATCH_NONE } Mat
 static Match
 match (const TsTopic *topic, const char *query)
 {
-  g_autofree char *text
-      = g_strjoin (" ", topic->signature, topic->family, topic->help, topic->origins, NULL);
+  g_autofree char *text =
+      g_strjoin (" ", topic->signature, topic->family, topic->help, topic->origins, NULL);
 
   if (g_ascii_strcasecmp (topic->name, query) == 0)
     return MATCH_NAME;

@@ -7,7 +7,9 @@ ts_recent_add (const char *path)
 {
   g_autofree char *uri = g_filename_to_uri (path, NULL, NULL);
   g_autofree char *type = g_content_type_guess (path, NULL, 0, NULL);
-  GtkRecentData data = { .mime_type = type, .app_name = APPLICATION, .app_exec = APPLICATION " %f" };
+  GtkRecentData data = { .mime_type = type,
+                         .app_name = APPLICATION,
+                         .app_exec = APPLICATION " %f" };
 
   if (uri)
     gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri, &data);
@@ -23,8 +25,8 @@ compare_ages (gconstpointer a, gconstpointer b)
 GStrv
 ts_recent_list (guint limit)
 {
-  g_autolist (GtkRecentInfo) items
-      = g_list_sort (gtk_recent_manager_get_items (gtk_recent_manager_get_default ()), compare_ages);
+  g_autolist (GtkRecentInfo) items =
+      g_list_sort (gtk_recent_manager_get_items (gtk_recent_manager_get_default ()), compare_ages);
   GStrv paths = g_new0 (char *, limit + 1);
   guint n = 0;
 

@@ -17,8 +17,8 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (TsNameProvider, ts_name_provider, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (GTK_SOURCE_TYPE_COMPLETION_PROVIDER,
                                                       init_provider_interface))
 
-static const char *const attributes[]
-    = { "device", "dtype", "grad", "grad_fn", "ndim", "requires_grad", "shape" };
+static const char *const attributes[] = { "device", "dtype",         "grad", "grad_fn",
+                                          "ndim",   "requires_grad", "shape" };
 static const char *const constants[] = { "False", "None", "True", "inf", "nan", "pi" };
 
 static void
@@ -106,13 +106,11 @@ display (GtkSourceCompletionProvider *provider, GtkSourceCompletionContext *cont
   const TsTopic *topic = TS_TOPIC (proposal);
   GtkSourceCompletionColumn column = gtk_source_completion_cell_get_column (cell);
 
-  gtk_source_completion_cell_set_text (cell, column == GTK_SOURCE_COMPLETION_COLUMN_TYPED_TEXT
-                                                 ? topic->name
-                                             : column == GTK_SOURCE_COMPLETION_COLUMN_AFTER
-                                                 ? topic->family
-                                             : column == GTK_SOURCE_COMPLETION_COLUMN_COMMENT
-                                                 ? topic->help
-                                                 : NULL);
+  gtk_source_completion_cell_set_text (
+      cell, column == GTK_SOURCE_COMPLETION_COLUMN_TYPED_TEXT ? topic->name
+            : column == GTK_SOURCE_COMPLETION_COLUMN_AFTER    ? topic->family
+            : column == GTK_SOURCE_COMPLETION_COLUMN_COMMENT  ? topic->help
+                                                              : NULL);
 }
 
 static void
@@ -153,9 +151,9 @@ apply_scheme (GtkSourceBuffer *buffer)
 {
   bool is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
 
-  gtk_source_buffer_set_style_scheme (
-      buffer, gtk_source_style_scheme_manager_get_scheme (
-                  gtk_source_style_scheme_manager_get_default (), is_dark ? "Adwaita-dark" : "Adwaita"));
+  gtk_source_buffer_set_style_scheme (buffer, gtk_source_style_scheme_manager_get_scheme (
+                                                  gtk_source_style_scheme_manager_get_default (),
+                                                  is_dark ? "Adwaita-dark" : "Adwaita"));
 }
 
 void
@@ -164,8 +162,9 @@ ts_script_view_set_up (GtkSourceView *view)
   GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)));
   g_autoptr (GtkSourceCompletionProvider) provider = g_object_new (TS_TYPE_NAME_PROVIDER, NULL);
 
-  gtk_source_buffer_set_language (buffer, gtk_source_language_manager_get_language (
-                                              gtk_source_language_manager_get_default (), "python3"));
+  gtk_source_buffer_set_language (
+      buffer, gtk_source_language_manager_get_language (gtk_source_language_manager_get_default (),
+                                                        "python3"));
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (apply_scheme), buffer, G_CONNECT_SWAPPED);
   apply_scheme (buffer);

@@ -41,19 +41,19 @@ draw_thumbnail (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Drawing *drawing = data;
   g_autoptr (TsArray) array = ts_entry_read_array (drawing->entry, monitor, error);
-  cairo_surface_t *image
-      = array ? ts_thumbnail_new (array, drawing->size, drawing->size, drawing->is_dark) : NULL;
+  cairo_surface_t *image =
+      array ? ts_thumbnail_new (array, drawing->size, drawing->size, drawing->is_dark) : NULL;
 
   if (!image)
     return array != NULL;
   cairo_surface_flush (image);
 
   size_t stride = cairo_image_surface_get_stride (image);
-  g_autoptr (GBytes) pixels
-      = g_bytes_new_with_free_func (cairo_image_surface_get_data (image), stride * drawing->size,
-                                    (GDestroyNotify) cairo_surface_destroy, image);
-  drawing->texture
-      = gdk_memory_texture_new (drawing->size, drawing->size, GDK_MEMORY_DEFAULT, pixels, stride);
+  g_autoptr (GBytes) pixels =
+      g_bytes_new_with_free_func (cairo_image_surface_get_data (image), stride * drawing->size,
+                                  (GDestroyNotify) cairo_surface_destroy, image);
+  drawing->texture =
+      gdk_memory_texture_new (drawing->size, drawing->size, GDK_MEMORY_DEFAULT, pixels, stride);
   return true;
 }
 
@@ -99,10 +99,12 @@ stop_drawing (TsSidebarRow *self)
 static void
 update_thumbnail (TsSidebarRow *self)
 {
-  static const TsJobKind kind = { TS_LANE_THUMBNAILS, draw_thumbnail, finish_thumbnail, free_drawing };
+  static const TsJobKind kind = { TS_LANE_THUMBNAILS, draw_thumbnail, finish_thumbnail,
+                                  free_drawing };
   TsEntry *entry = self->row ? self->row->entry : NULL;
   bool is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
-  GdkTexture *texture = entry ? g_object_get_data (G_OBJECT (entry), get_thumbnail_key (is_dark)) : NULL;
+  GdkTexture *texture =
+      entry ? g_object_get_data (G_OBJECT (entry), get_thumbnail_key (is_dark)) : NULL;
 
   stop_drawing (self);
   if (texture) {
@@ -113,7 +115,8 @@ update_thumbnail (TsSidebarRow *self)
                         THUMBNAIL_SIZE * gtk_widget_get_scale_factor (GTK_WIDGET (self)), is_dark };
 
     self->drawing = g_cancellable_new ();
-    ts_jobs_start (self->jobs, &kind, self, g_memdup2 (&drawing, sizeof drawing), NULL, self->drawing);
+    ts_jobs_start (self->jobs, &kind, self, g_memdup2 (&drawing, sizeof drawing), NULL,
+                   self->drawing);
   }
 }
 
@@ -145,7 +148,8 @@ ts_sidebar_row_set_row (TsSidebarRow *self, TsRow *row, TsJobs *jobs)
   gtk_widget_set_visible (GTK_WIDGET (self->detail), row->detail != NULL);
   gtk_widget_set_visible (self->warning, row->warning != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->arrow), row->can_expand);
-  gtk_image_set_from_icon_name (self->arrow, row->is_expanded ? "pan-down-symbolic" : "pan-end-symbolic");
+  gtk_image_set_from_icon_name (self->arrow,
+                                row->is_expanded ? "pan-down-symbolic" : "pan-end-symbolic");
 
   g_autofree char *path = row->source ? g_filename_display_name (row->source->path) : NULL;
   gtk_widget_set_tooltip_text (widget, row->warning ? row->warning

@@ -191,10 +191,12 @@ show_menu (TsSidebar *self, TsSidebarRow *widget, double x, double y)
 
   g_autoptr (GMenuModel) model = new_menu (row);
   g_clear_pointer (&self->menu, gtk_widget_unparent);
-  self->menu = g_object_new (GTK_TYPE_POPOVER_MENU, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+  self->menu =
+      g_object_new (GTK_TYPE_POPOVER_MENU, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
   gtk_widget_set_parent (self->menu, GTK_WIDGET (self));
   gtk_popover_menu_set_menu_model (GTK_POPOVER_MENU (self->menu), model);
-  gtk_popover_set_pointing_to (GTK_POPOVER (self->menu), &(GdkRectangle){ (int) at.x, (int) at.y, 1, 1 });
+  gtk_popover_set_pointing_to (GTK_POPOVER (self->menu),
+                               &(GdkRectangle){ (int) at.x, (int) at.y, 1, 1 });
   gtk_popover_popup (GTK_POPOVER (self->menu));
 }
 
@@ -211,7 +213,8 @@ activate_row (TsSidebar *self, TsRow *row)
 static void
 on_click (GtkGesture *gesture, int n_presses, double x, double y, TsSidebar *self)
 {
-  TsSidebarRow *widget = TS_SIDEBAR_ROW (gtk_event_controller_get_widget (GTK_EVENT_CONTROLLER (gesture)));
+  TsSidebarRow *widget =
+      TS_SIDEBAR_ROW (gtk_event_controller_get_widget (GTK_EVENT_CONTROLLER (gesture)));
 
   gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
   gtk_widget_grab_focus (gtk_widget_get_parent (GTK_WIDGET (widget)));
@@ -236,8 +239,8 @@ on_key (TsSidebar *self, guint key, guint code, GdkModifierType modifiers)
   else if (row->can_expand && key == (row->is_expanded ? GDK_KEY_Left : GDK_KEY_Right))
     activate_row (self, row);
   else if (row->entry && (key == GDK_KEY_F2 || key == GDK_KEY_Delete))
-    gtk_widget_activate_action (child, key == GDK_KEY_F2 ? "win.tensor-rename" : "win.tensor-delete",
-                                "s", row->key);
+    gtk_widget_activate_action (
+        child, key == GDK_KEY_F2 ? "win.tensor-rename" : "win.tensor-delete", "s", row->key);
   else
     return FALSE;
   return TRUE;
@@ -266,9 +269,11 @@ bind_item (TsSidebar *self, GtkListItem *item)
   if (!accessible)
     return;
   gtk_accessible_update_property (accessible, GTK_ACCESSIBLE_PROPERTY_LABEL, row->label,
-                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, row->detail ? row->detail : "", -1);
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  row->detail ? row->detail : "", -1);
   gtk_accessible_update_state (accessible, GTK_ACCESSIBLE_STATE_EXPANDED,
-                               row->can_expand ? row->is_expanded : GTK_ACCESSIBLE_VALUE_UNDEFINED, -1);
+                               row->can_expand ? row->is_expanded : GTK_ACCESSIBLE_VALUE_UNDEFINED,
+                               -1);
 }
 
 static void
@@ -282,7 +287,8 @@ ts_sidebar_attach (TsSidebar *self, TsDocument *document, GListModel *runs)
 {
   self->document = g_object_ref (document);
   self->runs = g_object_ref (runs);
-  g_signal_connect_object (document, "entries-changed", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "entries-changed", G_CALLBACK (refresh), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (document, "notify::selected", G_CALLBACK (on_document_selected), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (runs, "items-changed", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
@@ -323,9 +329,10 @@ ts_sidebar_class_init (TsSidebarClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = ts_sidebar_dispose;
   G_OBJECT_CLASS (klass)->finalize = ts_sidebar_finalize;
-  g_signal_new ("entry-chosen", TS_TYPE_SIDEBAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  g_signal_new ("run-chosen", TS_TYPE_SIDEBAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                G_TYPE_STRING);
+  g_signal_new ("entry-chosen", TS_TYPE_SIDEBAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
+  g_signal_new ("run-chosen", TS_TYPE_SIDEBAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                1, G_TYPE_STRING);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/sidebar.ui");
   gtk_widget_class_bind_template_child (widget_class, TsSidebar, search);
   gtk_widget_class_bind_template_child (widget_class, TsSidebar, empty);

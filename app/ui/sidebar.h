@@ -1,6 +1,7 @@
 /* The searchable tree of files, variables, saved tensors and runs.
  *
- * Signals: "entry-chosen" (), when the user has selected a tensor, and "run-chosen" (char *name). */
+ * Signals: "entry-chosen" (), when the user has selected a tensor, and "run-chosen" (char *name).
+ */
 #pragma once
 
 #include "document.h"

@@ -41,8 +41,8 @@ expand (Tree *tree, TsRow *row, bool holds_revealed)
   else if (holds_revealed)
     g_hash_table_add (tree->options->toggled, g_strdup (row->key));
   row->can_expand = !tree->words;
-  row->is_expanded
-      = tree->words || begins_open != g_hash_table_contains (tree->options->toggled, row->key);
+  row->is_expanded =
+      tree->words || begins_open != g_hash_table_contains (tree->options->toggled, row->key);
   return row->is_expanded;
 }
 
@@ -90,8 +90,8 @@ shorten (const char *name, size_t skipped)
 static void
 add_grouped (Tree *tree, GPtrArray *entries, const char *key, size_t skipped, int depth)
 {
-  g_autoptr (GHashTable) groups
-      = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
+  g_autoptr (GHashTable) groups =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
   g_autofree GPtrArray **group_of = g_new0 (GPtrArray *, entries->len);
   bool is_grouped = !tree->words && entries->len > MAX_UNGROUPED && depth < MAX_DEPTH;
 
@@ -153,14 +153,16 @@ add_source (Tree *tree, TsSource *source)
   row->source = g_object_ref (source);
   if (source->problem || source->has_changed) {
     g_free (row->warning);
-    row->warning = g_strdup (source->problem ? source->problem
-                                             : _("This file has changed since the project was saved"));
+    row->warning =
+        g_strdup (source->problem ? source->problem
+                                  : _("This file has changed since the project was saved"));
   }
   if (is_single)
     return;
-  row->detail = source->file      ? count_tensors (entries->len)
-                : source->problem ? g_strdup (_("Cannot be opened"))
-                                  : g_strdup (_("Opening…"));
+  row->detail = source->file ? count_tensors (entries->len)
+                             : source->problem
+                    ? g_strdup (_("Cannot be opened"))
+                    : g_strdup (_("Opening…"));
   if (entries->len > 0 && expand (tree, row, holds_revealed (tree, entries)))
     add_grouped (tree, entries, source->id, 0, 1);
 }
@@ -173,7 +175,7 @@ add_files (Tree *tree)
 
   if (g_list_model_get_n_items (sources) == 0
       || !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "files", _("Files")),
-                  revealed && ts_entry_get_kind (revealed) == TS_ENTRY_MEMBER))
+                                 revealed && ts_entry_get_kind (revealed) == TS_ENTRY_MEMBER))
     return;
   for (guint i = 0; i < g_list_model_get_n_items (sources); i++) {
     g_autoptr (TsSource) source = g_list_model_get_item (sources, i);
@@ -190,7 +192,8 @@ add_section (Tree *tree, const char *key, const char *label, GListModel *list)
   g_autoptr (GPtrArray) entries = find_entries (tree, list);
 
   if (entries->len > 0
-      && expand (tree, add_row (tree, TS_ROW_SECTION, 0, key, label), holds_revealed (tree, entries)))
+      && expand (tree, add_row (tree, TS_ROW_SECTION, 0, key, label),
+                 holds_revealed (tree, entries)))
     add_grouped (tree, entries, key, 0, 0);
 }
 
@@ -206,7 +209,8 @@ add_runs (Tree *tree)
 
     if (tree->words && !g_str_match_string (tree->options->query, name, FALSE))
       continue;
-    if (!has_heading && !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "runs", _("Runs")), false))
+    if (!has_heading
+        && !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "runs", _("Runs")), false))
       return;
     has_heading = true;
     add_row (tree, TS_ROW_RUN, 0, "", name);

@@ -1,4 +1,5 @@
-/* What an empty window shows: Open, examples, recent files, and any work that a crash left unsaved. */
+/* What an empty window shows: Open, examples, recent files, and any work that a crash left unsaved.
+ */
 #pragma once
 
 #include "document.h"

@@ -113,7 +113,7 @@ list_folder (GPtrArray *sources, const char *path, GError **error)
   if (found->len == 0 || found->len > MAX_FOLDER_FILES) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
                  _("%s has %u files of tensors; a folder opens with 1 to %d"), path, found->len,
-                 MAX_FOLDER_FILES);
+                    MAX_FOLDER_FILES);
     return false;
   }
   g_ptr_array_sort (found, compare_paths);
@@ -155,7 +155,8 @@ sort_batch (gpointer data, const TsMonitor *monitor, GError **error)
   return is_whole;
 }
 
-/* A model goes to the Train page. Any other script waits in the console, to be read before it runs. */
+/* A model goes to the Train page. Any other script waits in the console, to be read before it runs.
+ */
 static void
 open_script (TsWindow *self, const char *path, const char *text)
 {
@@ -182,7 +183,8 @@ open_batch (gpointer data, const GError *error)
     open_script (self, batch->scripts->pdata[i], batch->scripts->pdata[i + 1]);
   for (guint i = 0; i < batch->sources->len; i++) {
     batch->n_pending++;
-    ts_document_open_file_async (self->document, batch->sources->pdata[i], NULL, on_file_opened, batch);
+    ts_document_open_file_async (self->document, batch->sources->pdata[i], NULL, on_file_opened,
+                                 batch);
   }
 }
 
@@ -219,8 +221,9 @@ static TsWindow *
 find_project (GtkApplication *application, const char *path)
 {
   for (GList *window = gtk_application_get_windows (application); window; window = window->next) {
-    g_autofree char *open
-        = TS_IS_WINDOW (window->data) ? ts_document_dup_path (TS_WINDOW (window->data)->document) : NULL;
+    g_autofree char *open = TS_IS_WINDOW (window->data)
+                                ? ts_document_dup_path (TS_WINDOW (window->data)->document)
+                                : NULL;
 
     if (g_strcmp0 (open, path) == 0)
       return window->data;
@@ -266,8 +269,13 @@ ts_window_open (TsWindow *self, const char *const *locations, TsPairMode mode)
     else
       g_strv_builder_add (others, *locations);
   }
-  *batch = (Batch){ NULL, g_strv_builder_end (others), mode, g_ptr_array_new_with_free_func (g_free),
-                    g_ptr_array_new_with_free_func (g_free), g_ptr_array_new_with_free_func (g_free), 1 };
+  *batch = (Batch){ NULL,
+                    g_strv_builder_end (others),
+                    mode,
+                    g_ptr_array_new_with_free_func (g_free),
+                    g_ptr_array_new_with_free_func (g_free),
+                    g_ptr_array_new_with_free_func (g_free),
+                    1 };
   self->n_opening++;
   g_ptr_array_add (self->waiting, batch);
   start_waiting_batches (self);
@@ -289,15 +297,19 @@ on_open (GSimpleAction *action, GVariant *parameter, gpointer self)
   g_strv_builder_add_many (builder, "tscope", "tscript", NULL);
 
   g_auto (GStrv) extensions = g_strv_builder_end (builder);
-  ts_choose_files (self, &(TsChooser){ TS_CHOOSE_MANY, _("Open"), .kind = _("Tensors, Projects and Scripts"),
-                                       .extensions = (const char *const *) extensions },
-                   open_chosen, NULL, NULL);
+  ts_choose_files (self,
+                   &(TsChooser){ TS_CHOOSE_MANY,
+                                 _("Open"),
+                                    .kind = _("Tensors, Projects and Scripts"),
+                                               .extensions = (const char *const *) extensions },
+                                 open_chosen, NULL, NULL);
 }
 
 static void
 on_open_folder (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  ts_choose_files (self, &(TsChooser){ TS_CHOOSE_FOLDER, _("Open Folder") }, open_chosen, NULL, NULL);
+  ts_choose_files (self, &(TsChooser){ TS_CHOOSE_FOLDER, _("Open Folder") }, open_chosen, NULL,
+                                       NULL);
 }
 
 static void
@@ -315,12 +327,14 @@ on_recover (GSimpleAction *action, GVariant *path, gpointer self)
 static void
 on_example (GSimpleAction *action, GVariant *name, gpointer self)
 {
-  g_autofree char *path = g_strconcat (TS_RESOURCES "/tours/", g_variant_get_string (name, NULL), ".tscript", NULL);
+  g_autofree char *path =
+      g_strconcat (TS_RESOURCES "/tours/", g_variant_get_string (name, NULL), ".tscript", NULL);
   g_autoptr (GBytes) text = g_resources_lookup_data (path, 0, NULL);
 
   if (!text)
     return;
-  g_action_group_activate_action (self, "console-run", g_variant_new_string (g_bytes_get_data (text, NULL)));
+  g_action_group_activate_action (self, "console-run",
+                                  g_variant_new_string (g_bytes_get_data (text, NULL)));
   if (strstr (g_bytes_get_data (text, NULL), ".backward()"))
     ts_window_show_page (self, "graph");
 }
@@ -346,7 +360,8 @@ update_recent (TsWindow *self)
   for (char **path = paths; *path; path++) {
     g_autofree char *name = g_filename_display_basename (*path);
 
-    ts_menu_append_text (self->recent_menu, name, "win.open-path", g_variant_new_bytestring (*path));
+    ts_menu_append_text (self->recent_menu, name, "win.open-path",
+                         g_variant_new_bytestring (*path));
   }
 }
 
@@ -367,7 +382,8 @@ ts_window_init_opening (TsWindow *self)
   g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_drop), self);
   gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (drop), GTK_PHASE_CAPTURE);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));
-  g_signal_connect_object (self->document, "loaded", G_CALLBACK (on_loaded), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document, "loaded", G_CALLBACK (on_loaded), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (gtk_recent_manager_get_default (), "changed", G_CALLBACK (update_recent),
                            self, G_CONNECT_SWAPPED);
   update_recent (self);

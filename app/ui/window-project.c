@@ -21,8 +21,8 @@ update_title (TsWindow *self)
 {
   g_autofree char *name = dup_project_name (self);
   bool is_modified = ts_document_is_modified (self->document);
-  g_autofree char *label
-      = g_strconcat (is_modified ? "• " : "", name ? name : is_modified ? _("Untitled Project") : "", NULL);
+  g_autofree char *label = g_strconcat (
+      is_modified ? "• " : "", name ? name : is_modified ? _("Untitled Project") : "", NULL);
   g_autofree char *title = g_strconcat (label, *label ? " – " : "", _("Tensorscope"), NULL);
 
   gtk_label_set_text (self->project_name, label);
@@ -31,11 +31,13 @@ update_title (TsWindow *self)
 
 static void
 ask (TsWindow *self, const char *heading, const char *body, const char *destroying,
-              const char *saving, GCallback on_response)
+     const char *saving, GCallback on_response)
 {
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (self), heading, body));
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (self), heading, body));
 
-  adw_message_dialog_add_responses (dialog, "close", _("_Cancel"), "destroy", destroying, "save", saving, NULL);
+  adw_message_dialog_add_responses (dialog, "close",
+                                    _("_Cancel"), "destroy", destroying, "save", saving, NULL);
   adw_message_dialog_set_response_appearance (dialog, "destroy", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");
@@ -60,10 +62,13 @@ static void
 save_as (TsWindow *self)
 {
   g_autofree char *name = dup_project_name (self);
-  TsChooser chooser = { TS_CHOOSE_SAVE, _("Save Project"), name ? name : _("Untitled.tscope"),
-                        _("Projects"), (const char *[]){ "tscope", NULL } };
+  TsChooser chooser = {
+    TS_CHOOSE_SAVE,
+    _("Save Project"),
+       name ? name : _("Untitled.tscope"), _("Projects"), (const char *[]){ "tscope", NULL } };
 
-  ts_choose_files (GTK_WIDGET (self), &chooser, save_as_chosen, self->closes_after_saving ? self : NULL, NULL);
+  ts_choose_files (GTK_WIDGET (self), &chooser, save_as_chosen,
+                   self->closes_after_saving ? self : NULL, NULL);
   self->closes_after_saving = false;
 }
 
@@ -114,11 +119,11 @@ on_saved (GObject *document, GAsyncResult *result, gpointer data)
     if (self->closes_after_saving)
       close_now (self);
   } else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG)) {
-    g_autofree char *body = g_strdup_printf (
-        _("Another program has changed “%s” since it was opened here. Overwriting loses those changes."), name);
+    g_autofree char *body = g_strdup_printf (_("Another program has changed “%s” since it was opened here. Overwriting loses those changes."),
+                                                name);
 
-    ask (self, _("Project Changed on Disk"), body, _("_Overwrite"), _("Save _As…"),
-                  G_CALLBACK (on_conflict_answered));
+    ask (self, _("Project Changed on Disk"), body,
+                  _("_Overwrite"), _("Save _As…"), G_CALLBACK (on_conflict_answered));
   } else {
     self->closes_after_saving = false;
     ts_document_report (self->document, error);
@@ -146,8 +151,10 @@ ts_window_confirm_closing (TsWindow *self)
 {
   g_autofree char *name = dup_project_name (self);
 
-  ask (self, _("Save Changes?"), _("Variables, kept tensors and runs that are not saved will be lost."),
-                _("_Discard"), name ? _("_Save") : _("_Save As…"), G_CALLBACK (on_closing_answered));
+  ask (self, _("Save Changes?"),
+                _("Variables, kept tensors and runs that are not saved will be lost."),
+                   _("_Discard"),
+                      name ? _("_Save") : _("_Save As…"), G_CALLBACK (on_closing_answered));
 }
 
 static void
@@ -176,11 +183,12 @@ update_sessions (TsWindow *self)
 
   g_menu_remove_all (self->session_menu);
   for (guint i = 0; i < names->len; i++)
-    ts_menu_append_text (self->session_menu, names->pdata[i], "win.session", g_variant_new_string (names->pdata[i]));
+    ts_menu_append_text (self->session_menu, names->pdata[i], "win.session",
+                         g_variant_new_string (names->pdata[i]));
   g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session")),
                              g_variant_new_string (ts_document_get_session (self->document)));
-  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session-delete")),
-                               names->len > 1);
+  g_simple_action_set_enabled (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session-delete")), names->len > 1);
 }
 
 static void
@@ -212,8 +220,9 @@ on_session_new (GSimpleAction *action, GVariant *parameter, gpointer self)
 static void
 on_session_rename (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  ts_ask_name (self, _("Rename Session"), _("_Rename"), ts_document_get_session (TS_WINDOW (self)->document),
-               name_session, self, NULL);
+  ts_ask_name (self, _("Rename Session"), _("_Rename"),
+                                              ts_document_get_session (TS_WINDOW (self)->document),
+                                              name_session, self, NULL);
 }
 
 static void
@@ -236,7 +245,9 @@ ts_window_init_project (TsWindow *self)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  g_signal_connect_object (self->document, "notify::modified", G_CALLBACK (update_title), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->document, "sessions-changed", G_CALLBACK (update_sessions), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document, "notify::modified", G_CALLBACK (update_title), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document, "sessions-changed", G_CALLBACK (update_sessions), self,
+                           G_CONNECT_SWAPPED);
   update_title (self);
 }

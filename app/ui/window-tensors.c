@@ -17,7 +17,8 @@ find_entry (TsWindow *self, GVariant *target)
 {
   const char *id = g_variant_get_string (target, NULL);
 
-  return *id ? ts_document_find_entry (self->document, id) : ts_document_get_selected (self->document);
+  return *id ? ts_document_find_entry (self->document, id)
+             : ts_document_get_selected (self->document);
 }
 
 static TsSource *
@@ -57,7 +58,8 @@ on_compare_with (GSimpleAction *action, GVariant *target, gpointer self)
   if (g_list_model_get_n_items (ts_document_get_entries (document)) < 2)
     ts_window_toast (self, _("Comparing takes two tensors"), _("_Open…"), "win.open", NULL);
   else
-    ts_compare_dialog_show (self, document, entry ? ts_entry_get_id (entry) : g_variant_get_string (target, NULL));
+    ts_compare_dialog_show (self, document,
+                            entry ? ts_entry_get_id (entry) : g_variant_get_string (target, NULL));
 }
 
 static void
@@ -134,7 +136,8 @@ static void
 export_to (GtkWidget *self, const char *const *paths, gpointer entries)
 {
   static const TsJobKind kind = { TS_LANE_FILES, write_export, finish_export, free_export };
-  Export export = { TS_WINDOW (self)->document, g_ptr_array_new_with_free_func (g_object_unref), g_strdup (paths[0]) };
+  Export export = { TS_WINDOW (self)->document, g_ptr_array_new_with_free_func (g_object_unref),
+                    g_strdup (paths[0]) };
 
   for (guint i = 0; i < g_list_model_get_n_items (entries); i++)
     g_ptr_array_add (export.entries, g_list_model_get_item (entries, i));
@@ -152,10 +155,12 @@ on_export (GSimpleAction *action, GVariant *target, gpointer self)
     return;
 
   g_auto (GStrv) extensions = ts_list_extensions (true);
-  g_autofree char *name = g_list_model_get_n_items (entries) > 1 ? g_strdup ("tensors.npz")
-                                                                 : g_strconcat (ts_entry_get_name (first), ".npy", NULL);
-  TsChooser chooser = { TS_CHOOSE_SAVE, _("Export, in the Format of the Extension"), g_strdelimit (name, "/", '_'),
-                        _("Tensors"), (const char *const *) extensions };
+  g_autofree char *name = g_list_model_get_n_items (entries) > 1
+                              ? g_strdup ("tensors.npz")
+                              : g_strconcat (ts_entry_get_name (first), ".npy", NULL);
+  TsChooser chooser = { TS_CHOOSE_SAVE, _("Export, in the Format of the Extension"),
+                                           g_strdelimit (name, "/", '_'),
+                                           _("Tensors"), (const char *const *) extensions };
   ts_choose_files (self, &chooser, export_to, g_steal_pointer (&entries), g_object_unref);
 }
 
@@ -172,7 +177,7 @@ on_rename (GSimpleAction *action, GVariant *target, gpointer self)
 
   if (entry && ts_document_can_edit (entry))
     ts_ask_name (self, _("Rename Tensor"), _("_Rename"), ts_entry_get_name (entry), rename_to,
-                 g_object_ref (entry), g_object_unref);
+                                               g_object_ref (entry), g_object_unref);
 }
 
 static void
@@ -205,7 +210,8 @@ on_locate (GSimpleAction *action, GVariant *target, gpointer self)
   g_autofree char *title = source ? g_strdup_printf (_("Locate “%s”"), source->name) : NULL;
 
   if (source)
-    ts_choose_files (self, &(TsChooser){ TS_CHOOSE_ONE, title }, relocate_to, g_object_ref (source), g_object_unref);
+    ts_choose_files (self, &(TsChooser){ TS_CHOOSE_ONE, title }, relocate_to, g_object_ref (source),
+                     g_object_unref);
 }
 
 static void
@@ -239,30 +245,26 @@ update_actions (TsWindow *self)
   static const char *const names[] = { "tensor-compare", "tensor-keep", "tensor-export" };
 
   for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
-    g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), names[i])),
-                                 g_list_model_get_n_items (ts_document_get_entries (self->document)) > 0);
+    g_simple_action_set_enabled (
+        G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), names[i])),
+        g_list_model_get_n_items (ts_document_get_entries (self->document)) > 0);
 }
 
 void
 ts_window_init_tensors (TsWindow *self)
 {
   static const GActionEntry actions[] = {
-    { "compare", on_compare, "(ss)" },
-    { "tensor-select", on_select, "s" },
-    { "tensor-compare", on_compare_with, "s" },
-    { "tensor-insert", on_insert, "s" },
-    { "tensor-graph", on_graph, "s" },
-    { "tensor-keep", on_keep, "s" },
-    { "tensor-export", on_export, "s" },
-    { "tensor-rename", on_rename, "s" },
-    { "tensor-delete", on_delete, "s" },
-    { "undo", on_undo },
-    { "file-locate", on_locate, "s" },
-    { "file-explain", on_explain, "s" },
+    { "compare", on_compare, "(ss)" },          { "tensor-select", on_select, "s" },
+    { "tensor-compare", on_compare_with, "s" }, { "tensor-insert", on_insert, "s" },
+    { "tensor-graph", on_graph, "s" },          { "tensor-keep", on_keep, "s" },
+    { "tensor-export", on_export, "s" },        { "tensor-rename", on_rename, "s" },
+    { "tensor-delete", on_delete, "s" },        { "undo", on_undo },
+    { "file-locate", on_locate, "s" },          { "file-explain", on_explain, "s" },
     { "file-close", on_close_file, "s" },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  g_signal_connect_object (self->document, "entries-changed", G_CALLBACK (update_actions), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document, "entries-changed", G_CALLBACK (update_actions), self,
+                           G_CONNECT_SWAPPED);
   update_actions (self);
 }

@@ -78,8 +78,8 @@ on_problem (TsWindow *self, const char *text)
 static void
 set_action_state (TsWindow *self, const char *name, GVariant *state)
 {
-  g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)),
-                             state);
+  g_simple_action_set_state (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), state);
 }
 
 static void
@@ -142,7 +142,8 @@ on_entry_chosen (TsWindow *self)
 static void
 on_run_chosen (TsWindow *self, const char *name)
 {
-  g_action_group_activate_action (G_ACTION_GROUP (self), "train-show-run", g_variant_new_string (name));
+  g_action_group_activate_action (G_ACTION_GROUP (self), "train-show-run",
+                                  g_variant_new_string (name));
   ts_window_show_page (self, "train");
 }
 
@@ -159,20 +160,22 @@ update_devices (TsWindow *self)
   const TsDeviceInfo *chosen = ts_device_get_info (current);
 
   g_menu_remove_all (self->device_menu);
-  for (TsDevice *const *device = ts_document_get_devices (self->document); device && *device; device++) {
+  for (TsDevice *const *device = ts_document_get_devices (self->document); device && *device;
+       device++) {
     const TsDeviceInfo *info = ts_device_get_info (*device);
-    g_autofree char *label = g_strdup_printf ("%s: %s", *device == ts_device_get_cpu () ? _("CPU")
-                                                        : info->is_software ? _("Vulkan on the CPU")
-                                                                            : _("GPU"),
-                                              info->description);
+    g_autofree char *label =
+        g_strdup_printf ("%s: %s", *device == ts_device_get_cpu () ? _("CPU")
+                                                                   : info->is_software
+                         ? _("Vulkan on the CPU")
+                         : _("GPU"), info->description);
 
     ts_menu_append_text (self->device_menu, label, "win.device", g_variant_new_string (info->name));
   }
   if (g_menu_model_get_n_items (G_MENU_MODEL (self->device_menu)) == 1)
     g_menu_append (self->device_menu, _("No Vulkan 1.3 driver was found"), "win.no-device");
-  gtk_menu_button_set_label (self->device_button, current == ts_device_get_cpu () ? _("CPU")
-                                                  : chosen->is_software           ? _("Vulkan")
-                                                                                  : _("GPU"));
+  gtk_menu_button_set_label (
+      self->device_button,
+      current == ts_device_get_cpu () ? _("CPU") : chosen->is_software ? _("Vulkan") : _("GPU"));
   set_action_state (self, "device", g_variant_new_string (chosen->name));
 }
 
@@ -181,14 +184,16 @@ save_state (TsWindow *self)
 {
   JsonObject *state = json_object_new ();
 
-  json_object_set_string_member (state, "page", adw_view_stack_get_visible_child_name (self->pages));
+  json_object_set_string_member (state, "page",
+                                 adw_view_stack_get_visible_child_name (self->pages));
   ts_document_set_state (self->document, "window", state);
 }
 
 static void
 restore_state (TsWindow *self)
 {
-  ts_window_show_page (self, ts_state_get_string (ts_document_get_state (self->document, "window"), "page"));
+  ts_window_show_page (
+      self, ts_state_get_string (ts_document_get_state (self->document, "window"), "page"));
 }
 
 static void
@@ -208,8 +213,8 @@ on_sidebar (GSimpleAction *action, GVariant *shown, gpointer data)
 {
   TsWindow *self = data;
 
-  self->sidebar_choices[is_on_page (self, "train")]
-      = g_variant_get_boolean (shown) ? TS_SIDEBAR_SHOWN : TS_SIDEBAR_HIDDEN;
+  self->sidebar_choices[is_on_page (self, "train")] =
+      g_variant_get_boolean (shown) ? TS_SIDEBAR_SHOWN : TS_SIDEBAR_HIDDEN;
   update_sidebar (self);
 }
 
@@ -239,7 +244,8 @@ on_operations (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   GtkWindow *list = g_object_new (TS_TYPE_OPERATIONS_WINDOW, "transient-for", self, NULL);
 
-  g_signal_connect_object (list, "chosen", G_CALLBACK (ts_window_type_in_console), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (list, "chosen", G_CALLBACK (ts_window_type_in_console), self,
+                           G_CONNECT_SWAPPED);
   gtk_window_present (list);
 }
 
@@ -271,8 +277,8 @@ ts_window_new (GtkApplication *application)
 
   export_groups (self, G_APPLICATION (application));
   ts_document_load (self->document, NULL, TS_OPEN_PROJECT);
-  ts_document_choose_device (self->document,
-                             g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto" : "cpu");
+  ts_document_choose_device (
+      self->document, g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto" : "cpu");
   return self;
 }
 
@@ -289,7 +295,8 @@ remember_geometry (TsWindow *self)
 
   gtk_window_get_default_size (GTK_WINDOW (self), &width, &height);
   g_settings_set (ts_settings_get (), "window-size", "(ii)", width, height);
-  g_settings_set_boolean (ts_settings_get (), "window-maximized", gtk_window_is_maximized (GTK_WINDOW (self)));
+  g_settings_set_boolean (ts_settings_get (), "window-maximized",
+                          gtk_window_is_maximized (GTK_WINDOW (self)));
   g_settings_set_int (ts_settings_get (), "sidebar-width", gtk_paned_get_position (self->columns));
 }
 

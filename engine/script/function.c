@@ -147,7 +147,8 @@ ts_function_new (TsScript *script, const TsSyntax *definition)
   Function *function = g_new (Function, 1);
   *function =
       (Function){ script,       { .data = function },      ts_syntax_ref ((TsSyntax *) definition),
-                  script->file, frame_ref (script->frame), g_steal_pointer (&defaults), script->flags };
+                  script->file, frame_ref (script->frame), g_steal_pointer (&defaults),
+                  script->flags };
   g_queue_push_tail_link (&script->functions, &function->link);
   return ts_value_new_object (&function_class, function);
 }

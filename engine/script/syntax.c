@@ -45,7 +45,8 @@ parse (const char *text, TsSyntaxFault *fault)
   if (!tokens)
     return NULL;
 
-  TsParser parser = { .text = text, .token = &g_array_index (tokens, TsToken, 0),
+  TsParser parser = { .text = text,
+                      .token = &g_array_index (tokens, TsToken, 0),
                       .last = &g_array_index (tokens, TsToken, tokens->len - 1),
                       .fault = fault };
   g_autoptr (TsSyntax) tree = ts_parse_program (&parser);

@@ -1,0 +1,23 @@
+if get_option('gui').disabled()
+  subdir_done()
+endif
+
+gui_dep = declare_dependency(
+  link_with: static_library('harness', 'harness.c',
+    include_directories: test_include,
+    dependencies: ui_dep.partial_dependency(compile_args: true, includes: true),
+  ),
+  dependencies: ui_dep,
+)
+
+foreach name : [
+  'window',
+]
+  test_programs += {
+    'name': 'gui-' + name,
+    'sources': files('test-' + name + '.c'),
+    'suite': 'gui',
+    'dependencies': gui_dep,
+    'depends': schemas,
+  }
+endforeach

@@ -1,0 +1,295 @@
+#include "gui/harness.h"
+
+#include "ui/application.h"
+
+#include <glib/gstdio.h>
+
+#define PATIENCE (120 * G_USEC_PER_SEC)
+
+static GtkApplication *application;
+
+void
+gui_init (int *argc, char ***argv)
+{
+  g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
+  g_setenv ("GTK_A11Y", "test", TRUE);
+
+  /* Drafts, recent files and the files of a case all go here. */
+  g_autofree char *home = g_dir_make_tmp ("tensorscope-gui-XXXXXX", NULL);
+  g_setenv ("XDG_DATA_HOME", home, TRUE);
+  g_set_prgname ("tensorscope-test");
+  application = GTK_APPLICATION (ts_application_new (G_APPLICATION_NON_UNIQUE));
+  g_assert_true (g_application_register (G_APPLICATION (application), NULL, NULL));
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE,
+                "gtk-recent-files-enabled", FALSE, NULL);
+  g_test_init (argc, argv, NULL);
+}
+
+static gboolean
+wake (gpointer unused)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+void
+gui_iterate (gint64 since, const char *what)
+{
+  guint source = g_timeout_add (20, wake, NULL);
+
+  if (g_get_monotonic_time () - since > PATIENCE)
+    g_error ("%s never held", what);
+  g_main_context_iteration (NULL, TRUE);
+  g_source_remove (source);
+}
+
+void
+gui_settle (Gui *gui)
+{
+  /* A job that ends may start another from an idle call. */
+  for (int round = 0; round < 3; round++) {
+    gui_wait_until (ts_jobs_are_idle (ts_document_get_jobs (gui->document)));
+    for (int i = 0; i < 20; i++)
+      g_main_context_iteration (NULL, FALSE);
+  }
+}
+
+static void
+note_problem (GString *problems, const char *text)
+{
+  g_test_message ("problem: %s", text);
+  g_string_append_printf (problems, "%s\n", text);
+}
+
+static void
+open_window (Gui *gui)
+{
+  gui->window = g_object_ref (ts_window_new (application));
+  gui->document = ts_window_get_document (gui->window);
+  g_signal_connect_swapped (gui->document, "problem", G_CALLBACK (note_problem), gui->problems);
+  gtk_window_present (GTK_WINDOW (gui->window));
+  gui_wait_until (gtk_widget_get_width (GTK_WIDGET (gui->window)) > 0);
+  gui_settle (gui);
+}
+
+static void
+close_window (Gui *gui)
+{
+  GtkWindow *window = GTK_WINDOW (gui->window);
+
+  gui_settle (gui);
+  g_signal_handlers_disconnect_by_data (gui->document, gui->problems);
+  if (gtk_window_get_application (window))
+    gtk_window_close (window);
+  if (gtk_window_get_application (window))
+    gui_answer ("destroy");
+  gui_wait_until (!gtk_window_get_application (window));
+
+  /* The document must go too, or its private copy would stay behind. */
+  g_object_add_weak_pointer (G_OBJECT (gui->document), (gpointer *) &gui->document);
+  g_clear_object (&gui->window);
+  gui_wait_until (!gui->document);
+}
+
+void
+gui_restart (Gui *gui)
+{
+  close_window (gui);
+  open_window (gui);
+}
+
+static void
+remove_tree (const char *path)
+{
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+
+  for (const char *name; folder && (name = g_dir_read_name (folder));) {
+    g_autofree char *child = g_build_filename (path, name, NULL);
+
+    remove_tree (child);
+  }
+  g_remove (path);
+}
+
+static void
+run_case (gconstpointer test)
+{
+  g_autoptr (GString) problems = g_string_new (NULL);
+  Gui gui = { .problems = problems };
+
+  g_assert_cmpint (g_mkdir_with_parents (g_get_user_data_dir (), 0700), ==, 0);
+  g_assert_cmpint (g_chdir (g_get_user_data_dir ()), ==, 0);
+  open_window (&gui);
+  ((GuiTest) test) (&gui);
+  close_window (&gui);
+  remove_tree (g_get_user_data_dir ());
+}
+
+void
+gui_add (const char *path, GuiTest test)
+{
+  g_test_add_data_func (path, (gconstpointer) test, run_case);
+}
+
+void
+gui_activate (Gui *gui, const char *action, GVariant *parameter)
+{
+  g_assert_true (g_action_group_get_action_enabled (G_ACTION_GROUP (gui->window), action));
+  g_action_group_activate_action (G_ACTION_GROUP (gui->window), action, parameter);
+  gui_settle (gui);
+}
+
+void
+gui_open (Gui *gui, const char *path)
+{
+  gui_activate (gui, "open-path", g_variant_new_bytestring (path));
+}
+
+void
+gui_run (Gui *gui, const char *command)
+{
+  gui_activate (gui, "console-run", g_variant_new_string (command));
+}
+
+void
+gui_save (Gui *gui, const char *path)
+{
+  gui_activate (gui, "save-to", g_variant_new_bytestring (path));
+}
+
+const char *
+gui_path (const char *name)
+{
+  g_autofree char *path = g_build_filename (g_get_user_data_dir (), name, NULL);
+
+  return g_intern_string (path);
+}
+
+void
+gui_write_files (const char *script)
+{
+  g_autoptr (TsScope) s = ts_scope_new (NULL);
+  g_autoptr (TsScript) interpreter = ts_script_new (s, TS_SCRIPT_FILES);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (TsValue) value = ts_script_run (interpreter, "test", script, &error);
+
+  g_assert_no_error (error);
+  g_assert_nonnull (value);
+}
+
+typedef bool (*WidgetTest) (GtkWidget *widget, gconstpointer data);
+
+static GtkWidget *
+search (GtkWidget *widget, WidgetTest test, gconstpointer data)
+{
+  GtkWidget *found = NULL;
+
+  if (!gtk_widget_get_mapped (widget))
+    return NULL;
+  if (test (widget, data))
+    return widget;
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child && !found;
+       child = gtk_widget_get_next_sibling (child))
+    found = search (child, test, data);
+  return found;
+}
+
+static bool
+has_type (GtkWidget *widget, gconstpointer type)
+{
+  return G_TYPE_CHECK_INSTANCE_TYPE (widget, *(const GType *) type);
+}
+
+static bool
+has_id (GtkWidget *widget, gconstpointer id)
+{
+  return g_strcmp0 (gtk_buildable_get_buildable_id (GTK_BUILDABLE (widget)), id) == 0;
+}
+
+static bool
+has_text (GtkWidget *widget, gconstpointer text)
+{
+  g_autofree char *shown =
+      GTK_IS_LABEL (widget) ? g_strdup (gtk_label_get_text (GTK_LABEL (widget))) : NULL;
+
+  if (GTK_IS_TEXT_VIEW (widget))
+    g_object_get (gtk_text_view_get_buffer (GTK_TEXT_VIEW (widget)), "text", &shown, NULL);
+  return shown && strstr (shown, text);
+}
+
+gpointer
+gui_find (gpointer root, GType type)
+{
+  return search (root, has_type, &type);
+}
+
+gpointer
+gui_find_id (gpointer root, const char *id)
+{
+  return search (root, has_id, id);
+}
+
+bool
+gui_shows (gpointer root, const char *text)
+{
+  return search (root, has_text, text) != NULL;
+}
+
+static AdwMessageDialog *
+find_dialog (void)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *window = windows; window; window = window->next)
+    if (ADW_IS_MESSAGE_DIALOG (window->data) && gtk_widget_get_mapped (window->data))
+      return window->data;
+  return NULL;
+}
+
+void
+gui_answer (const char *response)
+{
+  gui_wait_until (find_dialog ());
+
+  g_autoptr (AdwMessageDialog) dialog = g_object_ref (find_dialog ());
+  g_assert_true (adw_message_dialog_get_response_enabled (dialog, response));
+  gtk_widget_set_visible (GTK_WIDGET (dialog), FALSE);
+  adw_message_dialog_response (dialog, response);
+  gtk_window_destroy (GTK_WINDOW (dialog));
+}
+
+cairo_surface_t *
+gui_capture (gpointer widget)
+{
+  int width = gtk_widget_get_width (widget), height = gtk_widget_get_height (widget);
+  cairo_surface_t *image = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
+  g_autoptr (GdkPaintable) paintable = gtk_widget_paintable_new (widget);
+  GtkSnapshot *snapshot = gtk_snapshot_new ();
+
+  gdk_paintable_snapshot (paintable, snapshot, width, height);
+
+  g_autoptr (GskRenderNode) node = gtk_snapshot_free_to_node (snapshot);
+  cairo_t *cr = cairo_create (image);
+  if (node)
+    gsk_render_node_draw (node, cr);
+  cairo_destroy (cr);
+  cairo_surface_flush (image);
+  return image;
+}
+
+int
+gui_count_pixels (gpointer widget, guint32 color)
+{
+  cairo_surface_t *image = gui_capture (widget);
+  const guint32 *pixels = (const guint32 *) cairo_image_surface_get_data (image);
+  int n = cairo_image_surface_get_width (image) * cairo_image_surface_get_height (image), count = 0;
+
+  for (int i = 0; i < n; i++) {
+    bool is_near = pixels[i] >> 24 == 0xff;
+
+    for (int shift = 0; shift < 24; shift += 8)
+      is_near &= ABS ((int) (pixels[i] >> shift & 0xff) - (int) (color >> shift & 0xff)) <= 3;
+    count += is_near;
+  }
+  cairo_surface_destroy (image);
+  return count;
+}
