@@ -12,6 +12,8 @@ install_data(app_id + '.gschema.xml', install_dir: datadir / 'glib-2.0/schemas')
 install_data('icons' / app_id + '.svg', install_dir: datadir / 'icons/hicolor/scalable/apps')
 install_data('icons' / app_id + '-symbolic.svg', install_dir: datadir / 'icons/hicolor/symbolic/apps')
 
+install_man('man/tensorscope.1', 'man/tensorscope-cli.1')
+
 # The program in the build folder reads this copy.
 schemas = gnome.compile_schemas(depend_files: app_id + '.gschema.xml')
 

@@ -20,6 +20,7 @@ subdir('project')
 subdir('render')
 subdir('cli')
 subdir('gui')
+subdir('desktop')
 subdir('fuzz')
 subdir('bench')
 

@@ -72,5 +72,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/script/python", "script/python.txt", test_transcript);
   g_test_add_data_func ("/script/errors", "script/errors.txt", test_transcript);
   g_test_add_data_func ("/script/tensors", "script/tensors.txt", test_transcript);
+  g_test_add_data_func ("/script/manual", "../docs/language.md", test_transcript);
   return g_test_run ();
 }
