@@ -2,14 +2,19 @@ if get_option('gui').disabled()
   subdir_done()
 endif
 
+# A build that is only to be run need not have the validators.
+desktop_validator = find_program('desktop-file-validate', required: false, disabler: true)
+appstream = find_program('appstreamcli', required: false, disabler: true)
+
 # Debian's own interpreter, which has the AT-SPI bindings.
 system_python = find_program('/usr/bin/python3', 'python3')
 
-test('desktop-file', find_program('desktop-file-validate'), args: desktop_file, suite: 'desktop')
+test('desktop-file', desktop_validator, args: desktop_file, suite: 'desktop')
 
-# The project has no web site to name, which is the one thing that the validator misses.
-test('metainfo', find_program('appstreamcli'),
-  args: ['validate', '--no-net', '--override=url-homepage-missing=info', metainfo_file],
+# From version 1 on, the validator wants a web site, and the project has none to name.
+no_homepage = appstream.version().version_compare('>= 1') ? '--override=url-homepage-missing=info' : []
+test('metainfo', appstream,
+  args: ['validate', '--no-net', no_homepage, metainfo_file],
   suite: 'desktop',
 )
 test('translatable', find_program('check-potfiles'), args: meson.project_source_root(), suite: 'desktop')

@@ -251,6 +251,50 @@ test_conflict_and_closing (Gui *gui)
   g_assert_true (has_stored (path, TS_SHELF_VARIABLES));
 }
 
+static char *
+dup_only_draft (void)
+{
+  g_autofree char *folder = ts_document_dup_draft_folder ();
+  g_autoptr (GPtrArray) drafts = ts_project_list_drafts (folder);
+
+  return drafts->len == 1 ? g_strdup (((TsDraftInfo *) drafts->pdata[0])->path) : NULL;
+}
+
+static bool
+has_autosaved (TsDocument *document)
+{
+  g_autofree char *variables =
+      ts_project_dup_text (ts_document_get_project (document), TS_TEXT_PROPERTY, "variables", NULL);
+
+  return variables && ts_jobs_are_idle (ts_document_get_jobs (document));
+}
+
+/* A document that goes without being closed leaves what a crash would. */
+static void
+test_recovery (Gui *gui)
+{
+  TsDocument *lost = ts_document_new ();
+  g_autoptr (TsTensor) x =
+      ts_tensor_new_from_data (TS_INT32, TS_INTS (2), (int32_t[]){ 7, 9 }, NULL);
+
+  ts_document_load (lost, NULL, TS_OPEN_PROJECT);
+  gui_wait_until (ts_document_is_loaded (lost));
+  ts_document_add_variable (lost, "unsaved work", x);
+  gui_wait_until (has_autosaved (lost));
+  g_object_add_weak_pointer (G_OBJECT (lost), (gpointer *) &lost);
+  g_object_unref (lost);
+  gui_wait_until (!lost);
+
+  gui_restart (gui);
+  g_assert_true (gui_shows (gui->window, "Recover"));
+  g_autofree char *draft = dup_only_draft ();
+  gui_activate (gui, "recover", g_variant_new_bytestring (draft));
+  g_assert_true (ts_document_is_modified (gui->document));
+  assert_prints (gui, "unsaved_work.tolist()", "[7, 9]");
+  gui_restart (gui);
+  g_assert_false (g_file_test (draft, G_FILE_TEST_EXISTS));
+}
+
 static void
 test_examples (Gui *gui)
 {
@@ -276,6 +320,7 @@ main (int argc, char **argv)
   gui_add ("/gui/window/moved-link", test_moved_link);
   gui_add ("/gui/window/sessions", test_sessions);
   gui_add ("/gui/window/conflict-and-closing", test_conflict_and_closing);
+  gui_add ("/gui/window/recovery", test_recovery);
   gui_add ("/gui/window/examples", test_examples);
   return g_test_run ();
 }
