@@ -192,8 +192,8 @@ draw_marks (TsPen *pen, const TsFrame *frame, const TsPicture *picture)
 {
   for (guint i = 0; i < picture->marks->len; i++) {
     const TsMark *mark = &g_array_index (picture->marks, TsMark, i);
-    double x = ts_frame_to_point (frame, 0, mark->cell[0]),
-           y = ts_frame_to_point (frame, 1, mark->cell[1]);
+    double x = ts_frame_to_point (frame, 0, mark->cell[0] + 0.5),
+           y = ts_frame_to_point (frame, 1, mark->cell[1] + 0.5);
 
     if (x >= frame->origin[0] && x <= frame->origin[0] + frame->extent[0] && y >= frame->origin[1]
         && y <= frame->origin[1] + frame->extent[1])

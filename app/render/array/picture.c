@@ -72,14 +72,32 @@ add_channel (const Painter *p, uint32_t pixel, int channel, double value)
 }
 
 static void
-add_mark (Painter *p, int64_t x, int64_t y, double value, uint32_t colour)
+add_mark (Painter *p, int64_t x, int64_t y, int channel, double value, uint32_t colour)
 {
   const TsBinning *binning = &p->picture->binning;
-  TsMark mark = { .value = value, .colour = colour };
+  TsMark mark = { { ts_binning_get_start (binning, 0, x), ts_binning_get_start (binning, 1, y) },
+                  value,
+                  colour };
+  int64_t end[2] = { ts_binning_get_start (binning, 0, x + 1),
+                     ts_binning_get_start (binning, 1, y + 1) };
+  int64_t left = mark.cell[0], cell[2] = { left, mark.cell[1] };
+  double values[256];
 
-  for (int d = 0; d < 2; d++)
-    mark.cell[d] = binning->cells.start[d]
-                   + ((d == 0 ? x : y) + 0.5) * binning->cells.count[d] / binning->n_bins[d];
+  /* Looks for the very cell, so that pointing at the mark can name it. */
+  while (p->picture->marks->len <= MAX_MARKS && cell[1] < end[1]) {
+    int64_t count = MIN (end[0] - cell[0], (int64_t) G_N_ELEMENTS (values));
+
+    ts_plane_read (p->plane, channel, cell, 0, count, values);
+    for (int64_t i = 0; i < count; i++)
+      if (values[i] == value || (isnan (value) && isnan (values[i]) && !ts_is_gap (values[i]))) {
+        mark.cell[0] = cell[0] + i;
+        mark.cell[1] = cell[1];
+        end[1] = 0;
+        break;
+      }
+    cell[1] += cell[0] + count == end[0];
+    cell[0] = cell[0] + count == end[0] ? left : cell[0] + count;
+  }
   g_array_append_val (p->picture->marks, mark);
 }
 
@@ -104,7 +122,7 @@ paint_strip (Painter *p, int channel, int64_t first_row, int64_t n_rows)
             || (p->plane->n_channels == 1
                 && fabs (get_place (p, value) - get_place (p, p->bins[at].mean))
                        > NOTICEABLE_STEP)))
-      add_mark (p, at % width, first_row + at / width, value, pixels[at]);
+      add_mark (p, at % width, first_row + at / width, channel, value, pixels[at]);
   }
 }
 

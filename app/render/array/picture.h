@@ -8,7 +8,7 @@
 
 /* A value that is too small on the screen to be noticed by its colour alone. */
 typedef struct {
-  double cell[2]; /* the middle of its bin */
+  int64_t cell[2];
   double value;
   uint32_t colour;
 } TsMark;

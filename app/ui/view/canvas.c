@@ -1,0 +1,482 @@
+#include "ui/view/canvas.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define BACKDROP_PIXELS 512
+#define REVEALED_CELL_SIZE 14
+#define MIN_CURSOR_SIZE 9
+
+struct _TsViewCanvas {
+  GtkWidget parent_instance;
+
+  TsViewModel *model;
+  TsFrameStyle style;
+  TsWorker worker;
+  bool slow_job;
+  bool reveal_pending;
+
+  /* An edition is one state of the data and its colours. */
+  guint edition, picture_edition, backdrop_edition;
+  TsPicture *picture, *backdrop;
+  TsBinning requested;
+  guint requested_edition;
+};
+
+G_DEFINE_FINAL_TYPE (TsViewCanvas, ts_view_canvas, GTK_TYPE_WIDGET)
+
+typedef struct {
+  TsPlane plane; /* with a reference to its array */
+  TsCells cells;
+  int64_t pixels[2];
+  TsColouring colouring;
+  bool sampled, is_backdrop;
+  guint edition;
+  TsPicture *picture;
+} Job;
+
+static TsFrame
+make_frame (TsViewCanvas *self, TsViewport *viewport)
+{
+  return ts_frame_make (&self->model->plane, viewport, self->style,
+                        gtk_widget_get_width (GTK_WIDGET (self)),
+                        gtk_widget_get_height (GTK_WIDGET (self)), 0);
+}
+
+bool
+ts_view_canvas_get_frame (TsViewCanvas *self, TsFrame *frame)
+{
+  if (self->model == NULL || !ts_view_model_has_numbers (self->model)
+      || self->model->spec.kind == TS_VIEW_TABLE || gtk_widget_get_width (GTK_WIDGET (self)) == 0)
+    return false;
+
+  TsViewport viewport = self->model->viewport;
+  *frame = make_frame (self, &viewport);
+  return true;
+}
+
+static bool
+make_picture (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+
+  job->picture = ts_picture_new (&job->plane, &job->cells, job->pixels, &job->colouring,
+                                 job->sampled, monitor->cancellable);
+  return true;
+}
+
+static void
+free_job (gpointer data)
+{
+  Job *job = data;
+
+  ts_array_unref (job->plane.array);
+  g_clear_pointer (&job->picture, ts_picture_unref);
+  g_free (job);
+}
+
+static void
+replace_picture (TsPicture **slot, TsPicture *picture)
+{
+  g_clear_pointer (slot, ts_picture_unref);
+  *slot = picture != NULL ? ts_picture_ref (picture) : NULL;
+}
+
+static bool
+is_whole (const TsPlane *plane, const TsCells *cells)
+{
+  return cells->count[0] == plane->size[0] && cells->count[1] == plane->size[1];
+}
+
+static void request_picture (TsViewCanvas *self);
+
+static void
+on_picture_made (gpointer data, gpointer result, const GError *error)
+{
+  TsViewCanvas *self = data;
+  const Job *job = result;
+
+  if (!job->is_backdrop) {
+    replace_picture (&self->picture, job->picture);
+    self->picture_edition = job->edition;
+  }
+  if (is_whole (&job->plane, &job->cells)) {
+    replace_picture (&self->backdrop, job->picture);
+    self->backdrop_edition = job->edition;
+  }
+  if (job->sampled && !job->is_backdrop)
+    self->requested_edition = 0;
+  self->model->is_drawing = ts_worker_is_busy (&self->worker);
+  request_picture (self);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+start_job (TsViewCanvas *self, Job job)
+{
+  static const TsWork work = { make_picture, on_picture_made, free_job };
+
+  job.plane = self->model->plane;
+  job.colouring = self->model->colouring;
+  job.edition = self->edition;
+  ts_array_ref (job.plane.array);
+  if (self->slow_job)
+    ts_worker_cancel (&self->worker);
+  self->slow_job = job.is_backdrop || (!job.sampled && ts_cells_are_slow (&job.plane, &job.cells));
+  self->model->is_drawing = !job.is_backdrop;
+  ts_worker_queue (&self->worker, &work, self, g_memdup2 (&job, sizeof job));
+}
+
+/* Something to show at once of what a pan or a zoom uncovers. */
+static void
+request_backdrop (TsViewCanvas *self)
+{
+  const TsPlane *plane = &self->model->plane;
+  TsCells all = { .count = { plane->size[0], plane->size[1] } };
+
+  if (self->backdrop_edition != self->edition && !ts_worker_is_busy (&self->worker)
+      && plane->spec.kind != TS_VIEW_LINE && self->model->playing < 0)
+    start_job (self, (Job){ .cells = all,
+                            .pixels = { BACKDROP_PIXELS, BACKDROP_PIXELS },
+                            .sampled = ts_cells_are_slow (plane, &all),
+                            .is_backdrop = true });
+}
+
+static void
+request_picture (TsViewCanvas *self)
+{
+  TsViewModel *model = self->model;
+  TsBinning wanted;
+  TsFrame frame;
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || !ts_view_canvas_get_frame (self, &frame)
+      || !model->slice.is_set || model->spec.kind == TS_VIEW_HISTOGRAM)
+    return;
+  wanted.cells = frame.cells;
+  ts_frame_count_pixels (&frame, gtk_widget_get_scale_factor (GTK_WIDGET (self)), wanted.n_bins);
+  if (self->requested_edition == self->edition
+      && memcmp (&wanted, &self->requested, sizeof wanted) == 0) {
+    request_backdrop (self);
+    return;
+  }
+
+  /* A sample comes first, unless a picture of these very colours can stand in. The exact picture
+   * waits for the exact figures, which will change its colours. */
+  bool slow = ts_cells_are_slow (&model->plane, &frame.cells) && model->playing < 0;
+  bool has_stand_in =
+      self->picture_edition == self->edition || self->backdrop_edition == self->edition;
+  if (slow && has_stand_in && !model->slice.measures.exact)
+    return;
+
+  self->requested = wanted;
+  self->requested_edition = self->edition;
+  start_job (self, (Job){ .cells = frame.cells,
+                          .pixels = { wanted.n_bins[0], wanted.n_bins[1] },
+                          .sampled = slow && !has_stand_in });
+}
+
+static void
+apply_viewport (TsViewCanvas *self, TsViewport viewport)
+{
+  make_frame (self, &viewport);
+  ts_view_model_set_viewport (self->model, viewport);
+}
+
+static void
+zoom_to (TsViewCanvas *self, double zoom, const double cell[2], const double point[2])
+{
+  TsViewport viewport = { zoom,
+                          { self->model->viewport.centre[0], self->model->viewport.centre[1] } };
+  TsFrame frame = make_frame (self, &viewport);
+
+  ts_viewport_pin (&viewport, &self->model->plane, &frame, cell, point);
+  apply_viewport (self, viewport);
+}
+
+static bool
+locate_cursor (TsViewCanvas *self, const TsFrame *frame, double cell[2], double point[2])
+{
+  int64_t at[2];
+  bool shows = true;
+
+  if (!self->model->cursor.is_set)
+    return false;
+  ts_plane_get_cell (&self->model->plane, self->model->cursor.index, at);
+  for (int d = 0; d < 2; d++) {
+    cell[d] = at[d] + 0.5;
+    point[d] = ts_frame_to_point (frame, d, cell[d]);
+    shows &= point[d] >= frame->origin[d] && point[d] <= frame->origin[d] + frame->extent[d];
+  }
+  return shows;
+}
+
+void
+ts_view_canvas_zoom (TsViewCanvas *self, double steps, const double point[2])
+{
+  double cell[2], fixed[2];
+  TsFrame frame;
+
+  if (!ts_view_canvas_get_frame (self, &frame) || self->model->spec.kind == TS_VIEW_HISTOGRAM)
+    return;
+  if (point != NULL || !locate_cursor (self, &frame, cell, fixed))
+    for (int d = 0; d < 2; d++) {
+      fixed[d] = point != NULL
+                     ? CLAMP (point[d], frame.origin[d], frame.origin[d] + frame.extent[d])
+                     : frame.origin[d] + frame.extent[d] / 2;
+      cell[d] = ts_frame_to_cell (&frame, d, fixed[d]);
+    }
+  zoom_to (self, MIN (self->model->viewport.zoom, frame.max_zoom) + steps, cell, fixed);
+}
+
+void
+ts_view_canvas_pan (TsViewCanvas *self, double dx, double dy)
+{
+  TsFrame frame;
+
+  if (ts_view_canvas_get_frame (self, &frame))
+    zoom_to (self, self->model->viewport.zoom, frame.first_cell,
+             (double[]){ frame.origin[0] + dx, frame.origin[1] + dy });
+}
+
+void
+ts_view_canvas_scroll_to (TsViewCanvas *self, const int64_t cell[2])
+{
+  double shift[2];
+  TsFrame frame;
+
+  if (!ts_view_canvas_get_frame (self, &frame))
+    return;
+  for (int d = 0; d < 2; d++) {
+    double start = ts_frame_to_point (&frame, d, (double) cell[d]) - frame.origin[d];
+
+    shift[d] = start < 0 ? -start : MIN (frame.extent[d] - start - frame.cell_size[d], 0);
+  }
+  ts_view_canvas_pan (self, shift[0], shift[1]);
+}
+
+/* Zooms in until single cells can be told apart, and puts the cursor in the middle. */
+static void
+reveal_cursor (TsViewCanvas *self)
+{
+  double cell[2], point[2];
+  TsFrame frame;
+
+  self->reveal_pending =
+      !gtk_widget_get_mapped (GTK_WIDGET (self)) || !ts_view_canvas_get_frame (self, &frame);
+  if (self->reveal_pending || !self->model->cursor.is_set)
+    return;
+
+  double size = self->model->spec.kind == TS_VIEW_LINE
+                    ? frame.cell_size[0]
+                    : MIN (frame.cell_size[0], frame.cell_size[1]);
+  double more = size < REVEALED_CELL_SIZE / 4.0 ? log2 (REVEALED_CELL_SIZE / size) : 0;
+  if (locate_cursor (self, &frame, cell, point) && more == 0)
+    return;
+  for (int d = 0; d < 2; d++)
+    point[d] = frame.origin[d] + frame.extent[d] / 2;
+  zoom_to (self, self->model->viewport.zoom + more, cell, point);
+}
+
+static void
+on_model_changed (TsViewCanvas *self, TsChange changes)
+{
+  if (changes & TS_CHANGE_LAYOUT) {
+    ts_worker_cancel (&self->worker);
+    self->model->is_drawing = self->reveal_pending = false;
+    replace_picture (&self->picture, NULL);
+    replace_picture (&self->backdrop, NULL);
+  }
+  if (changes & (TS_CHANGE_LAYOUT | TS_CHANGE_PICTURE))
+    self->edition++;
+  if (changes & TS_CHANGE_REVEAL)
+    reveal_cursor (self);
+  if (changes & (TS_CHANGE_PICTURE | TS_CHANGE_VIEWPORT))
+    request_picture (self);
+  if ((changes & ~(TS_CHANGE_POINTER | TS_CHANGE_ACTIVITY | TS_CHANGE_DATA)) != 0)
+    gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+stroke_outline (TsPen *pen)
+{
+  ts_pen_use_colour (pen, 0x000000, 0.75);
+  cairo_set_line_width (pen->cr, 3.5);
+  cairo_stroke_preserve (pen->cr);
+  ts_pen_use_colour (pen, 0xFFFFFF, 1);
+  cairo_set_line_width (pen->cr, 1.5);
+  cairo_stroke (pen->cr);
+}
+
+static void
+outline_cells (TsPen *pen, const TsFrame *frame, const TsCells *cells, double least, bool is_line)
+{
+  double from[2], to[2];
+
+  for (int d = 0; d < 2; d++) {
+    double spare = MAX (least - cells->count[d] * frame->cell_size[d], 0) / 2;
+
+    from[d] = ts_frame_to_point (frame, d, (double) cells->start[d]) - spare;
+    to[d] = ts_frame_to_point (frame, d, (double) (cells->start[d] + cells->count[d])) + spare;
+    from[d] = round (CLAMP (from[d], -10, frame->size[d] + 10));
+    to[d] = round (CLAMP (to[d], -10, frame->size[d] + 10));
+  }
+  if (is_line) {
+    bool is_point = least > 0;
+
+    ts_pen_use_ink (pen, is_point ? 0.5 : 0.12);
+    ts_pen_fill (pen, is_point ? floor ((from[0] + to[0]) / 2) : from[0], frame->origin[1],
+                 is_point ? 1 : MAX (to[0] - from[0], 1), frame->extent[1]);
+    return;
+  }
+  cairo_rectangle (pen->cr, from[0], from[1], to[0] - from[0], to[1] - from[1]);
+  stroke_outline (pen);
+}
+
+static void
+draw_overlays (TsViewCanvas *self, cairo_t *cr, const TsFigure *figure)
+{
+  g_auto (TsPen) pen = ts_pen_make (cr, figure->font_family, figure->dark);
+  const TsFrame *frame = figure->frame;
+  TsViewModel *model = self->model;
+  bool is_histogram = model->spec.kind == TS_VIEW_HISTOGRAM,
+       is_line = model->spec.kind == TS_VIEW_LINE;
+  TsCells cursor = { .count = { 1, 1 } };
+
+  if (is_histogram ? model->histogram.n_bins > 0 && !model->histogram.exact
+                   : self->picture != NULL && !self->picture->exact) {
+    ts_pen_use_ink (&pen, 0.6);
+    ts_pen_write (&pen, _("From a sample"), frame->origin[0], MAX (frame->origin[1] - 13, 8), 0,
+                           0.5, 0);
+  }
+  if (is_histogram || ts_array_get_numel (model->array) == 1)
+    return;
+
+  cairo_rectangle (cr, frame->origin[0] - 2, frame->origin[1] - 2, frame->extent[0] + 4,
+                   frame->extent[1] + 4);
+  cairo_clip (cr);
+  if (ts_view_model_has_region (model))
+    outline_cells (&pen, frame, &model->region, 0, is_line);
+  if (model->cursor.is_set) {
+    ts_plane_get_cell (&model->plane, model->cursor.index, cursor.start);
+    outline_cells (&pen, frame, &cursor, MIN_CURSOR_SIZE, is_line);
+  }
+}
+
+static void
+ts_view_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  TsViewCanvas *self = TS_VIEW_CANVAS (widget);
+  TsViewModel *model = self->model;
+  TsFrame frame;
+
+  if (!ts_view_canvas_get_frame (self, &frame) || !model->slice.is_set)
+    return;
+
+  /* A line has no backdrop to show through, so the wider picture stands in for it. */
+  bool has_backdrop = self->backdrop_edition == self->picture_edition;
+  const TsCells *drawn = self->picture != NULL ? &self->picture->binning.cells : NULL;
+  bool outgrown = model->spec.kind == TS_VIEW_LINE && has_backdrop && drawn != NULL
+                  && 2 * drawn->count[0] < frame.cells.count[0];
+  TsFigure figure = {
+    .plane = &model->plane,
+    .frame = &frame,
+    .colouring = &model->colouring,
+    .statistics = model->slice.measures.exact ? &model->slice.measures.statistics : NULL,
+    .picture = outgrown ? self->backdrop : self->picture,
+    .backdrop = has_backdrop ? self->backdrop : NULL,
+    .histogram = model->histogram.n_bins > 0 ? &model->histogram : NULL,
+    .font_family = pango_font_description_get_family (
+        pango_context_get_font_description (gtk_widget_get_pango_context (widget))),
+    .resolution = gtk_widget_get_scale_factor (widget),
+    .dark = adw_style_manager_get_dark (adw_style_manager_get_default ()),
+  };
+  cairo_t *cr = gtk_snapshot_append_cairo (
+      snapshot, &GRAPHENE_RECT_INIT (0, 0, frame.size[0], frame.size[1]));
+
+  ts_figure_draw (cr, &figure);
+  draw_overlays (self, cr, &figure);
+  cairo_destroy (cr);
+}
+
+static void
+catch_up (TsViewCanvas *self)
+{
+  if (self->reveal_pending)
+    reveal_cursor (self);
+  request_picture (self);
+}
+
+static void
+ts_view_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  catch_up (TS_VIEW_CANVAS (widget));
+}
+
+static void
+ts_view_canvas_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (ts_view_canvas_parent_class)->map (widget);
+  catch_up (TS_VIEW_CANVAS (widget));
+}
+
+void
+ts_view_canvas_set_model (TsViewCanvas *self, TsViewModel *model)
+{
+  self->model = g_object_ref (model);
+  ts_view_model_follow (model, G_CALLBACK (on_model_changed), self);
+}
+
+TsViewModel *
+ts_view_canvas_get_model (TsViewCanvas *self)
+{
+  return self->model;
+}
+
+void
+ts_view_canvas_set_style (TsViewCanvas *self, TsFrameStyle style)
+{
+  self->style = style;
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+const TsPicture *
+ts_view_canvas_get_picture (TsViewCanvas *self)
+{
+  return self->picture;
+}
+
+static void
+ts_view_canvas_dispose (GObject *object)
+{
+  TsViewCanvas *self = TS_VIEW_CANVAS (object);
+
+  ts_worker_cancel (&self->worker);
+  replace_picture (&self->picture, NULL);
+  replace_picture (&self->backdrop, NULL);
+  g_clear_object (&self->model);
+  G_OBJECT_CLASS (ts_view_canvas_parent_class)->dispose (object);
+}
+
+static void
+ts_view_canvas_class_init (TsViewCanvasClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = ts_view_canvas_dispose;
+  widget_class->snapshot = ts_view_canvas_snapshot;
+  widget_class->size_allocate = ts_view_canvas_size_allocate;
+  widget_class->map = ts_view_canvas_map;
+  gtk_widget_class_set_css_name (widget_class, "tensorcanvas");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void
+ts_view_canvas_init (TsViewCanvas *self)
+{
+  self->edition = 1;
+  gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
+                           G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
+  ts_view_canvas_add_input (self);
+}

@@ -1,0 +1,163 @@
+#include "ui/view/file-watcher.h"
+
+#include "ui/view/worker.h"
+
+#define QUIET_MS 120         /* after the last change, before reading */
+#define LONGEST_WAIT_MS 1500 /* for a file that never goes quiet */
+#define RETRY_MS 700         /* a broken file may be half written */
+
+struct _TsFileWatcher {
+  GObject parent_instance;
+
+  char *path;
+  GHashTable *monitors; /* by path */
+  TsWorker worker;
+  guint source;
+  int64_t first_change; /* since the last read began, or 0 */
+  bool is_retry, has_failed;
+};
+
+G_DEFINE_FINAL_TYPE (TsFileWatcher, ts_file_watcher, G_TYPE_OBJECT)
+
+enum { SIGNAL_RELOADED, SIGNAL_FAILED, N_SIGNALS };
+static guint signals[N_SIGNALS];
+
+typedef struct {
+  char *path;
+  TsFile *file;
+} Job;
+
+static bool
+open_again (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+
+  job->file = ts_file_open (job->path, monitor, error);
+  return job->file != NULL;
+}
+
+static void
+free_job (gpointer data)
+{
+  Job *job = data;
+
+  g_clear_pointer (&job->file, ts_file_unref);
+  g_free (job->path);
+  g_free (job);
+}
+
+static void watch_sources (TsFileWatcher *self, TsFile *file);
+static gboolean reload (gpointer data);
+
+static void
+on_opened (gpointer data, gpointer job, const GError *error)
+{
+  TsFileWatcher *self = data;
+  bool is_stale = self->source != 0 || ts_worker_is_busy (&self->worker);
+
+  if (error == NULL) {
+    self->has_failed = false;
+    watch_sources (self, ((Job *) job)->file);
+    g_signal_emit (self, signals[SIGNAL_RELOADED], 0, ((Job *) job)->file);
+  } else if (!is_stale && !self->is_retry) {
+    self->is_retry = true;
+    self->source = g_timeout_add (RETRY_MS, reload, self);
+  } else if (!is_stale && !self->has_failed) {
+    self->has_failed = true;
+    g_signal_emit (self, signals[SIGNAL_FAILED], 0, error->message);
+  }
+}
+
+static gboolean
+reload (gpointer data)
+{
+  static const TsWork work = { open_again, on_opened, free_job };
+  TsFileWatcher *self = data;
+  Job job = { g_strdup (self->path) };
+
+  self->source = 0;
+  self->first_change = 0;
+  ts_worker_queue (&self->worker, &work, self, g_memdup2 (&job, sizeof job));
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_changed (TsFileWatcher *self)
+{
+  int64_t now = g_get_monotonic_time () / 1000;
+
+  self->is_retry = false;
+  if (self->first_change == 0)
+    self->first_change = now;
+  else if (now - self->first_change > LONGEST_WAIT_MS)
+    return;
+  g_clear_handle_id (&self->source, g_source_remove);
+  self->source = g_timeout_add (QUIET_MS, reload, self);
+}
+
+static void
+watch_path (TsFileWatcher *self, const char *path)
+{
+  g_autoptr (GFile) location = g_file_new_for_path (path);
+  GFileMonitor *monitor = !g_hash_table_contains (self->monitors, path)
+                              ? g_file_monitor_file (location, G_FILE_MONITOR_NONE, NULL, NULL)
+                              : NULL;
+
+  if (monitor == NULL)
+    return;
+  g_file_monitor_set_rate_limit (monitor, QUIET_MS / 2);
+  g_signal_connect_object (monitor, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  g_hash_table_insert (self->monitors, g_strdup (path), monitor);
+}
+
+/* A link can be pointed elsewhere, and what it points to can be rewritten. */
+static void
+watch_sources (TsFileWatcher *self, TsFile *file)
+{
+  for (const char *const *path = ts_file_get_sources (file); *path != NULL; path++) {
+    g_autofree char *absolute = g_canonicalize_filename (*path, NULL);
+    g_autofree char *target = realpath (*path, NULL);
+
+    watch_path (self, absolute);
+    if (target != NULL)
+      watch_path (self, target);
+  }
+}
+
+TsFileWatcher *
+ts_file_watcher_new (TsFile *file)
+{
+  TsFileWatcher *self = g_object_new (TS_TYPE_FILE_WATCHER, NULL);
+
+  self->path = g_strdup (ts_file_get_path (file));
+  watch_sources (self, file);
+  return self;
+}
+
+static void
+ts_file_watcher_dispose (GObject *object)
+{
+  TsFileWatcher *self = TS_FILE_WATCHER (object);
+
+  ts_worker_cancel (&self->worker);
+  g_clear_handle_id (&self->source, g_source_remove);
+  g_clear_pointer (&self->monitors, g_hash_table_unref);
+  g_clear_pointer (&self->path, g_free);
+  G_OBJECT_CLASS (ts_file_watcher_parent_class)->dispose (object);
+}
+
+static void
+ts_file_watcher_class_init (TsFileWatcherClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = ts_file_watcher_dispose;
+  signals[SIGNAL_RELOADED] = g_signal_new ("reloaded", TS_TYPE_FILE_WATCHER, G_SIGNAL_RUN_LAST, 0,
+                                           NULL, NULL, NULL, G_TYPE_NONE, 1, TS_TYPE_FILE);
+  signals[SIGNAL_FAILED] = g_signal_new ("failed", TS_TYPE_FILE_WATCHER, G_SIGNAL_RUN_LAST, 0, NULL,
+                                         NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+}
+
+static void
+ts_file_watcher_init (TsFileWatcher *self)
+{
+  self->monitors = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+}

@@ -1,0 +1,163 @@
+#include "ui/view/sliders.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define MAX_HEIGHT 140
+
+typedef struct {
+  GtkAdjustment *adjustment; /* NULL if the axis has no slider */
+  GtkButton *play;
+} Row;
+
+struct _TsSliders {
+  AdwBin parent_instance;
+
+  TsViewModel *model;
+  Row rows[TS_MAX_RANK];
+  bool compact, is_updating;
+};
+
+G_DEFINE_FINAL_TYPE (TsSliders, ts_sliders, ADW_TYPE_BIN)
+
+static void
+on_moved (TsSliders *self, GtkAdjustment *adjustment)
+{
+  for (int axis = 0; !self->is_updating && axis < TS_MAX_RANK; axis++)
+    if (self->rows[axis].adjustment == adjustment)
+      ts_view_model_set_index (self->model, axis, llround (gtk_adjustment_get_value (adjustment)));
+}
+
+static void
+on_play (TsSliders *self, GtkButton *button)
+{
+  for (int axis = 0; axis < TS_MAX_RANK; axis++)
+    if (self->rows[axis].play == button)
+      ts_view_model_play (self->model, self->model->playing == axis ? -1 : axis);
+}
+
+static void
+add_row (TsSliders *self, GtkGrid *grid, int axis)
+{
+  double last = (double) self->model->array->shape[axis] - 1;
+  GtkAdjustment *adjustment = gtk_adjustment_new (0, 0, last, 1, MAX (round (last / 10), 1), 0);
+  g_autofree char *name = g_strdup_printf (_("Axis %d"), axis);
+  g_autofree char *limit = g_strdup_printf ("/ %.0f", last);
+  GtkWidget *scale = gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, adjustment);
+  GtkWidget *number = gtk_spin_button_new (adjustment, 1, 0);
+  GtkWidget *widgets[] = { gtk_button_new (), gtk_label_new (name), scale, number,
+                           gtk_label_new (limit) };
+
+  gtk_widget_add_css_class (widgets[0], "flat");
+  gtk_widget_add_css_class (widgets[0], "circular");
+  gtk_widget_set_visible (widgets[1], !self->compact);
+  gtk_widget_set_hexpand (scale, TRUE);
+  gtk_widget_set_tooltip_text (scale, self->compact ? name : NULL);
+  gtk_range_set_round_digits (GTK_RANGE (scale), 0);
+  gtk_scale_set_digits (GTK_SCALE (scale), 0);
+  gtk_scale_set_draw_value (GTK_SCALE (scale), self->compact);
+  gtk_scale_set_value_pos (GTK_SCALE (scale), GTK_POS_RIGHT);
+  gtk_widget_set_visible (number, !self->compact);
+  gtk_widget_add_css_class (number, "numeric");
+  gtk_widget_set_visible (widgets[4], !self->compact);
+  gtk_widget_add_css_class (widgets[4], "dim-label");
+  gtk_widget_add_css_class (widgets[4], "numeric");
+  gtk_label_set_xalign (GTK_LABEL (widgets[4]), 0);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (scale), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (number), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  for (int i = 0; i < (int) G_N_ELEMENTS (widgets); i++) {
+    gtk_widget_set_valign (widgets[i], GTK_ALIGN_CENTER);
+    gtk_grid_attach (grid, widgets[i], i, axis, 1, 1);
+  }
+
+  self->rows[axis] = (Row){ adjustment, GTK_BUTTON (widgets[0]) };
+  g_signal_connect_object (adjustment, "value-changed", G_CALLBACK (on_moved), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (widgets[0], "clicked", G_CALLBACK (on_play), self);
+}
+
+static void
+rebuild (TsSliders *self)
+{
+  const TsArray *array = self->model->array;
+  GtkWidget *grid =
+      g_object_new (GTK_TYPE_GRID, "column-spacing", 6, "margin-start", 6, "margin-end", 12, NULL);
+  GtkWidget *child = grid;
+  int count = 0;
+
+  memset (self->rows, 0, sizeof self->rows);
+  for (int axis = 0; array != NULL && axis < array->rank; axis++)
+    if (array->shape[axis] > 1 && ts_view_spec_has_slider (&self->model->spec, axis)) {
+      add_row (self, GTK_GRID (grid), axis);
+      count++;
+    }
+  if (count > 4)
+    child = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", grid, "hscrollbar-policy",
+                          GTK_POLICY_NEVER, "min-content-height", MAX_HEIGHT, NULL);
+  adw_bin_set_child (ADW_BIN (self), child);
+  gtk_widget_set_visible (GTK_WIDGET (self), count > 0);
+}
+
+static void
+on_model_changed (TsSliders *self, TsChange changes)
+{
+  if (changes & TS_CHANGE_LAYOUT)
+    rebuild (self);
+  if ((changes & (TS_CHANGE_SPEC | TS_CHANGE_ACTIVITY)) == 0)
+    return;
+
+  self->is_updating = true;
+  for (int axis = 0; axis < TS_MAX_RANK; axis++) {
+    const Row *row = &self->rows[axis];
+    bool playing = self->model->playing == axis;
+    const char *icon = playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic";
+
+    if (row->adjustment == NULL)
+      continue;
+    gtk_adjustment_set_value (row->adjustment, (double) self->model->spec.index[axis]);
+    if (g_strcmp0 (gtk_button_get_icon_name (row->play), icon) == 0)
+      continue;
+
+    g_autofree char *label =
+        g_strdup_printf (playing ? _("Pause Axis %d") : _("Play Axis %d"), axis);
+    gtk_button_set_icon_name (row->play, icon);
+    gtk_widget_set_tooltip_text (GTK_WIDGET (row->play), label);
+    gtk_accessible_update_property (GTK_ACCESSIBLE (row->play), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                    label, -1);
+  }
+  self->is_updating = false;
+}
+
+void
+ts_sliders_set_model (TsSliders *self, TsViewModel *model)
+{
+  self->model = g_object_ref (model);
+  ts_view_model_follow (model, G_CALLBACK (on_model_changed), self);
+  on_model_changed (self, TS_CHANGE_ALL);
+}
+
+void
+ts_sliders_set_compact (TsSliders *self, bool compact)
+{
+  self->compact = compact;
+  on_model_changed (self, TS_CHANGE_ALL);
+}
+
+static void
+ts_sliders_dispose (GObject *object)
+{
+  memset (TS_SLIDERS (object)->rows, 0, sizeof TS_SLIDERS (object)->rows);
+  g_clear_object (&TS_SLIDERS (object)->model);
+  G_OBJECT_CLASS (ts_sliders_parent_class)->dispose (object);
+}
+
+static void
+ts_sliders_class_init (TsSlidersClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = ts_sliders_dispose;
+}
+
+static void
+ts_sliders_init (TsSliders *self)
+{
+}

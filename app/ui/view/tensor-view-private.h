@@ -1,0 +1,64 @@
+#pragma once
+
+#include "ui/view/canvas.h"
+#include "ui/view/profile.h"
+#include "ui/view/readout.h"
+#include "ui/view/sliders.h"
+#include "ui/view/table-view.h"
+#include "ui/view/tensor-view.h"
+#include "ui/view/view-bar.h"
+
+struct _TsTensorView {
+  GtkWidget parent_instance;
+
+  TsViewModel *model;
+  GSimpleActionGroup *actions;
+  char *title;        /* of what the model shows, or last showed */
+  char *next_state;   /* to restore once the data is there */
+  TsSpot next_cursor; /* likewise, to reveal */
+  TsWorker loader;
+  char *loading_title;
+  guint loading_source;
+  bool compact, wants_panel;
+  bool is_linked; /* its sliders are elsewhere */
+
+  GtkWidget *root, *toolbar, *header_tools, *panel, *footer, *options_button, *zoom_box, *note_box;
+  GtkLabel *title_label, *type_label, *note;
+  GtkStack *stack;
+  AdwStatusPage *status;
+  AdwBin *bar_slot, *panel_slot, *popover_bar_slot, *popover_panel_slot;
+  GtkProgressBar *loading_bar;
+  GtkPopover *go_popover;
+  GtkWidget *context_menu;
+  GMenu *dtype_menu;
+  GMenuModel *menu;
+  GtkEditable *go_entry;
+  GtkLabel *go_error;
+  TsViewCanvas *canvas;
+  TsTableView *table;
+  TsProfile *profile;
+  TsSliders *sliders;
+  TsReadout *readout;
+};
+
+/* In view-commands.c: the actions that need the widget, and the keys. */
+void ts_tensor_view_add_commands (TsTensorView *self);
+void ts_tensor_view_remove_commands (TsTensorView *self);
+
+/* In view-loading.c. */
+void ts_tensor_view_stop_loading (TsTensorView *self);
+
+/* Drops what was waiting for data of another title. */
+void ts_tensor_view_prepare (TsTensorView *self, const char *title);
+
+/* `note` may be NULL. */
+void ts_tensor_view_show (TsTensorView *self, TsArray *array, const char *title, const char *note);
+
+/* Shows and hides the parts to suit the data and the settings. */
+void ts_tensor_view_arrange (TsTensorView *self);
+
+/* Loads the style sheet, once. */
+void ts_view_style_ensure (void);
+
+/* "32 × 3 × 5 × 5" */
+char *ts_describe_shape (TsInts shape);

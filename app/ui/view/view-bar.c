@@ -1,0 +1,179 @@
+#include "ui/view/view-bar.h"
+
+#include <glib/gi18n.h>
+
+struct _TsViewBar {
+  GtkBox parent_instance;
+
+  TsViewModel *model;
+  GtkMenuButton *kind, *part, *roles[TS_N_ROLES];
+};
+
+G_DEFINE_FINAL_TYPE (TsViewBar, ts_view_bar, GTK_TYPE_BOX)
+
+static const char *const kind_labels[] = {
+  N_("Heatmap"), N_("Image"), N_("Grid"), N_("Line"), N_("Histogram"), N_("Table") };
+static const char *const part_labels[] = { N_("Magnitude"), N_("Phase"), N_("Real"),
+                                                                               N_("Imaginary") };
+
+static const char *
+get_role_label (TsViewKind kind, TsRole role)
+{
+  static const char *const labels[] = {
+    N_("Rows"), N_("Columns"), N_("Colour"), N_("Tiles"), N_("Across") };
+
+  if (kind == TS_VIEW_LINE)
+    return role == TS_ROLE_ROWS ? _("Lines") : _("Along");
+  return _(labels[role]);
+}
+
+GMenuModel *
+ts_axis_menu_new (TsViewModel *model, TsRole role)
+{
+  GMenu *menu = g_menu_new ();
+  bool is_profile = role == TS_N_ROLES;
+  bool optional =
+      !is_profile
+      && (role > TS_ROLE_COLUMNS || (role == TS_ROLE_ROWS && model->spec.kind == TS_VIEW_LINE));
+
+  for (int axis = optional ? -1 : 0; axis < model->array->rank; axis++) {
+    if (!is_profile && !ts_view_spec_can_assign (&model->spec, model->array, role, axis))
+      continue;
+
+    g_autofree char *action =
+        g_strdup_printf ("view.%s(%d)", is_profile ? "profile" : ts_role_names[role], axis);
+    g_autofree char *label = axis < 0
+        ? g_strdup (C_("axis", "None"))
+        : g_strdup_printf (_("Axis %d (%'lld)"), axis, (long long) model->array->shape[axis]);
+    g_menu_append (menu, label, action);
+  }
+  return G_MENU_MODEL (menu);
+}
+
+static void
+fill_choices (GtkMenuButton *button, const char *action, const char *const *names,
+              const char *const *labels, const TsArray *suited)
+{
+  g_autoptr (GMenu) menu = g_menu_new ();
+
+  for (int i = 0; names[i] != NULL; i++) {
+    g_autofree char *detailed = g_strdup_printf ("view.%s::%s", action, names[i]);
+
+    if (suited == NULL || ts_view_kind_suits (i, suited))
+      g_menu_append (menu, _(labels[i]), detailed);
+  }
+  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
+}
+
+/* Menus are built when they open, since most never are. */
+static void
+fill_menu (GtkMenuButton *button, gpointer data)
+{
+  TsViewBar *self = data;
+
+  if (self->model->array == NULL)
+    return;
+  if (button == self->kind)
+    fill_choices (button, "kind", ts_view_kind_names, kind_labels, self->model->array);
+  if (button == self->part)
+    fill_choices (button, "part", ts_part_names, part_labels, NULL);
+  for (int role = 0; role < TS_N_ROLES; role++)
+    if (button == self->roles[role]) {
+      g_autoptr (GMenuModel) menu = ts_axis_menu_new (self->model, role);
+
+      gtk_menu_button_set_menu_model (button, menu);
+    }
+}
+
+static bool
+is_offered (const TsViewModel *model, TsRole role)
+{
+  if (!ts_view_kind_has_role (model->spec.kind, role) || model->array->rank < 2)
+    return false;
+  if (model->spec.axes[role] >= 0)
+    return true;
+  if (role == TS_ROLE_GRID_COLUMNS
+      && model->array->rank < 4 + (model->spec.axes[TS_ROLE_CHANNELS] >= 0))
+    return false;
+  for (int axis = 0; axis < model->array->rank; axis++)
+    if (ts_view_spec_can_assign (&model->spec, model->array, role, axis)
+        && (role != TS_ROLE_CHANNELS || model->array->rank > 2))
+      return true;
+  return false;
+}
+
+static void
+set_label (GtkMenuButton *button, const char *text)
+{
+  if (g_strcmp0 (gtk_menu_button_get_label (button), text) != 0)
+    gtk_menu_button_set_label (button, text);
+}
+
+static void
+on_model_changed (TsViewBar *self, TsChange changes)
+{
+  const TsViewModel *model = self->model;
+
+  if ((changes & TS_CHANGE_SPEC) == 0 || model->array == NULL)
+    return;
+  set_label (self->kind, _(kind_labels[model->spec.kind]));
+  set_label (self->part, _(part_labels[model->spec.part]));
+  gtk_widget_set_visible (GTK_WIDGET (self->part), ts_dtype_is_complex (model->array->dtype));
+  for (int role = 0; role < TS_N_ROLES; role++) {
+    const char *name = get_role_label (model->spec.kind, role);
+    int axis = model->spec.axes[role];
+    g_autofree char *label = axis >= 0 ? g_strdup_printf ("%s %d", name, axis) : g_strdup (name);
+
+    set_label (self->roles[role], label);
+    gtk_widget_set_visible (GTK_WIDGET (self->roles[role]), is_offered (model, role));
+  }
+}
+
+void
+ts_view_bar_set_model (TsViewBar *self, TsViewModel *model)
+{
+  self->model = g_object_ref (model);
+  ts_view_model_follow (model, G_CALLBACK (on_model_changed), self);
+  on_model_changed (self, TS_CHANGE_ALL);
+}
+
+static GtkMenuButton *
+add_button (TsViewBar *self, const char *tooltip)
+{
+  GtkMenuButton *button =
+      g_object_new (GTK_TYPE_MENU_BUTTON, "has-frame", FALSE, "tooltip-text", tooltip, NULL);
+
+  gtk_menu_button_set_create_popup_func (button, fill_menu, self, NULL);
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (button));
+  return button;
+}
+
+static void
+ts_view_bar_dispose (GObject *object)
+{
+  g_clear_object (&TS_VIEW_BAR (object)->model);
+  G_OBJECT_CLASS (ts_view_bar_parent_class)->dispose (object);
+}
+
+static void
+ts_view_bar_class_init (TsViewBarClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = ts_view_bar_dispose;
+}
+
+static void
+ts_view_bar_init (TsViewBar *self)
+{
+  const char *tooltips[] = { _("The Axis That Runs Down"),
+                                _("The Axis That Runs Across"),
+                                   _("The Axis of Red, Green, Blue and Alpha"),
+                                      _("The Axis That Fills the Grid"),
+                                         _("A Second Axis for the Grid’s Columns") };
+
+  self->kind = add_button (self, _("Kind of View"));
+  self->part = add_button (self, _("Part of the Complex Numbers"));
+  for (int role = 0; role < TS_N_ROLES; role++) {
+    self->roles[role] = add_button (self, tooltips[role]);
+    gtk_widget_add_css_class (GTK_WIDGET (self->roles[role]), "axis-role");
+  }
+}

@@ -1,0 +1,114 @@
+/* Gives a tensor view data that takes time to get. */
+#include "ui/view/tensor-view-private.h"
+
+#include <glib/gi18n.h>
+
+#define PROGRESS_MS 150
+
+typedef struct {
+  TsFile *file;
+  const TsMember *member;
+  TsTensor *tensor;
+  char *title;
+  TsArray *array;
+} Load;
+
+static bool
+load (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Load *job = data;
+
+  job->array = job->file != NULL ? ts_file_read (job->file, job->member, monitor, error)
+                                 : ts_array_new_from_tensor (job->tensor, error);
+  return job->array != NULL;
+}
+
+static void
+free_load (gpointer data)
+{
+  Load *job = data;
+
+  g_clear_pointer (&job->file, ts_file_unref);
+  g_clear_pointer (&job->tensor, ts_tensor_unref);
+  g_clear_pointer (&job->array, ts_array_unref);
+  g_free (job->title);
+  g_free (job);
+}
+
+static void
+on_loaded (gpointer data, gpointer result, const GError *error)
+{
+  TsTensorView *self = data;
+  const Load *job = result;
+
+  g_clear_handle_id (&self->loading_source, g_source_remove);
+  if (error != NULL)
+    ts_tensor_view_set_message (self, job->title, error->message);
+  else
+    ts_tensor_view_show (self, job->array, job->title,
+                         job->member != NULL ? job->member->note : NULL);
+}
+
+/* What was there stays for a moment, so that quick loads do not flash, and stays for good while the
+ * same tensor is read again. */
+static gboolean
+show_progress (gpointer data)
+{
+  TsTensorView *self = data;
+
+  if (self->model->array != NULL && g_strcmp0 (self->title, self->loading_title) == 0)
+    return G_SOURCE_CONTINUE;
+  if (g_strcmp0 (self->title, self->loading_title) != 0) {
+    char *state = g_steal_pointer (&self->next_state);
+    TsSpot cursor = self->next_cursor;
+
+    ts_tensor_view_show (self, NULL, self->loading_title, NULL);
+    self->next_state = state;
+    self->next_cursor = cursor;
+  }
+  gtk_stack_set_visible_child_name (self->stack, "loading");
+  gtk_progress_bar_set_fraction (self->loading_bar, ts_worker_get_fraction (&self->loader));
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+start_loading (TsTensorView *self, Load job, const char *title)
+{
+  static const TsWork work = { load, on_loaded, free_load };
+
+  job.title = g_strdup (title != NULL ? title : "");
+  if (!ts_worker_is_busy (&self->loader) || g_strcmp0 (job.title, self->loading_title) != 0) {
+    ts_tensor_view_prepare (self, title);
+    self->loading_title = g_strdup (job.title);
+  }
+  if (self->loading_source == 0)
+    self->loading_source = g_timeout_add (PROGRESS_MS, show_progress, self);
+  ts_worker_queue (&self->loader, &work, self, g_memdup2 (&job, sizeof job));
+}
+
+void
+ts_tensor_view_stop_loading (TsTensorView *self)
+{
+  ts_worker_cancel (&self->loader);
+  g_clear_handle_id (&self->loading_source, g_source_remove);
+  g_clear_pointer (&self->loading_title, g_free);
+}
+
+void
+ts_tensor_view_set_member (TsTensorView *self, TsFile *file, const TsMember *member,
+                           const char *title)
+{
+  start_loading (self, (Load){ ts_file_ref (file), member }, title);
+}
+
+void
+ts_tensor_view_set_tensor (TsTensorView *self, TsTensor *tensor, const char *title)
+{
+  if (tensor != NULL && ts_tensor_get_device (tensor) != ts_device_get_cpu ()) {
+    start_loading (self, (Load){ .tensor = ts_tensor_ref (tensor) }, title);
+    return;
+  }
+
+  g_autoptr (TsArray) array = tensor != NULL ? ts_array_new_sharing_tensor (tensor, NULL) : NULL;
+  ts_tensor_view_set_array (self, array, title);
+}

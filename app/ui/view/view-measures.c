@@ -1,0 +1,259 @@
+/* Keeps a view model's figures, colours and histogram up to date: first from a sample, if the array
+ * is slow to read, and then exactly. */
+#include "ui/view/view-model.h"
+
+#include <math.h>
+
+typedef struct {
+  TsArray *array;
+  TsArray *whole; /* to be sampled as well, or NULL */
+  TsViewSpec spec;
+  bool sampled, is_whole;
+  TsMeasures measures, of_whole;
+  TsValueScale scale;
+  TsViewHistogram histogram;
+} Job;
+
+/* Takes `array`. */
+static Job *
+new_job (TsViewModel *self, TsArray *array, bool sampled)
+{
+  Job *job = g_new0 (Job, 1);
+
+  job->array = array;
+  job->spec = self->spec;
+  job->sampled = sampled;
+  return job;
+}
+
+static void
+free_job (gpointer data)
+{
+  Job *job = data;
+
+  ts_array_unref (job->array);
+  g_clear_pointer (&job->whole, ts_array_unref);
+  g_free (job);
+}
+
+static bool
+measure (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+  TsViewSpec plain = { .part = job->spec.part };
+
+  return ts_measure (job->array, &job->spec, job->sampled, &job->measures, monitor, error)
+         && (job->whole == NULL
+             || ts_measure (job->whole, &plain, ts_array_is_slow (job->whole), &job->of_whole,
+                            monitor, error));
+}
+
+static bool
+count_bins (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+
+  return ts_view_histogram_count (&job->histogram, job->array, job->spec.part, &job->scale,
+                                  job->sampled, monitor, error);
+}
+
+static void
+on_counted (gpointer data, gpointer job, const GError *error)
+{
+  TsViewModel *self = data;
+
+  if (error != NULL)
+    return;
+  self->histogram = ((Job *) job)->histogram;
+  ts_view_model_emit (self, TS_CHANGE_FIGURES);
+}
+
+static void
+update_histogram (TsViewModel *self, bool values_changed)
+{
+  static const TsWork work = { count_bins, on_counted, free_job };
+  TsViewSpec spec = self->spec;
+  const TsMeasures *slice = &self->slice.measures;
+
+  /* Beside a picture it spans the values, so that the range can be dragged within it. */
+  if (spec.kind != TS_VIEW_HISTOGRAM)
+    spec = (TsViewSpec){ TS_VIEW_HEATMAP,
+                         { -1, -1, -1, -1, -1 },
+                         .part = spec.part,
+                         .colormap = TS_COLORMAP_VIRIDIS,
+                         .scaling = spec.scaling };
+
+  TsValueScale scale = ts_colouring_choose (&spec, self->array, slice, slice).scale;
+  const TsValueScale *old = &self->counted_scale;
+  if (self->slice_only
+      || (!values_changed && old->scaling == scale.scaling && old->low == scale.low
+          && old->high == scale.high))
+    return;
+
+  self->counted_scale = scale;
+  if (self->slice_is_slow)
+    ts_worker_cancel (&self->histogram_worker);
+  for (int exact = !self->slice_is_slow;
+       exact <= (slice->exact && (self->playing < 0 || !self->slice_is_slow)); exact++) {
+    Job *job = new_job (self, ts_view_spec_slice (&self->spec, self->array), !exact);
+
+    job->scale = scale;
+    ts_worker_queue (&self->histogram_worker, &work, self, job);
+  }
+}
+
+static void
+widen (TsMeasures *to, const TsMeasures *from)
+{
+  to->statistics.min = fmin (to->statistics.min, from->statistics.min);
+  to->statistics.max = fmax (to->statistics.max, from->statistics.max);
+  to->statistics.least_magnitude =
+      fmin (to->statistics.least_magnitude, from->statistics.least_magnitude);
+  to->bulk[0] = fmin (to->bulk[0], from->bulk[0]);
+  to->bulk[1] = fmax (to->bulk[1], from->bulk[1]);
+  to->percentiles[0] = fmin (to->percentiles[0], from->percentiles[0]);
+  to->percentiles[1] = fmax (to->percentiles[1], from->percentiles[1]);
+}
+
+/* True if the colours of the cells change. */
+static bool
+choose_colours (TsViewModel *self)
+{
+  TsMeasures slice = self->slice.measures,
+             whole = self->whole.is_set ? self->whole.measures : slice;
+  TsColouring old = self->colouring;
+  const TsColouring *new = &self->colouring;
+
+  if (self->peer != NULL && self->peer->slice.is_set) {
+    widen (&slice, &self->peer->slice.measures);
+    widen (&whole, self->peer->whole.is_set ? &self->peer->whole.measures : &slice);
+  }
+  self->colouring = ts_colouring_choose (&self->spec, self->array, &slice, &whole);
+  return old.colormap != new->colormap || old.reversed != new->reversed
+         || old.scale.scaling != new->scale.scaling || old.scale.low != new->scale.low
+         || old.scale.high != new->scale.high
+         || (new->scale.scaling == TS_SCALING_SYMLOG &&old.scale.threshold != new->scale.threshold);
+}
+
+void
+ts_view_model_recolour (TsViewModel *self, TsChange changes)
+{
+  TsViewModel *peer = self->peer;
+
+  if (self->slice.is_set) {
+    if (choose_colours (self))
+      changes |= TS_CHANGE_PICTURE;
+    update_histogram (self, false);
+  }
+  ts_view_model_emit (self, changes | TS_CHANGE_FIGURES);
+  if (peer != NULL && peer->slice.is_set && choose_colours (peer))
+    ts_view_model_emit (peer, TS_CHANGE_PICTURE | TS_CHANGE_FIGURES);
+}
+
+static void
+on_whole_measured (gpointer data, gpointer job, const GError *error)
+{
+  TsViewModel *self = data;
+
+  if (error == NULL)
+    self->whole = (TsKnown){ true, ((Job *) job)->measures };
+  ts_view_model_recolour (self, TS_CHANGE_ACTIVITY);
+}
+
+static void
+measure_whole (TsViewModel *self)
+{
+  static const TsWork work = { measure, on_whole_measured, free_job };
+
+  if (self->slice_only || self->whole.measures.exact || ts_worker_is_busy (&self->whole_worker))
+    return;
+
+  Job *job = new_job (self, ts_array_ref (self->array), false);
+  job->spec.range = TS_RANGE_AUTO;
+  ts_worker_start (&self->whole_worker, &work, self, job);
+}
+
+static void start_slice (TsViewModel *self, bool sampled, bool with_whole);
+
+static void
+on_slice_measured (gpointer data, gpointer result, const GError *error)
+{
+  TsViewModel *self = data;
+  const Job *job = result;
+  bool is_newest = !ts_worker_is_busy (&self->slice_worker);
+
+  if (error != NULL)
+    return;
+  self->slice = (TsKnown){ true, job->measures };
+  if ((job->is_whole || job->whole != NULL) && !self->whole.measures.exact) {
+    self->whole = (TsKnown){ true, job->is_whole ? job->measures : job->of_whole };
+    /* Newer data may be waiting, and will need measuring too. */
+    self->whole.measures.exact &= is_newest;
+  }
+  if (is_newest && job->sampled)
+    start_slice (self, false, false);
+  else if (is_newest)
+    measure_whole (self);
+  update_histogram (self, true);
+  ts_view_model_recolour (self, TS_CHANGE_PICTURE | TS_CHANGE_ACTIVITY);
+}
+
+static void
+start_slice (TsViewModel *self, bool sampled, bool with_whole)
+{
+  static const TsWork work = { measure, on_slice_measured, free_job };
+  Job *job = new_job (self, ts_view_spec_slice (&self->spec, self->array), sampled);
+
+  job->is_whole = ts_view_model_shows_all (self);
+  if (with_whole && !job->is_whole && !self->slice_only)
+    job->whole = ts_array_ref (self->array);
+  ts_worker_queue (&self->slice_worker, &work, self, job);
+}
+
+void
+ts_view_model_measure_slice (TsViewModel *self, bool afresh)
+{
+  if (!ts_view_model_has_numbers (self)) {
+    ts_view_model_emit (self, TS_CHANGE_PICTURE);
+    return;
+  }
+
+  g_autoptr (TsArray) slice = ts_view_spec_slice (&self->spec, self->array);
+  bool was_slow = self->slice_is_slow;
+
+  self->slice_is_slow = ts_array_is_slow (slice);
+  if (was_slow || !self->slice.is_set) {
+    ts_worker_cancel (&self->slice_worker);
+    ts_worker_cancel (&self->histogram_worker);
+  }
+  start_slice (self, self->slice_is_slow && self->playing < 0, afresh || !self->whole.is_set);
+}
+
+static void
+on_region_measured (gpointer data, gpointer job, const GError *error)
+{
+  TsViewModel *self = data;
+
+  self->selected = (TsKnown){ error == NULL, ((Job *) job)->measures };
+  ts_view_model_emit (self, TS_CHANGE_FIGURES);
+}
+
+void
+ts_view_model_measure_region (TsViewModel *self)
+{
+  static const TsWork work = { measure, on_region_measured, free_job };
+  g_autofree char *description = NULL;
+  g_autoptr (TsArray) region = ts_view_model_has_numbers (self) && ts_view_model_has_region (self)
+                                   ? ts_plane_cut (&self->plane, &self->region, &description)
+                                   : NULL;
+
+  ts_worker_cancel (&self->region_worker);
+  self->selected.is_set &= region != NULL;
+  for (int exact = region != NULL && !ts_array_is_slow (region); region != NULL && exact <= 1;
+       exact++) {
+    Job *job = new_job (self, ts_array_ref (region), !exact);
+
+    job->spec.range = TS_RANGE_AUTO;
+    ts_worker_queue (&self->region_worker, &work, self, job);
+  }
+}
