@@ -1,0 +1,50 @@
+openmp_dep = dependency('openmp')
+onednn_dep = cc.find_library('dnnl', has_headers: 'dnnl.h', required: get_option('onednn'))
+
+engine_deps += [openmp_dep, onednn_dep]
+engine_parts += static_library('cpu', 'device.c', 'gather.c', 'library.c', 'memory.c',
+  include_directories: engine_include,
+  dependencies: [gio_dep, openmp_dep, onednn_dep],
+  c_args: onednn_dep.found() ? ['-DTS_HAVE_ONEDNN'] : [],
+)
+
+kernel_sources = files(
+  'kernels/convolve.c',
+  'kernels/instructions.c',
+  'kernels/map.c',
+  'kernels/order.c',
+  'kernels/panel.c',
+  'kernels/pool.c',
+  'kernels/product.c',
+  'kernels/random.c',
+  'kernels/reduce.c',
+  'kernels/variant.c',
+)
+
+instruction_sets = {
+  'baseline': [],
+  'avx2': ['-mavx2', '-mfma'],
+  'avx512': ['-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma', '-mprefer-vector-width=512'],
+}
+variants = [['float32', 'baseline'], ['float64', 'baseline'], ['int64', 'baseline']]
+if host_machine.cpu_family() == 'x86_64'
+  variants += [['float32', 'avx2'], ['float32', 'avx512'], ['float64', 'avx2']]
+endif
+
+foreach variant : variants
+  name = '_'.join(variant)
+  engine_parts += static_library(name, kernel_sources,
+    variant[0] == 'float32' ? files('kernels/rows.c') : [],
+    include_directories: engine_include,
+    dependencies: gio_dep,
+    c_args: instruction_sets[variant[1]] + [
+      '-DVARIANT=' + name,
+      '-DFOR_' + variant[0].to_upper(),
+      '-fopenmp-simd',
+      '-ffp-contract=fast',
+      '-fno-math-errno',
+      '-fno-trapping-math',
+      variant[0] == 'int64' ? '-fwrapv' : '-fno-wrapv',
+    ],
+  )
+endforeach

@@ -1,0 +1,85 @@
+/* Recording the graph. Private to the engine. */
+#pragma once
+
+#include "core/scope-private.h"
+#include "core/tensor-private.h"
+
+/* What a gradient function sees of the node that backward has reached. */
+typedef struct {
+  TsNode *node;
+  TsTensor *g; /* the gradient of the node's output */
+  int input;   /* whose gradient is wanted */
+  const void *attributes;
+  TsTensor *memo[3]; /* kept from one input of the node to the next */
+  /* The input's gradient so far, if nobody else can see it. A function may add to it in place and
+   * return it. */
+  TsTensor *partial;
+} TsFlow;
+
+/* Returns the gradient of one input. It may still be broadcast, or of another dtype or device. */
+typedef TsTensor *(*TsGradient) (TsScope *s, TsFlow *f);
+
+typedef struct {
+  TsNode *parent;
+  TsTensor *value;
+  uint64_t version;
+} TsEdge;
+
+struct TsNode {
+  int ref_count;
+  const char *operation;
+  TsGradient gradient;      /* NULL for a leaf */
+  TsGradient view_gradient; /* if this node changed a tensor in place: for that tensor's views */
+  TsSite *site;
+  uint64_t serial;
+  bool requires_grad, retains_grad, released;
+  TsTensor *value, *grad;
+  uint64_t version;
+  TsTensor *saved[2]; /* by-products of the forward pass that the gradient needs */
+  void *attributes;
+  int n_inputs;
+  TsEdge inputs[];
+};
+
+typedef struct {
+  const char *operation;
+  TsGradient gradient; /* NULL if the result has no gradient */
+  TsTensor *const *inputs;
+  int n_inputs;
+  const void *attributes; /* copied */
+  size_t attributes_size;
+  TsTensor *saved[2];
+} TsRecord;
+
+#define TS_INPUTS(...)                                                                             \
+  .inputs = (TsTensor *[]){ __VA_ARGS__ },                                                         \
+  .n_inputs = G_N_ELEMENTS (((TsTensor *[]){ __VA_ARGS__ }))
+#define TS_ATTRIBUTES(value) .attributes = &(value), .attributes_size = sizeof (value)
+
+/* Gives `out`, a new tensor, its history if the scope records and an input has one. Returns out. */
+TsTensor *ts_record (TsScope *s, TsTensor *out, const TsRecord *record);
+
+#define TS_RECORD(s, out, ...) ts_record (s, out, &(TsRecord){ __VA_ARGS__ })
+
+static inline bool
+ts_is_recording (TsScope *s)
+{
+  return !(s->flags & TS_SCOPE_NO_GRAD);
+}
+
+void ts_tensor_make_leaf (TsTensor *tensor, TsSite *site);
+
+/* Drops all that a node keeps for its gradient. */
+void ts_node_release (TsNode *node);
+
+/* An input's or the output's value. Fails if it was changed in place. The tensor has its history
+ * back when the gradient is being recorded in turn. */
+TsTensor *ts_flow_input (TsScope *s, const TsFlow *f, int index);
+TsTensor *ts_flow_output (TsScope *s, const TsFlow *f);
+
+/* An input, for its shape, layout and dtype only. */
+static inline TsTensor *
+ts_flow_like (const TsFlow *f, int index)
+{
+  return f->node->inputs[index].value;
+}

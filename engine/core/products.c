@@ -1,0 +1,151 @@
+/* The primitives that multiply and add, or slide a window: product, convolution and pooling. */
+#include "core/primitives.h"
+
+static TsTensor *
+fill_with (TsScope *s, TsTensor *out, TsTensor *bias)
+{
+  return ts_prim_copy (s, out, bias ? bias : ts_prim_number (s, TS_BOOL, &(bool){ false })) ? out
+                                                                                            : NULL;
+}
+
+static TsTensor *
+as_four_axes (TsScope *s, TsTensor *x)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+
+  int64_t sizes[4] = { 1, 1, 1, 1 };
+  for (int i = 0; i < x->rank; i++)
+    sizes[MAX (4 - x->rank + i, 0)] *= x->shape[i];
+  return ts_prim_reshape (s, x, (TsInts){ sizes, 4 });
+}
+
+TsTensor *
+ts_prim_product (TsScope *s, TsTensor *a, TsTensor *b, TsTensor *bias, TsTensor *like)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+
+  TsDType dtype = a->dtype, compute = ts_compute_type (dtype);
+  TsTensor *placed[] = { a, b, bias };
+  TsDevice *device = ts_prim_place (s, compute, placed, 3);
+  TsShape shape = ts_shape_from (ts_tensor_get_shape (a));
+  int order[TS_MAX_RANK], last = a->rank - 1;
+  bool follow = like && like->rank == a->rank && a->rank <= 4;
+
+  shape.v[last] = b->shape[last];
+  if (follow) {
+    ts_tensor_get_order (like, order);
+    follow = order[last] == last;
+  }
+
+  TsTensor *out = ts_prim_new (s, device, compute, TS_AS_INTS (shape), follow ? order : NULL);
+  TsProductCommand c = {
+    .a = as_four_axes (s, ts_prim_cast (s, placed[0], compute)),
+    .b = as_four_axes (s, ts_prim_cast (s, placed[1], compute)),
+    .bias = bias ? ts_prim_prepare (s, placed[2], compute) : NULL,
+    .out = as_four_axes (s, out),
+  };
+
+  if (a->shape[last] == 0)
+    fill_with (s, out, c.bias);
+  else if (c.out && ts_tensor_get_numel (out) > 0)
+    TS_DISPATCH (s, device, product, &c);
+  return ts_prim_cast (s, out, dtype);
+}
+
+static void
+get_channels_last (int rank, int *order)
+{
+  for (int i = 0; i < rank; i++)
+    order[i] = i == 0 ? 0 : i == rank - 1 ? 1 : i + 1;
+}
+
+static TsTensor *
+to_channels_last (TsScope *s, TsTensor *x, TsDType dtype)
+{
+  int order[TS_MAX_RANK];
+
+  if (ts_scope_failed (s))
+    return NULL;
+  get_channels_last (x->rank, order);
+  return ts_prim_prepare (s, ts_prim_permute (s, x, order), dtype);
+}
+
+static TsTensor *
+new_channels_last (TsScope *s, TsDevice *device, TsDType dtype, int rank, int64_t count,
+                   int64_t channels, const int64_t sizes[3])
+{
+  TsShape shape = { rank, { count, channels } };
+  int order[TS_MAX_RANK];
+
+  for (int i = 2; i < rank; i++)
+    shape.v[i] = sizes[3 - rank + i];
+  get_channels_last (rank, order);
+  return ts_prim_new (s, device, dtype, TS_AS_INTS (shape), order);
+}
+
+TsTensor *
+ts_prim_convolve (TsScope *s, TsDirection direction, const TsWindow *w, TsTensor *a, TsTensor *b,
+                  TsTensor *bias)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+
+  TsDType dtype = a->dtype, compute = ts_compute_type (dtype);
+  TsTensor *placed[] = { a, b, bias }, *out;
+  TsDevice *device = ts_prim_place (s, compute, placed, 3);
+  TsConvolutionCommand c = { direction, *w,
+                             .bias = bias ? ts_prim_prepare (s, placed[2], compute) : NULL };
+  TsTensor *first = to_channels_last (s, placed[0], compute);
+  TsTensor *second = to_channels_last (s, placed[1], compute);
+
+  if (direction == TS_FORWARD) {
+    c.x = first;
+    c.weight = second;
+    c.y = out =
+        new_channels_last (s, device, compute, a->rank, w->batch, w->out_channels, w->output);
+  } else if (direction == TS_INPUT_GRADIENT) {
+    c.y = first;
+    c.weight = second;
+    c.x = out = new_channels_last (s, device, compute, a->rank, w->batch, w->in_channels, w->input);
+  } else {
+    c.x = first;
+    c.y = second;
+    c.weight = out = new_channels_last (s, device, compute, a->rank, w->out_channels,
+                                        w->in_channels / w->groups, w->kernel);
+  }
+  if (ts_tensor_get_numel (a) == 0 || ts_tensor_get_numel (b) == 0)
+    fill_with (s, to_channels_last (s, out, compute), c.bias);
+  else if (out && ts_tensor_get_numel (out) > 0)
+    TS_DISPATCH (s, device, convolve, &c);
+  return ts_prim_cast (s, out, dtype);
+}
+
+TsTensor *
+ts_prim_pool (TsScope *s, TsDirection direction, const TsWindow *w, TsTensor *a, TsTensor **where)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+
+  TsDType dtype = a->dtype, compute = ts_compute_type (dtype);
+  TsTensor *placed[] = { a, direction == TS_FORWARD ? NULL : *where }, *out;
+  TsDevice *device = ts_prim_place (s, compute, placed, 2);
+  TsTensor *given = to_channels_last (s, placed[0], compute);
+  TsPoolCommand c = { direction, *w };
+
+  if (direction == TS_FORWARD) {
+    c.x = given;
+    c.y = out =
+        new_channels_last (s, device, compute, a->rank, w->batch, w->in_channels, w->output);
+    c.where = *where =
+        new_channels_last (s, device, TS_INT32, a->rank, w->batch, w->in_channels, w->output);
+  } else {
+    c.y = given;
+    c.where = placed[1];
+    c.x = out = new_channels_last (s, device, compute, a->rank, w->batch, w->in_channels, w->input);
+  }
+  if (ts_tensor_get_numel (a) > 0)
+    TS_DISPATCH (s, device, pool, &c);
+  return ts_prim_cast (s, out, dtype);
+}

@@ -1,0 +1,258 @@
+#include "core/value.h"
+
+#include <inttypes.h>
+
+/* A list can hold itself, or be nested as deep as a script cares to loop. */
+#define MAX_PRINT_DEPTH 32
+#define MAX_PRINT_LENGTH (16 << 20)
+
+static TsValue *
+value_new (TsValue value)
+{
+  value.ref_count = 1;
+  return g_memdup2 (&value, sizeof value);
+}
+
+TsValue *
+ts_value_new_none (void)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_NONE });
+}
+
+TsValue *
+ts_value_new_ellipsis (void)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_ELLIPSIS });
+}
+
+TsValue *
+ts_value_new_bool (bool flag)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_BOOL, .integer = flag });
+}
+
+TsValue *
+ts_value_new_int (int64_t integer)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_INT, .integer = integer });
+}
+
+TsValue *
+ts_value_new_float (double number)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_FLOAT, .number = number });
+}
+
+TsValue *
+ts_value_new_string (const char *string)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_STRING, .string = g_strdup (string) });
+}
+
+TsValue *
+ts_value_new_dtype (TsDType dtype)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_DTYPE, .dtype = dtype });
+}
+
+TsValue *
+ts_value_new_tensor (TsTensor *tensor)
+{
+  if (!tensor)
+    return NULL;
+  return value_new ((TsValue){ .kind = TS_VALUE_TENSOR, .tensor = ts_tensor_ref (tensor) });
+}
+
+TsValue *
+ts_value_new_ints (TsInts ints)
+{
+  TsValue *tuple = ts_value_new_sequence (TS_VALUE_TUPLE);
+
+  for (int i = 0; i < ints.n; i++)
+    ts_value_take_item (tuple, ts_value_new_int (ints.v[i]));
+  return tuple;
+}
+
+TsValue *
+ts_value_new_object (const TsObjectClass *klass, gpointer data)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_OBJECT, .klass = klass, .data = data });
+}
+
+TsValue *
+ts_value_new_sequence (TsValueKind kind)
+{
+  GPtrArray *items = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_value_unref);
+
+  return value_new ((TsValue){ .kind = kind, .items = items });
+}
+
+void
+ts_value_take_item (TsValue *sequence, TsValue *item)
+{
+  g_ptr_array_add (sequence->items, item);
+}
+
+TsValue *
+ts_value_get_item (const TsValue *sequence, guint index)
+{
+  return g_ptr_array_index (sequence->items, index);
+}
+
+bool
+ts_value_is_sequence (const TsValue *value)
+{
+  return value->kind == TS_VALUE_TUPLE || value->kind == TS_VALUE_LIST;
+}
+
+bool
+ts_value_is_number (const TsValue *value)
+{
+  return value->kind >= TS_VALUE_BOOL && value->kind <= TS_VALUE_FLOAT;
+}
+
+TsValue *
+ts_value_ref (TsValue *value)
+{
+  g_atomic_int_inc (&value->ref_count);
+  return value;
+}
+
+static void
+value_free (TsValue *value)
+{
+  if (value->kind == TS_VALUE_STRING)
+    g_free (value->string);
+  else if (value->kind == TS_VALUE_TENSOR)
+    ts_tensor_unref (value->tensor);
+  else if (ts_value_is_sequence (value) || value->kind == TS_VALUE_SLICE)
+    g_ptr_array_unref (value->items);
+  else if (value->kind == TS_VALUE_OBJECT && value->klass->free)
+    value->klass->free (value->data);
+  g_free (value);
+}
+
+/* Containers wait in a list, so that freeing a deep nest does not recurse. */
+void
+ts_value_unref (TsValue *value)
+{
+  static _Thread_local GSList *waiting;
+  static _Thread_local bool freeing;
+
+  if (!value || !g_atomic_int_dec_and_test (&value->ref_count))
+    return;
+  if (value->kind < TS_VALUE_TUPLE) {
+    value_free (value);
+    return;
+  }
+  waiting = g_slist_prepend (waiting, value);
+  if (freeing)
+    return;
+  for (freeing = true; waiting;) {
+    value = waiting->data;
+    waiting = g_slist_delete_link (waiting, waiting);
+    value_free (value);
+  }
+  freeing = false;
+}
+
+const char *
+ts_value_get_type_name (const TsValue *value)
+{
+  static const char *const names[] = { "None",  "ellipsis", "bool",  "int",  "float", "str",
+                                       "dtype", "Tensor",   "tuple", "list", "slice" };
+
+  return value->kind == TS_VALUE_OBJECT ? value->klass->type_name : names[value->kind];
+}
+
+static void
+append_quoted (GString *text, const char *string)
+{
+  g_string_append_c (text, '\'');
+  for (const char *c = string; *c; c++)
+    if (*c == '\'' || *c == '\\')
+      g_string_append_printf (text, "\\%c", *c);
+    else if (*c == '\n' || *c == '\t')
+      g_string_append (text, *c == '\n' ? "\\n" : "\\t");
+    else if (g_ascii_iscntrl (*c))
+      g_string_append_printf (text, "\\x%02x", *c);
+    else
+      g_string_append_c (text, *c);
+  g_string_append_c (text, '\'');
+}
+
+static bool append_value (GString *text, const TsValue *value, int depth, GError **error);
+
+static bool
+append_items (GString *text, const TsValue *value, int depth, GError **error)
+{
+  bool list = value->kind == TS_VALUE_LIST;
+
+  g_string_append (text, list ? "[" : value->kind == TS_VALUE_SLICE ? "slice(" : "(");
+  for (guint i = 0; i < value->items->len; i++) {
+    g_string_append (text, i ? ", " : "");
+    if (depth == MAX_PRINT_DEPTH || text->len > MAX_PRINT_LENGTH) {
+      g_string_append (text, "...");
+      break;
+    }
+    if (value->fields)
+      g_string_append_printf (text, "%s=", value->fields[i]);
+    if (!append_value (text, ts_value_get_item (value, i), depth + 1, error))
+      return false;
+  }
+  g_string_append (text, list ? "]" : value->items->len == 1 ? ",)" : ")");
+  return true;
+}
+
+static bool
+append_value (GString *text, const TsValue *value, int depth, GError **error)
+{
+  g_autofree char *tensor_text = NULL;
+
+  switch (value->kind) {
+  case TS_VALUE_NONE:
+    g_string_append (text, "None");
+    break;
+  case TS_VALUE_ELLIPSIS:
+    g_string_append (text, "Ellipsis");
+    break;
+  case TS_VALUE_BOOL:
+    g_string_append (text, value->integer ? "True" : "False");
+    break;
+  case TS_VALUE_INT:
+    g_string_append_printf (text, "%" PRId64, value->integer);
+    break;
+  case TS_VALUE_FLOAT:
+    ts_dtype_append_element (text, TS_FLOAT64, &value->number);
+    break;
+  case TS_VALUE_STRING:
+    append_quoted (text, value->string);
+    break;
+  case TS_VALUE_DTYPE:
+    g_string_append (text, ts_dtype_get_name (value->dtype));
+    break;
+  case TS_VALUE_TENSOR:
+    tensor_text = ts_tensor_to_string (value->tensor, error);
+    if (!tensor_text)
+      return false;
+    g_string_append (text, tensor_text);
+    break;
+  case TS_VALUE_OBJECT:
+    if (value->klass->describe)
+      value->klass->describe (value->data, text);
+    else
+      g_string_append_printf (text, "<%s>", value->klass->type_name);
+    break;
+  default:
+    return append_items (text, value, depth, error);
+  }
+  return true;
+}
+
+char *
+ts_value_to_string (const TsValue *value, GError **error)
+{
+  GString *text = g_string_new (NULL);
+
+  return g_string_free (text, !append_value (text, value, 0, error));
+}

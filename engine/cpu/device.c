@@ -1,0 +1,121 @@
+/* The CPU as a device: it hands each command to the kernels for its type and this processor. */
+#include "cpu/kernels/kernels.h"
+
+#include <omp.h>
+#include <unistd.h>
+
+/* Below this many elements, waking a second thread costs more than it saves. */
+#define PARALLEL_COST 24000
+
+static const TsKernels *float32_kernels = &ts_kernels_float32_baseline;
+static const TsKernels *float64_kernels = &ts_kernels_float64_baseline;
+
+void
+ts_cpu_run (int64_t count, int64_t cost, TsTaskFunc run, void *data)
+{
+  if (count == 1 || cost < PARALLEL_COST) {
+    for (int64_t task = 0; task < count; task++)
+      run (data, task);
+    return;
+  }
+#pragma omp parallel for schedule(static)
+  for (int64_t task = 0; task < count; task++)
+    run (data, task);
+}
+
+static const TsKernels *
+get_kernels (TsDevice *device, TsDType compute)
+{
+  __atomic_add_fetch (&device->counters.dispatches, 1, __ATOMIC_RELAXED);
+  if (compute == TS_INT64)
+    return &ts_kernels_int64_baseline;
+  return compute == TS_FLOAT32 ? float32_kernels : float64_kernels;
+}
+
+#define FORWARD(name, Command, type)                                                               \
+  static bool cpu_##name (TsDevice *device, const Command *c, GError **error)                      \
+  {                                                                                                \
+    return get_kernels (device, type)->name (c, error);                                            \
+  }
+
+FORWARD (map, TsMapCommand, c->compute)
+FORWARD (reduce, TsAxisCommand, c->compute)
+FORWARD (scan, TsAxisCommand, c->compute)
+FORWARD (sort, TsAxisCommand, c->compute)
+FORWARD (product, TsProductCommand, c->out->dtype)
+FORWARD (scatter, TsIndexCommand, c->table->dtype)
+FORWARD (convolve, TsConvolutionCommand, c->x->dtype)
+FORWARD (pool, TsPoolCommand, c->x->dtype)
+FORWARD (rows, TsRowsCommand, TS_FLOAT32)
+FORWARD (random, TsRandomCommand, c->out->dtype)
+
+static bool
+cpu_supports (TsDType dtype)
+{
+  return true;
+}
+
+static bool
+cpu_allocate (TsDevice *device, TsStorage *storage, GError **error)
+{
+  storage->data = ts_cpu_allocate (storage->size, error);
+  return storage->data != NULL;
+}
+
+static void
+cpu_free (TsDevice *device, TsStorage *storage)
+{
+  ts_cpu_free (storage->data, storage->size);
+}
+
+static const TsBackend backend = {
+  .supports = cpu_supports,
+  .allocate = cpu_allocate,
+  .free = cpu_free,
+  .map = cpu_map,
+  .reduce = cpu_reduce,
+  .scan = cpu_scan,
+  .sort = cpu_sort,
+  .product = cpu_product,
+  .gather = ts_cpu_gather,
+  .scatter = cpu_scatter,
+  .convolve = cpu_convolve,
+  .pool = cpu_pool,
+  .rows = cpu_rows,
+  .random = cpu_random,
+};
+
+/* TENSORSCOPE_CPU=baseline or avx2 holds the choice down, so that tests reach every variant. */
+static const char *
+choose_kernels (void)
+{
+#ifdef __x86_64__
+  const char *limit = g_getenv ("TENSORSCOPE_CPU");
+
+  if (g_strcmp0 (limit, "baseline") != 0 && __builtin_cpu_supports ("avx2")
+      && __builtin_cpu_supports ("fma")) {
+    bool wide = g_strcmp0 (limit, "avx2") != 0 && __builtin_cpu_supports ("avx512vl")
+                && __builtin_cpu_supports ("avx512dq") && __builtin_cpu_supports ("avx512bw");
+
+    float32_kernels = wide ? &ts_kernels_float32_avx512 : &ts_kernels_float32_avx2;
+    float64_kernels = &ts_kernels_float64_avx2;
+    return wide ? "CPU with AVX-512" : "CPU with AVX2";
+  }
+#endif
+  return "CPU";
+}
+
+TsDevice *
+ts_device_get_cpu (void)
+{
+  static TsDevice cpu = { &backend, { .name = "cpu" } };
+  static gsize ready;
+
+  if (g_once_init_enter (&ready)) {
+    cpu.info.description = choose_kernels ();
+    cpu.info.threads = omp_get_max_threads ();
+    cpu.info.memory = (uint64_t) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+    g_once_init_leave (&ready, 1);
+  }
+  return &cpu;
+}

@@ -1,0 +1,205 @@
+/* Runs a formula a block at a time. Each step is one vector loop over the block, whose values stay
+ * in the first-level cache. */
+#include "cpu/kernels/variant.h"
+
+#include <string.h>
+
+#define BLOCK 512
+#define BLOCKS_PER_TASK 16
+#define LONG_ROW 128 /* blocks do not cross the ends of rows this long */
+
+typedef struct {
+  const TsMapCommand *c;
+  int64_t span; /* a block lies within one span: a row, or everything */
+  int64_t blocks_per_span, n_blocks;
+} Job;
+
+static inline bool
+is_uniform (const TsMapCommand *c, const TsOperand *operand)
+{
+  for (int i = 0; i < c->rank && operand->storage; i++)
+    if (operand->strides[i] != 0)
+      return false;
+  return true;
+}
+
+/* The block's elements in place, if they are adjacent and of the compute type. */
+static inline T *
+find_in_place (const TsMapCommand *c, const TsOperand *operand, const int64_t *position, int64_t n)
+{
+  int64_t offset = operand->offset, expected = 1;
+  int last = c->rank - 1;
+  bool one_row = position[last] + n <= c->shape[last];
+
+  if (operand->dtype != T_DTYPE)
+    return NULL;
+  for (int i = last; i >= 0; i--) {
+    if (operand->strides[i] != expected && (i == last || !one_row))
+      return NULL;
+    offset += position[i] * operand->strides[i];
+    expected *= c->shape[i];
+  }
+  return (T *) operand->storage->data + offset;
+}
+
+INLINE void
+load_run (T *to, const char *from, TsDType dtype, int64_t stride, int64_t n)
+{
+  if (dtype == T_DTYPE && stride == 1)
+    EACH (i, n)
+  to[i] = ((const T *) from)[i];
+  else if (dtype == T_DTYPE && stride == 0) EACH (i, n) to[i] = *(const T *) from;
+  else if (dtype == TS_UINT8 && stride == 1) EACH (i, n) to[i] = ((const uint8_t *) from)[i];
+  else ts_dtype_convert (to, T_DTYPE, 1, from, dtype, stride, n);
+}
+
+/* Loads or stores a block, one run of the last axis at a time. */
+static void
+exchange (const TsMapCommand *c, const TsOperand *operand, const int64_t *start, T *block,
+          int64_t n, bool store)
+{
+  int64_t position[TS_MAX_RANK], offset = operand->offset;
+  int64_t size = (int64_t) ts_dtype_get_size (operand->dtype);
+  int last = c->rank - 1;
+
+  for (int i = 0; i <= last; i++) {
+    position[i] = start[i];
+    offset += start[i] * operand->strides[i];
+  }
+  for (int64_t done = 0, run; done < n; done += run) {
+    char *data = (char *) operand->storage->data + offset * size;
+
+    run = MIN (n - done, c->shape[last] - position[last]);
+    if (store)
+      ts_dtype_convert (data, operand->dtype, operand->strides[last], block + done, T_DTYPE, 1,
+                        run);
+    else
+      load_run (block + done, data, operand->dtype, operand->strides[last], run);
+    offset -= position[last] * operand->strides[last];
+    position[last] = 0;
+    for (int i = last - 1; i >= 0; i--) {
+      offset += operand->strides[i];
+      if (++position[i] < c->shape[i])
+        break;
+      offset -= position[i] * operand->strides[i];
+      position[i] = 0;
+    }
+  }
+}
+
+static bool
+all_finite (const T *values, int64_t n)
+{
+  int bad = 0;
+
+#pragma omp simd reduction(| : bad)
+  for (int64_t i = 0; i < n; i++)
+    bad |= is_nan (values[i] * 0);
+  return !bad;
+}
+
+static void
+run_block (const TsMapCommand *c, T (*slots)[BLOCK], const T **values, const bool *constant,
+           int64_t start, int64_t n)
+{
+  const TsFormula *f = c->formula;
+  const TsOperand *outputs = c->operands + f->n_inputs;
+  int64_t position[TS_MAX_RANK], rest = start;
+  T *direct = NULL;
+
+  for (int i = c->rank - 1; i > 0; i--) {
+    position[i] = rest % c->shape[i];
+    rest /= c->shape[i];
+  }
+  position[0] = rest;
+  for (int i = 0; i < f->n_steps; i++) {
+    const TsStep *step = &f->steps[i];
+    const uint8_t *o = step->operands;
+    T *out = slots[step->slot];
+
+    if (constant[i])
+      continue;
+    if (step->instruction == TS_I_INPUT) {
+      T *data = find_in_place (c, &c->operands[o[0]], position, n);
+
+      if (!data)
+        exchange (c, &c->operands[o[0]], position, out, n, false);
+      out = data ? data : out;
+    } else if (step->instruction == TS_I_INDEX)
+      EACH (k, n)
+    out[k] = (T) (start + k);
+    else
+    {
+      if (i == f->n_steps - 1 && i == f->outputs[0])
+        direct = find_in_place (c, outputs, position, n);
+      out = direct ? direct : out;
+      KERNEL (execute) (step->instruction, out, values[o[0]], values[o[1]], values[o[2]], n);
+    }
+    values[i] = out;
+  }
+  if (c->alarm && !all_finite (values[f->outputs[0]], n))
+    __atomic_store_n ((int32_t *) ts_tensor_get_data (c->alarm), 1, __ATOMIC_RELAXED);
+  for (int i = direct ? 1 : 0; i < f->n_outputs; i++) {
+    T *data = find_in_place (c, &outputs[i], position, n);
+
+    if (data)
+      memmove (data, values[f->outputs[i]], n * sizeof (T));
+    else
+      exchange (c, &outputs[i], position, (T *) values[f->outputs[i]], n, true);
+  }
+}
+
+static void
+run_task (void *data, int64_t task)
+{
+  const Job *job = data;
+  const TsMapCommand *c = job->c;
+  const TsFormula *f = c->formula;
+  T slots[f->n_slots][BLOCK] ALIGNED;
+  const T *values[TS_FORMULA_MAX_STEPS];
+  bool constant[TS_FORMULA_MAX_STEPS];
+
+  for (int i = 0; i < f->n_steps; i++) {
+    const TsStep *step = &f->steps[i];
+    const TsOperand *input =
+        step->instruction == TS_I_INPUT ? &c->operands[step->operands[0]] : NULL;
+    T value, *slot = slots[step->slot];
+
+    values[i] = slot;
+    constant[i] = step->instruction == TS_I_LITERAL || (input && is_uniform (c, input));
+    if (!constant[i])
+      continue;
+    if (!input)
+      ts_dtype_convert (&value, T_DTYPE, 1, &step->literal, TS_FLOAT64, 1, 1);
+    else if (!input->storage)
+      memcpy (&value, &input->number, sizeof value);
+    else
+      ts_dtype_convert (&value, T_DTYPE, 1,
+                        (char *) input->storage->data
+                            + input->offset * ts_dtype_get_size (input->dtype),
+                        input->dtype, 1, 1);
+    EACH (k, MIN (BLOCK, job->span))
+    slot[k] = value;
+  }
+
+  int64_t end = MIN ((task + 1) * BLOCKS_PER_TASK, job->n_blocks);
+  for (int64_t block = task * BLOCKS_PER_TASK; block < end; block++) {
+    int64_t within = block % job->blocks_per_span * BLOCK;
+
+    run_block (c, slots, values, constant, block / job->blocks_per_span * job->span + within,
+               MIN (BLOCK, job->span - within));
+  }
+}
+
+bool
+KERNEL (map) (const TsMapCommand *c, GError **error)
+{
+  int64_t row = c->shape[c->rank - 1];
+  Job job = { c, row >= LONG_ROW ? row : c->count };
+
+  job.blocks_per_span = ts_ceil_div (job.span, BLOCK);
+  job.n_blocks = c->count / job.span * job.blocks_per_span;
+  ts_cpu_run (ts_ceil_div (job.n_blocks, BLOCKS_PER_TASK), c->count * (1 + c->formula->n_steps / 8),
+              run_task, &job);
+  return true;
+}

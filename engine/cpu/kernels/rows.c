@@ -1,0 +1,233 @@
+/* The float32 row kernels: softmax, layer norm and cross-entropy. */
+#include "cpu/kernels/maths.h"
+
+#define ELEMENTS_PER_TASK 4096
+#define SUM(i, n, ...)                                                                             \
+  _Pragma (G_STRINGIFY (omp simd reduction (+ : __VA_ARGS__))) for (int64_t i = 0; (i) < (n); (i)++)
+
+typedef struct {
+  const TsRowsCommand *c;
+  int64_t rows_per_task;
+  const float *x, *a, *b, *statistics;
+  float *out, *extra;
+} Job;
+
+/* NaN is skipped here, and reaches the result through the sum. */
+INLINE float
+find_largest (const float *x, float scale, int64_t n)
+{
+  float largest = -INFINITY;
+
+#pragma omp simd reduction(max : largest)
+  for (int64_t i = 0; i < n; i++)
+    largest = x[i] * scale > largest ? x[i] * scale : largest;
+  return largest;
+}
+
+/* The logarithm of the sum of exp (x - largest). */
+INLINE float
+find_log_total (const float *x, float largest, int64_t n)
+{
+  float total = 0;
+
+  SUM (i, n, total)
+  total += fast_exp (x[i] - largest);
+  return logf (total);
+}
+
+static void
+softmax (const float *x, float *out, float scale, int64_t kept, int64_t n)
+{
+  float largest = find_largest (x, scale, kept), total = 0;
+  int64_t rounded = MIN (n, ts_ceil_div (kept, LANES) * LANES); /* spares a scalar tail */
+
+  SUM (i, rounded, total)
+  {
+    float e = fast_exp (x[i] * scale - largest);
+
+    out[i] = (int32_t) i < (int32_t) kept ? e : 0;
+    total += out[i];
+  }
+
+  float factor = 1 / total;
+  EACH (i, rounded)
+  out[i] *= factor;
+  memset (out + rounded, 0, (n - rounded) * sizeof (float));
+}
+
+static void
+softmax_gradient (const float *y, const float *g, float *out, float scale, int64_t n)
+{
+  float dot = 0;
+
+  SUM (i, n, dot)
+  dot += y[i] * g[i];
+  EACH (i, n)
+  out[i] = scale * y[i] * (g[i] - dot);
+}
+
+static void
+log_softmax (const float *x, float *out, int64_t n)
+{
+  float largest = find_largest (x, 1, n), log_total = find_log_total (x, largest, n);
+
+  EACH (i, n)
+  out[i] = x[i] - largest - log_total;
+}
+
+static void
+log_softmax_gradient (const float *y, const float *g, float *out, int64_t n)
+{
+  float total = 0;
+
+  SUM (i, n, total)
+  total += g[i];
+  EACH (i, n)
+  out[i] = g[i] - fast_exp (y[i]) * total;
+}
+
+static void
+normalize (const Job *job, int64_t row, int64_t n)
+{
+  const float *x = job->x + row * n, *weight = job->a, *bias = job->b;
+  float *out = job->out + row * n, mean = 0, variance = 0;
+
+  SUM (i, n, mean)
+  mean += x[i];
+  mean /= (float) n;
+  SUM (i, n, variance)
+  variance += (x[i] - mean) * (x[i] - mean);
+
+  float factor = 1 / sqrtf (variance / (float) n + job->c->scale);
+  EACH (i, n)
+  out[i] = (x[i] - mean) * factor;
+  if (weight)
+    EACH (i, n)
+  out[i] *= weight[i];
+  if (bias)
+    EACH (i, n)
+  out[i] += bias[i];
+  job->extra[2 * row] = mean;
+  job->extra[2 * row + 1] = factor;
+}
+
+static void
+normalize_gradient (const Job *job, int64_t row, int64_t n)
+{
+  const float *x = job->x + row * n, *weight = job->a, *g = job->b + row * n;
+  float mean = job->statistics[2 * row], factor = job->statistics[2 * row + 1];
+  float *out = job->out + row * n, total = 0, dot = 0;
+
+  if (job->extra)
+    EACH (i, n)
+  job->extra[row * n + i] = g[i] * (x[i] - mean) * factor;
+  if (weight) {
+    EACH (i, n)
+    out[i] = g[i] * weight[i];
+    g = out;
+  }
+  SUM (i, n, total)
+  total += g[i];
+  SUM (i, n, dot)
+  dot += g[i] * (x[i] - mean);
+  total /= (float) n;
+  dot *= factor * factor / (float) n;
+  EACH (i, n)
+  out[i] = factor * (g[i] - total - (x[i] - mean) * dot);
+}
+
+static void
+cross_entropy (const Job *job, int64_t row, int64_t n)
+{
+  const float *x = job->x + row * n;
+  int64_t label = ((const int64_t *) job->a)[row];
+  float largest = find_largest (x, 1, n), log_total = find_log_total (x, largest, n);
+  bool counted = label != job->c->ignored;
+
+  job->out[2 * row] = counted ? log_total - (x[label] - largest) : 0;
+  job->out[2 * row + 1] = counted;
+  job->extra[row] = largest + log_total;
+}
+
+static void
+cross_entropy_gradient (const Job *job, int64_t row, int64_t n)
+{
+  const float *x = job->x + row * n;
+  int64_t label = ((const int64_t *) job->a)[row];
+  float *out = job->out + row * n, g = job->b[row * job->c->gradient_row];
+  float log_total = job->statistics[row];
+
+  if (label == job->c->ignored) {
+    memset (out, 0, n * sizeof (float));
+    return;
+  }
+  EACH (i, n)
+  out[i] = g * fast_exp (x[i] - log_total);
+  out[label] -= g;
+}
+
+static void
+run_rows (void *data, int64_t task)
+{
+  const Job *job = data;
+  const TsRowsCommand *c = job->c;
+  int64_t n = c->length, end = MIN ((task + 1) * job->rows_per_task, c->rows);
+
+  for (int64_t row = task * job->rows_per_task; row < end; row++) {
+    int64_t at = row * n;
+
+    switch (c->kernel) {
+    case TS_ROWS_SOFTMAX:
+      softmax (job->x + at, job->out + at, c->scale, c->causal ? MIN (row % c->causal + 1, n) : n,
+               n);
+      break;
+    case TS_ROWS_SOFTMAX_GRADIENT:
+      softmax_gradient (job->x + at, job->a + at, job->out + at, c->scale, n);
+      break;
+    case TS_ROWS_LOG_SOFTMAX:
+      log_softmax (job->x + at, job->out + at, n);
+      break;
+    case TS_ROWS_LOG_SOFTMAX_GRADIENT:
+      log_softmax_gradient (job->x + at, job->a + at, job->out + at, n);
+      break;
+    case TS_ROWS_NORM:
+      normalize (job, row, n);
+      break;
+    case TS_ROWS_NORM_GRADIENT:
+      normalize_gradient (job, row, n);
+      break;
+    case TS_ROWS_CROSS_ENTROPY:
+      cross_entropy (job, row, n);
+      break;
+    case TS_ROWS_CROSS_ENTROPY_GRADIENT:
+      cross_entropy_gradient (job, row, n);
+      break;
+    }
+  }
+}
+
+static void *
+data_of (const TsTensor *tensor)
+{
+  return tensor ? ts_tensor_get_data (tensor) : NULL;
+}
+
+bool
+KERNEL (rows) (const TsRowsCommand *c, GError **error)
+{
+  Job job = { c,
+              ts_ceil_div (ELEMENTS_PER_TASK, c->length),
+              data_of (c->x),
+              data_of (c->a),
+              data_of (c->b),
+              data_of (c->c),
+              data_of (c->out),
+              data_of (c->extra) };
+  const int64_t *labels = data_of (c->a);
+
+  for (int64_t row = 0; row < c->rows && c->kernel >= TS_ROWS_CROSS_ENTROPY; row++)
+    if (labels[row] != c->ignored && (labels[row] < 0 || labels[row] >= c->length))
+      return ts_set_index_error (error, labels[row], c->length);
+  ts_cpu_run (ts_ceil_div (c->rows, job.rows_per_task), c->rows * c->length * 4, run_rows, &job);
+  return true;
+}

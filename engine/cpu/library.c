@@ -1,0 +1,42 @@
+/* The one call into oneDNN. */
+#include "cpu/cpu.h"
+
+#ifdef TS_HAVE_ONEDNN
+#include <dnnl.h>
+#include <omp.h>
+
+/* A matrix as BLAS takes it: plain or transposed, with a leading dimension. */
+static bool
+describe (const int64_t strides[2], int64_t rows, int64_t columns, char *form, int64_t *leading)
+{
+  bool plain = strides[1] == 1 && strides[0] >= columns;
+
+  *form = plain ? 'N' : 'T';
+  *leading = strides[plain ? 0 : 1];
+  return plain || (strides[0] == 1 && strides[1] >= rows);
+}
+#endif
+
+bool
+ts_cpu_library_product (int64_t m, int64_t n, int64_t k, const float *a, const int64_t a_strides[2],
+                        const float *b, const int64_t b_strides[2], bool accumulate, float *c,
+                        int64_t c_stride)
+{
+#ifdef TS_HAVE_ONEDNN
+  char a_form, b_form;
+  int64_t lda, ldb;
+
+  if (!describe (a_strides, m, k, &a_form, &lda) || !describe (b_strides, k, n, &b_form, &ldb))
+    return false;
+
+  /* Its bits change with its number of threads. */
+  int threads = omp_get_max_threads ();
+  omp_set_num_threads (1);
+  dnnl_status_t status =
+      dnnl_sgemm (a_form, b_form, m, n, k, 1, a, lda, b, ldb, accumulate ? 1 : 0, c, c_stride);
+  omp_set_num_threads (threads);
+  return status == dnnl_success;
+#else
+  return false;
+#endif
+}

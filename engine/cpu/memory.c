@@ -1,0 +1,100 @@
+#include "cpu/cpu.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define CACHE_LIMIT ((size_t) 1 << 30)
+#define LARGEST_CACHED ((size_t) 256 << 20)
+#define HUGE_PAGE ((size_t) 2 << 20)
+#define N_CLASSES 256
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SANITIZED 1
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) && !defined(SANITIZED)
+#define SANITIZED 1
+#endif
+#ifndef SANITIZED
+#define SANITIZED 0
+#endif
+
+static GMutex lock;
+static void *free_blocks[N_CLASSES]; /* each points to the next; the warmest is first */
+static size_t cached_bytes;
+
+/* Four classes to each power of two. A sanitizer must see every block as it is. */
+static int
+round_to_class (size_t *size)
+{
+  if (SANITIZED || *size > LARGEST_CACHED)
+    return -1;
+
+  int shift = (int) g_bit_storage (MAX (*size, 256) - 1) - 3;
+  size_t steps = ((MAX (*size, 256) - 1) >> shift) + 1;
+
+  *size = steps << shift;
+  return shift * 4 + (int) steps - 5;
+}
+
+static void
+empty_cache (void)
+{
+  for (int i = 0; i < N_CLASSES; i++)
+    while (free_blocks[i]) {
+      void *block = free_blocks[i];
+
+      free_blocks[i] = *(void **) block;
+      free (block);
+    }
+  cached_bytes = 0;
+}
+
+void *
+ts_cpu_allocate (size_t size, GError **error)
+{
+  int class = round_to_class (&size);
+  void *block = NULL;
+
+  g_mutex_lock (&lock);
+  if (class >= 0 && free_blocks[class]) {
+    block = free_blocks[class];
+    free_blocks[class] = *(void **) block;
+    cached_bytes -= size;
+  } else {
+    ts_device_get_cpu ()->counters.allocations++;
+    if (cached_bytes + size > CACHE_LIMIT)
+      empty_cache ();
+  }
+  g_mutex_unlock (&lock);
+  if (block)
+    return block;
+
+  /* The kernel would promise more than the machine has, and kill us on first use. */
+  if (size > ts_device_get_cpu ()->info.memory
+      || posix_memalign (&block, size >= HUGE_PAGE ? HUGE_PAGE : 64, size) != 0) {
+    g_autofree char *amount = g_format_size_full (size, G_FORMAT_SIZE_IEC_UNITS);
+
+    g_set_error (error, TS_ERROR, TS_ERROR_MEMORY, "there is not enough memory for %s", amount);
+    return NULL;
+  }
+  if (size >= HUGE_PAGE)
+    madvise (block, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  return block;
+}
+
+void
+ts_cpu_free (void *block, size_t size)
+{
+  int class = round_to_class (&size);
+
+  g_mutex_lock (&lock);
+  if (block && class >= 0 && cached_bytes + size <= CACHE_LIMIT) {
+    *(void **) block = free_blocks[class];
+    free_blocks[class] = g_steal_pointer (&block);
+    cached_bytes += size;
+  }
+  g_mutex_unlock (&lock);
+  free (block);
+}

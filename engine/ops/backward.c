@@ -1,0 +1,260 @@
+/* The backward pass. Nodes run from the latest to the earliest, which is a topological order. */
+#include "ops/define.h"
+
+typedef struct {
+  TsNode *node;
+  TsTensor *gradient;
+} Pending;
+
+struct TsBackward {
+  TsScope *s;
+  TsBackwardFlags flags;
+  bool create_graph;
+  GTree *pending;  /* by serial */
+  TsNode *current; /* the node last run */
+  GPtrArray *sent; /* NULL if nobody will ask */
+};
+
+static int
+compare_serials (gconstpointer a, gconstpointer b, gpointer data)
+{
+  uint64_t x = ((const TsNode *) a)->serial, y = ((const TsNode *) b)->serial;
+
+  return (x > y) - (x < y);
+}
+
+static void
+pending_free (Pending *pending)
+{
+  ts_node_unref (pending->node);
+  ts_tensor_unref (pending->gradient);
+  g_free (pending);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Pending, pending_free)
+
+static void
+unref_if_any (gpointer tensor)
+{
+  if (tensor)
+    ts_tensor_unref (tensor);
+}
+
+static bool
+is_private (const TsTensor *x)
+{
+  return x->ref_count == 1 && x->storage->ref_count == 1 && ts_tensor_is_dense (x)
+         && x->storage->size == ts_tensor_get_numel (x) * ts_dtype_get_size (x->dtype);
+}
+
+static void
+send (TsBackward *pass, TsNode *node, TsTensor *gradient)
+{
+  Pending *pending = g_tree_lookup (pass->pending, node);
+
+  if (pending)
+    gradient = ts_add (pass->s, pending->gradient, gradient);
+  if (!gradient)
+    return;
+  pending = g_new (Pending, 1);
+  *pending = (Pending){ ts_node_ref (node), ts_tensor_ref (gradient) };
+  g_tree_insert (pass->pending, node, pending);
+}
+
+static TsTensor *
+fit (TsScope *s, TsTensor *gradient, const TsTensor *like)
+{
+  gradient = ts_to_dtype (s, ts_sum_to (s, gradient, ts_tensor_get_shape (like)), like->dtype);
+  return ts_to_device (s, gradient, like->storage->device);
+}
+
+static TsBackward *
+start (TsScope *s, TsTensor *root, TsTensor *seed, TsBackwardFlags flags)
+{
+  if (!ts_tensor_get_requires_grad (root))
+    return ts_fail (s, "the tensor does not depend on any that requires a gradient");
+  if (!seed && ts_tensor_get_numel (root) != 1)
+    return ts_fail (s, "a tensor of shape %s needs a gradient to start from; sum it first",
+                    TS_SHOW (root));
+  if (seed && !ts_ints_equal (ts_tensor_get_shape (seed), ts_tensor_get_shape (root)))
+    return ts_fail (s, "the gradient has shape %s, but the tensor %s", TS_SHOW (seed),
+                    TS_SHOW (root));
+
+  guint mark = ts_scope_mark (s);
+  g_autoptr (TsBackward) pass = g_new0 (TsBackward, 1);
+  pass->s = s;
+  pass->flags = flags | s->backward_flags;
+  pass->pending = g_tree_new_full (compare_serials, NULL, NULL, (GDestroyNotify) pending_free);
+  send (pass, root->node, seed ? fit (s, seed, root) : ts_ones_like (s, root));
+  ts_scope_release (s, mark);
+  return ts_scope_failed (s) ? NULL : g_steal_pointer (&pass);
+}
+
+TsBackward *
+ts_backward_new (TsScope *s, TsTensor *root, TsTensor *seed, TsBackwardFlags flags)
+{
+  TS_ENTER_AS (s, "backward");
+
+  TsBackward *pass = start (s, root, seed, flags);
+  if (pass)
+    pass->sent = g_ptr_array_new_with_free_func (unref_if_any);
+  return pass;
+}
+
+void
+ts_backward_free (TsBackward *pass)
+{
+  g_tree_unref (pass->pending);
+  g_clear_pointer (&pass->current, ts_node_unref);
+  g_clear_pointer (&pass->sent, g_ptr_array_unref);
+  g_free (pass);
+}
+
+TsNode *
+ts_backward_peek (TsBackward *pass)
+{
+  GTreeNode *last = g_tree_node_last (pass->pending);
+
+  return last ? g_tree_node_key (last) : NULL;
+}
+
+TsTensor *
+ts_backward_get_sent (TsBackward *pass, int index)
+{
+  return (guint) index < pass->sent->len ? g_ptr_array_index (pass->sent, index) : NULL;
+}
+
+/* A leaf's gradient may be changed in place, so it must share its memory with nothing. */
+static void
+keep_gradient (TsScope *s, TsNode *node, TsTensor *gradient)
+{
+  bool accumulates = ts_node_is_leaf (node) || node->retains_grad;
+
+  if (node->grad && accumulates)
+    gradient = ts_add (s, node->grad, gradient);
+  else if (accumulates && !is_private (gradient))
+    gradient = ts_clone (s, gradient);
+  if (!gradient)
+    return;
+  g_clear_pointer (&node->grad, ts_tensor_unref);
+  node->grad = ts_tensor_new_alias (gradient);
+}
+
+static void
+propagate (TsBackward *pass, TsNode *node, TsTensor *gradient)
+{
+  TsFlow flow = { node, gradient, .attributes = node->attributes };
+
+  for (flow.input = 0; flow.input < node->n_inputs && !ts_scope_failed (pass->s); flow.input++) {
+    const TsEdge *edge = &node->inputs[flow.input];
+    TsTensor *result = NULL;
+
+    if (edge->parent && edge->parent->requires_grad) {
+      Pending *so_far = g_tree_lookup (pass->pending, edge->parent);
+      bool lend = so_far && !pass->sent && !pass->create_graph && is_private (so_far->gradient);
+
+      flow.partial = lend ? so_far->gradient : NULL;
+      result = node->gradient (pass->s, &flow);
+      if (result && result != flow.partial && (result = fit (pass->s, result, edge->value)))
+        send (pass, edge->parent, result);
+    }
+    if (pass->sent)
+      g_ptr_array_add (pass->sent, result ? ts_tensor_ref (result) : NULL);
+  }
+}
+
+static void
+explain_failure (TsScope *s, const TsNode *node)
+{
+  if (s->error->domain != TS_ERROR || s->error->code == TS_ERROR_DEVICE)
+    return;
+  if (node->site)
+    g_prefix_error (&s->error, "backward through line %d: ", node->site->line);
+  else
+    g_prefix_error (&s->error, "backward: ");
+}
+
+static TsNode *
+step (TsBackward *pass, bool keep)
+{
+  TsScope *s = pass->s;
+  TsNode *node = ts_backward_peek (pass);
+
+  if (!node || ts_scope_failed (s))
+    return NULL;
+
+  g_autoptr (Pending) pending = g_tree_lookup (pass->pending, node);
+  guint mark = ts_scope_mark (s);
+  TsScopeFlags flags = s->flags;
+  const char *operation = s->operation;
+
+  g_tree_steal (pass->pending, node);
+  g_clear_pointer (&pass->current, ts_node_unref);
+  pass->current = ts_node_ref (node);
+  if (pass->sent)
+    g_ptr_array_set_size (pass->sent, 0);
+  s->flags = pass->create_graph ? flags & ~TS_SCOPE_NO_GRAD : flags | TS_SCOPE_NO_GRAD;
+  s->operation = node->site ? node->site->operation : node->operation;
+  if (keep
+      && (ts_node_is_leaf (node) || node->retains_grad || pass->flags & TS_BACKWARD_KEEP_GRADS))
+    keep_gradient (s, node, pending->gradient);
+  if (node->released)
+    ts_fail (s, "an earlier backward pass has released what its gradient needs");
+  else if (node->gradient)
+    propagate (pass, node, pending->gradient);
+  if (node->gradient && keep && pass->flags & TS_BACKWARD_RELEASE)
+    ts_node_release (node);
+  s->flags = flags;
+  s->operation = operation;
+  ts_scope_release (s, mark);
+  if (!ts_scope_failed (s))
+    return node;
+  explain_failure (s, node);
+  return NULL;
+}
+
+TsNode *
+ts_backward_step (TsBackward *pass)
+{
+  return step (pass, true);
+}
+
+bool
+ts_backward (TsScope *s, TsTensor *root, TsTensor *seed, TsBackwardFlags flags)
+{
+  TS_ENTER (s);
+
+  g_autoptr (TsBackward) pass = start (s, root, seed, flags);
+  while (pass && step (pass, true))
+    continue;
+  return !ts_scope_failed (s);
+}
+
+bool
+ts_grad (TsScope *s, TsTensor *root, TsTensor *seed, TsTensor *const *inputs, int n_inputs,
+         bool create_graph, TsTensor **grads)
+{
+  TS_ENTER (s);
+
+  uint64_t earliest = UINT64_MAX;
+  for (int i = 0; i < n_inputs; i++) {
+    if (!ts_tensor_get_requires_grad (inputs[i]))
+      return ts_fail (s, "input %d does not require a gradient", i);
+    earliest = MIN (earliest, inputs[i]->node->serial);
+    grads[i] = NULL;
+  }
+
+  g_autoptr (TsBackward) pass = start (s, root, seed, 0);
+  for (TsNode *node; pass && (node = ts_backward_peek (pass));) {
+    TsTensor *gradient = ((Pending *) g_tree_lookup (pass->pending, node))->gradient;
+
+    for (int i = 0; i < n_inputs; i++)
+      if (inputs[i]->node == node)
+        grads[i] = ts_scope_take (s, create_graph ? ts_tensor_ref (gradient)
+                                                  : ts_tensor_new_alias (gradient));
+    pass->create_graph = create_graph;
+    if (node->serial <= earliest || !step (pass, false))
+      break;
+  }
+  return !ts_scope_failed (s);
+}

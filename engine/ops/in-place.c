@@ -1,0 +1,215 @@
+/* Changing tensors in place, and what that does to their histories and to those of their views. */
+#include "ops/define.h"
+
+#include <string.h>
+
+#define FAMILY "In place"
+
+TsTensor *
+ts_record_view (TsScope *s, TsTensor *view, const TsRecord *record)
+{
+  TsTensor *x = record->inputs[0];
+
+  if (!ts_record (s, view, record))
+    return NULL;
+  view->is_number = false;
+  if (ts_is_recording (s) && view->storage == x->storage) {
+    view->base = ts_tensor_ref (x->base ? x->base : x);
+    view->base_history = view->base->history;
+  }
+  return view;
+}
+
+/* Where each element of a view lies in its base, counted row-major. Found by numbering the base's
+ * elements in a block of memory like its own, and looking at that through the view. */
+static TsTensor *
+find_positions (TsScope *s, TsTensor *base, TsTensor *view)
+{
+  int64_t low = 0, high = 0, count = ts_tensor_get_numel (base);
+
+  if (count > 0)
+    ts_find_extent (base->rank, base->shape, base->strides, base->offset, &low, &high);
+
+  TsTensor *block =
+      ts_prim_new (s, base->storage->device, TS_INT64, TS_INTS (high + 1 - low), NULL);
+  TsTensor *twins[] = { ts_prim_alias (s, block), ts_prim_alias (s, block) };
+  if (!block)
+    return NULL;
+  for (int i = 0; i < 2; i++) {
+    const TsTensor *like = i ? view : base;
+
+    twins[i]->rank = like->rank;
+    twins[i]->offset = like->offset - low;
+    memcpy (twins[i]->shape, like->shape, sizeof like->shape);
+    memcpy (twins[i]->strides, like->strides, sizeof like->strides);
+  }
+  ts_prim_copy (s, twins[0], ts_prim_reshape (s, ts_count_to (s, count, base), TS_SHAPE (base)));
+  return ts_flatten (s, twins[1], 0, -1);
+}
+
+static TsTensor *
+view_gradient (TsScope *s, TsFlow *f)
+{
+  TsTensor *base = ts_flow_like (f, 0), *zeros = ts_flatten (s, ts_zeros_like (s, base), 0, -1);
+  TsTensor *positions = find_positions (s, base, f->node->value);
+
+  return ts_reshape (s, ts_scatter_add (s, zeros, 0, positions, ts_flatten (s, f->g, 0, -1)),
+                     TS_SHAPE (base));
+}
+
+static TsTensor *
+pass_gradient (TsScope *s, TsFlow *f)
+{
+  return f->g;
+}
+
+/* The inputs are the base as it was, and what was written into one view of it. */
+static TsTensor *
+overwrite_gradient (TsScope *s, TsFlow *f)
+{
+  TsTensor *base = f->node->value, *view = f->node->saved[0], *g = ts_flatten (s, f->g, 0, -1);
+  TsTensor *positions = find_positions (s, base, view);
+
+  if (f->input == 1)
+    return ts_reshape (s, ts_gather (s, g, 0, positions), TS_SHAPE (view));
+  return ts_reshape (s, ts_scatter (s, g, 0, positions, ts_scalar (s, 0)), TS_SHAPE (base));
+}
+
+static bool
+overlaps_itself (const TsTensor *x)
+{
+  int order[TS_MAX_RANK];
+  int64_t reach = 0;
+
+  ts_tensor_get_order (x, order);
+  for (int i = x->rank - 1; i >= 0 && ts_tensor_get_numel (x) > 0; i--) {
+    int64_t stride = ABS (x->strides[order[i]]), size = x->shape[order[i]];
+
+    if (size > 1 && stride <= reach)
+      return true;
+    reach += (size - 1) * stride;
+  }
+  return false;
+}
+
+static void
+rewrite_history (TsScope *s, TsTensor *x, TsTensor *source, bool was_tracked)
+{
+  TsTensor *base = x->base ? x->base : x, *after = ts_prim_alias (s, base);
+
+  if (x->base || (was_tracked && !ts_tensor_get_requires_grad (source)))
+    TS_RECORD (s, after, s->operation, overwrite_gradient, TS_INPUTS (base, source),
+               .saved = { x });
+  else
+    TS_RECORD (s, after, s->operation, pass_gradient, TS_INPUTS (source));
+  if (!after || !after->node)
+    return;
+  after->node->view_gradient = view_gradient;
+  after->node->retains_grad = base->node && base->node->retains_grad;
+  g_clear_pointer (&base->node, ts_node_unref);
+  base->node = g_steal_pointer (&after->node);
+  base->history++;
+}
+
+TsTensor *
+ts_copy_ (TsScope *s, TsTensor *x, TsTensor *source)
+{
+  TS_ENTER (s);
+
+  TsNode *root = ts_tensor_get_node (x->base ? x->base : x);
+  TsShape shape;
+
+  while (source && source->rank > x->rank && source->shape[0] == 1)
+    source = ts_squeeze (s, source, TS_INTS (0));
+  if (!ts_broadcast_shape (s, TS_LIST (x, source), &shape))
+    return NULL;
+  if (!ts_ints_equal (TS_AS_INTS (shape), ts_tensor_get_shape (x)))
+    return ts_fail (s, "values of shape %s do not fit into a tensor of shape %s", TS_SHOW (source),
+                    TS_SHOW (x));
+  if (overlaps_itself (x))
+    return ts_fail (s,
+                    "several elements of the tensor share one place in memory; clone() it first");
+  if (ts_is_recording (s) && root && ts_node_is_leaf (root))
+    return ts_fail (s, "a leaf that requires a gradient can change in place only under no_grad()");
+  if (!ts_prim_copy (s, x, source))
+    return NULL;
+  x->storage->version++;
+  rewrite_history (s, x, source, root && root->requires_grad);
+  return ts_scope_failed (s) ? NULL : x;
+}
+
+TsTensor *
+ts_preserve (TsScope *s, TsTensor *x, TsTensor *const *others, int n_others)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+
+  bool needed = ts_tensor_get_requires_grad (x) || s->flags & TS_SCOPE_TRACE;
+  for (int i = 0; i < n_others; i++)
+    needed |= others[i] && ts_tensor_get_requires_grad (others[i]);
+  return needed && ts_is_recording (s) ? ts_clone (s, x) : x;
+}
+
+TsTensor *
+ts_store_result (TsScope *s, TsTensor *x, TsTensor *result)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+  if ((result->dtype > TS_INT64 && x->dtype <= TS_INT64)
+      || (result->dtype > TS_BOOL && x->dtype == TS_BOOL))
+    return ts_fail (s, "the result is %s, which a tensor of %s cannot hold",
+                    ts_dtype_get_name (result->dtype), ts_dtype_get_name (x->dtype));
+  if (result->rank > x->rank)
+    return ts_fail (s, "the result has shape %s, but the tensor %s", TS_SHOW (result), TS_SHOW (x));
+  return ts_copy_ (s, x, result);
+}
+
+TsTensor *
+ts_fill_ (TsScope *s, TsTensor *x, TsTensor *value)
+{
+  TS_ENTER (s);
+  return ts_need_rank (s, value, "the value", 0, 0) ? ts_copy_ (s, x, value) : NULL;
+}
+
+/* Gives x the geometry and history of `view`, a reshaped x. */
+static TsTensor *
+become (TsScope *s, TsTensor *x, TsTensor *view)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+  if (view->storage != x->storage)
+    return ts_fail (s, "the tensor's strides cannot show it in the shape %s", TS_SHOW (view));
+  if (x->node && ts_node_is_leaf (x->node))
+    return ts_fail (s, "a leaf that requires a gradient cannot change its shape");
+  if (!ts_is_recording (s) && ts_tensor_get_requires_grad (x))
+    return ts_fail (s, "a tensor with a history cannot change its shape under no_grad()");
+  x->rank = view->rank;
+  memcpy (x->shape, view->shape, sizeof x->shape);
+  memcpy (x->strides, view->strides, sizeof x->strides);
+  g_clear_pointer (&x->node, ts_node_unref);
+  x->node = g_steal_pointer (&view->node);
+  if (x->node)
+    x->node->view_gradient = view_gradient;
+  return x;
+}
+
+TsTensor *
+ts_reshape_ (TsScope *s, TsTensor *x, TsInts shape)
+{
+  TS_ENTER (s);
+  return become (s, x, ts_reshape (s, x, shape));
+}
+
+TS_OP (copy_, "input:T, src:T",
+       "Overwrites a tensor with another's values, broadcast and converted.",
+       "zeros(2, 3).copy_(arange(3))", "E copy; N operator=", ts_copy_ (s, a[0].t, a[1].t));
+TS_OP (fill_, "input:T, value:T", "Sets every element.", "zeros(2, 3).fill_(7)", "E fill_",
+       ts_fill_ (s, a[0].t, a[1].t));
+TS_OP (zero_, "input:T", "Sets every element to 0.", "ones(2, 3).zero_()", "",
+       ts_fill_ (s, a[0].t, ts_integer (s, 0)));
+TS_OP (reshape_, "input:T, *shape:I", "Changes the tensor's own shape, without copying.",
+       "arange(6).reshape_(2, 3)", "E reshape_", ts_reshape_ (s, a[0].t, a[1].ints));
+TS_OP (squeeze_, "input:T, dim:I=None", "Drops axes of size 1 from the tensor's own shape.",
+       "ones(1, 3).squeeze_()", "", become (s, a[0].t, ts_squeeze (s, a[0].t, a[1].ints)));
+TS_OP (unsqueeze_, "input:T, dim:i", "Inserts an axis of size 1 into the tensor's own shape.",
+       "ones(3).unsqueeze_(0)", "", become (s, a[0].t, ts_unsqueeze (s, a[0].t, a[1].i)));

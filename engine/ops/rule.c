@@ -1,0 +1,74 @@
+#include "ops/rule.h"
+
+/* Only the inputs that the formula reads are fetched, so only they are checked for changes. */
+static TsTensor *
+run_gradient (TsScope *s, TsFlow *f, const TsFormula *formula, bool takes_result)
+{
+  TsTensor *inputs[TS_FORMULA_MAX_INPUTS] = { NULL };
+  int n = f->node->n_inputs;
+
+  if (formula->n_steps == 1 && formula->used_inputs == 1U << (formula->n_inputs - 1))
+    return f->g;
+  for (int i = 0; i < n; i++)
+    if (formula->used_inputs & 1U << i)
+      inputs[i] = ts_flow_input (s, f, i);
+  if (takes_result && formula->used_inputs & 1U << n)
+    inputs[n] = ts_flow_output (s, f);
+  inputs[formula->n_inputs - 1] = f->g;
+  return ts_compute (s, formula, inputs);
+}
+
+static TsTensor *
+derived_gradient (TsScope *s, TsFlow *f)
+{
+  const TsFormula *formula =
+      ts_formula_derive (*(const TsFormula *const *) f->attributes, f->input);
+
+  if (!formula)
+    return ts_fail (s, "a derivative of so high an order is not available");
+  return run_gradient (s, f, formula, false);
+}
+
+TsTensor *
+ts_compute (TsScope *s, const TsFormula *formula, TsTensor *const *inputs)
+{
+  TS_ENTER (s);
+
+  TsDType dtype = ts_result_type (inputs, formula->n_inputs);
+  TsTensor *out = ts_prim_map (s, formula, ts_compute_type (dtype), dtype, inputs);
+
+  return TS_RECORD (s, out, s->operation, derived_gradient, inputs, formula->n_inputs, &formula,
+                    sizeof (const TsFormula *));
+}
+
+static TsTensor *
+rule_gradient (TsScope *s, TsFlow *f)
+{
+  const char *text = (*(const TsRule *const *) f->attributes)->gradients[f->input];
+
+  return text ? run_gradient (s, f, ts_formula_get (text), true) : NULL;
+}
+
+TsTensor *
+ts_apply_rule (TsScope *s, const TsRule *rule, TsTensor *const *inputs)
+{
+  TS_ENTER_AS (s, rule->name);
+
+  const TsFormula *formula = ts_formula_get (rule->forward);
+  int n = formula->n_inputs;
+  TsDType dtype = ts_result_type (inputs, n);
+
+  for (int i = 0; i < n; i++)
+    if (!ts_need_real (s, inputs[i]))
+      return NULL;
+  if (rule->kind == TS_RULE_FLOAT && !ts_dtype_is_float (dtype))
+    dtype = TS_FLOAT32;
+  if (rule->kind == TS_RULE_NUMERIC && dtype == TS_BOOL)
+    return ts_fail (s, "it is not defined for bool; use ~, ^ or a conversion");
+  if (rule->kind == TS_RULE_BITS && ts_dtype_is_float (dtype))
+    return ts_fail (s, "it takes integers and bool, not %s", ts_dtype_get_name (dtype));
+
+  TsTensor *out = ts_prim_map (s, formula, ts_compute_type (dtype),
+                               rule->kind == TS_RULE_TEST ? TS_BOOL : dtype, inputs);
+  return TS_RECORD (s, out, rule->name, rule_gradient, inputs, n, &rule, sizeof (const TsRule *));
+}
