@@ -30,6 +30,7 @@ ui_deps = [
   dependency('json-glib-1.0'),
 ]
 
+subdir('training')
 subdir('ui')
 
 # Only what Debian 12 has may be used, and nothing that it has is called deprecated.

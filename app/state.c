@@ -100,3 +100,15 @@ ts_state_set_strings (JsonObject *object, const char *name, GPtrArray *strings)
     json_array_add_string_element (array, strings->pdata[i]);
   json_object_set_array_member (object, name, array);
 }
+
+double
+ts_state_get_number (JsonObject *object, const char *name, double least, double most,
+                     double fallback)
+{
+  JsonNode *node = object ? json_object_get_member (object, name) : NULL;
+  GType type = node ? json_node_get_value_type (node) : G_TYPE_INVALID;
+  double number =
+      type == G_TYPE_DOUBLE || type == G_TYPE_INT64 ? json_node_get_double (node) : fallback;
+
+  return number >= least && number <= most ? number : fallback;
+}

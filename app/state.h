@@ -17,3 +17,7 @@ bool ts_state_get_boolean (JsonObject *object, const char *name, bool fallback);
 /* The strings of an array; never NULL. */
 GPtrArray *ts_state_dup_strings (JsonObject *object, const char *name);
 void ts_state_set_strings (JsonObject *object, const char *name, GPtrArray *strings);
+
+/* The fallback also stands for a number outside the range. */
+double ts_state_get_number (JsonObject *object, const char *name, double least, double most,
+                            double fallback);

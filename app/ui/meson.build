@@ -23,3 +23,5 @@ ui_sources += gnome.compile_resources('window-resources', 'window.gresource.xml'
   source_dir: '../../data/icons',
 )
 
+subdir('graph')
+subdir('train')

@@ -175,9 +175,9 @@ draw_legend (TsPen *pen, const TsChart *chart, double width)
   ts_pen_set_font (pen, 11, false);
   for (int i = 0; i < chart->n_lines; i++) {
     const TsChartLine *line = &chart->lines[i];
-    double length = line->label ? MIN (ts_pen_measure (pen, line->label), 180) : 0;
+    double length = MIN (ts_pen_measure (pen, line->label), 180);
 
-    if (!line->label)
+    if (line->unlisted)
       continue;
     if (x + SAMPLE + length > width - 20 && n_rows++ == MOST_LEGEND_ROWS) {
       ts_pen_use_ink (pen, 0.7);
@@ -223,7 +223,7 @@ draw_hover (TsPen *pen, const TsChart *chart, const TsChartFrame *frame)
 
   for (const TsChartLine *line = chart->lines; line < chart->lines + chart->n_lines; line++)
     if (reaches (line->curve, chart->hover)) {
-      labels = MAX (labels, MIN (150, ts_pen_measure (pen, line->label ?: "")));
+      labels = MAX (labels, MIN (150, ts_pen_measure (pen, line->label)));
       n_rows = MIN (room, n_rows + 1);
       ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, line->colour), 1);
       draw_dot (pen->cr, frame, line->curve, ts_curve_find_nearest (line->curve, chart->hover),
@@ -250,7 +250,7 @@ draw_hover (TsPen *pen, const TsChart *chart, const TsChartFrame *frame)
     n_rows--;
     draw_sample (pen, line, x + 8, y += LEGEND_ROW);
     ts_pen_use_ink (pen, 0.85);
-    ts_pen_write (pen, line->label ?: "", x + 9 + SAMPLE, y, 0, 0.5, 150);
+    ts_pen_write (pen, line->label, x + 9 + SAMPLE, y, 0, 0.5, 150);
     ts_pen_write (pen, value, x + width - 8, y, 1, 0.5, 0);
   }
 }

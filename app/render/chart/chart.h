@@ -8,8 +8,9 @@
 typedef struct {
   const char *label;
   TsCurve *curve;
-  int colour;  /* as for ts_pen_get_series_colour() */
-  bool dotted; /* dashed, with a dot at each point, and never smoothed */
+  int colour;    /* as for ts_pen_get_series_colour() */
+  bool dotted;   /* dashed, with a dot at each point, and never smoothed */
+  bool unlisted; /* in the legend */
 } TsChartLine;
 
 typedef struct {

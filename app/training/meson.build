@@ -1,0 +1,9 @@
+ui_sources += files(
+  'recipe.c',
+  'training-examples.c',
+  'training-recipe.c',
+  'training-runs.c',
+  'training-state.c',
+  'training.c',
+  'worker.c',
+)

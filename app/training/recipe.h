@@ -1,0 +1,40 @@
+/* All that a new run is made from, as the user has filled it in. A plain value that owns its parts,
+ * so a copy can go to another thread. */
+#pragma once
+
+#include "entry.h"
+
+/* Where one part of the data comes from: an open tensor, or the same part of an earlier run. */
+typedef struct {
+  TsEntry *entry;
+  GArray *columns; /* the int64 columns of a table, rising; NULL for the whole. Never changed. */
+  TsRun *run;
+} TsPick;
+
+typedef struct {
+  TsPick picks[TS_N_DATA_PARTS];
+  double split;
+  char *file, *script;
+  char *weights; /* the path of starting weights, or NULL */
+  TsSettings settings;
+  int64_t steps;
+} TsRecipe;
+
+TsRecipe *ts_recipe_new (void);
+TsRecipe *ts_recipe_copy (const TsRecipe *recipe);
+void ts_recipe_free (TsRecipe *recipe);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsRecipe, ts_recipe_free)
+
+/* Adds references to what `from` holds. */
+void ts_pick_set (TsPick *pick, TsPick from);
+bool ts_pick_is_set (const TsPick *pick);
+
+/* "iris.csv › iris, 4 columns"; NULL if nothing is picked. */
+char *ts_pick_dup_label (const TsPick *pick, TsDataPart part);
+
+/* These two read files, so they are not for the main thread. */
+
+TsDataset *ts_recipe_load_data (const TsRecipe *recipe, TsProject *project,
+                                GCancellable *cancellable, GError **error);
+char *ts_recipe_write_preset (const TsRecipe *recipe, TsPreset preset, TsProject *project,
+                              GCancellable *cancellable, GError **error);

@@ -1,0 +1,533 @@
+#include "render/graph/export.h"
+#include "state.h"
+#include "ui/application.h"
+#include "ui/dialogs.h"
+#include "ui/graph/graph-page-private.h"
+
+#include <glib/gi18n.h>
+
+#define STATE "graph"
+
+/* In the order of TsColourBy. */
+static const char *const colourings[] = { "gradient", "time", "memory", "nothing" };
+
+G_DEFINE_FINAL_TYPE (TsGraphPage, ts_graph_page, ADW_TYPE_BIN)
+
+static const TsVertex *
+get_selected (TsGraphPage *self)
+{
+  return self->diagram ? &self->diagram->trace->vertices[self->look.selected] : NULL;
+}
+
+static void
+enable (TsGraphPage *self, const char *action, bool enabled)
+{
+  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (self->window, action)),
+                               enabled);
+}
+
+static void
+select_vertex (TsGraphPage *self, int vertex, bool follows)
+{
+  TsRun *run = self->diagram_step ? ts_training_get_run (self->training) : NULL;
+  const TsBox *box = ts_diagram_get_box (self->diagram, self->diagram->box_of_vertex[vertex]);
+  g_autofree char *description = g_strjoin (", ", box->title, box->shape, box->name, NULL);
+
+  self->look.selected = vertex;
+  ts_node_panel_show (self->panel,
+                      &(TsNodeChoice){ self->diagram->trace, vertex, self->diagram_step,
+                                       self->look.move, run ? ts_run_get_script (run) : NULL },
+                      follows);
+  enable (self, "graph-breakpoint", self->diagram_step != NULL);
+  enable (self, "graph-fold", *box->call);
+  enable (self, "graph-pin", self->diagram_step && get_selected (self)->name);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->canvas),
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
+  gtk_widget_queue_draw (GTK_WIDGET (self->canvas));
+}
+
+static void
+on_picked (TsGraphPage *self, int vertex)
+{
+  select_vertex (self, vertex, false);
+}
+
+static void
+set_toggled (TsGraphPage *self, const char *call)
+{
+  guint index;
+
+  if (g_ptr_array_find_with_equal_func (self->toggled, call, g_str_equal, &index))
+    g_ptr_array_remove_index (self->toggled, index);
+  else
+    g_ptr_array_add (self->toggled, g_strdup (call));
+}
+
+static void
+on_fold (TsGraphPage *self, const char *call)
+{
+  set_toggled (self, call);
+  self->reveals = true;
+  ts_graph_page_lay_out (self);
+}
+
+/* Opens the call that hides the vertex, and then the next, as each new diagram arrives. */
+static void
+go_to (TsGraphPage *self, int vertex, bool follows)
+{
+  const TsBox *box = ts_diagram_get_box (self->diagram, self->diagram->box_of_vertex[vertex]);
+
+  select_vertex (self, vertex, follows);
+  ts_graph_canvas_reveal (self->canvas, vertex);
+  self->unfolds = box->folded;
+  if (box->folded && !self->laying_out)
+    on_fold (self, box->call);
+}
+
+void
+ts_graph_page_follow_move (TsGraphPage *self)
+{
+  bool is_current =
+      self->diagram_step && self->diagram_step == ts_training_get_step (self->training);
+  const TsMove *move = is_current ? ts_training_get_move (self->training, NULL, NULL) : NULL;
+  bool has_moved =
+      move
+      && (!self->look.move || self->is_new_step || memcmp (move, &self->move, sizeof *move) != 0);
+
+  if (!self->diagram)
+    return;
+  self->move = move ? *move : self->move;
+  self->look.move = move ? &self->move : NULL;
+  self->is_new_step = false;
+  if (has_moved)
+    go_to (self, move->vertex, true);
+  else if (self->unfolds)
+    go_to (self, self->look.selected, move && move->vertex == self->look.selected);
+  else
+    select_vertex (self, self->look.selected, false);
+}
+
+static void
+mark_breakpoints (TsGraphPage *self)
+{
+  bool changed = false;
+
+  for (int i = 0; self->diagram_step && i < self->diagram->trace->n_vertices; i++) {
+    bool is_set = ts_training_has_breakpoint (self->training, &self->diagram->trace->vertices[i]);
+    changed |= is_set != self->breakpoints[i];
+    self->breakpoints[i] = is_set;
+  }
+  if (changed)
+    gtk_widget_queue_draw (GTK_WIDGET (self->canvas));
+}
+
+/* Returns how many match. */
+static int
+mark_matches (TsGraphPage *self)
+{
+  g_autofree char *wanted =
+      g_strstrip (g_utf8_casefold (gtk_editable_get_text (GTK_EDITABLE (self->search)), -1));
+  int count = 0;
+
+  for (int i = 0; self->diagram && i < self->diagram->trace->n_vertices; i++) {
+    const TsVertex *v = &self->diagram->trace->vertices[i];
+    g_autofree char *shape = *wanted ? ts_describe_shape (v->value) : NULL;
+    g_autofree char *words =
+        shape ? g_strjoin (" ", v->operation ?: "", v->name ?: "", shape,
+                           v->value_survey.n_nan || v->grad_survey.n_nan ? "nan" : "", NULL)
+              : NULL;
+    g_autofree char *folded = words ? g_utf8_casefold (words, -1) : NULL;
+
+    count += self->matches[i] = folded && strstr (folded, wanted);
+  }
+  if (*wanted && count == 0)
+    gtk_widget_add_css_class (GTK_WIDGET (self->search), "error");
+  else
+    gtk_widget_remove_css_class (GTK_WIDGET (self->search), "error");
+  gtk_widget_queue_draw (GTK_WIDGET (self->canvas));
+  return count;
+}
+
+static void
+go_to_match (TsGraphPage *self, int first_offset, int direction)
+{
+  int count = mark_matches (self) ? self->diagram->trace->n_vertices : 0;
+
+  for (int i = first_offset; i < count + first_offset; i++) {
+    int vertex = (self->look.selected + direction * i + count) % count;
+    if (self->matches[vertex]) {
+      go_to (self, vertex, false);
+      return;
+    }
+  }
+}
+
+static void
+on_search_changed (TsGraphPage *self)
+{
+  go_to_match (self, 0, 1);
+}
+
+static void
+on_next_match (TsGraphPage *self)
+{
+  go_to_match (self, 1, 1);
+}
+
+static void
+on_previous_match (TsGraphPage *self)
+{
+  go_to_match (self, 1, -1);
+}
+
+static void
+on_stop_search (TsGraphPage *self)
+{
+  gtk_editable_set_text (GTK_EDITABLE (self->search), "");
+  gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
+}
+
+static void
+drop_diagram (TsGraphPage *self)
+{
+  g_clear_pointer (&self->diagram, ts_diagram_unref);
+  g_clear_pointer (&self->diagram_step, ts_step_unref);
+  g_clear_pointer (&self->matches, g_free);
+  g_clear_pointer (&self->breakpoints, g_free);
+}
+
+void
+ts_graph_page_say (TsGraphPage *self, const char *title, const char *description)
+{
+  g_autofree char *markup = g_markup_escape_text (description ?: "", -1);
+
+  drop_diagram (self);
+  ts_graph_canvas_set_diagram (self->canvas, NULL);
+  ts_node_panel_show (self->panel, &(TsNodeChoice){ 0 }, false);
+  adw_status_page_set_icon_name (self->status, title ? "ts-graph-symbolic" : NULL);
+  adw_status_page_set_title (self->status, title ?: "");
+  adw_status_page_set_description (self->status, markup);
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->status));
+  gtk_widget_set_sensitive (self->tools, FALSE);
+}
+
+void
+ts_graph_page_set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step)
+{
+  int count = diagram->trace->n_vertices;
+  bool is_another = self->diagram && self->diagram->trace->n_vertices != count;
+
+  self->is_new_step = step != self->diagram_step;
+  drop_diagram (self);
+  self->diagram = ts_diagram_ref (diagram);
+  self->diagram_step = step ? ts_step_ref (step) : NULL;
+  self->look.matches = self->matches = g_new0 (bool, count);
+  self->look.breakpoints = self->breakpoints = g_new0 (bool, count);
+  self->look.dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
+  if (self->look.selected < 0 || self->look.selected >= count || is_another) {
+    self->look.selected =
+        step && count > 1 ? diagram->trace->vertices[count - 1].inputs[0] : count - 1;
+    self->reveals = !step;
+  }
+
+  ts_graph_canvas_set_diagram (self->canvas, diagram);
+  if (self->reveals)
+    ts_graph_canvas_reveal (self->canvas, self->look.selected);
+  self->reveals = false;
+  mark_breakpoints (self);
+  mark_matches (self);
+  gtk_stack_set_visible_child (self->stack, self->content);
+  gtk_widget_set_sensitive (self->tools, TRUE);
+  ts_graph_page_follow_move (self);
+}
+
+void
+ts_graph_page_show_variable (TsGraphPage *self, const char *name)
+{
+  ts_graph_page_choose (self, name);
+  g_signal_emit_by_name (self, "present");
+}
+
+static void
+on_menu (TsGraphPage *self, double x, double y)
+{
+  gtk_popover_set_pointing_to (self->node_menu, &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+  gtk_popover_popup (self->node_menu);
+}
+
+static void
+on_colour (GSimpleAction *action, GVariant *state, gpointer data)
+{
+  TsGraphPage *self = data;
+
+  for (TsColourBy kind = 0; kind < G_N_ELEMENTS (colourings); kind++)
+    if (g_str_equal (colourings[kind], g_variant_get_string (state, NULL))) {
+      self->look.colour_by = kind;
+      g_simple_action_set_state (action, state);
+    }
+  gtk_widget_queue_draw (GTK_WIDGET (self->canvas));
+}
+
+static void
+on_unfold_all (GSimpleAction *action, GVariant *state, gpointer data)
+{
+  TsGraphPage *self = data;
+
+  g_simple_action_set_state (action, state);
+  self->unfold_all = g_variant_get_boolean (state);
+  self->reveals = true;
+  g_ptr_array_set_size (self->toggled, 0);
+  ts_graph_page_lay_out (self);
+}
+
+static void
+on_fold_action (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  TsGraphPage *self = data;
+
+  if (self->diagram)
+    on_fold (self,
+             ts_diagram_get_box (self->diagram, self->diagram->box_of_vertex[self->look.selected])
+                 ->call);
+}
+
+static void
+on_zoom (GSimpleAction *action, GVariant *factor, gpointer self)
+{
+  ts_graph_canvas_zoom (TS_GRAPH_PAGE (self)->canvas,
+                        CLAMP (g_variant_get_double (factor), 0, 100));
+}
+
+static void
+on_search (GSimpleAction *action, GVariant *text, gpointer data)
+{
+  TsGraphPage *self = data;
+
+  gtk_editable_set_text (GTK_EDITABLE (self->search), g_variant_get_string (text, NULL));
+  gtk_widget_grab_focus (GTK_WIDGET (self->search));
+  on_search_changed (self);
+}
+
+static void
+on_breakpoint (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  TsGraphPage *self = data;
+
+  if (self->diagram_step)
+    ts_training_toggle_breakpoint (self->training, get_selected (self));
+}
+
+static void
+on_pin (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  TsGraphPage *self = data;
+  const char *name = self->diagram_step ? get_selected (self)->name : NULL;
+
+  if (name) {
+    gtk_widget_activate_action (GTK_WIDGET (self), "win.train-pin", "s", name);
+    ts_document_toast (self->document, _("“%s” is pinned on the Train page"), name);
+  }
+}
+
+typedef struct {
+  TsGraphPage *self;
+  TsTrace *trace;
+  TsGraphOptions options;
+  TsColourBy colour_by;
+  char *path;
+} ExportJob;
+
+static bool export(gpointer data, const TsMonitor *monitor, GError **error)
+{
+  ExportJob *job = data;
+
+  return ts_graph_export (job->trace, &job->options, job->colour_by, job->path,
+                          monitor->cancellable, error);
+}
+
+static void
+end_export (gpointer data, const GError *error)
+{
+  ExportJob *job = data;
+
+  ts_document_report (job->self->document, error);
+  if (!error)
+    ts_document_toast (job->self->document, "%s", _("Graph exported"));
+}
+
+static void
+free_export (gpointer data)
+{
+  ExportJob *job = data;
+
+  ts_trace_unref (job->trace);
+  g_strfreev ((char **) job->options.toggled);
+  g_free (job->path);
+  g_free (job);
+}
+
+static void
+start_export (GtkWidget *page, const char *const *paths, gpointer unused)
+{
+  static const TsJobKind kind = { TS_LANE_FILES, export, end_export, free_export };
+  TsGraphPage *self = TS_GRAPH_PAGE (page);
+
+  if (!self->trace)
+    return;
+
+  ExportJob job = { self, ts_trace_ref (self->trace), ts_graph_page_get_options (self),
+                    self->look.colour_by, g_strdup (paths[0]) };
+  ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, g_memdup2 (&job, sizeof job),
+                 _("Exporting the graph"), NULL);
+}
+
+/* A path, or just an extension to ask for one. */
+static void
+on_export (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  const char *text = g_variant_get_string (parameter, NULL);
+  g_autofree char *name = g_strconcat ("graph.", text, NULL);
+
+  if (strchr (text, '.'))
+    start_export (self, &text, NULL);
+  else
+    ts_choose_files (self,
+                     &(TsChooser){ TS_CHOOSE_SAVE,
+                                   _("Export Graph"), name, text, (const char *[]){ text, NULL } },
+                                   start_export, NULL, NULL);
+}
+
+static void
+save_state (TsGraphPage *self)
+{
+  JsonObject *state = json_object_new ();
+
+  json_object_set_string_member (state, "variable", self->variable);
+  json_object_set_string_member (state, "colour", colourings[self->look.colour_by]);
+  json_object_set_boolean_member (state, "unfold-all", self->unfold_all);
+  ts_state_set_strings (state, "toggled", self->toggled);
+  json_object_set_double_member (state, "selected", self->look.selected);
+  ts_document_set_state (self->document, STATE, state);
+}
+
+static void
+restore_state (TsGraphPage *self)
+{
+  JsonObject *state = ts_document_get_state (self->document, STATE);
+  g_autoptr (GPtrArray) toggled = ts_state_dup_strings (state, "toggled");
+  GActionGroup *actions = G_ACTION_GROUP (self->window);
+
+  ts_graph_page_say (self, NULL, NULL);
+  ts_graph_page_choose (self, ts_state_get_string (state, "variable"));
+  g_action_group_change_action_state (
+      actions, "graph-colour",
+      g_variant_new_string (ts_state_get_string (state, "colour") ?: colourings[0]));
+  g_action_group_change_action_state (
+      actions, "graph-unfold-all",
+      g_variant_new_boolean (ts_state_get_boolean (state, "unfold-all", false)));
+  for (guint i = 0; i < toggled->len; i++)
+    set_toggled (self, toggled->pdata[i]);
+  self->look.selected = (int) ts_state_get_number (state, "selected", -1, G_MAXINT, -1);
+  self->reveals = self->look.selected >= 0;
+}
+
+void
+ts_graph_page_attach (TsGraphPage *self, TsDocument *document, GActionMap *window)
+{
+  static const GActionEntry actions[] = {
+    { "graph-colour", NULL, "s", "'gradient'", on_colour },
+    { "graph-unfold-all", NULL, NULL, "false", on_unfold_all },
+    { "graph-fold", on_fold_action },
+    { "graph-zoom", on_zoom, "d" },
+    { "graph-search", on_search, "s" },
+    { "graph-breakpoint", on_breakpoint },
+    { "graph-pin", on_pin },
+    { "graph-export", on_export, "s" },
+  };
+
+  self->document = g_object_ref (document);
+  self->training = ts_training_get (document);
+  g_set_weak_pointer (&self->window, window);
+  g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
+  ts_transport_attach (self->transport, self->training);
+  ts_node_panel_attach (self->panel, self->training, window);
+  ts_graph_page_follow_sources (self);
+  g_signal_connect_object (self->training, "changed", G_CALLBACK (mark_breakpoints), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self,
+                           G_CONNECT_SWAPPED);
+}
+
+static void
+ts_graph_page_dispose (GObject *object)
+{
+  TsGraphPage *self = TS_GRAPH_PAGE (object);
+
+  g_cancellable_cancel (self->tracing);
+  g_clear_object (&self->tracing);
+  g_cancellable_cancel (self->laying_out);
+  g_clear_object (&self->laying_out);
+  if (self->node_menu)
+    gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->node_menu)));
+  G_OBJECT_CLASS (ts_graph_page_parent_class)->dispose (object);
+}
+
+static void
+ts_graph_page_finalize (GObject *object)
+{
+  TsGraphPage *self = TS_GRAPH_PAGE (object);
+
+  drop_diagram (self);
+  g_clear_pointer (&self->trace, ts_trace_unref);
+  g_clear_pointer (&self->step, ts_step_unref);
+  g_clear_weak_pointer (&self->window);
+  g_clear_object (&self->document);
+  g_ptr_array_unref (self->toggled);
+  g_free (self->variable);
+  G_OBJECT_CLASS (ts_graph_page_parent_class)->finalize (object);
+}
+
+static void
+ts_graph_page_class_init (TsGraphPageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = ts_graph_page_dispose;
+  G_OBJECT_CLASS (klass)->finalize = ts_graph_page_finalize;
+  g_signal_new ("present", TS_TYPE_GRAPH_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                0);
+  g_type_ensure (TS_TYPE_GRAPH_CANVAS);
+  g_type_ensure (TS_TYPE_NODE_PANEL);
+  g_type_ensure (TS_TYPE_TRANSPORT);
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/graph/graph-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, transport);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, source_choice);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, sources);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, search);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, stack);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, status);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, content);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, tools);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, node_menu);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, canvas);
+  gtk_widget_class_bind_template_child (widget_class, TsGraphPage, panel);
+  gtk_widget_class_bind_template_callback (widget_class, on_picked);
+  gtk_widget_class_bind_template_callback (widget_class, on_fold);
+  gtk_widget_class_bind_template_callback (widget_class, on_menu);
+  gtk_widget_class_bind_template_callback (widget_class, on_search_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_next_match);
+  gtk_widget_class_bind_template_callback (widget_class, on_previous_match);
+  gtk_widget_class_bind_template_callback (widget_class, on_stop_search);
+}
+
+static void
+ts_graph_page_init (TsGraphPage *self)
+{
+  self->toggled = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  self->look.selected = -1;
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_parent (GTK_WIDGET (self->node_menu), GTK_WIDGET (self->canvas));
+  ts_graph_canvas_set_up (self->canvas, &self->look);
+}

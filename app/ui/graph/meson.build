@@ -1,0 +1,9 @@
+ui_sources += files(
+  'graph-canvas.c',
+  'graph-page.c',
+  'graph-source.c',
+  'node-panel.c',
+)
+ui_sources += gnome.compile_resources('graph-page-resources', 'graph.gresource.xml',
+  c_name: 'ts_graph_page',
+)

@@ -1,0 +1,206 @@
+#include "ui/train/model-panel.h"
+
+#include "ui/application.h"
+#include "ui/script-view.h"
+
+#define CHECK_DELAY_MS 600
+#define LONGEST_CHECKED 100000
+
+struct _TsModelPanel {
+  AdwBin parent_instance;
+  TsTraining *training;
+  GtkTextView *view;
+  GtkTextBuffer *buffer;
+  GtkLabel *file_label, *error_label;
+  char *marked_problem;
+  guint check_timer;
+  bool is_updating;
+};
+
+G_DEFINE_FINAL_TYPE (TsModelPanel, ts_model_panel, ADW_TYPE_BIN)
+
+static void
+add_tags (GtkTextBuffer *buffer)
+{
+  gtk_text_buffer_create_tag (buffer, "line", "paragraph-background", "rgba(53, 132, 228, 0.2)",
+                              NULL);
+  gtk_text_buffer_create_tag (buffer, "word", "weight", PANGO_WEIGHT_BOLD, "underline",
+                              PANGO_UNDERLINE_SINGLE, NULL);
+  gtk_text_buffer_create_tag (buffer, "bad-line", "paragraph-background", "rgba(224, 27, 36, 0.17)",
+                              NULL);
+  gtk_text_buffer_create_tag (buffer, "bad-word", "underline", PANGO_UNDERLINE_ERROR,
+                              "underline-rgba", &(GdkRGBA){ 0.88F, 0.11F, 0.14F, 1 }, NULL);
+}
+
+void
+ts_script_view_mark (GtkTextView *view, int line, int column, bool is_error)
+{
+  static const char *const tags[] = { "line", "word", "bad-line", "bad-word" };
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (view);
+  GtkTextIter start, end;
+
+  gtk_text_buffer_get_bounds (buffer, &start, &end);
+  if (!gtk_text_buffer_get_mark (buffer, "marked")) {
+    add_tags (buffer);
+    gtk_text_buffer_create_mark (buffer, "marked", &start, TRUE);
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS (tags); i++)
+    gtk_text_buffer_remove_tag_by_name (buffer, tags[i], &start, &end);
+  if (line < 1)
+    return;
+
+  gtk_text_buffer_get_iter_at_line (buffer, &start, line - 1);
+  end = start;
+  gtk_text_iter_forward_line (&end);
+  gtk_text_buffer_apply_tag_by_name (buffer, tags[is_error ? 2 : 0], &start, &end);
+  gtk_text_buffer_move_mark_by_name (buffer, "marked", &start);
+  gtk_text_view_scroll_to_mark (view, gtk_text_buffer_get_mark (buffer, "marked"), 0.15, FALSE, 0,
+                                0);
+
+  gtk_text_buffer_get_iter_at_line_offset (buffer, &start, line - 1, MAX (column, 1) - 1);
+  end = start;
+  while (g_unichar_isalnum (gtk_text_iter_get_char (&end)) || gtk_text_iter_get_char (&end) == '_')
+    gtk_text_iter_forward_char (&end);
+  if (gtk_text_iter_equal (&start, &end))
+    gtk_text_iter_forward_char (&end);
+  gtk_text_buffer_apply_tag_by_name (buffer, tags[is_error ? 3 : 1], &start, &end);
+}
+
+/* Shows the part of a message that follows "FILE:LINE:COLUMN: ", if it has one. */
+static void
+show_error (TsModelPanel *self, const char *message)
+{
+  g_autofree char *file = g_regex_escape_string (ts_training_get_recipe (self->training)->file, -1);
+  g_autofree char *pattern = g_strconcat (file, ":(\\d{1,8}):(\\d{1,8}): (.*)", NULL);
+  g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  bool found = message && regex && g_regex_match (regex, message, 0, &match);
+  g_auto (GStrv) parts = found ? g_match_info_fetch_all (match) : NULL;
+
+  ts_script_view_mark (self->view, found ? (int) g_ascii_strtoll (parts[1], NULL, 10) : 0,
+                       found ? (int) g_ascii_strtoll (parts[2], NULL, 10) : 0, true);
+  gtk_label_set_text (self->error_label, found ? parts[3] : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->error_label), found);
+}
+
+static gboolean
+check_syntax (gpointer data)
+{
+  TsModelPanel *self = data;
+  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (TsSyntax) tree =
+      strlen (recipe->script) < LONGEST_CHECKED
+          ? ts_syntax_parse (recipe->file, recipe->script, NULL, NULL, &error)
+          : NULL;
+
+  self->check_timer = 0;
+  if (!tree && error)
+    show_error (self, error->message);
+  return G_SOURCE_REMOVE;
+}
+
+static char *
+dup_text (TsModelPanel *self)
+{
+  char *text;
+
+  g_object_get (self->buffer, "text", &text, NULL);
+  return text;
+}
+
+static void
+on_edited (TsModelPanel *self)
+{
+  g_autofree char *text = self->is_updating ? NULL : dup_text (self);
+
+  if (text)
+    ts_training_set_script (self->training, ts_training_get_recipe (self->training)->file, text);
+  show_error (self, NULL);
+  g_clear_handle_id (&self->check_timer, g_source_remove);
+  self->check_timer = g_timeout_add (CHECK_DELAY_MS, check_syntax, self);
+}
+
+/* Replacing the text is one step of the editor's undo, so a preset never costs the user's script.
+ */
+static void
+on_recipe_changed (TsModelPanel *self)
+{
+  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+  g_autofree char *text = dup_text (self);
+  GtkTextIter start, end;
+
+  gtk_label_set_text (self->file_label, recipe->file);
+  if (g_str_equal (text, recipe->script))
+    return;
+
+  self->is_updating = true;
+  gtk_text_buffer_begin_user_action (self->buffer);
+  gtk_text_buffer_get_bounds (self->buffer, &start, &end);
+  gtk_text_buffer_delete (self->buffer, &start, &end);
+  gtk_text_buffer_insert (self->buffer, &start, recipe->script, -1);
+  gtk_text_buffer_end_user_action (self->buffer);
+  gtk_text_buffer_get_start_iter (self->buffer, &start);
+  gtk_text_buffer_place_cursor (self->buffer, &start);
+  g_clear_pointer (&self->marked_problem, g_free);
+  self->is_updating = false;
+}
+
+static void
+on_changed (TsModelPanel *self)
+{
+  const char *problem = ts_training_get_problem (self->training);
+
+  if (g_strcmp0 (problem, self->marked_problem) == 0)
+    return;
+  g_free (self->marked_problem);
+  self->marked_problem = g_strdup (problem);
+  show_error (self, problem);
+  if (gtk_widget_get_visible (GTK_WIDGET (self->error_label)))
+    g_signal_emit_by_name (self, "error-shown");
+}
+
+void
+ts_model_panel_attach (TsModelPanel *self, TsTraining *training)
+{
+  self->training = training;
+  g_signal_connect_object (training, "recipe-changed", G_CALLBACK (on_recipe_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (training, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->buffer, "changed", G_CALLBACK (on_edited), self,
+                           G_CONNECT_SWAPPED);
+  on_recipe_changed (self);
+}
+
+static void
+ts_model_panel_dispose (GObject *object)
+{
+  TsModelPanel *self = TS_MODEL_PANEL (object);
+
+  g_clear_handle_id (&self->check_timer, g_source_remove);
+  g_clear_pointer (&self->marked_problem, g_free);
+  G_OBJECT_CLASS (ts_model_panel_parent_class)->dispose (object);
+}
+
+static void
+ts_model_panel_class_init (TsModelPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = ts_model_panel_dispose;
+  g_signal_new ("error-shown", TS_TYPE_MODEL_PANEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
+  g_type_ensure (GTK_SOURCE_TYPE_VIEW);
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/train/model-panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, TsModelPanel, view);
+  gtk_widget_class_bind_template_child (widget_class, TsModelPanel, file_label);
+  gtk_widget_class_bind_template_child (widget_class, TsModelPanel, error_label);
+}
+
+static void
+ts_model_panel_init (TsModelPanel *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  ts_script_view_set_up (GTK_SOURCE_VIEW (self->view));
+  self->buffer = gtk_text_view_get_buffer (self->view);
+}

@@ -1,0 +1,210 @@
+#include "ui/train/train-actions.h"
+
+#include "ui/dialogs.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+  TsTrainPage *page;
+  TsTraining *training;
+  AdwToast *undo_toast;
+} Context;
+
+static void
+play_or_pause (TsTraining *training)
+{
+  (ts_training_is_playing (training) ? ts_training_pause : ts_training_play) (training);
+}
+
+static void
+step_forwards (TsTraining *training)
+{
+  ts_training_step_operation (training, false);
+}
+
+static void
+step_backwards (TsTraining *training)
+{
+  ts_training_step_operation (training, true);
+}
+
+static void
+go_to_latest (TsTraining *training)
+{
+  ts_training_rewind (training, G_MAXINT64);
+}
+
+static const struct {
+  const char *name;
+  void (*run) (TsTraining *training);
+  bool needs_run;
+  const char *key;
+} commands[] = {
+  { "train-toggle", play_or_pause, false, "F5" },
+  { "train-play", ts_training_play },
+  { "train-pause", ts_training_pause },
+  { "train-reset", ts_training_reset, true, "<Shift>F5" },
+  { "train-step-operation", step_forwards, false, "F6" },
+  { "train-step-back", step_backwards, true, "<Shift>F6" },
+  { "train-step-batch", ts_training_step_batch, false, "F7" },
+  { "train-step-epoch", ts_training_step_epoch, false, "F8" },
+  { "train-latest", go_to_latest, true },
+  { "train-branch", ts_training_branch, true, "<Control>F5" },
+  { "train-embed-data", ts_training_embed_data, true },
+  { "train-undo-delete", ts_training_undo_delete },
+  { "train-clear-breakpoints", ts_training_clear_breakpoints },
+};
+
+static void
+on_command (GAction *action, GVariant *parameter, TsTraining *training)
+{
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (commands[i].name, g_action_get_name (action)))
+      commands[i].run (training);
+}
+
+static void
+on_rewind (GSimpleAction *action, GVariant *step, gpointer context)
+{
+  ts_training_rewind (((Context *) context)->training, g_variant_get_int64 (step));
+}
+
+static void
+on_strict (GSimpleAction *action, GVariant *state, gpointer context)
+{
+  g_simple_action_set_state (action, state);
+  ts_training_set_strict (((Context *) context)->training, g_variant_get_boolean (state));
+}
+
+static void
+on_preset (GSimpleAction *action, GVariant *name, gpointer context)
+{
+  for (TsPreset preset = 0; preset < TS_N_PRESETS; preset++)
+    if (g_str_equal (ts_preset_get_name (preset), g_variant_get_string (name, NULL)))
+      ts_training_use_preset (((Context *) context)->training, preset);
+}
+
+static void
+on_forget_weights (GSimpleAction *action, GVariant *parameter, gpointer context)
+{
+  ts_training_set_weights (((Context *) context)->training, NULL);
+}
+
+static TsRun *
+find_run (Context *context, GVariant *name)
+{
+  return ts_training_find_run (context->training, g_variant_get_string (name, NULL));
+}
+
+static void
+on_show_run (GSimpleAction *action, GVariant *name, gpointer data)
+{
+  Context *context = data;
+
+  if (find_run (context, name)) {
+    ts_training_select_run (context->training, find_run (context, name));
+    g_signal_emit_by_name (context->page, "present");
+  }
+}
+
+static void
+on_toggle_run (GSimpleAction *action, GVariant *name, gpointer data)
+{
+  Context *context = data;
+  TsRun *run = find_run (context, name);
+
+  if (run)
+    ts_training_set_shown (context->training, run, !ts_training_is_shown (context->training, run));
+}
+
+static void
+rename_run (GtkWidget *page, const char *name, gpointer run)
+{
+  ts_training_rename_run (((Context *) g_object_get_data (G_OBJECT (page), "actions"))->training,
+                          run, name);
+}
+
+static void
+on_rename_run (GSimpleAction *action, GVariant *name, gpointer data)
+{
+  Context *context = data;
+  TsRun *run = find_run (context, name);
+
+  g_signal_emit_by_name (context->page, "present");
+  if (run)
+    ts_ask_name (GTK_WIDGET (context->page),
+                 _("Rename Run"), _("_Rename"), g_variant_get_string (name, NULL), rename_run,
+                                      ts_run_ref (run), (GDestroyNotify) ts_run_unref);
+}
+
+static void
+on_delete_run (GSimpleAction *action, GVariant *name, gpointer data)
+{
+  Context *context = data;
+  TsRun *run = find_run (context, name);
+  GtkWidget *overlay = gtk_widget_get_ancestor (GTK_WIDGET (context->page), ADW_TYPE_TOAST_OVERLAY);
+
+  if (!run)
+    return;
+
+  g_autofree char *title =
+      g_markup_printf_escaped (_("Run “%s” deleted"), g_variant_get_string (name, NULL));
+  ts_training_delete_run (context->training, run);
+  if (context->undo_toast)
+    adw_toast_dismiss (context->undo_toast);
+  g_set_weak_pointer (&context->undo_toast,
+                      g_object_new (ADW_TYPE_TOAST, "title", title, "button-label",
+                                    _("_Undo"), "action-name", "win.train-undo-delete", "priority",
+                                       ADW_TOAST_PRIORITY_HIGH, NULL));
+  adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), context->undo_toast);
+}
+
+static void
+free_context (gpointer data)
+{
+  g_clear_weak_pointer (&((Context *) data)->undo_toast);
+  g_free (data);
+}
+
+static void
+enable_commands (TsTraining *training, GActionMap *window)
+{
+  TsRun *run = ts_training_get_run (training);
+
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (commands[i].needs_run)
+      g_simple_action_set_enabled (
+          G_SIMPLE_ACTION (g_action_map_lookup_action (window, commands[i].name)),
+          run && ts_run_get_script (run));
+}
+
+void
+ts_train_actions_add (TsTrainPage *page, TsCharts *charts, TsTraining *training, GActionMap *window)
+{
+  static const GActionEntry entries[] = {
+    { "train-rewind", on_rewind, "x" },
+    { "train-break-on-non-finite", .state = "false", .change_state = on_strict },
+    { "train-preset", on_preset, "s" },
+    { "train-forget-weights", on_forget_weights },
+    { "train-show-run", on_show_run, "s" },
+    { "train-toggle-run", on_toggle_run, "s" },
+    { "train-rename-run", on_rename_run, "s" },
+    { "train-delete-run", on_delete_run, "s" },
+  };
+  Context *context = g_memdup2 (&(Context){ page, training }, sizeof (Context));
+
+  g_object_set_data_full (G_OBJECT (page), "actions", context, free_context);
+  g_action_map_add_action_entries (window, entries, G_N_ELEMENTS (entries), context);
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++) {
+    g_autoptr (GSimpleAction) action = g_simple_action_new (commands[i].name, NULL);
+    g_autofree char *name = g_strconcat ("win.", commands[i].name, NULL);
+
+    g_signal_connect_object (action, "activate", G_CALLBACK (on_command), training, 0);
+    g_action_map_add_action (window, G_ACTION (action));
+    gtk_application_set_accels_for_action (GTK_APPLICATION (g_application_get_default ()), name,
+                                           (const char *[]){ commands[i].key, NULL });
+  }
+  g_signal_connect_object (training, "runs-changed", G_CALLBACK (enable_commands), window, 0);
+  enable_commands (training, window);
+  ts_train_files_add (page, charts, training, window);
+}

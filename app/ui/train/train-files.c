@@ -1,0 +1,270 @@
+/* What the Train page reads from files and writes to them. */
+#include "render/chart/run-chart.h"
+#include "ui/dialogs.h"
+#include "ui/train/train-actions.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+  TsTrainPage *page;
+  TsCharts *charts;
+  TsTraining *training;
+} Context;
+
+/* All that a job needs, taken on the main thread. */
+typedef struct {
+  Context *context;
+  char *path, *text;
+  TsProject *project;
+  TsRun *run;
+  GPtrArray *shown;
+  TsStep *step;
+  TsChart look;
+} Job;
+
+static bool
+write_log (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+  g_autofree char *text = ts_run_to_csv (job->run);
+
+  return g_file_set_contents (job->path, text, -1, error);
+}
+
+static bool
+write_chart (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+
+  return ts_save_loss_chart ((TsRun *const *) job->shown->pdata, (int) job->shown->len, &job->look,
+                             job->path, error);
+}
+
+static bool
+write_pytorch (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+  g_autofree char *text = ts_run_to_pytorch (job->run, error);
+
+  return text && g_file_set_contents (job->path, text, -1, error);
+}
+
+static bool
+write_step (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+
+  if (!job->step)
+    g_set_error_literal (error, TS_ERROR, TS_ERROR_ARGUMENT, _("No step is on show yet"));
+  return job->step
+         && ts_tensor_map_save (job->step->tensors, job->path, monitor->cancellable, error);
+}
+
+static bool
+write_data (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  static const char *const names[TS_N_DATA_PARTS] = { "x", "y", "test_x", "test_y" };
+  Job *job = data;
+
+  if (!ts_project_load_run_data (job->project, job->run, NULL, monitor->cancellable, error))
+    return false;
+
+  g_autoptr (TsDataset) dataset = ts_run_dup_dataset (job->run);
+  g_autoptr (TsTensorMap) parts = ts_tensor_map_new ();
+  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++)
+    ts_tensor_map_add (parts, names[part], ts_dataset_get_part (dataset, part)->tensor);
+  return ts_tensor_map_save (parts, job->path, monitor->cancellable, error);
+}
+
+static bool
+write_model (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  return g_file_set_contents (((Job *) data)->path, ((Job *) data)->text, -1, error);
+}
+
+static bool
+read_model (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+
+  g_free (job->text);
+  job->text = ts_syntax_read_file (job->path, error);
+  return job->text != NULL;
+}
+
+static void
+open_model (gpointer data, const GError *error)
+{
+  Job *job = data;
+  g_autofree char *name = g_filename_display_basename (job->path);
+
+  ts_document_report (ts_training_get_document (job->context->training), error);
+  if (!error)
+    ts_train_page_open_model (job->context->page, name, job->text);
+}
+
+static void
+tell_written (gpointer data, const GError *error)
+{
+  Job *job = data;
+  TsDocument *document = ts_training_get_document (job->context->training);
+  g_autofree char *name = g_filename_display_basename (job->path);
+
+  ts_document_report (document, error);
+  if (!error)
+    ts_document_toast (document, _("Saved “%s”"), name);
+}
+
+static void
+free_job (gpointer data)
+{
+  Job *job = data;
+
+  g_free (job->path);
+  g_free (job->text);
+  ts_project_unref (job->project);
+  g_clear_pointer (&job->run, ts_run_unref);
+  g_ptr_array_unref (job->shown);
+  g_clear_pointer (&job->step, ts_step_unref);
+  g_free (job);
+}
+
+/* At the end of the timeline, the weights that matter are those after the last update. */
+static void
+export_weights (TsTraining *training, const char *path)
+{
+  int64_t position = ts_training_get_position (training);
+
+  ts_training_export_weights (
+      training, path, position + (position == ts_run_get_n_steps (ts_training_get_run (training))));
+}
+
+static void
+export_first_weights (TsTraining *training, const char *path)
+{
+  ts_training_export_weights (training, path, 1);
+}
+
+#define WRITES(work) .kind = { TS_LANE_FILES, work, tell_written, free_job }
+
+typedef struct {
+  const char *name, *title, *extensions;
+  const char *suffix; /* after the run's name, for a file to write; NULL for one to read */
+  void (*direct) (TsTraining *training, const char *path);
+  TsJobKind kind;
+  bool needs_no_run;
+} Command;
+
+static const Command commands[] = {
+  { "train-export-weights",
+    N_("Export Weights"), "safetensors npz", ".safetensors", export_weights },
+    { "train-export-first-weights",
+      N_("Export Starting Weights"), "npz safetensors", "-start.npz", export_first_weights },
+      { "train-export-step",
+        N_("Export the Step’s Tensors"), "npz safetensors", "-step.npz", WRITES (write_step) },
+        { "train-export-data",
+          N_("Export Data"), "npz safetensors", "-data.npz", WRITES (write_data) },
+          { "train-export-log", N_("Export Log"), "csv", ".csv", WRITES (write_log) },
+            { "train-export-chart",
+              N_("Export Loss Chart"), "svg png pdf", "-loss.svg", WRITES (write_chart) },
+              { "train-export-pytorch",
+                N_("Export to PyTorch"), "py", ".py", WRITES (write_pytorch) },
+                { "train-save-model",
+                  N_("Save Model"), "tscript", ".tscript", WRITES (write_model),
+                      .needs_no_run = true },
+                  { "train-open-model",
+                    N_("Open Model"), "tscript py",
+                        .kind = { TS_LANE_FILES, read_model, open_model, free_job },
+                        .needs_no_run = true },
+                    { "train-import-log",
+                      N_("Import Log"), "csv tsv txt", NULL, ts_training_import_log,
+                          .needs_no_run = true },
+                      { "train-choose-weights",
+                        N_("Starting Weights"), NULL, NULL, ts_training_set_weights,
+                            .needs_no_run = true },
+                        { "train-find-data",
+                          N_("Find the Run’s Data"), NULL, NULL, ts_training_relocate_data },
+                      };
+
+static void
+carry_out (GtkWidget *page, const char *const *paths, gpointer data)
+{
+  const Command *command = data;
+  Context *context = g_object_get_data (G_OBJECT (page), "files");
+  TsTraining *training = context->training;
+  TsDocument *document = ts_training_get_document (training);
+  TsRun *run = ts_training_get_run (training);
+  TsStep *step = ts_training_get_step (training);
+  GPtrArray *runs = ts_training_get_runs (training);
+
+  if (!run && !command->needs_no_run)
+    return;
+  if (command->direct) {
+    command->direct (training, paths[0]);
+    return;
+  }
+
+  Job job = { context,
+              g_strdup (paths[0]),
+              g_strdup (ts_training_get_recipe (training)->script),
+              ts_project_ref (ts_document_get_project (document)),
+              run ? ts_run_ref (run) : NULL,
+              g_ptr_array_new_with_free_func ((GDestroyNotify) ts_run_unref),
+              step ? ts_step_ref (step) : NULL,
+              ts_charts_get_look (context->charts) };
+  for (guint i = 0; i < runs->len; i++)
+    if (ts_training_is_shown (training, runs->pdata[i]))
+      g_ptr_array_add (job.shown, ts_run_ref (runs->pdata[i]));
+  ts_jobs_start (ts_document_get_jobs (document), &command->kind, page,
+                 g_memdup2 (&job, sizeof job), _(command->title), NULL);
+}
+
+static void
+on_activate (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  Context *context = data;
+  const char *path = g_variant_get_string (parameter, NULL);
+  const Command *command = commands;
+  TsRun *run = ts_training_get_run (context->training);
+
+  while (!g_str_equal (command->name, g_action_get_name (G_ACTION (action))))
+    command++;
+  if (*path) {
+    carry_out (GTK_WIDGET (context->page), &path, (gpointer) command);
+    return;
+  }
+
+  g_auto (GStrv) extensions =
+      command->extensions ? g_strsplit (command->extensions, " ", -1) : NULL;
+  g_autofree char *stem = run ? g_strdelimit (ts_run_dup_name (run), "/", '-') : NULL;
+  g_autofree char *name = command->needs_no_run
+                              ? g_strdup (ts_training_get_recipe (context->training)->file)
+                              : g_strconcat (stem, command->suffix, NULL);
+  ts_choose_files (GTK_WIDGET (context->page),
+                   &(TsChooser){ command->suffix ? TS_CHOOSE_SAVE : TS_CHOOSE_ONE,
+                                 _(command->title), command->suffix ? name : NULL,
+                                    command->extensions, (const char *const *) extensions },
+                                 carry_out, (gpointer) command, NULL);
+}
+
+static void
+enable_commands (TsTraining *training, GActionMap *window)
+{
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
+    g_simple_action_set_enabled (
+        G_SIMPLE_ACTION (g_action_map_lookup_action (window, commands[i].name)),
+        commands[i].needs_no_run || ts_training_get_run (training));
+}
+
+void
+ts_train_files_add (TsTrainPage *page, TsCharts *charts, TsTraining *training, GActionMap *window)
+{
+  Context *context = g_memdup2 (&(Context){ page, charts, training }, sizeof (Context));
+
+  g_object_set_data_full (G_OBJECT (page), "files", context, g_free);
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
+    g_action_map_add_action_entries (window, &(GActionEntry){ commands[i].name, on_activate, "s" },
+                                     1, context);
+  g_signal_connect_object (training, "runs-changed", G_CALLBACK (enable_commands), window, 0);
+  enable_commands (training, window);
+}

@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/io/github/tensorscope/Tensorscope/train">
+    <file>charts.ui</file>
+    <file>data-panel.ui</file>
+    <file>entry-item.ui</file>
+    <file>model-panel.ui</file>
+    <file>name-item.ui</file>
+    <file>pick-row.ui</file>
+    <file>pin.ui</file>
+    <file>settings-panel.ui</file>
+    <file>style.css</file>
+    <file>train-page.ui</file>
+    <file>transport.ui</file>
+    <file>watch.ui</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,207 @@
+#include "ui/train/transport.h"
+
+#include "render/array/value-scale.h"
+#include "ui/application.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+struct _TsTransport {
+  AdwBin parent_instance;
+  TsTraining *training;
+  GtkBox *bar;
+  AdwButtonContent *play_content;
+  GtkAdjustment *position;
+  GtkWidget *timeline, *step_entry, *notice, *branch_button, *latest_button, *find_button,
+      *stop_button;
+  GtkLabel *total, *message;
+  GtkSpinner *spinner;
+  bool is_updating;
+
+  /* For the speed. */
+  int64_t counted_steps, counted_time;
+  double speed;
+};
+
+G_DEFINE_FINAL_TYPE (TsTransport, ts_transport, ADW_TYPE_BIN)
+
+static char *
+describe_move (const TsStep *step, const TsMove *move, int number, int count)
+{
+  const TsVertex *v = &step->trace->vertices[move->vertex];
+  const char *what = v->operation ?: v->name ?         : _("a parameter");
+  const char *format = move->phase == TS_PHASE_FORWARD ? _("Forward: %s (%d of %d)")
+                                                       : move->phase == TS_PHASE_BACKWARD
+      ? _("Backward: %s (%d of %d)")
+      : _("Update: %s (%d of %d)");
+
+  return g_strdup_printf (format, what, number, count);
+}
+
+static char *
+describe_playing (TsTransport *self, TsRun *run)
+{
+  int64_t now = g_get_monotonic_time (), n_steps = ts_run_get_n_steps (run);
+  char speed[TS_NUMBER_TEXT_SIZE];
+
+  if (self->counted_time == 0 || now - self->counted_time > G_USEC_PER_SEC / 2) {
+    if (self->counted_time && n_steps > self->counted_steps)
+      self->speed = (double) (n_steps - self->counted_steps) * G_USEC_PER_SEC
+                    / (double) (now - self->counted_time);
+    self->counted_steps = n_steps;
+    self->counted_time = now;
+  }
+  if (self->speed == 0)
+    return g_strdup_printf (_("Training until step %ld"), (long) ts_run_get_goal (run));
+  return g_strdup_printf (_("Training until step %ld, at %s steps a second"),
+                             (long) ts_run_get_goal (run), ts_print_number (speed, self->speed, 3));
+}
+
+static char *
+describe_place (TsTransport *self, TsRun *run)
+{
+  const TsStep *step = ts_training_get_step (self->training);
+  int number, count;
+  const TsMove *move = ts_training_get_move (self->training, &number, &count);
+  char loss[TS_NUMBER_TEXT_SIZE];
+
+  if (!ts_run_get_script (run))
+    return g_strdup (_("An imported log, with no model to replay"));
+  if (ts_training_is_playing (self->training))
+    return describe_playing (self, run);
+  if (!step || step->number != ts_training_get_position (self->training))
+    return g_strdup_printf (ts_training_is_busy (self->training)
+                            ? _("Bringing back step %ld…")
+                            : _("Step %ld"), (long) ts_training_get_position (self->training));
+
+  g_autofree char *detail = move ? describe_move (step, move, number, count)
+                                 : g_strdup_printf (_("Epoch %ld, loss %s"), (long) step->epoch,
+                                                       ts_print_number (loss, step->loss, 4));
+  return g_strjoin (" · ", detail,
+                    step->approximate ? _("The replay is approximate") : NULL, NULL);
+}
+
+static void
+update_notice (TsTransport *self, TsRun *run)
+{
+  TsTraining *training = self->training;
+  const TsStep *step = ts_training_get_step (training);
+  int64_t position = ts_training_get_position (training),
+          last = ts_training_get_last_position (training);
+  bool can_replay = run && ts_run_get_script (run) && !ts_training_is_playing (training);
+  bool is_rewound = can_replay && position < last;
+  g_autofree char *failure = run ? ts_run_dup_failure (run) : NULL;
+  g_autoptr (TsDataset) data = run ? ts_run_dup_dataset (run) : NULL;
+  const char *problem = ts_training_get_problem (training);
+
+  /* An earlier step is not the one that failed. */
+  if (is_rewound && g_strcmp0 (problem, failure) == 0)
+    problem = NULL;
+  if (!problem && can_replay && step && step->number == position)
+    problem = step->fault.message;
+
+  g_autofree char *name = run ? ts_run_dup_name (run) : NULL;
+  g_autofree char *place = run && !problem ? describe_place (self, run) : NULL;
+  g_autofree char *text = place ? g_strconcat (name, " · ", place, NULL) : NULL;
+  gtk_label_set_text (self->message, problem ?: text ?: ts_training_is_busy (training) ? _("Getting ready…")
+                                                                                       : _("Play starts a new run"));
+  gtk_widget_set_css_classes (self->notice, (const char *[]){ "train-notice",
+                                                              problem      ? "problem"
+                                                              : is_rewound ? "rewound"
+                                                                           : NULL,
+                                                              NULL });
+  gtk_widget_set_visible (self->branch_button, is_rewound || (can_replay && failure && data));
+  gtk_widget_set_visible (self->latest_button, is_rewound);
+  gtk_widget_set_visible (self->find_button, can_replay && ts_training_get_problem (training)
+                                                 && !data && !ts_training_is_busy (training)
+                                                 && g_strcmp0 (problem, failure) != 0);
+
+  bool is_waiting = ts_training_is_busy (training) && !(run && ts_training_is_playing (training));
+  gtk_spinner_set_spinning (self->spinner, is_waiting);
+  gtk_widget_set_visible (self->stop_button, is_waiting && !step);
+}
+
+static void
+update (TsTransport *self)
+{
+  TsRun *run = ts_training_get_run (self->training);
+  bool playing = ts_training_is_playing (self->training),
+       has_steps = run && ts_run_get_script (run);
+  int64_t last = ts_training_get_last_position (self->training);
+  g_autofree char *total = g_strdup_printf (_("of %ld"), (long) last);
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return;
+  if (!playing)
+    self->counted_time = 0;
+
+  adw_button_content_set_icon_name (self->play_content, playing ? "media-playback-pause-symbolic"
+                                                                : "media-playback-start-symbolic");
+  adw_button_content_set_label (self->play_content,
+                                playing ? _("Pause")
+                                        : run && ts_training_starts_anew (self->training)
+                                ? _("New Run")
+                                : _("Play"));
+  self->is_updating = true;
+  gtk_adjustment_configure (self->position, (double) ts_training_get_position (self->training),
+                            (double) MIN (last, 1), (double) last, 1, (double) MAX (10, last / 20),
+                            0);
+  self->is_updating = false;
+  gtk_label_set_text (self->total, total);
+  gtk_widget_set_sensitive (self->timeline, has_steps);
+  gtk_widget_set_sensitive (self->step_entry, has_steps);
+  update_notice (self, run);
+}
+
+static void
+on_position (TsTransport *self)
+{
+  int64_t step = llround (gtk_adjustment_get_value (self->position));
+
+  if (!self->is_updating && step != ts_training_get_position (self->training))
+    ts_training_rewind (self->training, step);
+}
+
+void
+ts_transport_add_controls (TsTransport *self, GtkWidget *start, GtkWidget *end)
+{
+  gtk_box_prepend (self->bar, start);
+  gtk_box_append (self->bar, end);
+}
+
+void
+ts_transport_attach (TsTransport *self, TsTraining *training)
+{
+  self->training = training;
+  g_signal_connect_object (training, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (training, "runs-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
+  g_signal_connect_swapped (self->position, "value-changed", G_CALLBACK (on_position), self);
+}
+
+static void
+ts_transport_class_init (TsTransportClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/train/transport.ui");
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, bar);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, play_content);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, position);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, timeline);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, step_entry);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, notice);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, branch_button);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, latest_button);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, find_button);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, stop_button);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, total);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, message);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, spinner);
+}
+
+static void
+ts_transport_init (TsTransport *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
