@@ -58,26 +58,26 @@ get_builtin (TsScript *script, const char *name)
   return value;
 }
 
-/* The number of letters to add, drop, change or swap, whatever their case. */
+/* Two for each letter to add, drop or change, whatever its case, and one for each pair to swap. */
 static int
 edit_distance (const char *a, const char *b)
 {
   int n = (int) strlen (a), m = (int) strlen (b);
-  guint8 d[MAX_COMPARED + 1][MAX_COMPARED + 1] = { 0 };
+  guint16 d[MAX_COMPARED + 1][MAX_COMPARED + 1] = { 0 };
 
   if (n > MAX_COMPARED || m > MAX_COMPARED)
     return G_MAXINT;
   for (int i = 0; i <= n; i++) {
     for (int j = 0; j <= m; j++) {
-      int best = i + j;
+      int best = 2 * (i + j);
 
       if (i > 0 && j > 0) {
-        best = d[i - 1][j - 1] + (g_ascii_tolower (a[i - 1]) != g_ascii_tolower (b[j - 1]));
-        best = MIN (best, MIN (d[i - 1][j], d[i][j - 1]) + 1);
+        best = d[i - 1][j - 1] + 2 * (g_ascii_tolower (a[i - 1]) != g_ascii_tolower (b[j - 1]));
+        best = MIN (best, MIN (d[i - 1][j], d[i][j - 1]) + 2);
       }
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
         best = MIN (best, d[i - 2][j - 2] + 1);
-      d[i][j] = (guint8) best;
+      d[i][j] = (guint16) best;
     }
   }
   return d[n][m];
@@ -100,7 +100,7 @@ static void *
 fail_unknown (TsScript *script, const char *name, GPtrArray *names)
 {
   const char *nearest = NULL;
-  int least = MAX ((int) strlen (name) / 2, 1) + 1;
+  int least = MAX ((int) strlen (name), 2) + 1;
 
   for (const TsOp *const *op = ts_op_list (); *op; op++)
     g_ptr_array_add (names, (gpointer) ts_op_get_name (*op));
