@@ -22,8 +22,6 @@ add_project_arguments(
   language: 'c',
 )
 
-add_project_link_arguments('-Wl,--unresolved-symbols=ignore-all', '-Wl,-z,lazy', language: 'c')
-
 config = configuration_data()
 config.set_quoted('TS_VERSION', meson.project_version())
 config.set_quoted('TS_APP_ID', app_id)

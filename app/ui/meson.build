@@ -23,5 +23,6 @@ ui_sources += gnome.compile_resources('window-resources', 'window.gresource.xml'
   source_dir: '../../data/icons',
 )
 
+subdir('view')
 subdir('graph')
 subdir('train')
