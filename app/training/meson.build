@@ -5,5 +5,5 @@ ui_sources += files(
   'training-runs.c',
   'training-state.c',
   'training.c',
-  'worker.c',
+  'runner.c',
 )

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "training/training.h"
-#include "training/worker.h"
+#include "training/runner.h"
 
 /* Where to stand within a step once it has arrived. */
 typedef enum { TS_LAND_WHOLE, TS_LAND_FIRST, TS_LAND_LAST, TS_LAND_BREAK } TsLanding;
@@ -35,7 +35,7 @@ struct _TsTraining {
   JsonObject *unfound_picks; /* of the session, until their tensors have been opened */
 
   /* One order is under way, and of those that come meanwhile the latest waits. */
-  TsWorker *worker;
+  TsRunner *runner;
   TsWish doing, waiting;
   bool is_busy, is_waiting, is_pausing, is_stale;
 

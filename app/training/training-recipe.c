@@ -200,7 +200,7 @@ ts_training_set_settings (TsTraining *self, const TsSettings *settings, int64_t 
   self->recipe->settings = *settings;
   self->recipe->steps = MAX (steps, 1);
   if (ts_training_is_playing (self) && !ts_training_starts_anew (self))
-    ts_worker_set_recipe (self->worker, self->recipe);
+    ts_runner_set_recipe (self->runner, self->recipe);
   announce (self);
 }
 

@@ -1,4 +1,4 @@
-/* The transport: what the worker is asked to do, and where in the run that leaves us. */
+/* The transport: what the runner is asked to do, and where in the run that leaves us. */
 #include "training/training-private.h"
 
 #include <glib/gi18n.h>
@@ -15,9 +15,9 @@ ts_training_set_problem (TsTraining *self, const char *text)
 static void
 tell_view (TsTraining *self)
 {
-  if (self->worker)
-    ts_worker_set_view (
-        self->worker,
+  if (self->runner)
+    ts_runner_set_view (
+        self->runner,
         self->watched[true] || (self->is_busy && self->doing.landing != TS_LAND_WHOLE), self->dark);
 }
 
@@ -28,12 +28,12 @@ start (TsTraining *self, TsWish wish)
 {
   g_autofree gpointer *keys = g_hash_table_get_keys_as_array (self->breakpoints, NULL);
 
-  self->worker = self->worker ?: ts_worker_new (hear_report, self);
+  self->runner = self->runner ?: ts_runner_new (hear_report, self);
   self->doing = wish;
   self->is_busy = true;
   self->is_pausing = self->is_stale = false;
   tell_view (self);
-  ts_worker_start (self->worker, (TsOrder){ .kind = wish.kind,
+  ts_runner_start (self->runner, (TsOrder){ .kind = wish.kind,
                                             .project = ts_project_ref (self->project),
                                             .run = self->run ? ts_run_ref (self->run) : NULL,
                                             .recipe = ts_recipe_copy (self->recipe),
@@ -61,7 +61,7 @@ request (TsTraining *self, TsWish wish)
     drop_waiting (self);
     self->waiting = wish;
     self->is_waiting = true;
-    ts_worker_pause (self->worker);
+    ts_runner_pause (self->runner);
   } else if (self->project) {
     start (self, wish);
   }
@@ -92,7 +92,7 @@ void
 ts_training_leave_run (TsTraining *self)
 {
   if (self->is_busy && self->doing.kind != TS_ORDER_EXPORT)
-    ts_worker_cancel (self->worker);
+    ts_runner_cancel (self->runner);
   self->is_stale = true;
   drop_waiting (self);
   g_clear_pointer (&self->run, ts_run_unref);
@@ -261,9 +261,9 @@ ts_training_pause (TsTraining *self)
   self->plays_after_preset = false;
   drop_waiting (self);
   if (self->is_busy && (self->is_pausing || !self->doing.takes_steps))
-    ts_worker_cancel (self->worker);
+    ts_runner_cancel (self->runner);
   else if (self->is_busy)
-    ts_worker_pause (self->worker);
+    ts_runner_pause (self->runner);
   self->is_pausing = true;
   ts_training_emit (self, "changed");
 }
@@ -481,7 +481,7 @@ stop_all (TsTraining *self)
 {
   g_cancellable_cancel (self->preset_job);
   g_clear_object (&self->preset_job);
-  g_clear_pointer (&self->worker, ts_worker_free);
+  g_clear_pointer (&self->runner, ts_runner_free);
   g_clear_handle_id (&self->store_timer, g_source_remove);
   self->is_busy = false;
   ts_training_leave_run (self);

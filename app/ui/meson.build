@@ -26,3 +26,4 @@ ui_sources += gnome.compile_resources('window-resources', 'window.gresource.xml'
 subdir('view')
 subdir('graph')
 subdir('train')
+subdir('view')

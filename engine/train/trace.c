@@ -232,10 +232,12 @@ add_leaf (TsTracer *tracer, TsNode *node)
 static void
 add_input (GArray *inputs, int index)
 {
-  for (guint i = 0; i < inputs->len; i++)
-    if (g_array_index (inputs, int, i) == index)
-      return;
-  g_array_append_val (inputs, index);
+  guint place = 0;
+
+  while (place < inputs->len && g_array_index (inputs, int, place) < index)
+    place++;
+  if (place == inputs->len || g_array_index (inputs, int, place) != index)
+    g_array_insert_val (inputs, place, index);
 }
 
 static void

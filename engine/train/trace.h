@@ -14,7 +14,7 @@ typedef struct {
   char *name;            /* of the variable, or NULL */
   char *numbers;         /* the plain operands, as the "255" of `x / 255`, or NULL */
   TsSite *site;          /* may be NULL */
-  int *inputs;           /* earlier vertices */
+  int *inputs;           /* earlier vertices, rising */
   int n_inputs;
 
   TsTensor *value, *grad;             /* either may be NULL */

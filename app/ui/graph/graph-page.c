@@ -211,6 +211,16 @@ ts_graph_page_say (TsGraphPage *self, const char *title, const char *description
   gtk_widget_set_sensitive (self->tools, FALSE);
 }
 
+/* A step is read from the top, and its loss is one number; a variable is itself what was asked for. */
+static int
+find_first_choice (const TsTrace *trace, bool is_step)
+{
+  for (int i = 0; is_step && i < trace->n_vertices; i++)
+    if (trace->vertices[i].kind == TS_VERTEX_OPERATION && trace->vertices[i].name)
+      return i;
+  return trace->n_vertices - 1;
+}
+
 void
 ts_graph_page_set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step)
 {
@@ -225,9 +235,8 @@ ts_graph_page_set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step)
   self->look.breakpoints = self->breakpoints = g_new0 (bool, count);
   self->look.dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
   if (self->look.selected < 0 || self->look.selected >= count || is_another) {
-    self->look.selected =
-        step && count > 1 ? diagram->trace->vertices[count - 1].inputs[0] : count - 1;
-    self->reveals = !step;
+    self->look.selected = find_first_choice (diagram->trace, step != NULL);
+    self->reveals = true;
   }
 
   ts_graph_canvas_set_diagram (self->canvas, diagram);

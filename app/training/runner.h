@@ -4,12 +4,12 @@
 
 #include "training/recipe.h"
 
-typedef struct TsWorker TsWorker;
+typedef struct TsRunner TsRunner;
 
 typedef enum {
   TS_ORDER_SHOW,   /* bring `step` back; take it, and those before, if they are new */
   TS_ORDER_EPOCH,  /* the same for the first end of an epoch after `step` */
-  TS_ORDER_PLAY,   /* train until the run's goal, a break or ts_worker_pause() */
+  TS_ORDER_PLAY,   /* train until the run's goal, a break or ts_runner_pause() */
   TS_ORDER_EXPORT, /* write the weights of `step` to `path` */
 } TsOrderKind;
 
@@ -40,21 +40,21 @@ typedef struct {
 /* The report is lent for the call. */
 typedef void (*TsReportFunc) (const TsReport *report, gpointer data);
 
-TsWorker *ts_worker_new (TsReportFunc hear, gpointer data);
+TsRunner *ts_runner_new (TsReportFunc hear, gpointer data);
 
 /* Cancels the order under way and waits for the thread. Nothing more is reported. */
-void ts_worker_free (TsWorker *worker);
+void ts_runner_free (TsRunner *runner);
 
 /* Takes all that the order holds. The order before it must be done. */
-void ts_worker_start (TsWorker *worker, TsOrder order);
+void ts_runner_start (TsRunner *runner, TsOrder order);
 
 /* Both end the order: a pause after the step under way, a cancellation at once. */
-void ts_worker_pause (TsWorker *worker);
-void ts_worker_cancel (TsWorker *worker);
+void ts_runner_pause (TsRunner *runner);
+void ts_runner_cancel (TsRunner *runner);
 
 /* These apply from the next step on, also to the order under way. */
-void ts_worker_set_recipe (TsWorker *worker, const TsRecipe *recipe);
-void ts_worker_set_view (TsWorker *worker, bool wants_trace, bool dark);
+void ts_runner_set_recipe (TsRunner *runner, const TsRecipe *recipe);
+void ts_runner_set_view (TsRunner *runner, bool wants_trace, bool dark);
 
 /* What stays the same of a vertex from step to step. */
 char *ts_vertex_dup_key (const TsVertex *vertex);
