@@ -1,7 +1,7 @@
 #pragma once
 
-#include "training/training.h"
 #include "training/runner.h"
+#include "training/training.h"
 
 /* Where to stand within a step once it has arrived. */
 typedef enum { TS_LAND_WHOLE, TS_LAND_FIRST, TS_LAND_LAST, TS_LAND_BREAK } TsLanding;

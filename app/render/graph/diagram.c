@@ -8,7 +8,7 @@
 #define FRAME_TITLE_HEIGHT 24
 
 char *
-ts_describe_shape (const TsTensor *tensor)
+ts_graph_describe_shape (const TsTensor *tensor)
 {
   GString *text = g_string_new (!tensor ? "" : tensor->rank ? NULL : "scalar");
 
@@ -126,7 +126,7 @@ label_box (TsBox *box, const TsVertex *v)
   if (name && !box->folded && strstr (name, "]."))
     name = strstr (name, "].") + 2;
   box->name = v->kind == TS_VERTEX_OPERATION ? g_strdup (name) : NULL;
-  box->shape = ts_describe_shape (v->value);
+  box->shape = ts_graph_describe_shape (v->value);
 }
 
 /* Going backwards makes a folded call's box where its last vertex is. */

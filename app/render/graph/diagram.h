@@ -82,4 +82,4 @@ char *ts_diagram_to_dot (const TsDiagram *diagram, bool for_layout);
 bool ts_diagram_lay_out (TsDiagram *diagram, GError **error);
 
 /* "128×256", or "scalar". */
-char *ts_describe_shape (const TsTensor *tensor);
+char *ts_graph_describe_shape (const TsTensor *tensor);

@@ -131,7 +131,7 @@ mark_matches (TsGraphPage *self)
 
   for (int i = 0; self->diagram && i < self->diagram->trace->n_vertices; i++) {
     const TsVertex *v = &self->diagram->trace->vertices[i];
-    g_autofree char *shape = *wanted ? ts_describe_shape (v->value) : NULL;
+    g_autofree char *shape = *wanted ? ts_graph_describe_shape (v->value) : NULL;
     g_autofree char *words =
         shape ? g_strjoin (" ", v->operation ?: "", v->name ?: "", shape,
                            v->value_survey.n_nan || v->grad_survey.n_nan ? "nan" : "", NULL)
@@ -211,7 +211,8 @@ ts_graph_page_say (TsGraphPage *self, const char *title, const char *description
   gtk_widget_set_sensitive (self->tools, FALSE);
 }
 
-/* A step is read from the top, and its loss is one number; a variable is itself what was asked for. */
+/* A step is read from the top, and its loss is one number; a variable is itself what was asked for.
+ */
 static int
 find_first_choice (const TsTrace *trace, bool is_step)
 {
