@@ -26,4 +26,3 @@ ui_sources += gnome.compile_resources('window-resources', 'window.gresource.xml'
 subdir('view')
 subdir('graph')
 subdir('train')
-subdir('view')
