@@ -1,1 +1,14 @@
-engine_sources += files('instance.c')
+engine_deps += dependency('vulkan', version: '>= 1.3')
+engine_sources += shader_words
+engine_sources += files(
+  'along.c',
+  'backend.c',
+  'hazards.c',
+  'instance.c',
+  'map.c',
+  'memory.c',
+  'pipeline.c',
+  'product.c',
+  'queue.c',
+  'transfer.c',
+)
