@@ -274,6 +274,8 @@ announce_variables (TsDocument *self, gpointer data, const GError *error)
 
   ts_document_report (self, error);
   if (arrival->project) {
+    if (error)
+      ts_document_toast (self, _("Saving now would drop the variables that were not read"));
     ts_document_end_load (self);
   } else if (!error) {
     ts_document_mark_modified (self);

@@ -82,10 +82,20 @@ on_reply (const TsKernelReply *reply, const GError *error, gpointer owner)
   gtk_widget_set_visible (self->running, --self->n_running > 0);
 }
 
+/* Of a pasted transcript, the lines after prompts; any other text as it is. */
+static char *
+strip_prompts (const char *text)
+{
+  g_autoptr (GRegex) rest = g_regex_new ("^(>>> ?|\\.\\.\\. ?|.*\\n?)", G_REGEX_MULTILINE, 0, NULL);
+
+  return g_str_has_prefix (text, ">>>") ? g_regex_replace_literal (rest, text, -1, 0, "", 0, NULL)
+                                        : g_strdup (text);
+}
+
 static void
 run (TsConsole *self, const char *text)
 {
-  g_autofree char *command = g_strchomp (g_strdup (text));
+  g_autofree char *command = g_strchomp (strip_prompts (text));
   GPtrArray *history = self->history;
 
   if (!*command)
@@ -211,7 +221,7 @@ press_tab (TsConsole *self)
   if (is_at_margin)
     type_text (self, "    ", false);
   else
-    gtk_source_completion_show (gtk_source_view_get_completion (GTK_SOURCE_VIEW (self->input)));
+    ts_script_view_complete (GTK_SOURCE_VIEW (self->input));
   return true;
 }
 

@@ -59,31 +59,42 @@ propose_operations (GPtrArray *topics, const char *word)
   }
 }
 
+/* The topics for the word that starts at `start`. */
+static GPtrArray *
+list_proposals (GtkSourceView *view, GtkTextIter start, const char *word)
+{
+  GPtrArray *topics = g_ptr_array_new_with_free_func (g_object_unref);
+  GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER (gtk_text_iter_get_buffer (&start));
+
+  if (gtk_source_buffer_iter_has_context_class (buffer, &start, "string")
+      || gtk_source_buffer_iter_has_context_class (buffer, &start, "comment"))
+    return topics;
+
+  bool follows_dot = gtk_text_iter_backward_char (&start) && gtk_text_iter_get_char (&start) == '.';
+  for (size_t i = 0; follows_dot && i < G_N_ELEMENTS (attributes); i++)
+    propose_name (topics, attributes[i], word);
+  if (!follows_dot)
+    propose_variables (topics, view, word);
+  propose_operations (topics, word);
+  return topics;
+}
+
 static void
 refilter (GtkSourceCompletionProvider *provider, GtkSourceCompletionContext *context,
           GListModel *model)
 {
-  g_autoptr (GPtrArray) topics = g_ptr_array_new_with_free_func (g_object_unref);
   g_autofree char *word = gtk_source_completion_context_get_word (context);
-  GtkSourceBuffer *buffer = gtk_source_completion_context_get_buffer (context);
   bool is_asked_for = gtk_source_completion_context_get_activation (context)
                       == GTK_SOURCE_COMPLETION_ACTIVATION_USER_REQUESTED;
   GtkTextIter start;
 
   gtk_source_completion_context_get_bounds (context, &start, NULL);
-  bool is_code = !gtk_source_buffer_iter_has_context_class (buffer, &start, "string")
-                 && !gtk_source_buffer_iter_has_context_class (buffer, &start, "comment");
-  bool follows_dot = gtk_text_iter_backward_char (&start) && gtk_text_iter_get_char (&start) == '.';
-  if (is_code && (is_asked_for || strlen (word) >= 2)) {
-    for (size_t i = 0; follows_dot && i < G_N_ELEMENTS (attributes); i++)
-      propose_name (topics, attributes[i], word);
-    if (!follows_dot)
-      propose_variables (topics, gtk_source_completion_context_get_view (context), word);
-    propose_operations (topics, word);
-  }
+  g_autoptr (GPtrArray) topics =
+      list_proposals (gtk_source_completion_context_get_view (context), start, word);
 
-  /* A name typed in full needs no help. */
-  if (topics->len == 1 && g_str_equal (((TsTopic *) topics->pdata[0])->name, word))
+  /* Neither a first letter nor a name typed in full needs help. */
+  if ((!is_asked_for && strlen (word) < 2)
+      || (topics->len == 1 && g_str_equal (((TsTopic *) topics->pdata[0])->name, word)))
     g_ptr_array_set_size (topics, 0);
   g_list_store_splice (G_LIST_STORE (model), 0, g_list_model_get_n_items (model), topics->pdata,
                        topics->len);
@@ -114,6 +125,15 @@ display (GtkSourceCompletionProvider *provider, GtkSourceCompletionContext *cont
 }
 
 static void
+replace_word (GtkTextBuffer *buffer, GtkTextIter *start, GtkTextIter *end, const TsTopic *topic)
+{
+  gtk_text_buffer_begin_user_action (buffer);
+  gtk_text_buffer_delete (buffer, start, end);
+  gtk_text_buffer_insert (buffer, start, topic->name, -1);
+  gtk_text_buffer_end_user_action (buffer);
+}
+
+static void
 activate (GtkSourceCompletionProvider *provider, GtkSourceCompletionContext *context,
           GtkSourceCompletionProposal *proposal)
 {
@@ -121,10 +141,7 @@ activate (GtkSourceCompletionProvider *provider, GtkSourceCompletionContext *con
   GtkTextIter start, end;
 
   gtk_source_completion_context_get_bounds (context, &start, &end);
-  gtk_text_buffer_begin_user_action (buffer);
-  gtk_text_buffer_delete (buffer, &start, &end);
-  gtk_text_buffer_insert (buffer, &start, TS_TOPIC (proposal)->name, -1);
-  gtk_text_buffer_end_user_action (buffer);
+  replace_word (buffer, &start, &end, TS_TOPIC (proposal));
 }
 
 static void
@@ -156,6 +173,13 @@ apply_scheme (GtkSourceBuffer *buffer)
                                                   is_dark ? "Adwaita-dark" : "Adwaita"));
 }
 
+static void
+hide_completion (GtkSourceView *view)
+{
+  if (!gtk_widget_has_focus (GTK_WIDGET (view)) && !gtk_widget_in_destruction (GTK_WIDGET (view)))
+    gtk_source_completion_hide (gtk_source_view_get_completion (view));
+}
+
 void
 ts_script_view_set_up (GtkSourceView *view)
 {
@@ -172,12 +196,42 @@ ts_script_view_set_up (GtkSourceView *view)
                 "insert-spaces-instead-of-tabs", TRUE, "smart-backspace", TRUE, NULL);
   g_object_set (gtk_source_view_get_completion (view), "show-icons", FALSE, NULL);
   gtk_source_completion_add_provider (gtk_source_view_get_completion (view), provider);
+  g_signal_connect (view, "notify::has-focus", G_CALLBACK (hide_completion), NULL);
 }
 
 void
 ts_script_view_set_document (GtkSourceView *view, TsDocument *document)
 {
   g_object_set_data_full (G_OBJECT (view), "ts-document", g_object_ref (document), g_object_unref);
+}
+
+static gboolean
+ends_word (gunichar c, gpointer unused)
+{
+  return c != '_' && !g_unichar_isalnum (c);
+}
+
+void
+ts_script_view_complete (GtkSourceView *view)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (view));
+  GtkSourceCompletion *completion = gtk_source_view_get_completion (view);
+  GtkTextIter start, end;
+
+  gtk_text_buffer_get_iter_at_mark (buffer, &end, gtk_text_buffer_get_insert (buffer));
+  start = end;
+  if (gtk_text_iter_backward_find_char (&start, ends_word, NULL, NULL))
+    gtk_text_iter_forward_char (&start);
+
+  g_autofree char *word = gtk_text_iter_get_text (&start, &end);
+  g_autoptr (GPtrArray) topics = list_proposals (view, start, word);
+  if (strlen (word) < 2 && topics->len > 1) {
+    gtk_source_completion_show (completion);
+  } else if (topics->len > 0) {
+    gtk_source_completion_block_interactive (completion);
+    replace_word (buffer, &start, &end, topics->pdata[0]);
+    gtk_source_completion_unblock_interactive (completion);
+  }
 }
 
 static TsTopic *

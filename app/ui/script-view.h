@@ -11,5 +11,8 @@ void ts_script_view_set_up (GtkSourceView *view);
 /* Completes the names of the document's tensors and variables too. */
 void ts_script_view_set_document (GtkSourceView *view, TsDocument *document);
 
+/* Finishes the word before the cursor with the first proposal, or lists them if it is too short. */
+void ts_script_view_complete (GtkSourceView *view);
+
 /* The function whose brackets the cursor is in, or whose name it has just passed; or NULL. */
 TsTopic *ts_script_view_get_topic (GtkSourceView *view);

@@ -5,6 +5,7 @@
 
 #define THUMBNAIL_SIZE 28
 #define INDENT 10
+#define SHORT_NAME 14 /* fits the narrowest sidebar */
 
 /* A larger tensor keeps its icon: reading it would hold up the view. */
 #define MAX_THUMBNAIL_ELEMENTS (32 << 20)
@@ -151,10 +152,11 @@ ts_sidebar_row_set_row (TsSidebarRow *self, TsRow *row, TsJobs *jobs)
   gtk_image_set_from_icon_name (self->arrow,
                                 row->is_expanded ? "pan-down-symbolic" : "pan-end-symbolic");
 
+  bool is_cut = row->entry && strlen (ts_entry_get_name (row->entry)) > SHORT_NAME;
   g_autofree char *path = row->source ? g_filename_display_name (row->source->path) : NULL;
   gtk_widget_set_tooltip_text (widget, row->warning ? row->warning
                                        : path       ? path
-                                       : row->entry ? ts_entry_get_name (row->entry)
+                                       : is_cut     ? ts_entry_get_name (row->entry)
                                                     : NULL);
   update_thumbnail (self);
 }

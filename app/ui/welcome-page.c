@@ -8,6 +8,7 @@
 #include <glib/gi18n.h>
 
 #define MAX_RECENT 4
+#define ANNOUNCE_DELAY_MS 800
 
 struct _TsWelcomePage {
   AdwBin parent;
@@ -127,9 +128,21 @@ find_drafts (gpointer data, const TsMonitor *monitor, GError **error)
   return true;
 }
 
+/* A window that was started with a file has left this page before the user could see it. */
+static void
+announce_drafts (gpointer data)
+{
+  g_autoptr (TsWelcomePage) self = data;
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) && gtk_widget_get_root (GTK_WIDGET (self)))
+    ts_document_toast (self->document,
+                       _("There is unsaved work to recover in a new window (Ctrl+N)"));
+}
+
 static void
 show_drafts (gpointer data, const GError *error)
 {
+  static bool is_announced;
   Search *search = data;
   TsWelcomePage *self = search->page;
 
@@ -139,9 +152,9 @@ show_drafts (gpointer data, const GError *error)
   empty_group (self->drafts, self->draft_rows);
   for (guint i = 0; i < search->drafts->len; i++)
     add_draft (self, search->drafts->pdata[i]);
-  if (search->drafts->len > 0 && !gtk_widget_get_mapped (GTK_WIDGET (self)))
-    g_signal_emit_by_name (self->document, "problem",
-                           _("Tensorscope ended before some work was saved. A new window (Ctrl+N) offers to recover it."));
+  if (search->drafts->len > 0 && !is_announced)
+    g_timeout_add_once (ANNOUNCE_DELAY_MS, announce_drafts, g_object_ref (self));
+  is_announced = true;
 }
 
 static void

@@ -100,6 +100,8 @@ test_console_stops (Gui *gui)
   gui_activate (gui, "console-stop", NULL);
   g_assert_true (gui_shows (gui->window, "Stopped"));
   assert_prints (gui, "n > 0", "True");
+  assert_prints (gui, ">>> def f():\n...     return 3\n>>> f()\n3\nold output\n>>> f() * 111",
+                 "333");
 }
 
 static void
