@@ -45,13 +45,13 @@ is_close (const Job *job, double gap, double size)
   TsTolerance t = job->tolerance;
   TsDType dtype = job->limit_dtype;
   double limit = t.atol + t.rtol * size;
+  double border = dtype == TS_FLOAT16 ? 4e-3 * limit + 1e-7 : 1e-6 * limit;
 
-  if (gap == 0 || dtype == TS_FLOAT64 || (dtype == TS_FLOAT32 && fabs (gap - limit) > 1e-6 * limit))
+  if (gap == 0 || dtype == TS_FLOAT64 || fabs (gap - limit) > border)
     return gap <= limit;
 
   /* On the border, the answer depends on how NumPy rounds. */
-  limit = round_to (dtype,
-                    round_to (dtype, t.atol) + round_to (dtype, round_to (dtype, t.rtol) * size));
+  limit = round_to (dtype, t.atol + round_to (dtype, t.rtol * size));
   return round_to (job->gap_dtype, gap) <= limit;
 }
 
@@ -75,6 +75,22 @@ read_block (const TsArray *array, int64_t start, int64_t count, double *real, do
     memset (imaginary, 0, count * sizeof *imaginary);
 }
 
+/* In long doubles, whose range holds the square of any double. */
+static void
+add_products (Totals *totals, const double *a, const double *b, int64_t count)
+{
+  long double dot = 0, norm_a = 0, norm_b = 0;
+
+  for (int64_t i = 0; i < count; i++) {
+    dot += (long double) a[i] * b[i];
+    norm_a += (long double) a[i] * a[i];
+    norm_b += (long double) b[i] * b[i];
+  }
+  totals->dot += dot;
+  totals->norm_a += norm_a;
+  totals->norm_b += norm_b;
+}
+
 static void
 compare_numbers (void *state, int64_t start, int64_t count, const void *data)
 {
@@ -83,6 +99,7 @@ compare_numbers (void *state, int64_t start, int64_t count, const void *data)
   double a[TS_SCAN_BLOCK], ai[TS_SCAN_BLOCK], b[TS_SCAN_BLOCK], bi[TS_SCAN_BLOCK];
   bool is_complex = ts_dtype_is_complex (job->difference->dtype);
   bool integers = ts_dtype_is_integer (job->a->dtype) && ts_dtype_is_integer (job->b->dtype);
+  double sum_abs = 0;
 
   read_block (job->a, start, count, a, ai);
   read_block (job->b, start, count, b, bi);
@@ -94,6 +111,7 @@ compare_numbers (void *state, int64_t start, int64_t count, const void *data)
       t.mismatched += !same;
       t.non_finite += !same;
       note_pair (&t, same ? PAIR_CLOSE : PAIR_NON_FINITE, 0, start + i);
+      a[i] = ai[i] = b[i] = bi[i] = 0;
       continue;
     }
 
@@ -110,17 +128,13 @@ compare_numbers (void *state, int64_t start, int64_t count, const void *data)
     t.max_abs = MAX (t.max_abs, gap);
     if (size > 0 && gap > t.max_rel * size)
       t.max_rel = gap / size;
-    t.sum_abs += gap;
-    t.dot += (long double) a[i] * b[i];
-    t.norm_a += (long double) a[i] * a[i];
-    t.norm_b += (long double) b[i] * b[i];
-    if (is_complex) {
-      t.dot += (long double) ai[i] * bi[i];
-      t.norm_a += (long double) ai[i] * ai[i];
-      t.norm_b += (long double) bi[i] * bi[i];
-    }
+    sum_abs += gap;
     note_pair (&t, close ? PAIR_CLOSE : PAIR_APART, gap, start + i);
   }
+  t.sum_abs += sum_abs;
+  add_products (&t, a, b, count);
+  if (is_complex)
+    add_products (&t, ai, bi, count);
   *(Totals *) state = t;
 }
 
@@ -193,6 +207,8 @@ ts_compare_arrays (TsArray *a, TsArray *b, TsTolerance tolerance, TsDifference *
 
   if (ts_dtype_get_size (job.limit_dtype) > ts_dtype_get_size (job.gap_dtype))
     job.gap_dtype = job.limit_dtype;
+  job.tolerance.rtol = round_to (job.limit_dtype, tolerance.rtol);
+  job.tolerance.atol = round_to (job.limit_dtype, tolerance.atol);
   if ((numbers && gaps == NULL)
       || !ts_scan (&scan, 0, a->item_size + b->item_size > 0 ? count : 0, &job, monitor, error))
     return false;

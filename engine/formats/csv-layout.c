@@ -145,7 +145,7 @@ choose_delimiter (TsCsvScanner *scanner, Sample *best, GError **error)
      * do clearly better than what came before. */
     double margin = *delimiter == ' ' ? 0.3 : 0.15;
     if (*delimiter == ' ' && best->width == 1)
-      margin = 1.2;
+      margin = 1.05;
     if (sample.score > best->score + margin) {
       Sample beaten = *best;
 
@@ -275,7 +275,10 @@ read_names (const Sample *sample, guint first_data, TsCsvLayout *layout)
     if (header == NULL || row->n_filled >= header->n_filled)
       header = row;
   }
-  if (header == NULL || (header->n_filled == 1 && header->cells->len < layout->shortest_row))
+  /* One word alone is a title, unless it is quoted as R quotes names. */
+  if (header == NULL
+      || (header->n_filled == 1 && header->cells->len < layout->shortest_row
+          && !ts_csv_get_cell (header, 0).quoted))
     return;
 
   /* R writes no name over its column of row names. */

@@ -30,6 +30,10 @@ bool ts_idx_list_gzipped (TsFile *file, GBytes *head, GBytes *packed, GError **e
 void ts_file_add_array (TsFile *file, const char *name, TsArray *array, const char *note);
 void ts_file_add_problem (TsFile *file, const char *name, const char *type_name, TsInts shape,
                           const char *problem);
+
+/* By name, with "h.2" before "h.10". */
+void ts_file_sort_members (TsFile *file);
+
 void ts_file_add_source (TsFile *file, const char *path);
 void ts_file_warn (TsFile *file, const char *format, ...) G_GNUC_PRINTF (2, 3);
 

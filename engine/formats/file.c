@@ -164,6 +164,18 @@ ts_file_add_problem (TsFile *file, const char *name, const char *type_name, TsIn
   ts_file_add_member (file, &member, NULL, NULL, NULL);
 }
 
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return strverscmp ((*(TsMember *const *) a)->name, (*(TsMember *const *) b)->name);
+}
+
+void
+ts_file_sort_members (TsFile *file)
+{
+  g_ptr_array_sort (file->members, compare_names);
+}
+
 void
 ts_file_add_source (TsFile *file, const char *path)
 {

@@ -5,6 +5,33 @@
 
 #define CHUNK 4096
 
+typedef struct {
+  GBytes *contents;
+  const char *type; /* gdk-pixbuf's name for the format */
+} Image;
+
+static bool
+is_jpeg (const uint8_t *bytes, size_t size)
+{
+  return size >= 11 && memcmp (bytes, "\xff\xd8\xff", 3) == 0
+         && (memcmp (bytes + 6, "JFIF", 4) == 0 || memcmp (bytes + 6, "Exif", 4) == 0);
+}
+
+static const char *
+find_type (const char *extension)
+{
+  g_autoptr (GSList) formats = gdk_pixbuf_get_formats ();
+
+  for (GSList *item = formats; item != NULL; item = item->next) {
+    g_auto (GStrv) extensions = gdk_pixbuf_format_get_extensions (item->data);
+    g_autofree char *name = gdk_pixbuf_format_get_name (item->data);
+
+    if (g_strv_contains ((const char *const *) extensions, extension))
+      return g_intern_string (name);
+  }
+  return g_intern_string (extension);
+}
+
 static void
 on_size_prepared (GdkPixbufLoader *loader, int width, int height, gpointer too_large)
 {
@@ -14,14 +41,16 @@ on_size_prepared (GdkPixbufLoader *loader, int width, int height, gpointer too_l
 
 /* Unless `whole`, it stops as soon as the size and channels are known. */
 static GdkPixbuf *
-load (GBytes *contents, bool whole, const TsMonitor *monitor, GError **error)
+load (const Image *image, bool whole, const TsMonitor *monitor, GError **error)
 {
   size_t size, done = 0;
-  const uint8_t *bytes = g_bytes_get_data (contents, &size);
-  g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new ();
+  const uint8_t *bytes = g_bytes_get_data (image->contents, &size);
+  g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new_with_type (image->type, error);
   g_autoptr (GError) too_large = NULL;
   g_autoptr (GError) cause = NULL;
 
+  if (loader == NULL)
+    return NULL;
   g_signal_connect (loader, "size-prepared", G_CALLBACK (on_size_prepared), &too_large);
   while (done < size && too_large == NULL
          && (whole || gdk_pixbuf_loader_get_pixbuf (loader) == NULL)
@@ -43,9 +72,9 @@ load (GBytes *contents, bool whole, const TsMonitor *monitor, GError **error)
 }
 
 static TsArray *
-read_image (gpointer contents, const TsMonitor *monitor, GError **error)
+read_image (gpointer image, const TsMonitor *monitor, GError **error)
 {
-  g_autoptr (GdkPixbuf) pixbuf = load (contents, true, monitor, error);
+  g_autoptr (GdkPixbuf) pixbuf = load (image, true, monitor, error);
 
   if (pixbuf == NULL)
     return NULL;
@@ -64,10 +93,20 @@ read_image (gpointer contents, const TsMonitor *monitor, GError **error)
   return ts_image_from_pixels (pixels);
 }
 
+static void
+free_image (gpointer image)
+{
+  g_bytes_unref (((Image *) image)->contents);
+  g_free (image);
+}
+
 static bool
 list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 {
-  g_autoptr (GdkPixbuf) pixbuf = load (contents, false, monitor, error);
+  g_autofree char *extension = ts_path_dup_extension (ts_file_get_listed_name (file));
+  bool jpeg = is_jpeg (g_bytes_get_data (contents, NULL), g_bytes_get_size (contents));
+  Image image = { contents, jpeg ? "jpeg" : find_type (extension) };
+  g_autoptr (GdkPixbuf) pixbuf = load (&image, false, monitor, error);
 
   if (pixbuf == NULL)
     return false;
@@ -76,8 +115,8 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
                       .shape =
                           TS_INTS (gdk_pixbuf_get_n_channels (pixbuf),
                                    gdk_pixbuf_get_height (pixbuf), gdk_pixbuf_get_width (pixbuf)) };
-  ts_file_add_member (file, &member, read_image, g_bytes_ref (contents),
-                      (GDestroyNotify) g_bytes_unref);
+  g_bytes_ref (contents);
+  ts_file_add_member (file, &member, read_image, g_memdup2 (&image, sizeof image), free_image);
   return true;
 }
 
@@ -115,21 +154,11 @@ write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, 
   g_autoptr (GdkPixbuf) pixbuf = gdk_pixbuf_new_from_data (
       rgb, GDK_COLORSPACE_RGB, out_channels == 4, 8, (int) pixels->shape[1], (int) pixels->shape[0],
       (int) colours->strides[0], NULL, NULL);
-  return gdk_pixbuf_save_to_callback (pixbuf, write_bytes, output,
-                                      jpeg   ? "jpeg"
-                                      : tiff ? "tiff"
-                                             : output->extension,
+  return gdk_pixbuf_save_to_callback (pixbuf, write_bytes, output, find_type (output->extension),
                                       error, jpeg ? "quality" : NULL, "100", NULL);
 }
 
-static bool
-recognise (const uint8_t *bytes, size_t size)
-{
-  return size >= 11 && memcmp (bytes, "\xff\xd8\xff", 3) == 0
-         && (memcmp (bytes + 6, "JFIF", 4) == 0 || memcmp (bytes + 6, "Exif", 4) == 0);
-}
-
-const TsFormat ts_pixbuf_format = { "image", "jpg jpeg tif tiff bmp", recognise, list, write_file };
+const TsFormat ts_pixbuf_format = { "image", "jpg jpeg tif tiff bmp", is_jpeg, list, write_file };
 const TsFormat ts_pixbuf_read_only_format = { "image",
                                               "gif ico pbm pgm pnm ppm tga webp avif jxl xbm xpm",
                                               NULL, list };

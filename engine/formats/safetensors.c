@@ -120,7 +120,7 @@ parse_header (GBytes *contents, GBytes **data, GError **error)
 }
 
 static bool
-list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
+add_tensors (TsFile *file, GBytes *contents, GError **error)
 {
   g_autoptr (GBytes) data = NULL;
   g_autoptr (TsLiteral) header = parse_header (contents, &data, error);
@@ -158,6 +158,16 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
   else if (claimed != (double) g_bytes_get_size (data))
     ts_file_warn (file, "the tensors take %.0f bytes, but the file has %zu bytes of data", claimed,
                   g_bytes_get_size (data));
+  return true;
+}
+
+/* Writers order tensors by their width, which means nothing to a reader. */
+static bool
+list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
+{
+  if (!add_tensors (file, contents, error))
+    return false;
+  ts_file_sort_members (file);
   return true;
 }
 
@@ -232,7 +242,7 @@ const TsFormat ts_safetensors_format = { "safetensors", "safetensors", recognise
 
 /* Adds a shard's tensors, and returns what to say of those that the index expects in vain. */
 static char *
-add_shard (TsFile *file, const char *shard, const TsMonitor *monitor)
+add_shard (TsFile *file, const char *shard)
 {
   g_autofree char *folder = g_path_get_dirname (ts_file_get_path (file));
   g_autofree char *path = g_build_filename (folder, shard, NULL);
@@ -245,7 +255,7 @@ add_shard (TsFile *file, const char *shard, const TsMonitor *monitor)
   g_autoptr (GBytes) contents = ts_map_file (path, &error);
   ts_file_add_source (file, path);
   if (contents != NULL && ts_format_for_reading (path, contents, &error) != NULL
-      && list (file, contents, monitor, &error))
+      && add_tensors (file, contents, &error))
     return g_strdup_printf ("its shard %s does not hold it", shard);
   return g_strdup_printf ("its shard %s: %s", shard, error->message);
 }
@@ -276,7 +286,7 @@ list_shards (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **
     if (!ts_monitor_update (monitor, (double) i / map->n_items, error))
       return false;
     if (!g_hash_table_contains (excuses, shard->string))
-      g_hash_table_insert (excuses, shard->string, add_shard (file, shard->string, monitor));
+      g_hash_table_insert (excuses, shard->string, add_shard (file, shard->string));
     if (ts_file_find_member (file, name, NULL) == NULL) {
       ts_file_add_problem (file, name, "unknown", TS_NO_INTS,
                            g_hash_table_lookup (excuses, shard->string));
@@ -288,6 +298,7 @@ list_shards (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **
   if (n_missing > 0)
     ts_file_warn (file, "%u of %u tensors are missing from their shards", n_missing,
                   map->n_items / 2);
+  ts_file_sort_members (file);
   return true;
 }
 

@@ -1,0 +1,9 @@
+format_fixtures = files('fixtures.c')
+
+foreach name : ['csv', 'npy', 'readers', 'save', 'statistics']
+  test_programs += {
+    'name': 'formats-' + name,
+    'sources': [files('test-' + name + '.c'), format_fixtures],
+    'suite': 'engine',
+  }
+endforeach

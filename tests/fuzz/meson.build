@@ -1,5 +1,9 @@
 # libFuzzer targets, which build-aux/fuzz builds and runs. Any other build only compiles them.
 fuzz_targets = [
+  'csv',
+  'npy',
+  'records',
+  'safetensors',
   'script',
 ]
 

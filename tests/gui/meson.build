@@ -21,3 +21,11 @@ foreach name : [
     'depends': schemas,
   }
 endforeach
+
+test_programs += {
+  'name': 'gui-views',
+  'sources': [files('test-views.c'), format_fixtures],
+  'suite': 'gui',
+  'dependencies': gui_dep,
+  'depends': schemas,
+}

@@ -7,8 +7,9 @@
 #define BULK_FRACTION 0.001
 /* An automatic range leaves out values that lie this many widths of the bulk beyond it, and then
  * ends HEADROOM widths beyond it, so that they still have a colour of their own. */
-#define FAR_OUT 4
+#define FAR_OUT 1.5
 #define HEADROOM 0.5
+#define FILTER_DEVIATIONS 4
 
 bool
 ts_array_is_slow (const TsArray *array)
@@ -92,6 +93,12 @@ choose_automatic_range (const TsViewSpec *spec, const TsArray *array, const TsMe
   } else if (shows_photos (spec, array) && array->dtype == TS_UINT8) {
     range[0] = 0;
     range[1] = G_MAXUINT8;
+  } else if (spec->kind == TS_VIEW_GRID && spec->axes[TS_ROLE_CHANNELS] >= 0 && range[0] < 0
+             && range[1] > 0) {
+    /* Colour filters: grey is zero, and a few large weights must not wash out the rest. */
+    range[1] = MIN (MAX (-range[0], range[1]),
+                    fabs (slice->statistics.mean) + FILTER_DEVIATIONS * slice->statistics.std);
+    range[0] = -range[1];
   } else if (width > 0 && spec->scaling == TS_SCALING_LINEAR && spec->kind <= TS_VIEW_GRID) {
     if (range[0] < slice->bulk[0] - FAR_OUT * width)
       range[0] = slice->bulk[0] - HEADROOM * width;

@@ -195,9 +195,15 @@ draw_marks (TsPen *pen, const TsFrame *frame, const TsPicture *picture)
     double x = ts_frame_to_point (frame, 0, mark->cell[0] + 0.5),
            y = ts_frame_to_point (frame, 1, mark->cell[1] + 0.5);
 
-    if (x >= frame->origin[0] && x <= frame->origin[0] + frame->extent[0] && y >= frame->origin[1]
-        && y <= frame->origin[1] + frame->extent[1])
-      ts_pen_mark (pen, x, y, frame->style == TS_FRAME_NONE ? 4 : 7, mark->value, mark->colour);
+    if (x < frame->origin[0] || x > frame->origin[0] + frame->extent[0] || y < frame->origin[1]
+        || y > frame->origin[1] + frame->extent[1])
+      continue;
+    if (frame->style == TS_FRAME_NONE) {
+      ts_pen_use_colour (pen, mark->colour, 1);
+      ts_pen_fill (pen, x - 1.5, y - 1.5, 3, 3);
+    } else {
+      ts_pen_mark (pen, x, y, 7, mark->value, mark->colour);
+    }
   }
 }
 

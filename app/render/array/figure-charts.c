@@ -1,7 +1,6 @@
 /* Lines and histograms. */
 #include "render/array/figure.h"
 
-#include <glib/gi18n.h>
 #include <math.h>
 
 #define MIN_DOT_SPACING 9

@@ -1,7 +1,6 @@
 /* The figure as a whole, its colour bar and its legend. */
 #include "render/array/figure.h"
 
-#include <glib/gi18n.h>
 #include <math.h>
 
 #define BAR_WIDTH 12

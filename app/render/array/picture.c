@@ -4,6 +4,7 @@
 
 #define STRIP_BINS (1 << 18)
 #define MAX_MARKS 100
+#define MAX_SPIKE_MARKS 16
 #define MAX_TEXTS 4096
 #define MIN_TEXT_PIXELS 12
 #define SLOW_BYTES (48 << 20)
@@ -18,6 +19,7 @@ typedef struct {
   TsBin *bins;
   double *values;
   bool *lonely, *special;
+  int64_t n_spikes;
 } Painter;
 
 bool
@@ -101,6 +103,23 @@ add_mark (Painter *p, int64_t x, int64_t y, int channel, double value, uint32_t 
   g_array_append_val (p->picture->marks, mark);
 }
 
+/* Alone among the cells of its pixel, or far outside a range that was chosen to leave it out. */
+static bool
+is_spike (const Painter *p, int64_t at)
+{
+  const TsValueScale *scale = &p->colouring->scale;
+  const TsBin *bin = &p->bins[at];
+  double value = p->values[at];
+
+  if (p->plane->n_channels > 1)
+    return false;
+  if (p->plane->spec.range == TS_RANGE_AUTO && (value < scale->low || value > scale->high))
+    return fabs (ts_value_scale_place (scale, value) - 0.5) > 1.5;
+  return p->lonely[at]
+         && fabs (get_place (p, value) - get_place (p, value == bin->max ? bin->min : bin->max))
+                > NOTICEABLE_STEP;
+}
+
 static void
 paint_strip (Painter *p, int channel, int64_t first_row, int64_t n_rows)
 {
@@ -117,11 +136,7 @@ paint_strip (Painter *p, int channel, int64_t first_row, int64_t n_rows)
     p->special[at] = !isfinite (value);
     pixels[at] =
         p->special[at] ? get_special_colour (value) : add_channel (p, pixels[at], channel, value);
-    if (p->lonely[at]
-        && (p->special[at]
-            || (p->plane->n_channels == 1
-                && fabs (get_place (p, value) - get_place (p, p->bins[at].mean))
-                       > NOTICEABLE_STEP)))
+    if (p->special[at] ? p->lonely[at] : is_spike (p, at) && p->n_spikes++ <= MAX_SPIKE_MARKS)
       add_mark (p, at % width, first_row + at / width, channel, value, pixels[at]);
   }
 }
@@ -132,7 +147,7 @@ thin_marks (GArray *marks)
 {
   guint kept = 0;
 
-  if (marks->len <= MAX_MARKS / 4)
+  if (marks->len <= MAX_SPIKE_MARKS)
     return;
   for (guint i = 0; i < marks->len; i++)
     if (!isfinite (g_array_index (marks, TsMark, i).value))

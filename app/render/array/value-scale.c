@@ -117,7 +117,7 @@ get_even_ticks (const TsValueScale *scale, int wanted, TsValueTick *ticks)
   int digits = (int) (floor (log10 (largest)) - floor (log10 (step) + 1e-9)) + 1;
   for (int i = 0; i <= wanted; i++)
     count = add_tick (scale, (first + i) * step, MAX (digits, 2), ticks, count);
-  return count;
+  return count < 2 && wanted < 6 ? get_even_ticks (scale, wanted + 1, ticks) : count;
 }
 
 int

@@ -3,7 +3,6 @@
 #include "ui/view/range-histogram.h"
 #include "ui/view/statistics-list.h"
 
-#include <glib/gi18n.h>
 #include <math.h>
 
 struct _TsInspector {

@@ -1,6 +1,5 @@
 #include "ui/view/readout.h"
 
-#include <glib/gi18n.h>
 #include <inttypes.h>
 
 #define PROGRESS_MS 200

@@ -1,8 +1,6 @@
 /* Gives a tensor view data that takes time to get. */
 #include "ui/view/tensor-view-private.h"
 
-#include <glib/gi18n.h>
-
 #define PROGRESS_MS 150
 
 typedef struct {

@@ -1,0 +1,57 @@
+/* Opens bytes as a file of some format, and reads all that it lists. */
+#pragma once
+
+#include <sys/mman.h>
+#include <tensorscope.h>
+#include <unistd.h>
+
+#define MAX_FUZZED_ELEMENTS 100000
+
+int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
+
+static inline void
+exercise_array (TsArray *array)
+{
+  int64_t count = ts_array_get_numel (array), last[TS_MAX_RANK];
+  g_autoptr (GString) text = g_string_new (NULL);
+  TsStatistics statistics;
+
+  if (count == 0 || count > MAX_FUZZED_ELEMENTS)
+    return;
+  for (int axis = 0; axis < array->rank; axis++)
+    last[axis] = array->shape[axis] - 1;
+  ts_array_append_element (array, last, text);
+  g_assert_true (g_utf8_validate (text->str, -1, NULL));
+  g_free (ts_array_to_text (array, NULL));
+  if (ts_array_get_statistics (array, TS_PART_MAGNITUDE, &statistics, NULL, NULL))
+    g_assert_true (statistics.finite + statistics.nan + statistics.posinf + statistics.neginf
+                   == count);
+}
+
+/* The file lives in memory, behind a link that gives it its extension. */
+static inline void
+exercise_file (const char *extension, const uint8_t *data, size_t size)
+{
+  g_autofree char *path = g_strdup_printf ("%s/fuzz-%d.%s", g_get_tmp_dir (), getpid (), extension);
+  int fd = memfd_create ("input", 0);
+  g_autofree char *target = g_strdup_printf ("/proc/self/fd/%d", fd);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_true (write (fd, data, size) == (ssize_t) size);
+  g_assert_true (symlink (target, path) == 0);
+
+  g_autoptr (TsFile) file = ts_file_open (path, NULL, &error);
+  unlink (path);
+  close (fd);
+  g_assert_true (file != NULL || g_utf8_validate (error->message, -1, NULL));
+  for (guint i = 0; file != NULL && i < MIN (ts_file_get_n_members (file), 50); i++) {
+    const TsMember *member = ts_file_get_member (file, i);
+    g_autoptr (TsArray) array = ts_file_read (file, member, NULL, NULL);
+
+    g_assert_true (g_utf8_validate (member->name, -1, NULL));
+    if (array == NULL)
+      continue;
+    g_assert_true (ts_ints_equal (member->shape, ts_array_get_shape (array)));
+    exercise_array (array);
+  }
+}
