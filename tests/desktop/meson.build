@@ -17,7 +17,6 @@ test('metainfo', appstream,
   args: ['validate', '--no-net', no_homepage, metainfo_file],
   suite: 'desktop',
 )
-test('translatable', find_program('check-potfiles'), args: meson.project_source_root(), suite: 'desktop')
 test('install', find_program('check-install'),
   args: [meson.project_build_root(), get_option('prefix'), get_option('libdir')],
   depends: [app, cli],

@@ -1,5 +1,5 @@
-"""Start the program, visit its pages over D-Bus, and check through AT-SPI that every control on
-screen has a name."""
+"""Start the program, fill its pages over D-Bus, and check through AT-SPI that every control has a
+name."""
 
 import os
 import subprocess
@@ -39,10 +39,18 @@ def wait_for(what, find):
     sys.exit(f"never found {what}")
 
 
-def activate(action, text):
-    arguments = GLib.Variant("(sava{sv})", (action, [GLib.Variant("s", text)], {}))
+def call(method, arguments, group=""):
     bus = Gio.bus_get_sync(Gio.BusType.SESSION)
-    bus.call_sync(APP_ID, WINDOW, "org.gtk.Actions", "Activate", arguments, None, 0, -1)
+    return bus.call_sync(APP_ID, WINDOW + group, "org.gtk.Actions", method, arguments, None, 0, -1)
+
+
+def activate(action, *texts):
+    parameters = [GLib.Variant("s", text) for text in texts]
+    call("Activate", GLib.Variant("(sava{sv})", (action, parameters, {})))
+
+
+def is_enabled(action, group=""):
+    return call("Describe", GLib.Variant("(s)", (action,)), group)[0][0]
 
 
 def walk(node, path=()):
@@ -55,17 +63,16 @@ def walk(node, path=()):
             yield from walk(child, (*path, node.name or role))
 
 
-def check_page(application, title, landmark):
-    def find():
-        nodes = list(walk(application))
-        return nodes if any(landmark in name for _, name, _ in nodes) else None
-
-    controls = [node for node in wait_for(landmark, find) if node[0] in CONTROLS]
+def check_controls(application):
+    nodes = wait_for("the controls", lambda: list(walk(application)))
+    controls = [node for node in nodes if node[0] in CONTROLS]
     unnamed = [node for node in controls if not node[1] or node[1].startswith(("Gtk", "Adw", "Ts"))]
     for role, name, path in unnamed:
-        print(f"{title}: a {role} is named {name!r}, in {' > '.join(path[-6:])}")
-    print(f"{title}: {len(controls)} controls")
-    return len(controls) > 5 and not unnamed
+        print(f"a {role} is named {name!r}, in {' > '.join(path[-6:])}")
+    names = {name for _, name, _ in nodes}
+    missing = {"Console", "Examples", "Search Tensors", "wave", "Play or Pause"} - names
+    print(f"{len(controls)} controls; not found: {missing or 'none'}")
+    return not unnamed and not missing
 
 
 def main(program):
@@ -78,13 +85,15 @@ def main(program):
                 "the program",
                 lambda: next((a for a in desktop if a and a.get_process_id() == process.pid), None),
             )
-            good = check_page(application, "Welcome", "Examples")
-            activate("example", "simulation")
-            good &= check_page(application, "Explore", "8×512×512")
-            activate("example", "convolution")
-            good &= check_page(application, "Graph", "features")
+            wait_for("the window", lambda: is_enabled("train-example"))
             activate("train-example", "spirals")
-            good &= check_page(application, "Train", "Pause")
+            wait_for("a run", lambda: is_enabled("train-reset"))
+            activate("train-pause")
+            activate("example", "convolution")
+            activate("page", "explore")
+            activate("example", "simulation")
+            wait_for("the tensor", lambda: is_enabled("zoom-in", "/view"))
+            good = check_controls(application)
         finally:
             process.kill()
             process.wait()

@@ -143,6 +143,8 @@ add_button (TsViewBar *self, const char *tooltip)
   GtkMenuButton *button =
       g_object_new (GTK_TYPE_MENU_BUTTON, "has-frame", FALSE, "tooltip-text", tooltip, NULL);
 
+  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, tooltip,
+                                  -1);
   gtk_menu_button_set_create_popup_func (button, fill_menu, self, NULL);
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (button));
   return button;
