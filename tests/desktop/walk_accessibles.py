@@ -70,7 +70,7 @@ def check_controls(application):
     for role, name, path in unnamed:
         print(f"a {role} is named {name!r}, in {' > '.join(path[-6:])}")
     names = {name for _, name, _ in nodes}
-    missing = {"Console", "Examples", "Search Tensors", "wave", "Play or Pause"} - names
+    missing = {"Console", "Examples", "Search Tensors", "wave", "Timeline"} - names
     print(f"{len(controls)} controls; not found: {missing or 'none'}")
     return not unnamed and not missing
 
