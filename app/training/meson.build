@@ -1,9 +1,9 @@
 ui_sources += files(
   'recipe.c',
+  'runner.c',
   'training-examples.c',
   'training-recipe.c',
   'training-runs.c',
   'training-state.c',
   'training.c',
-  'runner.c',
 )

@@ -10,8 +10,8 @@ typedef struct {
 } Example;
 
 static const Example examples[] = {
-  { "fashion-mnist", 0.001, 0, 64, 3000 },
-  { "spirals", 0.001, 0.2, 32, 12000 },
+  { "fashion-mnist", 0.0002, 0, 128, 8000 },
+  { "spirals", 0.0005, 0.2, 64, 20000 },
 };
 
 typedef struct {

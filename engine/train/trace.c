@@ -290,6 +290,8 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
   const Call *call = vertex.site ? g_hash_table_lookup (tracer->calls, vertex.site) : NULL;
   vertex.kind = TS_VERTEX_OPERATION;
   vertex.operation = vertex.site ? vertex.site->operation : ts_node_get_operation (result);
+  if (g_str_has_prefix (vertex.operation, "Tensor."))
+    vertex.operation += strlen ("Tensor.");
   vertex.numbers = numbers->len ? g_strdup (numbers->str) : NULL;
   vertex.overwritten = ts_node_value_changed (result);
   vertex.seconds = call ? call->seconds : NAN;

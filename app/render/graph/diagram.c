@@ -32,6 +32,19 @@ keep_shared_call (char *call, const char *other)
   call[shared] = '\0';
 }
 
+/* A training step is all within forward() and loss(), so frames round those would only take room. */
+static char *
+dup_call (const TsVertex *v)
+{
+  const char *call = v->kind == TS_VERTEX_OPERATION && v->site ? v->site->call : "";
+
+  if (g_str_equal (call, "forward") || g_str_equal (call, "loss"))
+    return g_strdup ("");
+  if (g_str_has_prefix (call, "loss/"))
+    return g_strconcat ("loss: ", strchr (call, '/') + 1, NULL);
+  return g_strdup (g_str_has_prefix (call, "forward/") ? strchr (call, '/') + 1 : call);
+}
+
 /* An operation lies in the call that made it. A parameter or a constant lies where it is used. */
 static GPtrArray *
 find_calls (const TsTrace *trace)
@@ -43,7 +56,7 @@ find_calls (const TsTrace *trace)
     const TsVertex *v = &trace->vertices[i];
 
     if (!calls->pdata[i])
-      calls->pdata[i] = g_strdup (v->kind == TS_VERTEX_OPERATION && v->site ? v->site->call : "");
+      calls->pdata[i] = dup_call (v);
     for (int k = 0; k < v->n_inputs; k++) {
       char **input = (char **) &calls->pdata[v->inputs[k]];
 
@@ -58,18 +71,28 @@ find_calls (const TsTrace *trace)
   return calls;
 }
 
-static bool
-is_folded (const TsTrace *trace, const TsGraphOptions *options, const char *call)
+/* The innermost call that holds nearly all of the graph. Folding it would leave nothing to see. */
+static char *
+find_main_call (const GPtrArray *calls)
 {
-  bool by_default = !options->unfold_all && trace->n_vertices > SMALL_TRACE
-                    && !g_str_equal (call, "forward") && !g_str_equal (call, "loss");
+  char *call = g_strdup (calls->pdata[calls->len / 2]);
+
+  keep_shared_call (call, calls->pdata[calls->len / 5]);
+  keep_shared_call (call, calls->pdata[calls->len * 4 / 5]);
+  return call;
+}
+
+static bool
+is_folded (const TsTrace *trace, const TsGraphOptions *options, const char *main_call, const char *call)
+{
+  bool by_default = !options->unfold_all && trace->n_vertices > SMALL_TRACE && !g_str_has_prefix (main_call, call);
 
   return by_default != (options->toggled && g_strv_contains (options->toggled, call));
 }
 
 /* Cuts `call` down to its outermost part that is folded, if there is one. */
 static bool
-cut_at_fold (const TsTrace *trace, const TsGraphOptions *options, char *call)
+cut_at_fold (const TsTrace *trace, const TsGraphOptions *options, const char *main_call, char *call)
 {
   for (char *end = call; *call; end++) {
     char letter = *end;
@@ -77,7 +100,7 @@ cut_at_fold (const TsTrace *trace, const TsGraphOptions *options, char *call)
     if (letter && letter != '/')
       continue;
     *end = '\0';
-    if (is_folded (trace, options, call))
+    if (is_folded (trace, options, main_call, call))
       return true;
     *end = letter;
     if (!letter)
@@ -135,12 +158,13 @@ add_boxes (TsDiagram *diagram, const TsGraphOptions *options)
 {
   const TsTrace *trace = diagram->trace;
   g_autoptr (GPtrArray) calls = find_calls (trace);
+  g_autofree char *main_call = find_main_call (calls);
   g_autoptr (GHashTable) box_of_call = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GArray) reversed = g_array_new (FALSE, FALSE, sizeof (TsBox));
 
   for (int i = trace->n_vertices; i-- > 0;) {
     char *call = calls->pdata[i];
-    bool folded = cut_at_fold (trace, options, call);
+    bool folded = cut_at_fold (trace, options, main_call, call);
     int index = folded ? GPOINTER_TO_INT (g_hash_table_lookup (box_of_call, call)) - 1 : -1;
 
     if (index < 0) {

@@ -6,7 +6,7 @@
 #include <tensorscope.h>
 
 #define TS_MOST_BOXES 5000
-#define TS_BOX_WIDTH 176
+#define TS_BOX_WIDTH 164
 #define TS_BOX_HEIGHT 56
 #define TS_THUMBNAIL_SIZE 44
 
@@ -20,7 +20,7 @@ typedef struct {
   int vertex; /* for a folded call, its last */
   int first_vertex;
   int n_operations;
-  char *call; /* the folded call, or else the one round it: "forward/block[1]", or "" */
+  char *call; /* the folded call, or else the one round it: "block[1]/attention[1]", or "" */
   bool folded;
   char *title, *name, *shape; /* "linear", "hidden" or NULL, and "128×256" */
 

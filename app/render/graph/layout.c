@@ -108,7 +108,7 @@ ts_diagram_to_dot (const TsDiagram *diagram, bool for_layout)
   if (for_layout)
     g_string_append_printf (
         dot,
-        "  nodesep=0.22; ranksep=0.3; %s\n  edge [arrowhead=none];\n"
+        "  nodesep=0.17; ranksep=0.3; %s\n  edge [arrowhead=none];\n"
         "  node [shape=box, fixedsize=true, label=\"\", width=%s, height=%s];\n",
         diagram->boxes->len > MANY_BOXES ? "nslimit=2; mclimit=0.2; splines=polyline;" : "",
         g_ascii_dtostr (width, sizeof width, TS_BOX_WIDTH / POINTS_PER_INCH_OF_DOT),

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define READABLE_ZOOM 0.62
+#define READABLE_ZOOM 0.8
 #define MOST_ZOOM 4
 #define CLICK_SLACK 4
 #define MARGIN 40

@@ -128,6 +128,16 @@ is_usual (const char *series)
   return g_str_has_prefix (series, TS_SERIES_HISTOGRAM);
 }
 
+/* A parameter has the same colour in each chart. */
+static int
+choose_colour (TsCharts *self, const char *name, int otherwise)
+{
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->parameters)); i++)
+    if (g_str_equal (gtk_string_list_get_string (self->parameters, i), name))
+      return (int) i;
+  return otherwise;
+}
+
 static void
 add_prefixed_lines (TsCharts *self, PlotKind kind, TsRun *run, GArray *lines)
 {
@@ -135,8 +145,8 @@ add_prefixed_lines (TsCharts *self, PlotKind kind, TsRun *run, GArray *lines)
 
   for (char **name = names; *name; name++)
     if (kind == OTHER ? !is_usual (*name) : g_str_has_prefix (*name, kinds[kind].prefix)) {
-      TsChartLine line = { g_strdup (*name + strlen (kinds[kind].prefix)),
-                           get_curve (self, run, *name), (int) lines->len };
+      const char *label = *name + strlen (kinds[kind].prefix);
+      TsChartLine line = { g_strdup (label), get_curve (self, run, *name), choose_colour (self, label, (int) lines->len) };
       g_array_append_val (lines, line);
     }
 }
