@@ -1,0 +1,9 @@
+
+executable('bench-drawing', 'drawing.c', dependencies: render_dep)
+if not get_option('gui').disabled()
+  executable('bench-training', 'training.c',
+    c_args: '-DCLI="@0@"'.format(cli.full_path()),
+    include_directories: test_include,
+    dependencies: gui_dep,
+  )
+endif

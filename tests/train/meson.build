@@ -7,3 +7,18 @@ foreach name : ['training', 'replay', 'faults', 'presets', 'logs']
     'suite': 'engine',
   }
 endforeach
+
+test_programs += {
+  'name': 'train-drawing',
+  'sources': [files('test-drawing.c'), training_fixture],
+  'suite': 'render',
+  'dependencies': render_dep,
+}
+
+test('train-commands', find_program('/usr/bin/python3', 'python3'),
+  args: [files('test_commands.py')],
+  env: {'TENSORSCOPE_CLI': cli.full_path(), 'OMP_WAIT_POLICY': 'passive'},
+  depends: cli,
+  suite: 'cli',
+  timeout: 300,
+)

@@ -32,7 +32,8 @@ keep_shared_call (char *call, const char *other)
   call[shared] = '\0';
 }
 
-/* A training step is all within forward() and loss(), so frames round those would only take room. */
+/* A training step is all within forward() and loss(), so frames round those would only take room.
+ */
 static char *
 dup_call (const TsVertex *v)
 {
@@ -83,9 +84,11 @@ find_main_call (const GPtrArray *calls)
 }
 
 static bool
-is_folded (const TsTrace *trace, const TsGraphOptions *options, const char *main_call, const char *call)
+is_folded (const TsTrace *trace, const TsGraphOptions *options, const char *main_call,
+           const char *call)
 {
-  bool by_default = !options->unfold_all && trace->n_vertices > SMALL_TRACE && !g_str_has_prefix (main_call, call);
+  bool by_default = !options->unfold_all && trace->n_vertices > SMALL_TRACE
+                    && !g_str_has_prefix (main_call, call);
 
   return by_default != (options->toggled && g_strv_contains (options->toggled, call));
 }

@@ -208,6 +208,8 @@ ts_graph_page_say (TsGraphPage *self, const char *title, const char *description
   adw_status_page_set_title (self->status, title ?: "");
   adw_status_page_set_description (self->status, markup);
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->status));
+  if (gtk_widget_get_focus_child (self->tools))
+    gtk_widget_grab_focus (GTK_WIDGET (self->source_choice));
   gtk_widget_set_sensitive (self->tools, FALSE);
 }
 

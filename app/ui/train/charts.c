@@ -146,7 +146,8 @@ add_prefixed_lines (TsCharts *self, PlotKind kind, TsRun *run, GArray *lines)
   for (char **name = names; *name; name++)
     if (kind == OTHER ? !is_usual (*name) : g_str_has_prefix (*name, kinds[kind].prefix)) {
       const char *label = *name + strlen (kinds[kind].prefix);
-      TsChartLine line = { g_strdup (label), get_curve (self, run, *name), choose_colour (self, label, (int) lines->len) };
+      TsChartLine line = { g_strdup (label), get_curve (self, run, *name),
+                           choose_colour (self, label, (int) lines->len) };
       g_array_append_val (lines, line);
     }
 }

@@ -149,6 +149,8 @@ update (TsTransport *self)
   self->is_updating = false;
   gtk_label_set_text (self->total, total);
   gtk_widget_set_sensitive (self->timeline, has_steps);
+  if (!has_steps && gtk_widget_get_focus_child (self->step_entry))
+    gtk_widget_child_focus (GTK_WIDGET (self->bar), GTK_DIR_TAB_BACKWARD);
   gtk_widget_set_sensitive (self->step_entry, has_steps);
   update_notice (self, run);
 }

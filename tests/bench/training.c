@@ -1,0 +1,102 @@
+/* Training in the window against the command line, and how long rewinding takes there.
+ *
+ *   OMP_NUM_THREADS=1 build-aux/headless build/tests/bench/bench-training MODEL DATA.npz STEPS
+ *
+ * DATA.npz holds x and y. Leave a core free for drawing. */
+#include "gui/harness.h"
+#include "training/training.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define N_ROUNDS 3
+#define N_REWINDS 40
+
+static char *model, *data, *steps;
+
+static double
+measure_command_line (void)
+{
+  g_autofree char *x = g_strconcat (data, ":x", NULL), *y = g_strconcat (data, ":y", NULL);
+  const char *argv[] = { CLI, "train", model, "--x", x, "--y", y, "--steps", steps, "--device", "cpu", NULL };
+  g_autofree char *printed = NULL;
+
+  g_assert_true (g_spawn_sync (NULL, (char **) argv, NULL, 0, NULL, NULL, &printed, NULL, NULL, NULL));
+  g_assert_nonnull (strrchr (printed, '('));
+  return g_ascii_strtod (strrchr (printed, '(') + 1, NULL);
+}
+
+/* From the first step on, as the command line counts. */
+static double
+measure_window (Gui *gui, TsTraining *training)
+{
+  ts_training_reset (training);
+  ts_training_play (training);
+  gui_wait_until (ts_training_get_run (training));
+
+  TsRun *run = ts_training_get_run (training);
+  g_autoptr (GTimer) timer = g_timer_new ();
+  int64_t first = ts_run_get_n_steps (run);
+  while (ts_run_get_n_steps (run) < ts_run_get_goal (run))
+    g_main_context_iteration (NULL, TRUE);
+
+  double speed = (double) (ts_run_get_n_steps (run) - first) / g_timer_elapsed (timer, NULL);
+  gui_wait_until (!ts_training_is_busy (training));
+  gui_settle (gui);
+  return speed;
+}
+
+/* Backwards, so that no replay can go on from the one before. */
+static void
+measure_rewinds (TsTraining *training)
+{
+  int64_t last = ts_training_get_last_position (training);
+  double slowest = 0, total = 0;
+
+  for (int i = N_REWINDS; i > 0; i--) {
+    int64_t step = MAX (1, last * i / N_REWINDS - 1);
+    g_autoptr (GTimer) timer = g_timer_new ();
+
+    ts_training_rewind (training, step);
+    gui_wait_until (ts_training_get_step (training)->number == step);
+    slowest = MAX (slowest, g_timer_elapsed (timer, NULL));
+    total += g_timer_elapsed (timer, NULL);
+    gui_wait_until (!ts_training_is_busy (training));
+  }
+  printf ("rewind: mean %.3f s, slowest of %d %.3f s\n", total / N_REWINDS, N_REWINDS, slowest);
+}
+
+static void
+measure (Gui *gui)
+{
+  TsTraining *training = ts_training_get (gui->document);
+  TsSettings settings = ts_settings_default ();
+  double command_line = 0, window = 0;
+
+  gui_open (gui, data);
+  gui_open (gui, model);
+  ts_training_set_split (training, 0);
+  ts_training_set_settings (training, &settings, g_ascii_strtoll (steps, NULL, 10));
+  for (int round = 0; round < N_ROUNDS; round++) {
+    command_line = fmax (command_line, measure_command_line ());
+    window = fmax (window, measure_window (gui, training));
+  }
+  printf ("best of %d: command line %.0f steps/s, window %.0f steps/s (%.0f%%)\n", N_ROUNDS, command_line, window,
+          100 * window / command_line);
+  measure_rewinds (training);
+}
+
+int
+main (int argc, char **argv)
+{
+  if (argc != 4) {
+    fputs ("Usage: bench-training MODEL DATA.npz STEPS\n", stderr);
+    return 2;
+  }
+  model = g_canonicalize_filename (argv[1], NULL);
+  data = g_canonicalize_filename (argv[2], NULL);
+  steps = argv[3];
+  gui_init (&argc, &argv);
+  gui_add ("/bench/training", measure);
+  return g_test_run ();
+}

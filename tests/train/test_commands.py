@@ -1,0 +1,190 @@
+"""train, runs, inspect, put and graph, as a user runs them; and the project file from outside."""
+
+import importlib.util
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+CLI = Path(os.environ["TENSORSCOPE_CLI"]).resolve()
+MODEL = """\
+layers = [param(randn(6, 4) * 0.5), param(randn(3, 6) * 0.5)]
+def forward(x):
+    hidden = x.linear(layers[0]).gelu() + iota(6) * 0.01
+    return linear(hidden, layers[1])
+def loss(output, y):
+    return cross_entropy(output, y)
+"""
+DATA = "--x d.npz:x --y d.npz:y --device cpu"
+
+
+def read_losses(path):
+    return np.genfromtxt(path, delimiter=",", names=True)["loss"]
+
+
+class Commands(unittest.TestCase):
+    def setUp(self):
+        os.chdir(self.enterContext(tempfile.TemporaryDirectory()))
+        x = np.random.default_rng(0).normal(size=(50, 4)).astype(np.float32)
+        np.savez("d.npz", x=x, y=x[:, :3].argmax(1), short=np.zeros(49))
+        Path("m.tscript").write_text(MODEL)
+
+    def cli(self, line, status=0, **environment):
+        done = subprocess.run(
+            [CLI, *shlex.split(line)], capture_output=True, text=True, env=os.environ | environment
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stderr if status else done.stdout
+
+    def assert_same_weights(self, a, b):
+        with np.load(a) as left, np.load(b) as right:
+            self.assertEqual(list(left), ["layers.0", "layers.1"])
+            for name in left:
+                np.testing.assert_array_equal(left[name], right[name])
+
+    def test_resume_branch_and_inspect(self):
+        self.cli(f"train m.tscript {DATA} --batch 8 --epochs 3 --save-weights whole.npz --log a.csv")
+        self.cli(f"train m.tscript {DATA} --batch 8 --steps 9 --project p.tscope")
+        Path("d.npz").unlink()
+        self.cli("train --project p.tscope --resume run-1 --steps 21 --save-weights resumed.npz")
+        self.cli("train --project p.tscope --resume run-1 --at 5 --run b --save-weights b.npz")
+        self.assert_same_weights("whole.npz", "resumed.npz")
+        self.assert_same_weights("whole.npz", "b.npz")
+        self.assertRegex(self.cli("runs p.tscope"), r"\nb +21 .*from run-1 at step 5")
+
+        Path("b.csv").write_text(self.cli("runs p.tscope b"))
+        np.testing.assert_array_equal(read_losses("a.csv"), read_losses("b.csv"))
+        self.cli("inspect p.tscope b --at 7 -o at.npz")
+        with np.load("at.npz") as at:
+            self.assertEqual(at["loss"], read_losses("a.csv")[6])
+            self.assertEqual(at["x"].shape, (2, 4))
+            np.testing.assert_allclose(at["layers.1.grad"], at["output.grad"].T @ at["hidden"], 1e-4)
+
+    def test_threads_change_no_bit(self):
+        examples = ROOT / "data/examples"
+        data = examples / "fashion-mnist.npz"
+        for threads in "13":
+            self.cli(
+                f"train --preset cnn --x '{data}:test_x' --y '{data}:test_y' --device cpu "
+                f"--batch 32 --steps 6 --log {threads}.csv",
+                OMP_NUM_THREADS=threads,
+            )
+        self.assertEqual(Path("1.csv").read_text(), Path("3.csv").read_text())
+
+    def test_interrupt_loses_nothing(self):
+        Path("m.tscript").write_text(MODEL.replace("    return l", "    print('.' * 99)\n    return l"))
+        line = f"train m.tscript {DATA} --steps 999999999 --project p.tscope --save-weights cut.npz"
+        with subprocess.Popen(
+            [CLI, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as training:
+            training.stdout.readline()
+            self.assertIn("another program", self.cli("put p.tscope a=d.npz:x", 1))
+            training.send_signal(signal.SIGINT)
+            steps = int(re.search(r"interrupted after step (\d+)", training.communicate()[1])[1])
+        self.assertEqual(training.returncode, 1)
+        self.assertEqual(self.cli("runs p.tscope run-1").count("\n"), steps + 1)
+        self.cli(f"train m.tscript {DATA} --steps {steps} --save-weights whole.npz")
+        self.assert_same_weights("cut.npz", "whole.npz")
+
+    def test_non_finite_keeps_the_log(self):
+        line = f"train m.tscript {DATA} --optimizer sgd --lr 1e4 --steps 99 --project p.tscope"
+        message = self.cli(f"{line} --log a.csv", 1)
+        step = int(re.match(r"step (\d+): m.tscript:\d+:\d+: .* made ", message)[1])
+        self.assertEqual(len(read_losses("a.csv")), step - 1)
+        self.assertIn(message.strip(), self.cli("runs p.tscope"))
+        self.cli(f"inspect p.tscope run-1 --at {step} -o bad.dot")
+        self.assertIn("color=red", Path("bad.dot").read_text())
+
+    def test_bad_input(self):
+        self.cli(f"train m.tscript {DATA} --project p.tscope --run a")
+        for line, status, message in [
+            ("train m.tscript --x d.npz:x --y d.npz:short", 1, "d.npz:short has 49"),
+            (f"train gone.tscript {DATA}", 1, "gone.tscript"),
+            (f"train m.tscript {DATA} --lr 0,1", 2, "--lr must be a number"),
+            (f"train m.tscript {DATA} --steps 1 --epochs 1", 2, "not both"),
+            (f"train m.tscript {DATA} --save-weights w.npy", 2, ".safetensors"),
+            (f"train m.tscript {DATA} --steps 999999999 --log no/a.csv", 1, "no/a.csv"),
+            (f"train m.tscript {DATA} --init d.npz", 1, "no 'layers.0'"),
+            (f"train m.tscript {DATA} --project p.tscope --run a", 1, "already is a run 'a'"),
+            (f"train m.tscript {DATA} --project d.npz", 1, "not a Tensorscope project"),
+            ("train --project p.tscope --resume b", 1, "the project has a"),
+            ("train --project p.tscope --resume a --x d.npz:y", 1, "a replay would be wrong"),
+            ("inspect p.tscope a --at 3 -o o.npz", 1, "no step 3"),
+            ("runs gone.tscope", 1, "gone.tscope"),
+            ("put new.tscope a=d.npz:x b=gone.npy", 1, "gone.npy"),
+            ("put new.tscope d.npz", 2, "NAME=SOURCE"),
+            ("graph -e 3 -o g.svg", 1, "not int"),
+        ]:
+            with self.subTest(line):
+                self.assertIn(message, self.cli(line, status))
+        self.assertEqual(sorted(os.listdir()), ["d.npz", "m.tscript", "p.tscope"])
+
+    def test_graph(self):
+        for extension, mark in [("svg", b"<svg"), ("png", b"PNG"), ("dot", b"matmul")]:
+            self.cli(f"graph -e '(x @ x.T).relu()' x=d.npz:x -o g.{extension} --device cpu")
+            self.assertIn(mark, Path(f"g.{extension}").read_bytes())
+
+    def export_to_pytorch(self):
+        self.cli(f"train m.tscript {DATA} --steps 0 --save-weights start.npz")
+        self.cli(
+            f"train m.tscript {DATA} --project p.tscope --steps 10 --batch 16 --split 0.2 --lr 0.05 "
+            "--schedule cosine --horizon 30 --warmup 3 --clip 0.5 --weight-decay 0.01 --seed 0"
+        )
+        self.cli(
+            "train --project p.tscope --resume run-1 --steps 25 --optimizer sgd --momentum 0.8 "
+            "--batch 7 --seed 5 --log ours.csv"
+        )
+        self.cli("runs p.tscope run-1 -o exported.py")
+        return Path("exported.py").read_text()
+
+    def test_export_is_python(self):
+        program = self.export_to_pytorch()
+        self.assertIn(MODEL, program)
+        self.assertLessEqual({"linear", "gelu", "iota"}, set(compile(program, "", "exec").co_names))
+
+    @unittest.skipUnless(importlib.util.find_spec("torch"), "PyTorch is not installed")
+    def test_export_gives_the_same_losses(self):
+        self.export_to_pytorch()
+        line = f"exported.py {DATA} --init start.npz --log theirs.csv"
+        subprocess.run([sys.executable, *line.split()], check=True, capture_output=True)
+        np.testing.assert_allclose(read_losses("theirs.csv"), read_losses("ours.csv"), 1e-5)
+
+    def test_the_documented_reader(self):
+        names = {}
+        page = (ROOT / "docs/project-file.md").read_text()
+        exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
+        big = np.arange(3_000_000, dtype=np.int32).reshape(3, -1)
+        np.save("big.npy", big)
+        self.cli("put p.tscope small=d.npz:y big=big.npy")
+        np.testing.assert_array_equal(names["read_tensor"]("p.tscope", "big"), big)
+
+    def test_format_1_opens_whole(self):
+        """The file was written by the first release, and is never written again."""
+        shutil.copy(ROOT / "tests/project/format-1.tscope", "old.tscope")
+        self.cli("eval --device cpu -e 'save(\"t.npz\", a=a, b=b)' a=old.tscope:grid b=old.tscope:odd")
+        with np.load("t.npz") as saved:
+            np.testing.assert_array_equal(saved["a"], np.arange(6).reshape(2, 3))
+            np.testing.assert_array_equal(saved["b"], np.float32([np.nan, -np.inf, 0.5]))
+        self.assertRegex(self.cli("runs old.tscope"), r"(?s)first +12 .*slower +12 .*first at step 7")
+
+        # Other kernels may round differently, but the checkpoints must lead to the same place.
+        self.cli("runs old.tscope slower -o logged.csv")
+        self.cli("train --project old.tscope --resume slower --at 3 --run again --log again.csv")
+        np.testing.assert_allclose(read_losses("again.csv")[:7], read_losses("logged.csv")[:7], 1e-4)
+        self.cli("inspect old.tscope slower --at 12 -o at.npz")
+        with np.load("at.npz") as at:
+            np.testing.assert_allclose(at["loss"], read_losses("logged.csv")[11], 1e-4)
+        self.cli("train --project old.tscope --resume slower --steps 14")
+
+
+if __name__ == "__main__":
+    unittest.main()
