@@ -3,7 +3,7 @@
 #include "render/chart/evaluation.h"
 
 #define SLICE_SECONDS 0.1
-#define LIVE_SAMPLES 500
+#define LIVE_SAMPLES 300
 #define PAUSED_SAMPLES 2000
 #define MOST_PRINTED 65536
 
@@ -234,27 +234,32 @@ now (void)
   return (double) g_get_monotonic_time () / G_USEC_PER_SEC;
 }
 
+typedef struct {
+  double due, began, cost;
+} Look;
+
 static bool
-is_due (double *due)
+is_due (Look *look)
 {
-  if (now () < *due)
-    return false;
-  *due = now ();
-  return true;
+  look->began = now ();
+  return look->began >= look->due;
 }
 
-/* `due` holds the time at which the look began. */
+/* By the lesser of the last two costs, so that one slow look does not freeze the picture. */
 static void
-postpone (double *due)
+postpone (Look *look)
 {
-  *due = now () + MAX (0.25, (now () - *due) / LOOKING_SHARE);
+  double cost = now () - look->began;
+
+  look->due = now () + MAX (0.25, MIN (cost, look->cost) / LOOKING_SHARE);
+  look->cost = cost;
 }
 
 /* Every step is laid open before it is taken. */
 static bool
 play_watchfully (TsRunner *runner, GError **error)
 {
-  double due = 0;
+  Look due = { 0 };
 
   while (ts_run_get_n_steps (runner->run) < ts_run_get_goal (runner->run) && !is_pausing (runner)) {
     int64_t next = ts_run_get_n_steps (runner->run) + 1;
@@ -276,7 +281,7 @@ play_watchfully (TsRunner *runner, GError **error)
 static bool
 play (TsRunner *runner, GError **error)
 {
-  double step_due = 0, evaluation_due = 0;
+  Look step_due = { 0 }, evaluation_due = { 0 };
 
   while (ts_run_get_n_steps (runner->run) < ts_run_get_goal (runner->run)) {
     int64_t next = ts_run_get_n_steps (runner->run) + 1;

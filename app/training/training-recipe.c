@@ -337,7 +337,7 @@ ts_training_guess_data (TsTraining *self)
       ts_pick_set (&picks[part], (TsPick){ found[part] });
     edit_data (self);
   } else if (selected && ts_entry_is_table (selected) && ts_entry_get_file (selected)
-             && g_str_equal (ts_file_get_format_name (ts_entry_get_file (selected)), "csv")) {
+             && g_str_equal (ts_file_get_format_name (ts_entry_get_file (selected)), "CSV")) {
     ts_training_split_table (self, selected);
   }
 }

@@ -285,6 +285,18 @@ test_mistake_in_the_model (Gui *gui)
 }
 
 static void
+test_failure_after_some_steps (Gui *gui)
+{
+  set_up (gui, "w = param(ones(4))\n"
+               "def forward(x):\n    assert w[0] < 1.1\n    return x * 0 - w\n"
+               "def loss(output, y):\n    return output.mean()\n");
+  act (gui, "train-set", "lr=0.03");
+  act (gui, "train-play", NULL);
+  wait_for_text (gui, "step 5: model.tscript:3:");
+  g_assert_cmpint (ts_training_get_step (training (gui))->number, ==, 4);
+}
+
+static void
 test_table_without_code (Gui *gui)
 {
   g_autoptr (GString) table = g_string_new ("length,<b>weight,kind\n");
@@ -390,6 +402,7 @@ main (int argc, char **argv)
   gui_add ("/gui/train/rate-changed-while-playing", test_rate_changed_while_playing);
   gui_add ("/gui/train/non-finite", test_non_finite);
   gui_add ("/gui/train/mistake-in-the-model", test_mistake_in_the_model);
+  gui_add ("/gui/train/failure-after-some-steps", test_failure_after_some_steps);
   gui_add ("/gui/train/table-without-code", test_table_without_code);
   gui_add ("/gui/train/examples", test_examples);
   gui_add ("/gui/train/exports", test_exports);

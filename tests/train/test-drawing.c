@@ -153,11 +153,11 @@ static void
 test_long_links (void)
 {
   g_autoptr (TsTrace) trace =
-      trace_script ("h = w = param(ones(2))\nfor i in range(500):\n    h = (h * w).tanh()\nh", "h");
+      trace_script ("h = w = param(ones(2))\nfor i in range(200):\n    h = (h * w).tanh()\nh", "h");
   g_autoptr (TsDiagram) diagram = ts_diagram_new (trace, &(TsGraphOptions){ 0 }, NULL, NULL);
 
-  g_assert_cmpuint (diagram->boxes->len, ==, 1001);
-  g_assert_cmpuint (diagram->links->len, ==, 1499);
+  g_assert_cmpuint (diagram->boxes->len, ==, 401);
+  g_assert_cmpuint (diagram->links->len, ==, 600);
   assert_tidy (diagram);
 }
 

@@ -290,22 +290,42 @@ test_starting_weights (void)
 }
 
 static void
-test_steady_steps_allocate_nothing (void)
+note_counters (TsMessageKind kind, const char *text, gpointer notes)
+{
+  TsDeviceCounters counters = ts_device_get_counters (ts_device_find ("vulkan", NULL));
+
+  g_array_append_val (notes, counters);
+}
+
+/* Losses are read back by the clock, so some steps do wait; the quietest one is the steady one. */
+static void
+test_steady_step (void)
 {
   if (!require_device ("vulkan"))
     return;
 
-  TsDevice *device = ts_device_find ("vulkan", NULL);
-  g_autoptr (TsRun) run = make_run (perceptron, make_blobs (0), "batch=1 device=vulkan");
-  g_autoptr (TsTrainer) trainer = make_trainer (run, false);
+  g_autoptr (GString) model = g_string_new (perceptron);
+  g_string_replace (model, "    hidden =", "    print()\n    hidden =", 1);
 
-  train_until (trainer, 10);
-  TsDeviceCounters before = ts_device_get_counters (device);
-  train_until (trainer, 50);
-  TsDeviceCounters after = ts_device_get_counters (device);
-  g_test_message ("40 steps: %d waits", (int) (after.waits - before.waits));
-  g_assert_cmpuint (after.allocations, ==, before.allocations);
-  g_assert_cmpuint (after.dispatches, >, before.dispatches);
+  g_autoptr (GArray) notes = g_array_new (FALSE, FALSE, sizeof (TsDeviceCounters));
+  g_autoptr (TsRun) run = make_run (model->str, make_blobs (0), "batch=2 device=vulkan");
+  g_autoptr (TsTrainer) trainer = ts_trainer_new (
+      run,
+      &(TsTrainerOptions){ .no_fallback = true, .listener = note_counters, .listener_data = notes },
+      NULL, NULL);
+  TsDeviceCounters least = { .dispatches = G_MAXINT, .submits = G_MAXINT, .waits = G_MAXINT };
+
+  train_until (trainer, 24);
+  const TsDeviceCounters *at = (TsDeviceCounters *) notes->data;
+  for (int i = 5; i < 24; i++) {
+    least.dispatches = MIN (least.dispatches, at[i].dispatches - at[i - 1].dispatches);
+    least.submits = MIN (least.submits, at[i].submits - at[i - 1].submits);
+    least.waits = MIN (least.waits, at[i].waits - at[i - 1].waits);
+  }
+  g_assert_cmpuint (at[23].allocations, ==, at[4].allocations);
+  g_assert_cmpuint (least.waits, ==, 0);
+  g_assert_cmpuint (least.submits, ==, 1);
+  g_assert_cmpuint (least.dispatches, <=, 25);
 }
 
 int
@@ -319,7 +339,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/train/learns/vulkan", "vulkan", test_learns);
   g_test_add_func ("/train/diagnostics", test_diagnostics);
   g_test_add_func ("/train/starting-weights", test_starting_weights);
-  g_test_add_func ("/train/steady-steps-allocate-nothing", test_steady_steps_allocate_nothing);
+  g_test_add_func ("/train/steady-step", test_steady_step);
   g_test_add_func ("/train/bad/settings", test_bad_settings);
   g_test_add_func ("/train/bad/models", test_bad_models);
   g_test_add_func ("/train/bad/counts", test_unequal_counts);

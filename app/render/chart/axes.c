@@ -90,7 +90,7 @@ draw_value_axis (TsPen *pen, const TsChart *chart, const TsChartFrame *frame)
                                                   frame->scale.high * 100, NAN)
                            : frame->scale;
   TsValueTick ticks[TS_MAX_VALUE_TICKS];
-  int count = ts_value_scale_get_ticks (&scale, MAX (4, (int) (box->height / 32)), ticks);
+  int count = ts_value_scale_get_ticks (&scale, MAX (5, (int) (box->height / 26)), ticks);
   double previous = -INFINITY;
 
   for (int i = 0; i < count; i++) {

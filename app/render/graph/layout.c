@@ -8,7 +8,7 @@
 #define MARGIN 16
 
 /* dot makes a hidden node for each rank that a link passes, and slows down with their square. */
-#define MOST_HIDDEN_NODES 3000
+#define MOST_HIDDEN_NODES 1500
 #define MANY_BOXES 300
 
 static void

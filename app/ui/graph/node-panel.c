@@ -8,6 +8,9 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+/* Below this, the tensor view keeps its controls in a popover. */
+#define FULL_VIEW_WIDTH 480
+
 /* In the order of TsPhase. */
 static const char *const sides[] = { "value", "gradient", "update" };
 
@@ -24,6 +27,7 @@ struct _TsNodePanel {
   TsStep *step;
   int vertex;
   TsPhase side;
+  guint resize_idle;
   bool reached[G_N_ELEMENTS (sides)];
 };
 
@@ -214,6 +218,47 @@ ts_node_panel_attach (TsNodePanel *self, TsTraining *training, GActionMap *windo
   g_signal_connect_swapped (self->view, "message", G_CALLBACK (on_message), self);
 }
 
+static gboolean
+fit_view (gpointer data)
+{
+  TsNodePanel *self = data;
+
+  self->resize_idle = 0;
+  ts_tensor_view_set_compact (self->view,
+                              gtk_widget_get_width (GTK_WIDGET (self)) < FULL_VIEW_WIDTH);
+  return G_SOURCE_REMOVE;
+}
+
+/* Its least width is its own request: the view turns compact in time for that. */
+static void
+measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum, int *natural,
+         int *minimum_baseline, int *natural_baseline)
+{
+  if (orientation == GTK_ORIENTATION_VERTICAL)
+    gtk_widget_measure (adw_bin_get_child (ADW_BIN (widget)), orientation, -1, minimum, natural,
+                        NULL, NULL);
+}
+
+static void
+allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  TsNodePanel *self = TS_NODE_PANEL (widget);
+  GtkWidget *child = adw_bin_get_child (ADW_BIN (widget));
+  int least;
+
+  gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
+  gtk_widget_allocate (child, MAX (width, least), height, baseline, NULL);
+  if (!self->resize_idle)
+    self->resize_idle = g_idle_add (fit_view, self);
+}
+
+static void
+ts_node_panel_dispose (GObject *object)
+{
+  g_clear_handle_id (&TS_NODE_PANEL (object)->resize_idle, g_source_remove);
+  G_OBJECT_CLASS (ts_node_panel_parent_class)->dispose (object);
+}
+
 static void
 ts_node_panel_finalize (GObject *object)
 {
@@ -230,7 +275,10 @@ ts_node_panel_class_init (TsNodePanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = ts_node_panel_dispose;
   G_OBJECT_CLASS (klass)->finalize = ts_node_panel_finalize;
+  widget_class->measure = measure;
+  widget_class->size_allocate = allocate;
   g_type_ensure (GTK_SOURCE_TYPE_VIEW);
   g_type_ensure (TS_TYPE_TENSOR_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/graph/node-panel.ui");
@@ -245,5 +293,8 @@ static void
 ts_node_panel_init (TsNodePanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_layout_manager (GTK_WIDGET (self), NULL);
+  g_action_group_change_action_state (ts_tensor_view_get_actions (self->view), "panel",
+                                      g_variant_new_boolean (FALSE));
   ts_script_view_set_up (GTK_SOURCE_VIEW (self->script_view));
 }

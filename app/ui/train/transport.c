@@ -95,7 +95,7 @@ update_notice (TsTransport *self, TsRun *run)
   const char *problem = ts_training_get_problem (training);
 
   /* An earlier step is not the one that failed. */
-  if (is_rewound && g_strcmp0 (problem, failure) == 0)
+  if (is_rewound && position < ts_run_get_n_steps (run) && g_strcmp0 (problem, failure) == 0)
     problem = NULL;
   if (!problem && can_replay && step && step->number == position)
     problem = step->fault.message;
