@@ -146,8 +146,10 @@ ts_pass_update (TsTrainer *t, TsPass *pass)
   note_results (t, pass, row);
   ts_optimizer_step (s, t->optimizer, &t->settings, t->rates[row],
                      ts_narrow (s, t->alarms, 0, row, 1));
-  if (!ts_scope_failed (s) && !ts_device_flush (t->device, &error))
+  if (!ts_scope_failed (s) && !ts_device_flush (t->device, &error)) {
+    t->n_pending = 0; /* any of them may be the cause */
     ts_scope_take_error (s, error);
+  }
   if (ts_scope_failed (s))
     return;
 

@@ -252,7 +252,7 @@ append_number (GString *numbers, TsTensor *tensor)
 }
 
 /* `result` and the nodes behind it that are no results themselves become one vertex. A composed
- * operation's own constants and numbers are left out. */
+ * operation's own numbers are left out, and so are its constants where all others have names. */
 static void
 add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
 {
@@ -270,6 +270,11 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
         g_ptr_array_add (parts, parent);
     }
 
+  TsSite *site = ts_node_get_site (result);
+  const Call *call = site ? g_hash_table_lookup (tracer->calls, site) : NULL;
+  bool is_plain = parts->len == 1
+                  && (!site || g_str_has_prefix (site->operation, ts_node_get_operation (result)));
+
   for (guint p = parts->len; p-- > 0;)
     for (int i = 0; i < ts_node_get_n_inputs (parts->pdata[p]); i++) {
       TsNode *node = parts->pdata[p], *parent = ts_node_get_parent (node, i);
@@ -279,15 +284,16 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
         add_input (inputs, add_leaf (tracer, parent));
       else if (parent && g_hash_table_contains (results, parent))
         add_input (inputs, ts_tracer_find_vertex (tracer, parent));
-      else if (input && ts_node_input_is_number (node, i) && parts->len == 1)
+      else if (input && ts_node_input_is_number (node, i) && is_plain)
         append_number (numbers, input);
       else if (input && !parent && !ts_node_input_is_number (node, i)
-               && (parts->len == 1 || find_constant_name (tracer, input)))
+               && (is_plain || find_constant_name (tracer, input)
+                   || (!call && ts_tensor_get_numel (input) > 1)))
         add_input (inputs, add_constant (tracer, input));
     }
 
   TsVertex vertex = describe_node (tracer, result);
-  const Call *call = vertex.site ? g_hash_table_lookup (tracer->calls, vertex.site) : NULL;
+
   vertex.kind = TS_VERTEX_OPERATION;
   vertex.operation = vertex.site ? vertex.site->operation : ts_node_get_operation (result);
   if (g_str_has_prefix (vertex.operation, "Tensor."))

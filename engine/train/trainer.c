@@ -213,7 +213,7 @@ ts_trainer_train (TsTrainer *t, int64_t last, double seconds, GCancellable *canc
   GError *failure = try_steps (t, last, seconds, cancellable);
 
   /* A GPU reports a bad label late and without its place, so look for the step again, slowly. */
-  if (g_error_matches (failure, TS_ERROR, TS_ERROR_ARGUMENT) && t->device
+  if (g_error_matches (failure, TS_ERROR, TS_ERROR_DEVICE) && t->device
       && t->device != ts_device_get_cpu ()) {
     int64_t first = ts_run_get_n_steps (t->run) + 1;
 

@@ -157,7 +157,7 @@ test_long_links (void)
   g_autoptr (TsDiagram) diagram = ts_diagram_new (trace, &(TsGraphOptions){ 0 }, NULL, NULL);
 
   g_assert_cmpuint (diagram->boxes->len, ==, 401);
-  g_assert_cmpuint (diagram->links->len, ==, 600);
+  g_assert_cmpuint (diagram->links->len, ==, 599);
   assert_tidy (diagram);
 }
 

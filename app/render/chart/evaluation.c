@@ -7,6 +7,7 @@
 #define MARGIN 12
 #define PICTURE 112
 #define CAPTION 34
+#define MOST_WRITTEN 6
 
 static char *
 name_class (const TsEvaluation *evaluation, int64_t index)
@@ -166,14 +167,35 @@ ts_draw_regions (TsPen *pen, const TsEvaluation *evaluation, double width, doubl
   }
 }
 
+/* A few features read better as numbers than as a line. */
+static void
+write_features (cairo_t *cr, const TsArray *sample, double x, bool dark)
+{
+  g_auto (TsPen) pen = ts_pen_make (cr, NULL, dark);
+  int count = (int) ts_array_get_numel (sample);
+  double values[MOST_WRITTEN], height = MIN (24, (double) PICTURE / count);
+  char text[TS_NUMBER_TEXT_SIZE];
+
+  ts_array_read_flat (sample, 0, count, TS_PART_REAL, values);
+  ts_pen_use_ink (&pen, 0.06);
+  ts_pen_fill (&pen, x + 2, 0, PICTURE - 4, PICTURE);
+  ts_pen_use_ink (&pen, 0.85);
+  ts_pen_set_font (&pen, height * 0.85, false);
+  for (int i = 0; i < count; i++)
+    ts_pen_write (&pen, ts_print_number (text, values[i], 4), x + PICTURE / 2.0,
+                  (PICTURE + (2 * i + 1 - count) * height) / 2, 0.5, 0.5, 0);
+}
+
 static void
 draw_sample (cairo_t *cr, TsTensor *samples, int index, double x, bool dark)
 {
   g_autoptr (TsArray) all = ts_array_new_sharing_tensor (samples, NULL);
   g_autoptr (TsArray) sample = all ? ts_array_select (all, 0, index) : NULL;
 
-  if (sample)
+  if (sample && ts_array_get_numel (sample) > MOST_WRITTEN)
     ts_thumbnail_draw (cr, sample, x, 0, PICTURE, PICTURE, dark);
+  else if (sample && ts_array_get_numel (sample) > 0)
+    write_features (cr, sample, x, dark);
 }
 
 GPtrArray *
@@ -206,7 +228,7 @@ draw_caption (TsPen *pen, const TsEvaluation *evaluation, int index, double x, d
   g_autofree char *truth = name_class (evaluation, label), *taken = name_class (evaluation, guess);
   char loss[TS_NUMBER_TEXT_SIZE];
   g_autofree char *figures =
-      g_strdup_printf ("#%" G_GINT64_FORMAT "  %s", evaluation->worst[index].row,
+      g_strdup_printf ("#%" G_GINT64_FORMAT " · loss %s", evaluation->worst[index].row,
                        ts_print_number (loss, evaluation->worst[index].loss, 2));
   g_autofree char *classes =
       label == guess ? g_strdup (truth) : g_strconcat (truth, " → ", taken, NULL);

@@ -146,7 +146,7 @@ label_box (TsBox *box, const TsVertex *v)
   else if (v->kind == TS_VERTEX_OPERATION)
     box->title = g_strjoin (" ", v->operation, v->numbers, NULL);
   else
-    box->title = g_strdup (name ?: v->kind == TS_VERTEX_PARAMETER ? "leaf" : "constant");
+    box->title = g_strdup (name ?: v->kind == TS_VERTEX_PARAMETER ? "leaf" : "input");
 
   /* The frame already says which call a local is of. */
   if (name && !box->folded && strstr (name, "]."))

@@ -44,7 +44,7 @@ get_tensor (TsNodePanel *self, const TsVertex *v)
 static char *
 dup_title (TsNodePanel *self, const TsVertex *v)
 {
-  const char *name = v->name ?: v->operation ?: _("constant");
+  const char *name = v->name ?: v->operation ?: _("input");
 
   return self->side == TS_PHASE_UPDATE
       ? g_strdup_printf (_("update of %s"), name)
