@@ -6,6 +6,8 @@
 
 #define BLOCK 256
 #define RAW_BYTES_SHOWN 32
+#define FLOATS_IN_LINE 16
+#define PREFETCHED_FLOATS 1024
 
 typedef float LooseFloat __attribute__ ((aligned (1), may_alias));
 typedef double LooseDouble __attribute__ ((aligned (1), may_alias));
@@ -81,8 +83,16 @@ gather (const TsArray *array, const uint8_t *from, int64_t stride, int64_t count
 TS_VECTORISED static void
 widen_floats (const LooseFloat *from, int64_t count, double *values)
 {
+  int64_t i = 0;
+
+  /* The processor's own prefetching stops at the end of each page. */
+  for (; i + FLOATS_IN_LINE <= count; i += FLOATS_IN_LINE) {
+    __builtin_prefetch (from + i + PREFETCHED_FLOATS, 0, 2);
 #pragma omp simd
-  for (int64_t i = 0; i < count; i++)
+    for (int j = 0; j < FLOATS_IN_LINE; j++)
+      values[i + j] = from[i + j];
+  }
+  for (; i < count; i++)
     values[i] = from[i];
 }
 

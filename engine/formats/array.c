@@ -46,10 +46,10 @@ ts_layout_get_end (const TsLayout *layout, int64_t *end, GError **error)
     overflow |= __builtin_mul_overflow (span, MAX (size, 1), &span);
   }
   overflow |= span > INT64_C (1) << 58;
-  overflow |= __builtin_mul_overflow (records - 1, MAX (layout->record_size, field_size), end);
-  overflow |= __builtin_add_overflow (*end, field_size, end);
-  overflow |= __builtin_add_overflow (*end, layout->offset, end);
-  overflow |= *end > INT64_C (1) << 61;
+  overflow = overflow
+             || __builtin_mul_overflow (records - 1, MAX (layout->record_size, field_size), end)
+             || __builtin_add_overflow (*end, field_size, end)
+             || __builtin_add_overflow (*end, layout->offset, end) || *end > INT64_C (1) << 61;
   if (negative || overflow) {
     g_autofree char *shape = ts_ints_to_string ((TsInts){ layout->shape, layout->rank });
 

@@ -223,6 +223,16 @@ is_numbered_header (const Sample *sample, const TsCsvLayout *layout, guint posit
          && (fractions_follow || ts_csv_get_cell (row, 0).length == 0 || (has_corner && first > 0));
 }
 
+/* As a row of units has for columns without one. */
+static bool
+all_dashes (const TsCsvRow *row)
+{
+  for (guint column = 0; column < row->n_filled; column++)
+    if (!cells_equal (ts_csv_get_cell (row, column), (TsCsvCell){ "-", 1 }))
+      return false;
+  return true;
+}
+
 /* A row of data with a slip in it must be reported, not taken for a header. */
 static bool
 is_data (const Sample *sample, const TsCsvLayout *layout, guint position)
@@ -250,7 +260,15 @@ is_data (const Sample *sample, const TsCsvLayout *layout, guint position)
   if (number_columns == 0)
     return recurs (sample, position);
   if (strays == 0)
-    return numbers > 0 || (is_full (sample, r) && r->row.n_filled > MIN (1, sample->width - 1));
+    return numbers > 0
+           || (is_full (sample, r) && r->row.n_filled > MIN (1, sample->width - 1)
+               && !all_dashes (&r->row));
+
+  /* "wavelength, 400, 410" names columns, unless the row above has done so. */
+  const SampleRow *above = position > 0 ? get_row (sample, position - 1) : NULL;
+  if (above != NULL && is_full (sample, above) && above->n_words == above->row.n_filled
+      && above->n_words > 1)
+    return numbers > 0;
   return numbers > strays && !first_is_stray;
 }
 
@@ -386,8 +404,13 @@ ts_csv_find_layout (TsFile *file, const char *text, size_t size, TsCsvLayout *la
     return ts_format_error (error, "it holds no rows of numbers");
   if ((first == 0 || !is_full (&sample, get_row (&sample, first - 1)))
       && is_numbered_header (&sample, layout, first))
+    first++;
+
+  const SampleRow *above = first > 0 ? get_row (&sample, first - 1) : NULL;
+  if (above != NULL && is_full (&sample, above) && above->n_numbers > 0
+      && above->n_numbers >= above->n_words)
     ts_file_warn (file, "the numbers on line %" PRId64 " are read as column names",
-                  get_row (&sample, first++)->row.line);
+                  above->row.line);
 
   layout->data = get_row (&sample, first)->start;
   layout->shortest_row = MAX (sample.width - 1, 1);

@@ -8,6 +8,7 @@
 
 #define MAX_TEXT_SIZE (INT64_C (2) << 30)
 #define MAX_QUOTED 40
+#define MAX_CLASSES 1000
 
 typedef struct {
   TsCsvLayout layout;
@@ -44,6 +45,14 @@ encode_word (Table *table, guint column, TsCsvCell cell)
 
   GHashTable *codes = table->codes->pdata[column];
   g_autofree char *word = ts_csv_dup_text (cell);
+
+  /* One word can be spelled with composed or with separate accents. */
+  if (!g_str_is_ascii (word) && g_utf8_validate (word, -1, NULL)) {
+    g_autofree char *typed = word;
+
+    word = g_utf8_normalize (typed, -1, G_NORMALIZE_NFC);
+  }
+
   guint code = GPOINTER_TO_UINT (g_hash_table_lookup (codes, word));
 
   if (code == 0) {
@@ -81,6 +90,26 @@ sort_labels (Table *table, guint column)
       *value = new_codes[(guint) *value];
   }
   return labels;
+}
+
+/* "Setosa" beside "setosa." is more likely a slip than a class, but that is the user's to say. */
+static void
+warn_of_twins (TsFile *file, const GPtrArray *labels)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; labels->len <= MAX_CLASSES && i < labels->len; i++) {
+    g_autofree char *plain = g_utf8_normalize (labels->pdata[i], -1, G_NORMALIZE_NFKC);
+    g_autofree char *key = g_strchomp (g_strdelimit (g_utf8_casefold (plain, -1), ".", ' '));
+    const char *twin = g_hash_table_lookup (seen, key);
+
+    if (twin != NULL) {
+      ts_file_warn (file, "“%s” and “%s” get different codes", twin,
+                    (const char *) labels->pdata[i]);
+      return;
+    }
+    g_hash_table_insert (seen, g_steal_pointer (&key), labels->pdata[i]);
+  }
 }
 
 static bool
@@ -201,7 +230,7 @@ read_rows (Table *table, const TsMonitor *monitor, GError **error)
 }
 
 static TsArray *
-finish_table (Table *table, GError **error)
+finish_table (TsFile *file, Table *table, GError **error)
 {
   guint width = table->layout.width;
   g_autoptr (TsColumns) columns = ts_columns_new (width);
@@ -209,8 +238,10 @@ finish_table (Table *table, GError **error)
 
   for (guint column = 0; column < width; column++) {
     columns->names->pdata[column] = g_strdup (table->layout.names->pdata[column]);
-    if (table->codes->pdata[column] != NULL)
+    if (table->codes->pdata[column] != NULL) {
       columns->labels->pdata[column] = sort_labels (table, column);
+      warn_of_twins (file, columns->labels->pdata[column]);
+    }
     described |= columns->names->pdata[column] != NULL || columns->labels->pdata[column] != NULL;
   }
 
@@ -278,7 +309,7 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
     ts_file_warn (file, "rows that start with # or %% are left out (%" PRId64 ")",
                   table.n_comments);
 
-  g_autoptr (TsArray) array = finish_table (&table, error);
+  g_autoptr (TsArray) array = finish_table (file, &table, error);
   if (array != NULL)
     ts_file_add_array (file, NULL, array, NULL);
   return array != NULL;

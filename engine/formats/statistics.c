@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define LANES 16
+#define LANES 8
 
 /* Long doubles hold every 64-bit integer, and the square of any double. */
 typedef struct {
@@ -66,12 +66,15 @@ TS_VECTORISED static double
 sum_squares (const double *values, int64_t count, double mean)
 {
   double lanes[LANES] = { 0 }, sum = 0;
-  int64_t whole = count - count % LANES;
+  int64_t whole = count - count % (2 * LANES);
 
-  for (int64_t i = 0; i < whole; i += LANES)
+  for (int64_t i = 0; i < whole; i += 2 * LANES)
 #pragma omp simd
-    for (int j = 0; j < LANES; j++)
-      lanes[j] += (values[i + j] - mean) * (values[i + j] - mean);
+    for (int j = 0; j < LANES; j++) {
+      double x = values[i + j] - mean, y = values[i + LANES + j] - mean;
+
+      lanes[j] += x * x + y * y;
+    }
   for (int j = 0; j < LANES; j++)
     sum += lanes[j];
   for (int64_t i = whole; i < count; i++)
@@ -150,7 +153,7 @@ visit (void *state, int64_t start, int64_t count, const void *data)
 {
   const Job *job = data;
   Moments *moments = state;
-  double values[TS_SCAN_BLOCK], packed[TS_SCAN_BLOCK];
+  _Alignas(64) double values[TS_SCAN_BLOCK], packed[TS_SCAN_BLOCK];
   const double *finite = values;
   int64_t n = count;
 

@@ -6,4 +6,7 @@ if not get_option('gui').disabled()
     include_directories: test_include,
     dependencies: gui_dep,
   )
+
+if not get_option('gui').disabled()
+  executable('bench-viewer', 'viewer.c', dependencies: ui_dep)
 endif

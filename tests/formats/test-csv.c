@@ -27,6 +27,7 @@ test_spellings (void)
     "a,b,c\n1.5,-2,3000.25,\n4,5.125,0.006,\n",
     ",,,\n,a,b,c\n,1.5,-2,3000.25\n,4,5.125,0.006\n",
     "a b\tc\td\n1.5\t-2\t3000.25\n4\t5.125\t0.006\n",
+    "a,b,c\n-,-,-\n1.5,-2,3000.25\n4,5.125,0.006\n",
     "1.5|-2|3000.25\n4|5.125|0.006\n",
     "# a b c\n  1.5   -2 3000.25  \n# later\n  4.0 5.125 6.0D-03\n",
     "0,1,2\n1.5,-2,3000.25\n4,5.125,0.006\n",
@@ -63,6 +64,8 @@ test_gaps (void)
 static void
 test_narrow_tables (void)
 {
+  assert_source (write_text ("1,e\u0301\n2,\u00e9\n"), NULL, TS_FLOAT64, TS_INTS (2, 2),
+                 VALUES (1, 0, 2, 0));
   assert_source (write_text ("7"), NULL, TS_FLOAT64, TS_INTS (1, 1), VALUES (7));
   assert_source (write_text ("loss\n0.5\n0.25\n"), NULL, TS_FLOAT64, TS_INTS (2, 1),
                  VALUES (0.5, 0.25));
@@ -121,6 +124,7 @@ test_refusals (void)
     { "a;b\n1,5;2\n1.5;2\n", "line 3, column 1" },
     { "a\tb\n1,234\t2\n", "“1,234” could mark decimals or thousands" },
     { "Wert\n1,5\n2,25\n", "decimal comma" },
+    { "a,b,c\nabout 1,2,3\n4,5,6\n7,8,9\n", "line 2, column 1" },
     { "a,b,c\n", "no rows of numbers" },
     { "Dear reader,\nthis is a letter.\n", "no rows of numbers" },
     { "\n\n", "no rows of numbers" },
@@ -136,6 +140,8 @@ test_what_is_left_out_is_told (void)
 {
   static const char *const cases[][2] = {
     { "0,1\n0.5,2\n", "line 1 are read as column names" },
+    { "nm,400,410\n1,2,3\n4,5,6\n", "line 1 are read as column names" },
+    { "1,cat\n2,Cat.\n", "“Cat.” and “cat” get different codes" },
     { "1,2\n#3,4\n", "left out (1)" },
     { "1,2\n3,4\nThe end\n", "from line 3 on" },
     { "1.234;5\n", "read as a decimal point" },

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#define CHUNK 512
+#define CHUNK 4096
 #define MIN_TASKS 16
 #define PARALLEL_FROM_CELLS (1 << 19)
 
@@ -91,9 +91,9 @@ tally_chunk (const Reader *r, int64_t start, int64_t count, int64_t first_line, 
              const int64_t *ends, Tally *tallies)
 {
   bool use_lanes = end_line - first_line > 2;
-  double values[CHUNK];
+  _Alignas(64) double values[CHUNK];
   int64_t n_lines = 0, cell[2];
-  Lanes lanes;
+  _Alignas(64) Lanes lanes;
 
   for (int64_t i = 0; use_lanes && i < count; i++) {
     lanes.min[i] = INFINITY;

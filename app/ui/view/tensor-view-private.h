@@ -22,7 +22,8 @@ struct _TsTensorView {
   bool compact, wants_panel;
   bool is_linked; /* its sliders are elsewhere */
 
-  GtkWidget *root, *toolbar, *header_tools, *panel, *footer, *options_button, *zoom_box, *note_box;
+  GtkWidget *root, *toolbar, *tools, *header_tools, *panel, *footer, *options_button, *zoom_box,
+      *note_box;
   GtkLabel *title_label, *type_label, *note;
   GtkStack *stack;
   AdwStatusPage *status;

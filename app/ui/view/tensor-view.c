@@ -62,6 +62,7 @@ ts_tensor_view_arrange (TsTensorView *self)
   if (full)
     fill_slots (self, self->bar_slot, many_numbers && self->wants_panel ? self->panel_slot : NULL);
   gtk_widget_set_visible (self->toolbar, full && count > 1);
+  gtk_widget_set_visible (self->tools, full);
   gtk_widget_set_visible (self->zoom_box, !is_table && model->spec.kind != TS_VIEW_HISTOGRAM);
   gtk_widget_set_visible (self->header_tools, full);
   gtk_widget_set_visible (self->options_button, self->compact && count > 1);
@@ -362,6 +363,7 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, TS_VIEW_RESOURCES "tensor-view.ui");
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, root);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, toolbar);
+  gtk_widget_class_bind_template_child (widget_class, TsTensorView, tools);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, header_tools);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, panel);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, footer);

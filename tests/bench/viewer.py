@@ -1,0 +1,105 @@
+"""Times opening, measuring and moving about in large arrays. It needs NumPy and a display.
+
+    build-aux/headless python3 tests/bench/viewer.py FOLDER [--large]
+
+The files are made in FOLDER if they are not there: 2 GiB, and with --large 10 GiB more.
+"""
+
+import argparse
+import json
+import math
+import os
+import resource
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+RUNS = 3
+
+
+def make_file(path, shape):
+    """Noise on a smooth field, with one NaN and one spike."""
+    if not path.exists():
+        array = np.lib.format.open_memmap(path, "w+", "f4", shape)
+        rows = array.reshape(-1, shape[-1])
+        noise = np.random.default_rng(0).standard_normal((1024, shape[-1]), "f4") / 5
+        wave = np.sin(np.arange(shape[-1], dtype="f4") / 1500)
+        for start in range(0, len(rows), len(noise)):
+            rows[start : start + len(noise)] = noise + wave * np.float32(math.cos(start / 2100))
+        rows[700, 701], rows[1500, 303] = np.nan, 50
+        array.flush()
+    with path.open("rb") as stream:
+        while stream.read(1 << 24):
+            pass
+    return path
+
+
+def timed(function):
+    """Return the median wall and processor seconds of some runs, and the last result."""
+
+    def processor():
+        whose = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+        return sum(sum(resource.getrusage(who)[:2]) for who in whose)
+
+    walls, processors = [], []
+    for _ in range(RUNS):
+        wall, used = time.perf_counter(), processor()
+        result = function()
+        walls.append(time.perf_counter() - wall)
+        processors.append(processor() - used)
+    return statistics.median(walls), statistics.median(processors), result
+
+
+def measure_statistics(path):
+    def with_numpy():
+        x = np.load(path, mmap_mode="r")
+        return x.min(), x.max(), x.mean(), x.std(), np.isnan(x).sum()
+
+    command = [BUILD / "app/cli/tensorscope-cli", "info", "--stats", "--json", path]
+    wall, used, text = timed(lambda: subprocess.check_output(command))
+    their_wall, their_used, _ = timed(with_numpy)
+    print(f"info --stats {wall:.2f} s ({used:.2f} s of processor time)")
+    print(
+        f"NumPy {np.__version__} {their_wall:.2f} s ({their_used:.2f} s): {their_wall / wall:.1f}x"
+    )
+
+    ours, x = json.loads(text)[0], np.load(path, mmap_mode="r")
+    finite = x[np.isfinite(x)]
+    assert (ours["min"], ours["max"]) == (finite.min(), finite.max())
+    assert ours["nan"] == x.size - finite.size
+    errors = ours["mean"] / finite.mean(dtype="f8") - 1, ours["std"] / finite.std(dtype="f8") - 1
+    print("relative to NumPy in float64: mean {:.0e}, std {:.0e}".format(*errors))
+
+
+def measure_window(path):
+    runs = []
+    for _ in range(RUNS):
+        with tempfile.TemporaryDirectory() as home:
+            environment = os.environ | {"XDG_DATA_HOME": home, "GSETTINGS_BACKEND": "memory"}
+            environment["GSETTINGS_SCHEMA_DIR"] = str(BUILD / "data")
+            now = str(time.monotonic_ns() // 1000)
+            command = [BUILD / "tests/bench/bench-viewer", now, path]
+            runs.append(json.loads(subprocess.check_output(command, env=environment, timeout=600)))
+    print(path.name, {key: statistics.median(run[key] for run in runs) for key in runs[0]})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--large", action="store_true", help="also open a file of 10 GiB")
+    options = parser.parse_args()
+    square = make_file(options.folder / "square.npy", (16384, 16384))
+    measure_statistics(square)
+    measure_window(square)
+    measure_window(make_file(options.folder / "frames.npy", (64, 2048, 2048)))
+    if options.large:
+        measure_window(make_file(options.folder / "large.npy", (52224, 52224)))
+
+
+if __name__ == "__main__":
+    main()
