@@ -1,4 +1,3 @@
-
 executable('bench-drawing', 'drawing.c', dependencies: render_dep)
 if not get_option('gui').disabled()
   executable('bench-training', 'training.c',
@@ -6,7 +5,5 @@ if not get_option('gui').disabled()
     include_directories: test_include,
     dependencies: gui_dep,
   )
-
-if not get_option('gui').disabled()
   executable('bench-viewer', 'viewer.c', dependencies: ui_dep)
 endif
