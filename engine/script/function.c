@@ -228,7 +228,7 @@ ts_call_get_path (TsCall *call)
     g_autofree char *path =
         g_strconcat (ts_call_get_path (call->caller), call->caller ? "/" : "", last, NULL);
 
-    call->path = g_intern_string (path);
+    call->path = ts_intern (path);
   }
   return call->path;
 }

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "ops/table.h"
+#include "script/lexer.h"
 #include "script/script.h"
-#include "script/syntax.h"
 
 /* The variables of one call or comprehension. Functions defined inside it keep it alive. */
 typedef struct TsFrame TsFrame;

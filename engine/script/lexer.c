@@ -81,12 +81,24 @@ emit (Lexer *l, TsToken token)
 #define fail_at(l, token, ...)                                                                     \
   ts_syntax_fault_set ((l)->fault, (token).line, (token).column, __VA_ARGS__)
 
+const char *
+ts_intern (const char *text)
+{
+  static GMutex lock;
+  static GStringChunk *names;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (!names)
+    names = g_string_chunk_new (4096);
+  return g_string_chunk_insert_const (names, text);
+}
+
 static const char *
 intern (const char *start, const char *end)
 {
   g_autofree char *text = g_strndup (start, end - start);
 
-  return g_intern_string (text);
+  return ts_intern (text);
 }
 
 static bool

@@ -23,6 +23,10 @@ typedef struct {
   int line, column, start, end;
 } TsToken;
 
+/* The one lasting copy of a name, so that names compare as pointers. g_intern_string() would do,
+ * but for wasting memory by the square of their number. Any thread may call it. */
+const char *ts_intern (const char *text);
+
 /* The first fault in a text. */
 typedef struct {
   char *message;

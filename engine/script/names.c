@@ -198,7 +198,7 @@ ts_module_get (TsScript *script, const TsValue *module, const char *name)
   }
   for (size_t i = 0; i < G_N_ELEMENTS (synonyms); i++)
     if (g_str_equal (name, synonyms[i][0]))
-      name = g_intern_static_string (synonyms[i][1]);
+      name = ts_intern (synonyms[i][1]);
 
   TsValue *value = get_builtin (script, name);
   return value ? ts_value_ref (value) : fail_unknown (script, name, g_ptr_array_new ());

@@ -209,7 +209,7 @@ parse_field (TsParser *p)
     field->op = TS_OPERATOR_REPR;
     format += 2;
   }
-  field->name = g_intern_string (format + (*format == ':'));
+  field->name = ts_intern (format + (*format == ':'));
   return ts_parser_close (p, field);
 }
 
@@ -450,7 +450,7 @@ parse_lambda (TsParser *p)
 {
   TsSyntax *node = ts_parser_open (p, TS_SYNTAX_LAMBDA);
 
-  node->name = g_intern_static_string ("lambda");
+  node->name = ts_intern ("lambda");
   ts_parser_advance (p);
   ts_parse_parameters (p, node, ":");
   ts_parser_add (p, node, ts_parse_expression (p));

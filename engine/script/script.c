@@ -107,7 +107,7 @@ ts_script_run (TsScript *script, const char *file, const char *text, GError **er
   if (!tree)
     return NULL;
 
-  script->file = g_intern_string (file);
+  script->file = ts_intern (file);
   for (int i = 0; i < tree->n_children; i++) {
     const TsSyntax *node = tree->children[i];
 
@@ -162,13 +162,13 @@ ts_script_dup_source (const TsValue *value)
 TsValue *
 ts_script_get_global (TsScript *script, const char *name)
 {
-  return g_hash_table_lookup (script->globals, g_intern_string (name));
+  return g_hash_table_lookup (script->globals, ts_intern (name));
 }
 
 void
 ts_script_set_global (TsScript *script, const char *name, TsValue *value)
 {
-  gpointer key = (gpointer) g_intern_string (name);
+  gpointer key = (gpointer) ts_intern (name);
 
   if (!value && g_hash_table_remove (script->globals, key))
     g_ptr_array_remove (script->global_order, key);

@@ -39,7 +39,7 @@ TsValue *ts_script_get_global (TsScript *script, const char *name);
 /* Adds a reference to `value`; NULL removes the global. */
 void ts_script_set_global (TsScript *script, const char *name, TsValue *value);
 
-/* The globals in the order of their first assignment. The names are interned. */
+/* The globals in the order of their first assignment. The names last for ever. */
 guint ts_script_get_n_globals (TsScript *script);
 const char *ts_script_get_global_name (TsScript *script, guint index);
 

@@ -84,7 +84,7 @@ typedef struct TsSyntax TsSyntax;
 struct TsSyntax {
   TsSyntaxKind kind;
   TsOperator op;
-  const char *name; /* interned */
+  const char *name; /* lasts for ever, and equal names are the same pointer */
   TsValue *value;
   TsSyntax **children;
   int n_children;
