@@ -3,8 +3,8 @@
 #include "render/chart/evaluation.h"
 
 #define SLICE_SECONDS 0.1
-#define LIVE_SAMPLES 300
-#define PAUSED_SAMPLES 2000
+#define LIVE_BATCHES 4
+#define PAUSED_BATCHES 16
 #define MOST_PRINTED 65536
 
 /* While it plays, each kind of look at the run takes at most this share of the time. */
@@ -15,6 +15,7 @@ struct TsRunner {
   gpointer data;
   GThreadPool *thread;
   GCancellable *cancellable;
+  GCancellable *evaluating; /* cancelled too when another order waits */
 
   /* The thread's own. */
   TsOrder order;
@@ -184,10 +185,11 @@ show_step (TsRunner *runner, int64_t number, bool needs_trace, GError **error)
 
 /* What goes wrong here goes wrong in validation too, which reports it. */
 static void
-show_evaluation (TsRunner *runner, int64_t number, int64_t limit)
+show_evaluation (TsRunner *runner, int64_t number, int n_batches)
 {
+  int64_t limit = n_batches * ts_run_get_settings (runner->run, number).batch;
   TsEvaluation *evaluation =
-      ts_trainer_evaluate (runner->trainer, number, limit, runner->cancellable, NULL);
+      ts_trainer_evaluate (runner->trainer, number, limit, runner->evaluating, NULL);
 
   g_mutex_lock (&runner->mutex);
   bool dark = runner->dark;
@@ -290,7 +292,7 @@ play (TsRunner *runner, GError **error)
     if (is_pausing (runner))
       return train (runner, next, error);
     if (next > 1 && is_due (&evaluation_due)) {
-      show_evaluation (runner, next, LIVE_SAMPLES);
+      show_evaluation (runner, next, LIVE_BATCHES);
       postpone (&evaluation_due);
     }
     if (next > 1 && is_due (&step_due)) {
@@ -361,8 +363,7 @@ carry_out (TsRunner *runner, GError **error)
   if (number == 0 || !runner->is_announced
       || !show_step (runner, number, needs_trace, *error ? NULL : error))
     return;
-  if (order->kind == TS_ORDER_PLAY || !is_pausing (runner))
-    show_evaluation (runner, number, PAUSED_SAMPLES);
+  show_evaluation (runner, number, PAUSED_BATCHES);
   if (order->kind == TS_ORDER_PLAY && !*error)
     ts_trainer_checkpoint (runner->trainer, runner->cancellable, NULL);
 }
@@ -407,6 +408,7 @@ ts_runner_free (TsRunner *runner)
   g_clear_pointer (&runner->run, ts_run_unref);
   g_clear_pointer (&runner->new_recipe, ts_recipe_free);
   g_clear_object (&runner->cancellable);
+  g_clear_object (&runner->evaluating);
   g_mutex_clear (&runner->mutex);
   g_free (runner);
 }
@@ -418,7 +420,9 @@ ts_runner_start (TsRunner *runner, TsOrder order)
 
   g_clear_object (&runner->cancellable);
   g_clear_pointer (&runner->new_recipe, ts_recipe_free);
+  g_clear_object (&runner->evaluating);
   runner->cancellable = g_cancellable_new ();
+  runner->evaluating = g_cancellable_new ();
   runner->pausing = false;
   runner->order = order;
   g_thread_pool_push (runner->thread, runner, NULL);
@@ -432,8 +436,16 @@ ts_runner_pause (TsRunner *runner)
 }
 
 void
+ts_runner_hurry (TsRunner *runner)
+{
+  ts_runner_pause (runner);
+  g_cancellable_cancel (runner->evaluating);
+}
+
+void
 ts_runner_cancel (TsRunner *runner)
 {
+  g_cancellable_cancel (runner->evaluating);
   g_cancellable_cancel (runner->cancellable);
 }
 

@@ -48,8 +48,10 @@ void ts_runner_free (TsRunner *runner);
 /* Takes all that the order holds. The order before it must be done. */
 void ts_runner_start (TsRunner *runner, TsOrder order);
 
-/* Both end the order: a pause after the step under way, a cancellation at once. */
+/* All three end the order: after the step under way; the same, but with no evaluation, since
+ * another order waits; or at once. */
 void ts_runner_pause (TsRunner *runner);
+void ts_runner_hurry (TsRunner *runner);
 void ts_runner_cancel (TsRunner *runner);
 
 /* These apply from the next step on, also to the order under way. */

@@ -37,7 +37,9 @@ struct _TsTraining {
   /* One order is under way, and of those that come meanwhile the latest waits. */
   TsRunner *runner;
   TsWish doing, waiting;
-  bool is_busy, is_waiting, is_pausing, is_stale;
+  bool is_busy, is_waiting, is_pausing;
+  bool has_arrived; /* the order under way has brought a step */
+  bool is_stale;    /* it is for a run that was left */
 
   int64_t position;
   TsStep *step;

@@ -31,7 +31,7 @@ start (TsTraining *self, TsWish wish)
   self->runner = self->runner ?: ts_runner_new (hear_report, self);
   self->doing = wish;
   self->is_busy = true;
-  self->is_pausing = self->is_stale = false;
+  self->is_pausing = self->is_stale = self->has_arrived = false;
   tell_view (self);
   ts_runner_start (self->runner, (TsOrder){ .kind = wish.kind,
                                             .project = ts_project_ref (self->project),
@@ -61,7 +61,7 @@ request (TsTraining *self, TsWish wish)
     drop_waiting (self);
     self->waiting = wish;
     self->is_waiting = true;
-    ts_runner_pause (self->runner);
+    ts_runner_hurry (self->runner);
   } else if (self->project) {
     start (self, wish);
   }
@@ -182,6 +182,7 @@ hear_report (const TsReport *report, gpointer data)
   }
   if (!self->is_stale && report->step) {
     set_step (self, report->step);
+    self->has_arrived = true;
     if (!self->is_waiting || self->waiting.kind != TS_ORDER_SHOW)
       self->position = report->step->number;
     land (self);
@@ -201,9 +202,12 @@ void
 ts_training_refresh (TsTraining *self)
 {
   bool is_enough = self->step && (self->step->trace || !self->watched[true]);
+  bool is_free = !self->is_busy || self->is_stale
+                 || (self->doing.kind != TS_ORDER_EXPORT && self->has_arrived
+                     && !ts_training_is_playing (self));
 
-  if (self->run && ts_run_get_script (self->run) && !self->is_waiting && !is_enough
-      && (!self->is_busy || self->is_stale) && (self->watched[false] || self->watched[true]))
+  if (self->run && ts_run_get_script (self->run) && !self->is_waiting && !is_enough && is_free
+      && (self->watched[false] || self->watched[true]))
     request (self, (TsWish){ TS_ORDER_SHOW,
                              CLAMP (self->position, 1, ts_training_get_last_position (self)) });
 }

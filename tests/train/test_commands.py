@@ -52,7 +52,9 @@ class Commands(unittest.TestCase):
                 np.testing.assert_array_equal(left[name], right[name])
 
     def test_resume_branch_and_inspect(self):
-        self.cli(f"train m.tscript {DATA} --batch 8 --epochs 3 --save-weights whole.npz --log a.csv")
+        self.cli(
+            f"train m.tscript {DATA} --batch 8 --epochs 3 --save-weights whole.npz --log a.csv"
+        )
         self.cli(f"train m.tscript {DATA} --batch 8 --steps 9 --project p.tscope")
         Path("d.npz").unlink()
         self.cli("train --project p.tscope --resume run-1 --steps 21 --save-weights resumed.npz")
@@ -67,7 +69,9 @@ class Commands(unittest.TestCase):
         with np.load("at.npz") as at:
             self.assertEqual(at["loss"], read_losses("a.csv")[6])
             self.assertEqual(at["x"].shape, (2, 4))
-            np.testing.assert_allclose(at["layers.1.grad"], at["output.grad"].T @ at["hidden"], 1e-4)
+            np.testing.assert_allclose(
+                at["layers.1.grad"], at["output.grad"].T @ at["hidden"], 1e-4
+            )
 
     def test_threads_change_no_bit(self):
         examples = ROOT / "data/examples"
@@ -81,7 +85,9 @@ class Commands(unittest.TestCase):
         self.assertEqual(Path("1.csv").read_text(), Path("3.csv").read_text())
 
     def test_interrupt_loses_nothing(self):
-        Path("m.tscript").write_text(MODEL.replace("    return l", "    print('.' * 99)\n    return l"))
+        Path("m.tscript").write_text(
+            MODEL.replace("    return l", "    print('.' * 99)\n    return l")
+        )
         line = f"train m.tscript {DATA} --steps 999999999 --project p.tscope --save-weights cut.npz"
         with subprocess.Popen(
             [CLI, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
@@ -170,16 +176,22 @@ class Commands(unittest.TestCase):
     def test_format_1_opens_whole(self):
         """The file was written by the first release, and is never written again."""
         shutil.copy(ROOT / "tests/project/format-1.tscope", "old.tscope")
-        self.cli("eval --device cpu -e 'save(\"t.npz\", a=a, b=b)' a=old.tscope:grid b=old.tscope:odd")
+        self.cli(
+            "eval --device cpu -e 'save(\"t.npz\", a=a, b=b)' a=old.tscope:grid b=old.tscope:odd"
+        )
         with np.load("t.npz") as saved:
             np.testing.assert_array_equal(saved["a"], np.arange(6).reshape(2, 3))
             np.testing.assert_array_equal(saved["b"], np.float32([np.nan, -np.inf, 0.5]))
-        self.assertRegex(self.cli("runs old.tscope"), r"(?s)first +12 .*slower +12 .*first at step 7")
+        self.assertRegex(
+            self.cli("runs old.tscope"), r"(?s)first +12 .*slower +12 .*first at step 7"
+        )
 
         # Other kernels may round differently, but the checkpoints must lead to the same place.
         self.cli("runs old.tscope slower -o logged.csv")
         self.cli("train --project old.tscope --resume slower --at 3 --run again --log again.csv")
-        np.testing.assert_allclose(read_losses("again.csv")[:7], read_losses("logged.csv")[:7], 1e-4)
+        np.testing.assert_allclose(
+            read_losses("again.csv")[:7], read_losses("logged.csv")[:7], 1e-4
+        )
         self.cli("inspect old.tscope slower --at 12 -o at.npz")
         with np.load("at.npz") as at:
             np.testing.assert_allclose(at["loss"], read_losses("logged.csv")[11], 1e-4)

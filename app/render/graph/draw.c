@@ -58,7 +58,8 @@ measure_figures (const TsDiagram *diagram, TsColourBy kind, TsValueScale *scale)
 {
   TsExtent extent = TS_NO_EXTENT;
 
-  for (int i = 0; i < (int) diagram->boxes->len; i++)
+  /* The gradient of the root is 1 by definition, and would only squeeze the others together. */
+  for (int i = 0; i < (int) diagram->boxes->len - (kind == TS_COLOUR_BY_GRADIENT); i++)
     ts_extent_add (&extent, get_figure (ts_diagram_get_box (diagram, i), kind));
   *scale = ts_value_scale_make (TS_SCALING_LOG, extent.least_positive, extent.max, NAN);
   return extent.max > 0;

@@ -156,7 +156,7 @@ show_step (TsGraphPage *self)
   } else if (!step || !self->step) {
     set_trace (self, NULL, NULL);
     if (run && ts_run_get_script (run))
-      ts_graph_page_say (self, NULL, NULL);
+      ts_graph_page_say (self, NULL, _("Tracing the step…"));
     else
       ts_graph_page_say (
           self, _("No Graph Yet"),

@@ -28,6 +28,7 @@ struct _TsNodePanel {
   int vertex;
   TsPhase side;
   guint resize_idle;
+  int width;
   bool reached[G_N_ELEMENTS (sides)];
 };
 
@@ -224,6 +225,7 @@ fit_view (gpointer data)
   TsNodePanel *self = data;
 
   self->resize_idle = 0;
+  ts_script_view_scroll_to_mark (self->script_view);
   ts_tensor_view_set_compact (self->view,
                               gtk_widget_get_width (GTK_WIDGET (self)) < FULL_VIEW_WIDTH);
   return G_SOURCE_REMOVE;
@@ -248,8 +250,9 @@ allocate (GtkWidget *widget, int width, int height, int baseline)
 
   gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
   gtk_widget_allocate (child, MAX (width, least), height, baseline, NULL);
-  if (!self->resize_idle)
+  if (width != self->width && !self->resize_idle)
     self->resize_idle = g_idle_add (fit_view, self);
+  self->width = width;
 }
 
 static void

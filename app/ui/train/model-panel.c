@@ -33,6 +33,15 @@ add_tags (GtkTextBuffer *buffer)
 }
 
 void
+ts_script_view_scroll_to_mark (GtkTextView *view)
+{
+  GtkTextMark *mark = gtk_text_buffer_get_mark (gtk_text_view_get_buffer (view), "marked");
+
+  if (mark)
+    gtk_text_view_scroll_to_mark (view, mark, 0, TRUE, 1, 0.5);
+}
+
+void
 ts_script_view_mark (GtkTextView *view, int line, int column, bool is_error)
 {
   static const char *const tags[] = { "line", "word", "bad-line", "bad-word" };
@@ -54,7 +63,7 @@ ts_script_view_mark (GtkTextView *view, int line, int column, bool is_error)
   gtk_text_iter_forward_line (&end);
   gtk_text_buffer_apply_tag_by_name (buffer, tags[is_error ? 2 : 0], &start, &end);
   gtk_text_buffer_move_mark_by_name (buffer, "marked", &start);
-  gtk_text_view_scroll_to_mark (view, gtk_text_buffer_get_mark (buffer, "marked"), 0, TRUE, 1, 0.5);
+  ts_script_view_scroll_to_mark (view);
 
   gtk_text_buffer_get_iter_at_line_offset (buffer, &start, line - 1, MAX (column, 1) - 1);
   end = start;

@@ -15,3 +15,4 @@ void ts_model_panel_attach (TsModelPanel *self, TsTraining *training);
 /* Tints a line of a script, counted from 1, underlines the word at `column` and scrolls there. Line
  * 0 clears the mark. */
 void ts_script_view_mark (GtkTextView *view, int line, int column, bool is_error);
+void ts_script_view_scroll_to_mark (GtkTextView *view);
