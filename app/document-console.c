@@ -35,7 +35,7 @@ hear (TsMessageKind kind, const char *text, gpointer data)
 
   if (self->output->len == 0)
     g_timeout_add_once (OUTPUT_DELAY_MS, flush_output_and_unref, g_object_ref (self));
-  g_string_append_c (g_string_append (self->output, text), '\n');
+  g_string_append_printf (self->output, "%s\n", text);
   if (self->output->len > MAX_PENDING_OUTPUT) {
     g_string_erase (self->output, 0, (gssize) self->output->len - MAX_PENDING_OUTPUT / 2);
     g_string_prepend (self->output, "…");

@@ -78,12 +78,40 @@ distrust (sqlite3 *sqlite)
   sqlite3_db_config (sqlite, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);
 }
 
+bool
+ts_db_is_behind_portal (const char *path)
+{
+  g_autofree char *portal = g_build_filename (g_get_user_runtime_dir (), "doc", "/", NULL);
+  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+
+  return g_str_has_prefix (absolute, portal) || g_str_has_prefix (absolute, "/run/flatpak/doc/");
+}
+
+static int
+open_following_links (const char *path, int flags, int mode)
+{
+  return open (path, flags & ~O_NOFOLLOW, mode);
+}
+
+/* SQLite resolves links itself and then opens with O_NOFOLLOW, which the document portal answers
+ * with ELOOP for every file. */
+static gpointer
+let_sqlite_through_portal (gpointer unused)
+{
+  sqlite3_vfs *files = sqlite3_vfs_find (NULL);
+
+  files->xSetSystemCall (files, "open", (sqlite3_syscall_ptr) open_following_links);
+  return NULL;
+}
+
 TsProject *
 ts_db_open (const char *path, bool writable, bool create, GError **error)
 {
+  static GOnce once = G_ONCE_INIT;
   g_autoptr (TsProject) db = g_new0 (TsProject, 1);
   g_autofree char *absolute = g_canonicalize_filename (path, NULL);
 
+  g_once (&once, let_sqlite_through_portal, NULL);
   g_atomic_ref_count_init (&db->ref_count);
   g_rec_mutex_init (&db->turn);
   g_mutex_init (&db->mutex);
@@ -99,8 +127,10 @@ ts_db_open (const char *path, bool writable, bool create, GError **error)
   }
 
   /* A reader asks to write too, or it could not undo what a killed writer left half done. SQLite
-   * settles for reading where writing is not allowed. */
-  if (sqlite3_open_v2 (absolute, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)
+   * settles for reading where writing is not allowed. The portal has no record locks, and needs
+   * none, since a file there is only read or replaced whole. */
+  if (sqlite3_open_v2 (absolute, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                       ts_db_is_behind_portal (path) ? "unix-none" : NULL)
       != SQLITE_OK) {
     fail_as_sqlite (db);
   } else {

@@ -126,3 +126,6 @@ int64_t ts_db_find_run (TsProject *db, const TsRun *run); /* 0 if it was never p
 void ts_db_write_run_data (TsProject *db, int64_t run_id, TsRun *run, bool embed,
                            GCancellable *cancellable);
 void ts_db_read_run_data (TsProject *db, int64_t run_id, TsRun *run);
+
+/* The document portal shows a file without its neighbours, so SQLite's journal would be lost. */
+bool ts_db_is_behind_portal (const char *path);

@@ -67,20 +67,10 @@ open_in_place (const char *path, TsProjectMode mode, GError **error)
   return ts_db_check (db, error) ? g_steal_pointer (&db) : NULL;
 }
 
-/* The document portal shows a file without its neighbours, so SQLite's journal would be lost. */
-static bool
-is_behind_portal (const char *path)
-{
-  g_autofree char *portal = g_build_filename (g_get_user_runtime_dir (), "doc", "/", NULL);
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
-
-  return g_str_has_prefix (absolute, portal) || g_str_has_prefix (absolute, "/run/flatpak/doc/");
-}
-
 TsProject *
 ts_project_open (const char *path, TsProjectMode mode, GError **error)
 {
-  if (mode == TS_PROJECT_READ || !is_behind_portal (path))
+  if (mode == TS_PROJECT_READ || !ts_db_is_behind_portal (path))
     return open_in_place (path, mode, error);
 
   GStatBuf status;

@@ -92,7 +92,7 @@ append_digits (TsScript *script, GString *text, TsValue *number, const Format *f
               : type      ? type
                           : 'g');
   g_ascii_formatd (buffer, sizeof buffer, pattern, isnan (x) ? NAN : type == '%' ? x * 100 : x);
-  g_string_append (g_string_append (text, buffer), type == '%' ? "%" : "");
+  g_string_append_printf (text, "%s%s", buffer, type == '%' ? "%" : "");
   return true;
 }
 

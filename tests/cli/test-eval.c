@@ -24,6 +24,7 @@ static void
 enter_home (void)
 {
   g_assert_cmpint (g_mkdir_with_parents (g_get_home_dir (), 0700), ==, 0);
+  g_assert_cmpint (g_mkdir_with_parents (g_get_user_runtime_dir (), 0700), ==, 0); /* for Mesa */
   g_assert_cmpint (g_chdir (g_get_home_dir ()), ==, 0);
 }
 

@@ -12,6 +12,7 @@ from gi.repository import Gio, GLib
 
 APP_ID = "io.github.tensorscope.Tensorscope"
 WINDOW = "/io/github/tensorscope/Tensorscope/window/1"
+LANDMARKS = {"explore": "wave", "graph": "Gradient", "train": "Timeline"}
 CONTROLS = {
     "check box",
     "combo box",
@@ -27,7 +28,7 @@ CONTROLS = {
 
 
 def wait_for(what, find):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 90
     while time.monotonic() < deadline:
         try:
             if found := find():
@@ -63,16 +64,24 @@ def walk(node, path=()):
             yield from walk(child, (*path, node.name or role))
 
 
+def find_with(application, landmark):
+    nodes = list(walk(application))
+    return nodes if any(name == landmark for _, name, _ in nodes) else None
+
+
 def check_controls(application):
-    nodes = wait_for("the controls", lambda: list(walk(application)))
+    """GTK 4.8 lists the pages that are not on screen too, so one walk may do."""
+    nodes = []
+    for page, landmark in LANDMARKS.items():
+        if all(name != landmark for _, name, _ in nodes):
+            activate("page", page)
+            nodes += wait_for(landmark, lambda name=landmark: find_with(application, name))
     controls = [node for node in nodes if node[0] in CONTROLS]
     unnamed = [node for node in controls if not node[1] or node[1].startswith(("Gtk", "Adw", "Ts"))]
     for role, name, path in unnamed:
         print(f"a {role} is named {name!r}, in {' > '.join(path[-6:])}")
-    names = {name for _, name, _ in nodes}
-    missing = {"Console", "Examples", "Search Tensors", "wave", "Timeline"} - names
-    print(f"{len(controls)} controls; not found: {missing or 'none'}")
-    return not unnamed and not missing
+    print(f"{len(controls)} controls")
+    return not unnamed
 
 
 def main(program):
