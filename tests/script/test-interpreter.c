@@ -1,5 +1,6 @@
+#include "formats/fixtures.h"
+
 #include <glib/gstdio.h>
-#include <tensorscope.h>
 
 typedef struct {
   TsScope *s;
@@ -164,19 +165,18 @@ test_local_function_is_freed (Fixture *f, gconstpointer unused)
 static void
 test_files (Fixture *f, gconstpointer unused)
 {
-  g_assert_cmpint (g_mkdir_with_parents (g_get_home_dir (), 0700), ==, 0);
-  assert_gives (f, "save('~/a.npy', arange(3)); save('~/b.npz', p=ones(2), q=eye(2))", "None");
-  assert_gives (f, "x = load('~/a.npy'); x += 1; load('~/a.npy').tolist()", "[0, 1, 2]");
-  assert_gives (f, "load('~/b.npz', 'q').shape", "(2, 2)");
-  assert_fails (f, "load('~/b.npz', 'r')", "b.npz");
-  assert_fails (f, "save('~/c.npz', p=None)", "m:1:1: save: p must be a tensor");
+  g_assert_cmpint (g_chdir (scratch_path (".")), ==, 0);
+  assert_gives (f, "save('a.npy', arange(3)); save('b.npz', p=ones(2), q=eye(2))", "None");
+  assert_gives (f, "x = load('a.npy'); x += 1; load('a.npy').tolist()", "[0, 1, 2]");
+  assert_gives (f, "load('b.npz', 'q').shape", "(2, 2)");
+  assert_fails (f, "load('b.npz', 'r')", "b.npz");
+  assert_fails (f, "save('c.npz', p=None)", "m:1:1: save: p must be a tensor");
 }
 
 static void
 test_examples (Fixture *f, gconstpointer unused)
 {
-  g_assert_cmpint (g_mkdir_with_parents (g_get_home_dir (), 0700), ==, 0);
-  g_assert_cmpint (g_chdir (g_get_home_dir ()), ==, 0);
+  g_assert_cmpint (g_chdir (scratch_path (".")), ==, 0);
   for (guint i = 0; ts_script_get_builtin (i); i++) {
     g_autoptr (GError) error = NULL;
     g_autoptr (TsValue) value =
@@ -203,7 +203,7 @@ test_unfinished (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  fixtures_init (&argc, &argv);
   g_test_add ("/script/as-typed", Fixture, NULL, set_up, test_as_typed, tear_down);
   g_test_add ("/script/limits", Fixture, NULL, set_up, test_limits, tear_down);
   g_test_add ("/script/cancel", Fixture, NULL, set_up, test_cancel, tear_down);
