@@ -79,9 +79,9 @@ true_log1p (float x)
 float
 true_tanh (float x)
 {
-  float e = true_expm1 (2.0 * abs (x));
+  float e = true_expm1 (2.0 * clamp (x, -9.0, 9.0));
 
-  return is_nan (x) ? x : with_sign (abs (x) > 9.0 ? 1.0 : e / (e + 2.0), x);
+  return is_nan (x) ? x : abs (x) > 9.0 ? sign (x) : e / (e + 2.0);
 }
 
 /* sinh for a sign of -1, cosh for +1. */

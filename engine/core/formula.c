@@ -45,7 +45,7 @@ static const char *const slopes[TS_N_INSTRUCTIONS][3] = {
 };
 
 typedef struct {
-  TsStep steps[DRAFT_STEPS];
+  TsFormulaStep steps[DRAFT_STEPS];
   int n_steps;
   bool overflowed;
 
@@ -60,7 +60,7 @@ typedef struct {
 static GMutex lock;
 
 static int
-emit_step (Draft *d, TsStep step)
+emit_step (Draft *d, TsFormulaStep step)
 {
   for (int i = 0; i < d->n_steps; i++)
     if (d->steps[i].instruction == step.instruction && d->steps[i].literal == step.literal
@@ -77,13 +77,13 @@ emit_step (Draft *d, TsStep step)
 static int
 emit (Draft *d, TsInstruction instruction, int a, int b)
 {
-  return emit_step (d, (TsStep){ .instruction = instruction, .operands = { a, b } });
+  return emit_step (d, (TsFormulaStep){ .instruction = instruction, .operands = { a, b } });
 }
 
 static int
 emit_literal (Draft *d, double value)
 {
-  return emit_step (d, (TsStep){ .instruction = TS_I_LITERAL, .literal = value });
+  return emit_step (d, (TsFormulaStep){ .instruction = TS_I_LITERAL, .literal = value });
 }
 
 static void
@@ -129,7 +129,7 @@ parse_call (Draft *d, const char *name)
 {
   for (int i = TS_I_INDEX; i < TS_N_INSTRUCTIONS; i++)
     if (g_str_equal (name, instructions[i].name)) {
-      TsStep step = { .instruction = i };
+      TsFormulaStep step = { .instruction = i };
 
       for (int k = 0; k < instructions[i].arity; k++) {
         expect (d, k ? "," : "");
@@ -248,7 +248,7 @@ finish (const Draft *d, int n_inputs, const int *outputs, int n_outputs)
     for (int k = 0; needed[i] && k < instructions[d->steps[i].instruction].arity; k++)
       needed[d->steps[i].operands[k]] = true;
   for (int i = 0; i < d->n_steps; i++) {
-    TsStep step = d->steps[i];
+    TsFormulaStep step = d->steps[i];
 
     if (!needed[i])
       continue;
@@ -330,7 +330,7 @@ derive (const TsFormula *f, int input)
   memset (gradients, -1, sizeof gradients);
   gradients[f->outputs[0]] = emit (&d, TS_I_INPUT, f->n_inputs, 0);
   for (int i = f->n_steps - 1; i >= 0; i--) {
-    const TsStep *step = &f->steps[i];
+    const TsFormulaStep *step = &f->steps[i];
 
     if (step->instruction == TS_I_INPUT && step->operands[0] == input)
       result = gradients[i];

@@ -25,14 +25,14 @@ typedef struct {
   uint8_t operands[3]; /* earlier steps; for an input, its number */
   uint8_t slot;        /* where a back end may keep the result while it is needed */
   double literal;
-} TsStep;
+} TsFormulaStep;
 
 /* Immutable, and never freed. It has no unused step and computes nothing twice. */
 typedef struct TsFormula {
   int n_inputs, n_outputs, n_steps, n_slots;
   unsigned used_inputs; /* a bit for each input that is read; the others may be NULL */
   uint8_t outputs[TS_FORMULA_MAX_OUTPUTS];
-  TsStep steps[TS_FORMULA_MAX_STEPS];
+  TsFormulaStep steps[TS_FORMULA_MAX_STEPS];
   struct TsFormula *derivatives[TS_FORMULA_MAX_INPUTS];
 } TsFormula;
 

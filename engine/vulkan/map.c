@@ -77,7 +77,7 @@ static void
 pack_formula (TsLaunch *launch, const TsFormula *f)
 {
   for (int i = 0; i < f->n_steps; i++) {
-    const TsStep *step = &f->steps[i];
+    const TsFormulaStep *step = &f->steps[i];
     float literal = (float) step->literal;
 
     launch->constants[STEPS + i] = step->instruction | step->operands[0] << 8

@@ -7,3 +7,5 @@ if not get_option('gui').disabled()
   )
   executable('bench-viewer', 'viewer.c', dependencies: ui_dep)
 endif
+
+executable('bench-time-script', 'time-script.c', dependencies: engine_dep)

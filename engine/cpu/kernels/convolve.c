@@ -150,8 +150,8 @@ pack_weight_panel (void *data, int64_t panel)
 
   for (int64_t t = 0; t < s->n_taps; t++)
     KERNEL (pack)
-    (to + t * s->depth * padded, padded, weight + s->weight_taps[t], s->weight_steps[1],
-     s->weight_steps[2], s->depth, width);
+  (to + t * s->depth * padded, padded, weight + s->weight_taps[t], s->weight_steps[1],
+   s->weight_steps[2], s->depth, width);
 }
 
 static void

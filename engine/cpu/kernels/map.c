@@ -113,7 +113,7 @@ run_block (const TsMapCommand *c, T (*slots)[BLOCK], const T **values, const boo
   }
   position[0] = rest;
   for (int i = 0; i < f->n_steps; i++) {
-    const TsStep *step = &f->steps[i];
+    const TsFormulaStep *step = &f->steps[i];
     const uint8_t *o = step->operands;
     T *out = slots[step->slot];
 
@@ -160,7 +160,7 @@ run_task (void *data, int64_t task)
   bool constant[TS_FORMULA_MAX_STEPS];
 
   for (int i = 0; i < f->n_steps; i++) {
-    const TsStep *step = &f->steps[i];
+    const TsFormulaStep *step = &f->steps[i];
     const TsOperand *input =
         step->instruction == TS_I_INPUT ? &c->operands[step->operands[0]] : NULL;
     T value, *slot = slots[step->slot];
