@@ -1,14 +1,28 @@
 check_sources = files('../ops/check.c')
 
+env = find_program('env')
+
 test_programs += [
   {'name': 'views', 'sources': files('test-views.c') + check_sources, 'suite': 'engine'},
-  {
-    'name': 'library',
-    'sources': files('test-library.c') + check_sources,
-    'dependencies': openmp_dep,
-    'suite': 'engine',
-  },
 ]
+
+library_tests = executable('test-library', 'test-library.c', check_sources,
+  include_directories: test_include,
+  dependencies: [engine_dep, openmp_dep],
+  override_options: ['optimization=0'],
+)
+test('library', library_tests, suite: 'engine', env: test_env, protocol: 'tap', timeout: 600)
+
+# With the tiles and vector loads of a real GPU, and the validation layer's check of the shaders.
+test('library-hardware', env,
+  args: [
+    '-u', 'VK_LAYER_DISABLES', 'TENSORSCOPE_VULKAN=validate,poison,hardware',
+    library_tests, '-p', '/vulkan/follows-cpu',
+  ],
+  suite: 'vulkan',
+  env: test_env,
+  timeout: 600,
+)
 
 library_page = meson.project_source_root() / 'docs' / 'c-library.md'
 example = executable('library-example',

@@ -9,17 +9,11 @@ foreach way : ['cpu', 'strided', 'finite-differences', 'failing-allocations', 'c
   on_cpu += ['-p', '/ops/' + way]
 endforeach
 
-env = find_program('env')
 foreach name, run : {
   'op-cases': ['engine', [], on_cpu],
   'op-cases-avx2': ['engine', ['TENSORSCOPE_CPU=avx2'], ['-p', '/ops/cpu']],
   'op-cases-baseline': ['engine', ['TENSORSCOPE_CPU=baseline'], ['-p', '/ops/cpu']],
-  # The layer's check of shaders takes a second for each of some 700 pipelines. Other tests keep it.
-  'op-cases-vulkan': [
-    'vulkan',
-    ['VK_LAYER_DISABLES=VK_VALIDATION_FEATURE_DISABLE_SHADERS_EXT'],
-    ['-p', '/ops/vulkan'],
-  ],
+  'op-cases-vulkan': ['vulkan', [], ['-p', '/ops/vulkan']],
 }
   test(name, env,
     args: [run[1], op_cases, run[2]],
