@@ -75,6 +75,23 @@ on_document_selected (TsSidebar *self)
 }
 
 static void
+focus_position (TsSidebar *self, guint position)
+{
+  g_autoptr (TsRow) row = g_list_model_get_item (G_LIST_MODEL (self->rows), position);
+
+  if (!row)
+    return;
+  gtk_widget_activate_action (self->list, "list.scroll-to-item", "u", position);
+  for (GtkWidget *item = gtk_widget_get_first_child (self->list); item;
+       item = gtk_widget_get_next_sibling (item)) {
+    GtkWidget *child = gtk_widget_get_first_child (item);
+
+    if (TS_IS_SIDEBAR_ROW (child) && ts_sidebar_row_get_row (TS_SIDEBAR_ROW (child)) == row)
+      gtk_widget_grab_focus (item);
+  }
+}
+
+static void
 toggle (TsSidebar *self, const TsRow *row, guint position)
 {
   bool had_focus = gtk_widget_get_focus_child (self->list) != NULL;
@@ -82,15 +99,8 @@ toggle (TsSidebar *self, const TsRow *row, guint position)
   if (!g_hash_table_remove (self->toggled, row->key))
     g_hash_table_add (self->toggled, g_strdup (row->key));
   refresh (self);
-
-  g_autoptr (TsRow) replacement = g_list_model_get_item (G_LIST_MODEL (self->rows), position);
-  for (GtkWidget *item = gtk_widget_get_first_child (self->list); had_focus && item;
-       item = gtk_widget_get_next_sibling (item)) {
-    GtkWidget *child = gtk_widget_get_first_child (item);
-
-    if (TS_IS_SIDEBAR_ROW (child) && ts_sidebar_row_get_row (TS_SIDEBAR_ROW (child)) == replacement)
-      gtk_widget_grab_focus (item);
-  }
+  if (had_focus)
+    focus_position (self, position);
 }
 
 static void
@@ -112,10 +122,13 @@ activate_position (TsSidebar *self, guint position)
   }
 }
 
+/* Every row can be selected, or GTK's keys would stop at it, but only a tensor acts on that. */
 static void
 on_list_selected (TsSidebar *self)
 {
-  if (!self->is_updating)
+  const TsRow *row = gtk_single_selection_get_selected_item (self->selection);
+
+  if (row && row->entry && !self->is_updating)
     activate_position (self, gtk_single_selection_get_selected (self->selection));
 }
 
@@ -264,7 +277,6 @@ bind_item (TsSidebar *self, GtkListItem *item)
   GtkWidget *widget = gtk_list_item_get_child (item);
   GtkAccessible *accessible = GTK_ACCESSIBLE (gtk_widget_get_parent (widget));
 
-  gtk_list_item_set_selectable (item, row->kind == TS_ROW_TENSOR);
   ts_sidebar_row_set_row (TS_SIDEBAR_ROW (widget), row, ts_document_get_jobs (self->document));
   if (!accessible)
     return;

@@ -151,6 +151,10 @@ test_many_tensors (Gui *gui)
   GListModel *rows =
       G_LIST_MODEL (gtk_list_view_get_model (gui_find (sidebar, GTK_TYPE_LIST_VIEW)));
   g_assert_cmpuint (g_list_model_get_n_items (rows), ==, 3 + 100 + 100);
+  ts_sidebar_start_search (TS_SIDEBAR (sidebar));
+  gtk_widget_child_focus (sidebar, GTK_DIR_TAB_FORWARD);
+  g_assert_true (gtk_widget_is_ancestor (gtk_root_get_focus (GTK_ROOT (gui->window)),
+                                         gui_find (sidebar, GTK_TYPE_LIST_VIEW)));
   gtk_editable_set_text (gui_find_id (sidebar, "search"), "PART7. s.42.");
   gui_wait_until (g_list_model_get_n_items (rows) == 3);
   g_signal_emit_by_name (gui_find_id (sidebar, "search"), "activate");

@@ -9,11 +9,18 @@ typedef struct {
 } Fixture;
 
 static void
+log_message (TsMessageKind kind, const char *text, gpointer log)
+{
+  g_string_append (log, text);
+}
+
+static void
 set_up (Fixture *f, gconstpointer unused)
 {
   f->s = ts_scope_new (NULL);
   f->script = ts_script_new (f->s, TS_SCRIPT_FILES);
   f->log = g_string_new (NULL);
+  ts_scope_set_listener (f->s, log_message, f->log);
 }
 
 static void
