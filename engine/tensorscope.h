@@ -14,6 +14,7 @@
 #include "formats/npy.h"
 #include "formats/replace.h"
 #include "formats/statistics.h"
+#include "formats/vector.h"
 #include "ops/ops.h"
 #include "ops/table.h"
 #include "project/runs.h"

@@ -46,6 +46,7 @@ engine_headers += [
   'formats/npy.h',
   'formats/replace.h',
   'formats/statistics.h',
+  'formats/vector.h',
 ]
 
 engine_deps += [

@@ -41,7 +41,7 @@ write_inputs (void)
                                  (TsArray *[]){ w, n }, 2, NULL, NULL));
   g_assert_true (
       ts_save_arrays (scratch_path ("b.safetensors"), (const char *[]){ "w" }, &v, 1, NULL, NULL));
-  g_assert_no_errno (g_chdir (g_get_user_data_dir ()));
+  g_assert_no_errno (g_chdir (scratch_path ("")));
 }
 
 static void

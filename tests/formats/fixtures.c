@@ -1,20 +1,49 @@
 #include "formats/fixtures.h"
 
+#include <ftw.h>
 #include <locale.h>
+#include <stdio.h>
+
+static char *root;
+
+static int
+remove_entry (const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+  return remove (path);
+}
+
+static void
+remove_root (void)
+{
+  nftw (root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+/* G_TEST_OPTION_ISOLATE_DIRS would do this, but leaks as it does. */
+static const char *
+get_root (void)
+{
+  if (root == NULL) {
+    root = g_dir_make_tmp ("tensorscope-test-XXXXXX", NULL);
+    g_assert_cmpint (atexit (remove_root), ==, 0);
+  }
+  return root;
+}
 
 void
 fixtures_init (int *argc, char ***argv)
 {
-  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_setenv ("XDG_CACHE_HOME", get_root (), TRUE);
+  g_test_init (argc, argv, NULL);
   (void) setlocale (LC_ALL, "C.UTF-8");
 }
 
 const char *
 scratch_path (const char *name)
 {
-  g_autofree char *path = g_build_filename (g_get_user_data_dir (), name, NULL);
+  g_autofree char *folder = g_build_filename (get_root (), g_test_get_path (), NULL);
+  g_autofree char *path = g_build_filename (folder, name, NULL);
 
-  g_mkdir_with_parents (g_get_user_data_dir (), 0700);
+  g_mkdir_with_parents (folder, 0700);
   return g_intern_string (path);
 }
 

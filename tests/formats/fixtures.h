@@ -1,4 +1,4 @@
-/* Files made by hand in a folder that GLib removes after each test. */
+/* Files made by hand in a folder for each test, which goes when the program ends. */
 #pragma once
 
 #include <math.h>

@@ -140,7 +140,7 @@ test_refusals (void)
   assert_refused (write_file ("lfs.npy", BYTES ("version https://git-lfs.example")), NULL,
                   "git lfs pull");
   assert_refused (scratch_path ("absent.npy"), NULL, "No such file");
-  assert_refused (g_get_user_data_dir (), NULL, "folder");
+  assert_refused (scratch_path (""), NULL, "folder");
 }
 
 static void

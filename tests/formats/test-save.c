@@ -17,7 +17,7 @@ assert_not_saved (const char *name, TsArray *array, const TsMonitor *monitor, co
   g_assert_true (g_file_get_contents (path, &contents, NULL, NULL));
   g_assert_cmpstr (contents, ==, "before");
 
-  g_autoptr (GDir) folder = g_dir_open (g_get_user_data_dir (), 0, NULL);
+  g_autoptr (GDir) folder = g_dir_open (scratch_path (""), 0, NULL);
   for (const char *entry; (entry = g_dir_read_name (folder)) != NULL;)
     g_assert_cmpint (entry[0], !=, '.');
 }

@@ -7,12 +7,6 @@
 #define MIN_TASKS 16
 #define PARALLEL_FROM_CELLS (1 << 19)
 
-#if defined(__x86_64__) && !defined(__clang__)
-#define VECTORISED __attribute__ ((target_clones ("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
-
 /* Running figures for a chunk of neighbouring cells, over the lines of one row of bins. */
 typedef struct {
   double min[CHUNK], max[CHUNK], sum[CHUNK];
@@ -62,7 +56,7 @@ finish_tally (const Tally *t)
 }
 
 /* Adds a line to the lanes, unless it holds a value that is not finite. */
-VECTORISED static bool
+TS_VECTORISED static bool
 add_finite_line (Lanes *restrict lanes, const double *restrict values, int64_t count)
 {
   int64_t odd = 0;

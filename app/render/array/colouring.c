@@ -11,22 +11,31 @@
 #define HEADROOM 0.5
 #define FILTER_DEVIATIONS 4
 
-bool
-ts_array_is_slow (const TsArray *array)
+/* About how many bytes are fetched for each element. */
+static int64_t
+get_cost (const TsArray *array)
 {
   int64_t stride = PAGE_SIZE;
 
   for (int axis = 0; axis < array->rank; axis++)
     if (array->shape[axis] > 1)
       stride = MIN (stride, llabs (array->strides[axis]));
-  return ts_array_get_numel (array) > MAX (SLOW_BYTES / MAX (stride, 4), TS_SAMPLE_SIZE);
+  return MAX (stride, 4);
+}
+
+bool
+ts_array_is_slow (const TsArray *array)
+{
+  return ts_array_get_numel (array) > MAX (SLOW_BYTES / get_cost (array), TS_SAMPLE_SIZE);
 }
 
 bool
 ts_measure (TsArray *array, const TsViewSpec *spec, bool sampled, TsMeasures *measures,
             const TsMonitor *monitor, GError **error)
 {
-  g_autoptr (TsArray) sample = ts_array_sample (array, spec->part, TS_SAMPLE_SIZE);
+  bool hurried = sampled && get_cost (array) > PAGE_SIZE / 8;
+  g_autoptr (TsArray) sample =
+      ts_array_sample (array, spec->part, TS_SAMPLE_SIZE / (hurried ? 8 : 1));
   TsArray *measured = sampled ? sample : array;
   TsMeasures m = { .exact = !sampled };
   TsStatistics of_sample;

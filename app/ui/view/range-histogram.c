@@ -79,9 +79,10 @@ draw (TsRangeHistogram *self, cairo_t *cr, double height)
     ts_pen_fill (&pen, strip.x, strip.y + 2, strip.width, 4);
   }
   ts_pen_use_ink (&pen, 0.55);
-  ts_pen_write (&pen, ts_print_number (text, scale->low, 3), 0, height, 0, 1, 0);
-  ts_pen_write (&pen, ts_print_number (text, scale->high, 3), strip.width + 2 * INSET, height, 1, 1,
+  ts_pen_write (&pen, ts_print_number (text, self->model->counted_scale.low, 3), 0, height, 0, 1,
                 0);
+  ts_pen_write (&pen, ts_print_number (text, self->model->counted_scale.high, 3),
+                strip.width + 2 * INSET, height, 1, 1, 0);
 
   for (int end = 0; end < 2; end++) {
     cairo_arc (cr, get_handle (self, end), strip.y + STRIP_HEIGHT / 2.0, HANDLE_RADIUS, 0,
@@ -126,9 +127,15 @@ on_drag_update (TsRangeHistogram *self, double dx, double dy, GtkGestureDrag *ge
 
   double range[2] = { self->model->colouring.scale.low, self->model->colouring.scale.high };
   double place = (x + dx - INSET) / get_span (self);
+  /* The middle of a diverging map stays on zero. */
+  bool centred = self->model->spec.kind <= TS_VIEW_GRID
+                 && ts_colormap_is_diverging (self->model->colouring.colormap)
+                 && range[0] == -range[1];
 
   range[self->dragged_end] =
       ts_value_scale_get_value (&self->model->histogram.scale, CLAMP (place, 0, 1));
+  if (centred)
+    range[!self->dragged_end] = -range[self->dragged_end];
   gtk_widget_activate_action (GTK_WIDGET (self), "view.set-range", "(dd)", range[0], range[1]);
 }
 

@@ -63,6 +63,8 @@ ts_tensor_view_arrange (TsTensorView *self)
     fill_slots (self, self->bar_slot, many_numbers && self->wants_panel ? self->panel_slot : NULL);
   gtk_widget_set_visible (self->toolbar, full && count > 1);
   gtk_widget_set_visible (self->tools, full);
+  gtk_widget_set_visible (GTK_WIDGET (self->type_label), !self->compact || !self->is_linked);
+  gtk_widget_set_hexpand (GTK_WIDGET (self->title_label), self->compact && self->is_linked);
   gtk_widget_set_visible (self->zoom_box, !is_table && model->spec.kind != TS_VIEW_HISTOGRAM);
   gtk_widget_set_visible (self->header_tools, full);
   gtk_widget_set_visible (self->options_button, self->compact && count > 1);
@@ -75,11 +77,10 @@ ts_tensor_view_arrange (TsTensorView *self)
 }
 
 static void
-show_status (TsTensorView *self, const char *icon, const char *heading, const char *text)
+show_status (TsTensorView *self, const char *heading, const char *text)
 {
   g_autofree char *markup = g_markup_escape_text (text != NULL ? text : "", -1);
 
-  adw_status_page_set_icon_name (self->status, self->compact ? NULL : icon);
   adw_status_page_set_title (self->status, heading);
   adw_status_page_set_description (self->status, markup);
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->status));
@@ -101,7 +102,7 @@ show_type (TsTensorView *self)
   if (strcmp (text, gtk_label_get_text (self->type_label)) != 0)
     gtk_label_set_text (self->type_label, text);
   if (model->array != NULL && ts_array_get_numel (model->array) == 0)
-    show_status (self, NULL, _("Empty Tensor"), _("One of its axes has no elements"));
+    show_status (self, _("Empty Tensor"), _("One of its axes has no elements"));
 }
 
 static void
@@ -139,8 +140,11 @@ static void
 set_note (TsTensorView *self, const char *note)
 {
   gtk_widget_set_visible (self->note_box, note != NULL && !self->compact);
-  if (note != NULL)
-    gtk_label_set_text (self->note, note);
+  if (note == NULL)
+    return;
+  gtk_label_set_text (self->note, note);
+  if (gtk_menu_button_get_menu_model (self->read_as_button) == NULL)
+    gtk_menu_button_set_menu_model (self->read_as_button, G_MENU_MODEL (self->dtype_menu));
 }
 
 void
@@ -156,7 +160,7 @@ ts_tensor_view_show (TsTensorView *self, TsArray *array, const char *title, cons
   set_note (self, note);
   ts_view_model_set_array (self->model, array, g_strcmp0 (old_title, self->title) == 0);
   if (array == NULL) {
-    show_status (self, NULL, "", NULL);
+    show_status (self, "", NULL);
     return;
   }
   if (gtk_stack_get_visible_child (self->stack) != GTK_WIDGET (self->canvas))
@@ -193,7 +197,7 @@ ts_tensor_view_set_message (TsTensorView *self, const char *title, const char *t
 
   ts_tensor_view_set_array (self, NULL, title);
   self->next_state = g_steal_pointer (&state);
-  show_status (self, "dialog-information-symbolic", "", text);
+  show_status (self, "", text);
 }
 
 TsArray *
@@ -373,6 +377,7 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, title_label);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, type_label);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, note);
+  gtk_widget_class_bind_template_child (widget_class, TsTensorView, read_as_button);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, stack);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, status);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, bar_slot);

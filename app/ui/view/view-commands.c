@@ -265,7 +265,16 @@ ask_for_path (GSimpleAction *action, GVariant *extension, gpointer data)
   const char *last_word = strrchr (self->title, ' ');
   g_autofree char *stem =
       g_strdelimit (g_strdup (last_word != NULL ? last_word + 1 : self->title), "/:", '-');
-  g_autofree char *name = g_strdup_printf ("%s.%s", stem, g_variant_get_string (extension, NULL));
+  g_auto (GStrv) known = ts_list_extensions (false);
+  char *dot = strrchr (stem, '.');
+  bool is_file = dot != NULL && g_strv_contains ((const char *const *) known, dot + 1);
+
+  /* The name proposed is never that of the file being shown. */
+  if (is_file)
+    *dot = '\0';
+
+  g_autofree char *name = g_strdup_printf ("%s%s.%s", stem, is_file ? "-export" : "",
+                                           g_variant_get_string (extension, NULL));
   TsChooser chooser = { TS_CHOOSE_SAVE,
                         is_picture ? _("Export Picture") : _("Export Data"), name };
 

@@ -54,8 +54,9 @@ struct _TsViewModel {
   int playing;      /* an axis, or -1 */
 
   TsKnown whole, slice, selected;
-  TsColouring colouring;     /* set if `slice` is */
-  TsViewHistogram histogram; /* of the slice; no bins until it is counted */
+  TsColouring colouring;      /* set if `slice` is */
+  TsViewHistogram histogram;  /* of the slice; no bins until it is counted */
+  TsValueScale counted_scale; /* that it was asked to span */
 
   /* Set by the parts. */
   bool slice_only;         /* nothing needs the whole array measured */
@@ -68,7 +69,6 @@ struct _TsViewModel {
   /*< private >*/
   TsWorker slice_worker, whole_worker, region_worker, histogram_worker, search_worker;
   bool slice_is_slow;
-  TsValueScale counted_scale;
   guint play_source;
 };
 
