@@ -206,10 +206,11 @@ update_comparison (TsExplorePage *self)
         sources[i] ? g_list_model_get_item (G_LIST_MODEL (sources[i]->entries), 0) : NULL;
     has_changed |= g_set_object (&self->compared_as[i], first ? first : G_OBJECT (entries[i]));
   }
-  if (!self->compared_as[0] || !self->compared_as[1] || !entries[0] != !entries[1]) {
+  if (entries[0] && entries[1]) {
+    if (has_changed)
+      start_reading (self, entries[0], entries[1]);
+  } else if (!sources[0] || !sources[1] || !self->compared_as[0] || !self->compared_as[1]) {
     ts_explore_page_show_selected (self);
-  } else if (has_changed && entries[0]) {
-    start_reading (self, entries[0], entries[1]);
   } else if (has_changed) {
     stop_reading (self);
     give_to_comparison (self, (TsCompareSide[]){ { sources[0]->name, .file = sources[0]->file },

@@ -1,4 +1,9 @@
-test_programs += {'name': 'cli-eval', 'sources': files('test-eval.c'), 'suite': 'cli', 'depends': cli}
+test_programs += {
+  'name': 'cli-eval',
+  'sources': [files('test-eval.c'), format_fixtures],
+  'suite': 'cli',
+  'depends': cli,
+}
 test_programs += {
   'name': 'cli-files',
   'sources': [files('test-files.c'), format_fixtures],

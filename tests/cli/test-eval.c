@@ -1,5 +1,6 @@
 /* The command line's frame, with eval, devices and ops. */
-#include <gio/gio.h>
+#include "formats/fixtures.h"
+
 #include <glib/gstdio.h>
 
 static char *program;
@@ -21,17 +22,9 @@ assert_run (const char *arguments, int status, const char *out, const char *err)
 }
 
 static void
-enter_home (void)
-{
-  g_assert_cmpint (g_mkdir_with_parents (g_get_home_dir (), 0700), ==, 0);
-  g_assert_cmpint (g_mkdir_with_parents (g_get_user_runtime_dir (), 0700), ==, 0); /* for Mesa */
-  g_assert_cmpint (g_chdir (g_get_home_dir ()), ==, 0);
-}
-
-static void
 test_eval (void)
 {
-  enter_home ();
+  g_assert_cmpint (g_chdir (scratch_path (".")), ==, 0);
   assert_run ("eval --device cpu -e 'save(\"a=b.npz\", p=arange(3), q=ones(1))'", 0, "", "");
   assert_run ("--device cpu eval x=a=b.npz:p -e '-int(x.sum())'", 0, "-3\n", "");
   assert_run ("eval --device cpu -e 'print(\"é\", 0.5)'", 0, "é 0.5\n", "");
@@ -85,7 +78,7 @@ test_interrupt (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  fixtures_init (&argc, &argv);
   program = g_canonicalize_filename ("../app/cli/tensorscope-cli", g_test_get_dir (G_TEST_BUILT));
   g_test_add_func ("/cli/usage", test_usage);
   g_test_add_func ("/cli/listings", test_listings);
