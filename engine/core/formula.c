@@ -296,6 +296,7 @@ parse (const char *text)
   TsFormula *formula = finish (&d, n_inputs, outputs, n_outputs);
   if (*d.text || !formula)
     g_error ("the formula \"%s\" is too long or has text left over", text);
+  formula->text = text;
   return formula;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
 
 /* Immutable, and never freed. It has no unused step and computes nothing twice. */
 typedef struct TsFormula {
+  const char *text; /* NULL for a derivative */
   int n_inputs, n_outputs, n_steps, n_slots;
   unsigned used_inputs; /* a bit for each input that is read; the others may be NULL */
   uint8_t outputs[TS_FORMULA_MAX_OUTPUTS];

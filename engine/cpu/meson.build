@@ -9,6 +9,7 @@ engine_parts += static_library('cpu', 'device.c', 'gather.c', 'library.c', 'memo
 )
 
 kernel_sources = files(
+  'kernels/compiled.c',
   'kernels/convolve.c',
   'kernels/instructions.c',
   'kernels/map.c',

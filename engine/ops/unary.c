@@ -1,4 +1,5 @@
 /* Element-wise operations of one tensor. */
+#include "core/hot-formulas.h"
 #include "ops/rule.h"
 
 #include <math.h>
@@ -77,7 +78,7 @@ TsTensor *
 ts_relu (TsScope *s, TsTensor *x)
 {
   static const TsRule rule = {
-    "relu", TS_RULE_NUMERIC, "x -> max(x, 0)", { "x, y, g -> select(y <= 0, 0, g)" }
+    "relu", TS_RULE_NUMERIC, "x -> max(x, 0)", { TS_FORMULA_RELU_GRADIENT }
   };
 
   return TS_APPLY (s, rule, x);
@@ -214,11 +215,7 @@ TsTensor *
 ts_gelu (TsScope *s, TsTensor *x, const char *approximate)
 {
   static const TsRule rules[] = {
-    { "gelu",
-      TS_RULE_FLOAT,
-      "x -> h = 0.5 * x; h + h * erf(x * 0.7071067811865476)",
-      { "x, y, g -> g * (0.5 + 0.5 * erf(x * 0.7071067811865476) + 0.3989422804014327 * x * "
-        "exp(-0.5 * x * x))" } },
+    { "gelu", TS_RULE_FLOAT, TS_FORMULA_GELU, { TS_FORMULA_GELU_GRADIENT } },
     { "gelu",
       TS_RULE_FLOAT,
       "x -> h = 0.5 * x; h + h * tanh(x * (0.7978845608028654 + 0.035677408136300125 * x * x))",

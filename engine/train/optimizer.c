@@ -2,15 +2,13 @@
 
 #include "core/autograd.h"
 #include "core/formula.h"
+#include "core/hot-formulas.h"
 #include "ops/ops.h"
 #include "train/model.h"
 
 #include <math.h>
 
 #define UPDATES "optimizer/updates"
-
-/* A dead unit's moments decay for ever, and denormal numbers make a CPU crawl. */
-#define FLUSHED(moment) "select(abs(" moment ") < 1e-30, 0, " moment ")"
 
 typedef struct {
   TsTensor *moments[2]; /* made on first use */
@@ -127,7 +125,7 @@ update_sgd (TsScope *s, const Update *u, Slot *slot, TsTensor *p, TsTensor *g)
   ts_formula_run (
       s,
       ts_formula_get ("p, g, m, scale, decay, rate, beta -> "
-                      "n = beta * m + g * scale + decay * p; p - rate * n, " FLUSHED ("n")),
+                      "n = beta * m + g * scale + decay * p; p - rate * n, " TS_FLUSHED ("n")),
       compute_type (p),
       (TsTensor *[]){ p, g, m, scale, decay, rate, ts_scalar (s, u->settings->momentum) },
       (TsTensor *[]){ p, m }, u->alarm);
@@ -153,19 +151,9 @@ update_adam (TsScope *s, const Update *u, Slot *slot, int64_t count, TsTensor *p
     ts_scalar (s, decoupled ? 0 : settings->weight_decay),
     ts_scalar (s, decoupled ? 1 - u->rate * settings->weight_decay : 1),
   };
-  const TsFormula *formula =
-      !u->scale && settings->weight_decay == 0
-          ? ts_formula_get (
-              "p, g, m, v, a, b, c, rate, bias -> "
-              "n = m + a * (g - m); w = b * v + c * g * g; "
-              "p - rate * n / (sqrt(w) * bias + 1e-8), " FLUSHED ("n") ", " FLUSHED ("w"))
-          : ts_formula_get (
-              "p, g, m, v, a, b, c, rate, bias, scale, decay, keep -> "
-              "d = g * scale + decay * p; "
-              "n = m + a * (d - m); w = b * v + c * d * d; "
-              "p * keep - rate * n / (sqrt(w) * bias + 1e-8), " FLUSHED ("n") ", " FLUSHED ("w"));
 
-  ts_formula_run (s, formula, compute_type (p), inputs, (TsTensor *[]){ p, m, v }, u->alarm);
+  ts_formula_run (s, ts_formula_get (TS_FORMULA_ADAM), compute_type (p), inputs,
+                  (TsTensor *[]){ p, m, v }, u->alarm);
 }
 
 void

@@ -407,7 +407,7 @@ add_parts (void *data, int64_t weight)
 
   for (int64_t part = 1; part < job->n_parts; part++)
     EACH (i, filters)
-  total[i] += total[part * job->n_weights * filters + i];
+      total[i] += total[part * job->n_weights * filters + i];
   for (int64_t i = 0; i < filters; i++)
     out[i * job->n_weights + weight] = total[i];
 }

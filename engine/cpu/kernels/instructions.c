@@ -2,8 +2,7 @@
 
 #define CASE(instruction, expression)                                                              \
   case instruction:                                                                                \
-    EACH (i, n)                                                                                    \
-    {                                                                                              \
+    EACH (i, n) {                                                                                  \
       G_GNUC_UNUSED T x = a[i], y = b[i];                                                          \
       out[i] = (T) (expression);                                                                   \
     }                                                                                              \
@@ -78,8 +77,7 @@ KERNEL (execute) (TsInstruction instruction, T *out, const T *a, const T *b, con
     CASE (TS_I_ATAN2, LIBM (atan2) (x, y));
 #endif
   case TS_I_SELECT:
-    EACH (i, n)
-    {
+    EACH (i, n) {
       T yes = b[i], no = c[i];
 
       out[i] = a[i] != 0 ? yes : no;

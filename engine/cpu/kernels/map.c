@@ -5,13 +5,14 @@
 #include <string.h>
 
 #define BLOCK 512
-#define BLOCKS_PER_TASK 16
+#define BLOCKS_PER_TASK 32
 #define LONG_ROW 128 /* blocks do not cross the ends of rows this long */
 
 typedef struct {
   const TsMapCommand *c;
   int64_t span; /* a block lies within one span: a row, or everything */
   int64_t blocks_per_span, n_blocks;
+  CompiledFormula compiled;
 } Job;
 
 static inline bool
@@ -47,10 +48,15 @@ load_run (T *to, const char *from, TsDType dtype, int64_t stride, int64_t n)
 {
   if (dtype == T_DTYPE && stride == 1)
     EACH (i, n)
-  to[i] = ((const T *) from)[i];
-  else if (dtype == T_DTYPE && stride == 0) EACH (i, n) to[i] = *(const T *) from;
-  else if (dtype == TS_UINT8 && stride == 1) EACH (i, n) to[i] = ((const uint8_t *) from)[i];
-  else ts_dtype_convert (to, T_DTYPE, 1, from, dtype, stride, n);
+      to[i] = ((const T *) from)[i];
+  else if (dtype == T_DTYPE && stride == 0)
+    EACH (i, n)
+      to[i] = *(const T *) from;
+  else if (dtype == TS_UINT8 && stride == 1)
+    EACH (i, n)
+      to[i] = ((const uint8_t *) from)[i];
+  else
+    ts_dtype_convert (to, T_DTYPE, 1, from, dtype, stride, n);
 }
 
 /* Loads or stores a block, one run of the last axis at a time. */
@@ -99,53 +105,55 @@ all_finite (const T *values, int64_t n)
 }
 
 static void
-run_block (const TsMapCommand *c, T (*slots)[BLOCK], const T **values, const bool *constant,
-           int64_t start, int64_t n)
+run_block (const Job *job, T (*slots)[BLOCK], const T **values, const bool *constant, int64_t start,
+           int64_t n)
 {
+  const TsMapCommand *c = job->c;
   const TsFormula *f = c->formula;
   const TsOperand *outputs = c->operands + f->n_inputs;
+  const T *inputs[TS_FORMULA_MAX_INPUTS];
+  T *places[TS_FORMULA_MAX_OUTPUTS] = { NULL }, *results[TS_FORMULA_MAX_OUTPUTS] = { NULL };
   int64_t position[TS_MAX_RANK], rest = start;
-  T *direct = NULL;
 
   for (int i = c->rank - 1; i > 0; i--) {
     position[i] = rest % c->shape[i];
     rest /= c->shape[i];
   }
   position[0] = rest;
+  for (int i = 0; i < f->n_outputs; i++)
+    places[i] = find_in_place (c, &outputs[i], position, n);
   for (int i = 0; i < f->n_steps; i++) {
     const TsFormulaStep *step = &f->steps[i];
     const uint8_t *o = step->operands;
     T *out = slots[step->slot];
 
-    if (constant[i])
-      continue;
     if (step->instruction == TS_I_INPUT) {
-      T *data = find_in_place (c, &c->operands[o[0]], position, n);
+      T *data = constant[i] ? out : find_in_place (c, &c->operands[o[0]], position, n);
 
       if (!data)
         exchange (c, &c->operands[o[0]], position, out, n, false);
-      out = data ? data : out;
-    } else if (step->instruction == TS_I_INDEX)
+      inputs[o[0]] = out = data ? data : out;
+    } else if (step->instruction == TS_I_INDEX) {
       EACH (k, n)
-    out[k] = (T) (start + k);
-    else
-    {
-      if (i == f->n_steps - 1 && i == f->outputs[0])
-        direct = find_in_place (c, outputs, position, n);
-      out = direct ? direct : out;
+        out[k] = (T) (start + k);
+    } else if (!constant[i] && !job->compiled) {
+      /* Nothing reads an input after the last step, so that may write straight to its output. */
+      out = i == f->n_steps - 1 && i == f->outputs[0] && places[0] ? places[0] : out;
       KERNEL (execute) (step->instruction, out, values[o[0]], values[o[1]], values[o[2]], n);
     }
     values[i] = out;
   }
-  if (c->alarm && !all_finite (values[f->outputs[0]], n))
-    __atomic_store_n ((int32_t *) ts_tensor_get_data (c->alarm), 1, __ATOMIC_RELAXED);
-  for (int i = direct ? 1 : 0; i < f->n_outputs; i++) {
-    T *data = find_in_place (c, &outputs[i], position, n);
-
-    if (data)
-      memmove (data, values[f->outputs[i]], n * sizeof (T));
-    else
-      exchange (c, &outputs[i], position, (T *) values[f->outputs[i]], n, true);
+  for (int i = 0; i < f->n_outputs; i++)
+    results[i] = job->compiled && places[i] ? places[i] : (T *) values[f->outputs[i]];
+  if (job->compiled)
+    job->compiled (results, inputs, n);
+  for (int i = 0; i < f->n_outputs; i++) {
+    if (i == 0 && c->alarm && !all_finite (results[0], n))
+      __atomic_store_n ((int32_t *) ts_tensor_get_data (c->alarm), 1, __ATOMIC_RELAXED);
+    if (!places[i])
+      exchange (c, &outputs[i], position, results[i], n, true);
+    else if (places[i] != results[i])
+      memmove (places[i], results[i], n * sizeof (T));
   }
 }
 
@@ -167,7 +175,7 @@ run_task (void *data, int64_t task)
 
     values[i] = slot;
     constant[i] = step->instruction == TS_I_LITERAL || (input && is_uniform (c, input));
-    if (!constant[i])
+    if (!constant[i] || (job->compiled && !input))
       continue;
     if (!input)
       ts_dtype_convert (&value, T_DTYPE, 1, &step->literal, TS_FLOAT64, 1, 1);
@@ -179,14 +187,14 @@ run_task (void *data, int64_t task)
                             + input->offset * ts_dtype_get_size (input->dtype),
                         input->dtype, 1, 1);
     EACH (k, MIN (BLOCK, job->span))
-    slot[k] = value;
+      slot[k] = value;
   }
 
   int64_t end = MIN ((task + 1) * BLOCKS_PER_TASK, job->n_blocks);
   for (int64_t block = task * BLOCKS_PER_TASK; block < end; block++) {
     int64_t within = block % job->blocks_per_span * BLOCK;
 
-    run_block (c, slots, values, constant, block / job->blocks_per_span * job->span + within,
+    run_block (job, slots, values, constant, block / job->blocks_per_span * job->span + within,
                MIN (BLOCK, job->span - within));
   }
 }
@@ -197,6 +205,7 @@ KERNEL (map) (const TsMapCommand *c, GError **error)
   int64_t row = c->shape[c->rank - 1];
   Job job = { c, row >= LONG_ROW ? row : c->count };
 
+  job.compiled = KERNEL (find_compiled) (c);
   job.blocks_per_span = ts_ceil_div (job.span, BLOCK);
   job.n_blocks = c->count / job.span * job.blocks_per_span;
   ts_cpu_run (ts_ceil_div (job.n_blocks, BLOCKS_PER_TASK), c->count * (1 + c->formula->n_steps / 8),

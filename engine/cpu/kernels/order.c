@@ -64,8 +64,9 @@ scatter_band (void *data, int64_t task)
 
       if (whole_rows)
         EACH (k, width)
-      to[k] += from[k];
-      else *to = c->add ? *to + *from : *from;
+          to[k] += from[k];
+      else
+        *to = c->add ? *to + *from : *from;
     }
 }
 

@@ -29,14 +29,12 @@ pool_pixel (const TsWindow *w, const T *image, const int64_t at[3], T *best, int
         const T *pixel = image + position * channels;
 
         if (first)
-          EACH (i, channels)
-          {
+          EACH (i, channels) {
             best[i] = pixel[i];
             where[i] = position;
           }
         else
-          EACH (i, channels)
-          {
+          EACH (i, channels) {
             T value = pixel[i], old = best[i];
             int32_t old_position = where[i];
             bool wins = (value > old) | is_nan (value);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define DEPTH 128
-#define TILE_ROWS (2 * PANEL_ROWS)
+#define TILE_ROWS (4 * PANEL_ROWS)
 #define TILE_COLUMNS 256
 #define ENOUGH_TILES 4
 
@@ -30,7 +30,8 @@ multiply_tile (const Job *job, const Tile *tile)
   int64_t rows[TILE_ROWS], out_rows[TILE_ROWS];
   T packed_a[DEPTH * TILE_ROWS] ALIGNED, packed_b[DEPTH * PANEL_WIDTH] ALIGNED;
   /* Stepping across rows of a would touch a new cache line for every product. */
-  bool pack_a = as[0] == 1 && ABS (as[1]) > 1 && tile->m > 1;
+  bool pack_a =
+      as[0] == 1 && ABS (as[1]) > 1 && tile->m > 1 && (tile->n > PANEL_WIDTH || ABS (as[1]) > 128);
   int64_t depth = ts_ceil_div (job->k, ts_ceil_div (job->k, DEPTH));
   Panel p = { .rows = rows, .taps = &no_tap, .n_rows = tile->m, .n_taps = 1, .out_rows = out_rows };
 

@@ -7,8 +7,7 @@
 static void
 generate (TsRandom random, uint64_t first, uint32_t words[4][COUNTERS])
 {
-  EACH (i, COUNTERS)
-  {
+  EACH (i, COUNTERS) {
     uint32_t a = first + i, b = (first + i) >> 32, c = random.counter, d = random.counter >> 32;
     uint32_t key0 = random.seed, key1 = random.seed >> 32;
 

@@ -99,20 +99,22 @@ reduce_piece (void *data, int64_t task)
     const T *x = load (c, offset + j * c->inner, width, buffer);
 
     if (j == 0)
-      EACH (i, width)
-      {
+      EACH (i, width) {
         totals[i] = x[i];
         positions[i] = 0;
       }
     else if (c->reduction == TS_REDUCE_SUM)
       EACH (i, width)
-    totals[i] += x[i];
-    else if (c->reduction == TS_REDUCE_PROD) EACH (i, width) totals[i] *= x[i];
-    else for (int64_t i = 0; i < width; i++) if (beats (c->reduction, x[i], totals[i]))
-    {
-      totals[i] = x[i];
-      positions[i] = j;
-    }
+        totals[i] += x[i];
+    else if (c->reduction == TS_REDUCE_PROD)
+      EACH (i, width)
+        totals[i] *= x[i];
+    else
+      for (int64_t i = 0; i < width; i++)
+        if (beats (c->reduction, x[i], totals[i])) {
+          totals[i] = x[i];
+          positions[i] = j;
+        }
   }
   for (int64_t i = 0; i < width; i++) {
     Partial result = { totals[i], first + positions[i] };

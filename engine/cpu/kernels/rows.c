@@ -31,7 +31,7 @@ find_log_total (const float *x, float largest, int64_t n)
   float total = 0;
 
   SUM (i, n, total)
-  total += fast_exp (x[i] - largest);
+    total += fast_exp (x[i] - largest);
   return logf (total);
 }
 
@@ -41,8 +41,7 @@ softmax (const float *x, float *out, float scale, int64_t kept, int64_t n)
   float largest = find_largest (x, scale, kept), total = 0;
   int64_t rounded = MIN (n, ts_ceil_div (kept, LANES) * LANES); /* spares a scalar tail */
 
-  SUM (i, rounded, total)
-  {
+  SUM (i, rounded, total) {
     float e = fast_exp (x[i] * scale - largest);
 
     out[i] = (int32_t) i < (int32_t) kept ? e : 0;
@@ -51,7 +50,7 @@ softmax (const float *x, float *out, float scale, int64_t kept, int64_t n)
 
   float factor = 1 / total;
   EACH (i, rounded)
-  out[i] *= factor;
+    out[i] *= factor;
   memset (out + rounded, 0, (n - rounded) * sizeof (float));
 }
 
@@ -61,9 +60,9 @@ softmax_gradient (const float *y, const float *g, float *out, float scale, int64
   float dot = 0;
 
   SUM (i, n, dot)
-  dot += y[i] * g[i];
+    dot += y[i] * g[i];
   EACH (i, n)
-  out[i] = scale * y[i] * (g[i] - dot);
+    out[i] = scale * y[i] * (g[i] - dot);
 }
 
 static void
@@ -72,7 +71,7 @@ log_softmax (const float *x, float *out, int64_t n)
   float largest = find_largest (x, 1, n), log_total = find_log_total (x, largest, n);
 
   EACH (i, n)
-  out[i] = x[i] - largest - log_total;
+    out[i] = x[i] - largest - log_total;
 }
 
 static void
@@ -81,9 +80,9 @@ log_softmax_gradient (const float *y, const float *g, float *out, int64_t n)
   float total = 0;
 
   SUM (i, n, total)
-  total += g[i];
+    total += g[i];
   EACH (i, n)
-  out[i] = g[i] - fast_exp (y[i]) * total;
+    out[i] = g[i] - fast_exp (y[i]) * total;
 }
 
 static void
@@ -93,20 +92,20 @@ normalize (const Job *job, int64_t row, int64_t n)
   float *out = job->out + row * n, mean = 0, variance = 0;
 
   SUM (i, n, mean)
-  mean += x[i];
+    mean += x[i];
   mean /= (float) n;
   SUM (i, n, variance)
-  variance += (x[i] - mean) * (x[i] - mean);
+    variance += (x[i] - mean) * (x[i] - mean);
 
   float factor = 1 / sqrtf (variance / (float) n + job->c->scale);
   EACH (i, n)
-  out[i] = (x[i] - mean) * factor;
+    out[i] = (x[i] - mean) * factor;
   if (weight)
     EACH (i, n)
-  out[i] *= weight[i];
+      out[i] *= weight[i];
   if (bias)
     EACH (i, n)
-  out[i] += bias[i];
+      out[i] += bias[i];
   job->extra[2 * row] = mean;
   job->extra[2 * row + 1] = factor;
 }
@@ -120,20 +119,20 @@ normalize_gradient (const Job *job, int64_t row, int64_t n)
 
   if (job->extra)
     EACH (i, n)
-  job->extra[row * n + i] = g[i] * (x[i] - mean) * factor;
+      job->extra[row * n + i] = g[i] * (x[i] - mean) * factor;
   if (weight) {
     EACH (i, n)
-    out[i] = g[i] * weight[i];
+      out[i] = g[i] * weight[i];
     g = out;
   }
   SUM (i, n, total)
-  total += g[i];
+    total += g[i];
   SUM (i, n, dot)
-  dot += g[i] * (x[i] - mean);
+    dot += g[i] * (x[i] - mean);
   total /= (float) n;
   dot *= factor * factor / (float) n;
   EACH (i, n)
-  out[i] = factor * (g[i] - total - (x[i] - mean) * dot);
+    out[i] = factor * (g[i] - total - (x[i] - mean) * dot);
 }
 
 static void
@@ -162,7 +161,7 @@ cross_entropy_gradient (const Job *job, int64_t row, int64_t n)
     return;
   }
   EACH (i, n)
-  out[i] = g * fast_exp (x[i] - log_total);
+    out[i] = g * fast_exp (x[i] - log_total);
   out[label] -= g;
 }
 

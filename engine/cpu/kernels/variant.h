@@ -45,6 +45,10 @@ bool KERNEL (pool) (const TsPoolCommand *c, GError **error);
 bool KERNEL (random) (const TsRandomCommand *c, GError **error);
 bool KERNEL (rows) (const TsRowsCommand *c, GError **error);
 
+/* A whole formula as one loop over a block of each input and output, or NULL if there is none. */
+typedef void (*CompiledFormula) (T *const *out, const T *const *in, int64_t count);
+CompiledFormula KERNEL (find_compiled) (const TsMapCommand *c);
+
 /* Runs one instruction on n values. `out` may be an operand. */
 void KERNEL (execute) (TsInstruction instruction, T *out, const T *a, const T *b, const T *c,
                        int64_t n);
