@@ -41,7 +41,7 @@ ts_prim_reduce (TsScope *s, TsReduction reduction, TsTensor *x, uint64_t axes)
   bool positions = reduction >= TS_REDUCE_ARGMAX;
   TsAxisCommand c = { reduction, ts_compute_type (x->dtype), 1, 1, 1 };
   TsDevice *device = ts_prim_place (s, c.compute, &x, 1);
-  int order[TS_MAX_RANK], n = 0;
+  int order[TS_MAX_RANK] = { 0 }, n = 0;
 
   if (!x)
     return NULL;

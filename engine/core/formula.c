@@ -215,7 +215,7 @@ parse_expression (Draft *d)
 static void
 assign_slots (TsFormula *f)
 {
-  int last_use[TS_FORMULA_MAX_STEPS] = { 0 }, busy_until[TS_FORMULA_MAX_STEPS];
+  int last_use[TS_FORMULA_MAX_STEPS] = { 0 }, busy_until[TS_FORMULA_MAX_STEPS] = { 0 };
 
   for (int i = 0; i < f->n_steps; i++)
     for (int k = 0; k < instructions[f->steps[i].instruction].arity; k++)
