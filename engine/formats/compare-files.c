@@ -112,9 +112,11 @@ worst_first (gconstpointer first, gconstpointer second)
 static double
 get_weight (const TsComparison *row)
 {
-  double count = row->a != NULL && row->b != NULL;
+  double count = 1;
 
-  for (int axis = 0; count > 0 && axis < row->a->shape.n; axis++)
+  if (row->a == NULL || row->b == NULL)
+    return 1;
+  for (int axis = 0; axis < row->a->shape.n; axis++)
     count *= (double) row->a->shape.v[axis];
   return count + 1;
 }

@@ -102,13 +102,13 @@ keep_text (TsFile *file, const char *text)
 }
 
 void
-ts_file_add_member (TsFile *file, const TsMember *header, TsReadFunc read, gpointer data,
+ts_file_add_member (TsFile *file, const TsMember *member, TsReadFunc read, gpointer data,
                     GDestroyNotify destroy)
 {
-  Member *member = g_new (Member, 1);
+  Member *entry = g_new (Member, 1);
   g_autofree char *stem = NULL;
 
-  if (header->name == NULL) {
+  if (member->name == NULL) {
     stem = g_filename_display_basename (file->listed_name);
 
     char *dot = strrchr (stem, '.');
@@ -118,22 +118,22 @@ ts_file_add_member (TsFile *file, const TsMember *header, TsReadFunc read, gpoin
   }
 
   /* An archive can hold one name twice, and nothing may be out of reach. */
-  const char *name = keep_text (file, stem != NULL ? stem : header->name);
+  const char *name = keep_text (file, stem != NULL ? stem : member->name);
   while (g_hash_table_contains (file->by_name, name)) {
     g_autofree char *numbered = g_strdup_printf ("%s~%u", name, file->members->len);
 
     name = keep_text (file, numbered);
   }
 
-  *member = (Member){ *header, read, data, destroy };
-  member->header.name = name;
-  member->header.type_name = header->type_name != NULL ? keep_text (file, header->type_name)
-                                                       : ts_dtype_get_name (header->dtype);
-  member->header.problem = keep_text (file, header->problem);
-  member->header.note = keep_text (file, header->note);
-  member->header.shape.v = g_memdup2 (header->shape.v, header->shape.n * sizeof (int64_t));
-  g_ptr_array_add (file->members, member);
-  g_hash_table_insert (file->by_name, (char *) name, member);
+  *entry = (Member){ *member, read, data, destroy };
+  entry->header.name = name;
+  entry->header.type_name = member->type_name != NULL ? keep_text (file, member->type_name)
+                                                      : ts_dtype_get_name (member->dtype);
+  entry->header.problem = keep_text (file, member->problem);
+  entry->header.note = keep_text (file, member->note);
+  entry->header.shape.v = g_memdup2 (member->shape.v, member->shape.n * sizeof (int64_t));
+  g_ptr_array_add (file->members, entry);
+  g_hash_table_insert (file->by_name, (char *) name, entry);
 }
 
 static TsArray *
@@ -278,16 +278,16 @@ ts_file_prefix_error (TsFile *file, const TsMember *member, GError **error)
 }
 
 TsArray *
-ts_file_read (TsFile *file, const TsMember *header, const TsMonitor *monitor, GError **error)
+ts_file_read (TsFile *file, const TsMember *member, const TsMonitor *monitor, GError **error)
 {
-  const Member *member = (const Member *) header;
+  const Member *entry = (const Member *) member;
   TsArray *array = NULL;
 
-  if (header->problem != NULL)
-    ts_format_error (error, "%s", header->problem);
+  if (member->problem != NULL)
+    ts_format_error (error, "%s", member->problem);
   else
-    array = member->read (member->data, monitor, error);
+    array = entry->read (entry->data, monitor, error);
   if (array == NULL)
-    ts_file_prefix_error (file, header, error);
+    ts_file_prefix_error (file, member, error);
   return array;
 }

@@ -46,18 +46,18 @@ ts_source_read (const char *source, const TsMonitor *monitor, GError **error)
 }
 
 TsTensor *
-ts_load (const char *path, const char *name, const TsMonitor *monitor, GError **error)
+ts_load (const char *path, const char *member, const TsMonitor *monitor, GError **error)
 {
   g_autoptr (TsFile) file = ts_file_open (path, monitor, error);
-  const TsMember *member = file != NULL ? ts_file_find_member (file, name, error) : NULL;
-  g_autoptr (TsArray) array = member != NULL ? ts_file_read (file, member, monitor, error) : NULL;
+  const TsMember *found = file != NULL ? ts_file_find_member (file, member, error) : NULL;
+  g_autoptr (TsArray) array = found != NULL ? ts_file_read (file, found, monitor, error) : NULL;
 
   if (array == NULL)
     return NULL;
 
   TsTensor *tensor = ts_array_to_tensor (array, monitor, error);
   if (tensor == NULL)
-    ts_file_prefix_error (file, member, error);
+    ts_file_prefix_error (file, found, error);
   return tensor;
 }
 

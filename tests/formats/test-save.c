@@ -19,7 +19,7 @@ assert_not_saved (const char *name, TsArray *array, const TsMonitor *monitor, co
 
   g_autoptr (GDir) folder = g_dir_open (scratch_path (""), 0, NULL);
   for (const char *entry; (entry = g_dir_read_name (folder)) != NULL;)
-    g_assert_cmpint (entry[0], !=, '.');
+    g_assert_false (g_str_has_prefix (entry, "."));
 }
 
 static void

@@ -130,25 +130,25 @@ draw_series_names (TsPen *pen, const TsFigure *figure)
 }
 
 void
-ts_figure_draw_lines (TsPen *pen, const TsFigure *whole)
+ts_figure_draw_lines (TsPen *pen, const TsFigure *figure)
 {
-  const TsFrame *outer = whole->frame;
-  const TsPicture *picture = whole->picture;
+  const TsFrame *outer = figure->frame;
+  const TsPicture *picture = figure->picture;
   double padding = round (PADDING * outer->extent[1]);
   TsFrame inner = *outer;
-  TsFigure figure = *whole;
+  TsFigure padded = *figure;
 
   inner.origin[1] += padding;
   inner.extent[1] -= 2 * padding;
-  figure.frame = &inner;
+  padded.frame = &inner;
   if (outer->style < TS_FRAME_NONE) {
-    ts_figure_draw_value_axis (pen, &inner, &whole->colouring->scale, 1);
-    ts_figure_draw_index_axis (pen, whole, 0);
+    ts_figure_draw_value_axis (pen, &inner, &figure->colouring->scale, 1);
+    ts_figure_draw_index_axis (pen, figure, 0);
     ts_pen_use_ink (pen, 0.3);
     ts_pen_fill (pen, outer->origin[0], outer->origin[1] + outer->extent[1], outer->extent[0], 1);
   }
-  if (outer->style == TS_FRAME_FULL && whole->plane->size[1] > 1)
-    draw_series_names (pen, &figure);
+  if (outer->style == TS_FRAME_FULL && figure->plane->size[1] > 1)
+    draw_series_names (pen, &padded);
   if (picture == NULL || picture->bins == NULL)
     return;
 
@@ -161,11 +161,11 @@ ts_figure_draw_lines (TsPen *pen, const TsFigure *whole)
   for (int64_t series = 0; series < binning->n_bins[1]; series++) {
     ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, series),
                        dense && binning->n_bins[1] > 1 ? 0.75 : 1);
-    (dense ? draw_envelope : draw_points) (pen, &figure, picture,
+    (dense ? draw_envelope : draw_points) (pen, &padded, picture,
                                            picture->bins + series * binning->n_bins[0]);
   }
   for (int64_t series = 0; series < binning->n_bins[1]; series++)
-    mark_non_finite (pen, whole, picture, picture->bins + series * binning->n_bins[0]);
+    mark_non_finite (pen, figure, picture, picture->bins + series * binning->n_bins[0]);
   cairo_restore (pen->cr);
 }
 
