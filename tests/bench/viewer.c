@@ -16,6 +16,7 @@
 static GApplication *application;
 static TsTensorView *view;
 static gint64 launched, first_picture, exact_picture;
+static double first_cpu_ms;
 static int step;
 static long peak_kib;
 
@@ -77,8 +78,10 @@ on_painted (GdkFrameClock *clock, GtkWidget *window)
   view = view != NULL ? view : find_view (window);
 
   const TsPicture *picture = view != NULL ? ts_view_canvas_get_picture (view->canvas) : NULL;
-  if (picture != NULL && first_picture == 0)
+  if (picture != NULL && first_picture == 0) {
     first_picture = g_get_monotonic_time ();
+    first_cpu_ms = read_ms (CLOCK_THREAD_CPUTIME_ID);
+  }
   if (picture != NULL && picture->exact && exact_picture == 0)
     exact_picture = g_get_monotonic_time ();
 }
@@ -130,10 +133,11 @@ main (int argc, char **argv)
   g_timeout_add_full (G_PRIORITY_DEFAULT_IDLE, STEP_MS, act, NULL, NULL);
 
   int status = g_application_run (application, 2, (char *[]){ argv[0], argv[2], NULL });
-  printf ("{\"first_ms\": %d, \"exact_ms\": %d, \"memory_mb\": %ld, \"stall_ms\": %d, "
+  printf ("{\"first_ms\": %d, \"first_cpu_ms\": %d, \"exact_ms\": %d, \"memory_mb\": %ld, "
+          "\"stall_ms\": %d, "
           "\"stall_cpu_ms\": %d}\n",
-          (int) ((first_picture - launched) / 1000), (int) ((exact_picture - launched) / 1000),
-          peak_kib * 1024 / 1000000, (int) ceil (stalls[0].longest),
-          (int) ceil (stalls[1].longest));
+          (int) ((first_picture - launched) / 1000), (int) first_cpu_ms,
+          (int) ((exact_picture - launched) / 1000), peak_kib * 1024 / 1000000,
+          (int) ceil (stalls[0].longest), (int) ceil (stalls[1].longest));
   return status;
 }

@@ -49,6 +49,9 @@ static char *
 describe_members (const TsMember *a, const TsMember *b)
 {
   const TsMember *first = a != NULL ? a : b, *second = b != NULL ? b : a;
+
+  g_assert (first != NULL);
+
   bool one_type = strcmp (first->type_name, second->type_name) == 0;
   bool one_shape = ts_ints_equal (first->shape, second->shape);
   g_autofree char *shape_a = ts_describe_shape (first->shape);

@@ -46,11 +46,6 @@ on_model_changed (TsProfile *self, TsChange changes)
 {
   int axis = ts_view_model_get_profile_axis (self->model);
 
-  if (changes & TS_CHANGE_LAYOUT && self->model->array != NULL) {
-    g_autoptr (GMenuModel) menu = ts_axis_menu_new (self->model, TS_N_ROLES);
-
-    gtk_menu_button_set_menu_model (self->axis_button, menu);
-  }
   if ((changes & (TS_CHANGE_DATA | TS_CHANGE_SPEC | TS_CHANGE_SELECTION)) == 0)
     return;
   gtk_widget_set_visible (GTK_WIDGET (self), axis >= 0);
@@ -58,6 +53,14 @@ on_model_changed (TsProfile *self, TsChange changes)
     show_line (self, axis);
   else if (self->line->array != NULL)
     ts_view_model_set_array (self->line, NULL, false);
+}
+
+static void
+fill_menu (GtkMenuButton *button, gpointer self)
+{
+  g_autoptr (GMenuModel) menu = ts_axis_menu_new (TS_PROFILE (self)->model, TS_N_ROLES);
+
+  gtk_menu_button_set_menu_model (button, menu);
 }
 
 /* Pointing at the line names the element, and a click on it goes there. */
@@ -124,6 +127,7 @@ ts_profile_init (TsProfile *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->line = ts_view_model_new ();
   self->line->slice_only = true;
+  gtk_menu_button_set_create_popup_func (self->axis_button, fill_menu, self, NULL);
   ts_view_canvas_set_model (self->canvas, self->line);
   ts_view_canvas_set_style (self->canvas, TS_FRAME_COMPACT);
   ts_view_model_follow (self->line, G_CALLBACK (on_line_changed), self);

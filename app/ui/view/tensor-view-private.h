@@ -29,7 +29,7 @@ struct _TsTensorView {
   AdwStatusPage *status;
   AdwBin *bar_slot, *panel_slot, *popover_bar_slot, *popover_panel_slot;
   GtkProgressBar *loading_bar;
-  GtkMenuButton *read_as_button;
+  GtkMenuButton *menu_button, *read_as_button;
   GtkPopover *go_popover;
   GtkWidget *context_menu;
   GMenu *dtype_menu;

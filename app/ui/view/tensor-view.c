@@ -51,6 +51,13 @@ on_options_shown (GtkMenuButton *button, gpointer data)
                           ts_view_model_has_numbers (self->model));
 }
 
+static void
+on_menu_shown (GtkMenuButton *button, gpointer self)
+{
+  if (gtk_menu_button_get_menu_model (button) == NULL)
+    gtk_menu_button_set_menu_model (button, TS_TENSOR_VIEW (self)->menu);
+}
+
 void
 ts_tensor_view_arrange (TsTensorView *self)
 {
@@ -388,6 +395,7 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, go_popover);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, dtype_menu);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, menu);
+  gtk_widget_class_bind_template_child (widget_class, TsTensorView, menu_button);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, go_entry);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, go_error);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, canvas);
@@ -427,6 +435,7 @@ ts_tensor_view_init (TsTensorView *self)
   ts_view_actions_add (self->actions, self->model);
   ts_tensor_view_add_commands (self);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", G_ACTION_GROUP (self->actions));
+  gtk_menu_button_set_create_popup_func (self->menu_button, on_menu_shown, self, NULL);
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (self->options_button), on_options_shown,
                                          self, NULL);
   ts_tensor_view_arrange (self);
