@@ -323,8 +323,10 @@ train (Job *job, GError **error)
     g_autofree char *progress = describe_progress (job->run, done);
     ts_cli_show_progress ((double) (done - first) / (double) (job->steps - first), "%s", progress);
     if (g_timer_elapsed (timer, NULL) >= next_store) {
-      if (!store (job, error))
+      /* A reader that holds the file for long only puts the writing off. */
+      if (!store (job, error) && !g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_BUSY))
         return false;
+      g_clear_error (error);
       next_store = g_timer_elapsed (timer, NULL) + STORE_SECONDS;
     }
   }

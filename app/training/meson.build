@@ -5,5 +5,6 @@ ui_sources += files(
   'training-recipe.c',
   'training-runs.c',
   'training-state.c',
+  'training-transport.c',
   'training.c',
 )

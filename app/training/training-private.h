@@ -55,7 +55,7 @@ struct _TsTraining {
 
 #define ts_training_emit(self, signal) g_signal_emit_by_name (self, signal)
 
-/* training.c */
+/* training-transport.c */
 void ts_training_set_problem (TsTraining *self, const char *text);
 void ts_training_leave_run (TsTraining *self);
 void ts_training_refresh (TsTraining *self);

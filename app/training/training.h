@@ -79,7 +79,7 @@ void ts_training_guess_data (TsTraining *self);
  * another model or other data. */
 bool ts_training_starts_anew (TsTraining *self);
 
-/* training.c */
+/* training-transport.c */
 
 void ts_training_play (TsTraining *self);
 void ts_training_pause (TsTraining *self); /* a second time, it does not wait for the step */

@@ -41,30 +41,30 @@ ts_db_lock (const char *path, bool create, GError **error)
 }
 
 static void
-fail_as_sqlite (TsProject *db)
+fail_as_sqlite (TsProject *project)
 {
-  int code = sqlite3_extended_errcode (db->sqlite);
+  int code = sqlite3_extended_errcode (project->sqlite);
 
   if (code == SQLITE_READONLY_DIRECTORY || code == SQLITE_READONLY_ROLLBACK)
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED, "%s",
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED, "%s",
                 code == SQLITE_READONLY_DIRECTORY
                     ? "cannot write to the project, because its folder is read-only"
                     : "a write to the project was cut short, and undoing it needs permission to "
                       "write; copy the project and its -journal file to a folder of your own");
   else if ((code & 0xff) == SQLITE_FULL)
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "the disk is full");
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "the disk is full");
   else if ((code & 0xff) == SQLITE_BUSY)
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_BUSY, "another program is using this project");
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_BUSY, "another program is using this project");
   else if ((code & 0xff) == SQLITE_NOTADB)
-    ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "this is not a Tensorscope project");
+    ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT, "this is not a Tensorscope project");
   else if ((code & 0xff) == SQLITE_IOERR || (code & 0xff) == SQLITE_CANTOPEN)
-    ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "%s: %s", sqlite3_errmsg (db->sqlite),
-                g_strerror (sqlite3_system_errno (db->sqlite) ?: errno));
+    ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT, "%s: %s", sqlite3_errmsg (project->sqlite),
+                g_strerror (sqlite3_system_errno (project->sqlite) ?: errno));
   else if ((code & 0xff) == SQLITE_NOMEM || (code & 0xff) == SQLITE_READONLY
            || (code & 0xff) == SQLITE_TOOBIG)
-    ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "%s", sqlite3_errmsg (db->sqlite));
+    ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT, "%s", sqlite3_errmsg (project->sqlite));
   else
-    ts_db_damaged (db, "%s", sqlite3_errmsg (db->sqlite));
+    ts_db_damaged (project, "%s", sqlite3_errmsg (project->sqlite));
 }
 
 /* A stranger's file must not run code of its own through a trigger, a view or its schema. */
@@ -108,17 +108,17 @@ TsProject *
 ts_db_open (const char *path, bool writable, bool create, GError **error)
 {
   static GOnce once = G_ONCE_INIT;
-  g_autoptr (TsProject) db = g_new0 (TsProject, 1);
+  g_autoptr (TsProject) project = g_new0 (TsProject, 1);
   g_autofree char *absolute = g_canonicalize_filename (path, NULL);
 
   g_once (&once, let_sqlite_through_portal, NULL);
-  g_atomic_ref_count_init (&db->ref_count);
-  g_rec_mutex_init (&db->turn);
-  g_mutex_init (&db->mutex);
-  db->path = g_strdup (path);
-  db->writable = writable;
-  db->lock = writable ? ts_db_lock (path, create, error) : -1;
-  if (writable && db->lock < 0)
+  g_atomic_ref_count_init (&project->ref_count);
+  g_rec_mutex_init (&project->turn);
+  g_mutex_init (&project->mutex);
+  project->path = g_strdup (path);
+  project->writable = writable;
+  project->lock = writable ? ts_db_lock (path, create, error) : -1;
+  if (writable && project->lock < 0)
     return NULL;
   if (g_file_test (path, G_FILE_TEST_IS_DIR) || access (path, R_OK) != 0) {
     set_system_error (error, path, "cannot open the project",
@@ -129,62 +129,62 @@ ts_db_open (const char *path, bool writable, bool create, GError **error)
   /* A reader asks to write too, or it could not undo what a killed writer left half done. SQLite
    * settles for reading where writing is not allowed. The portal has no record locks, and needs
    * none, since a file there is only read or replaced whole. */
-  if (sqlite3_open_v2 (absolute, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+  if (sqlite3_open_v2 (absolute, &project->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                        ts_db_is_behind_portal (path) ? "unix-none" : NULL)
       != SQLITE_OK) {
-    fail_as_sqlite (db);
+    fail_as_sqlite (project);
   } else {
-    distrust (db->sqlite);
-    sqlite3_busy_timeout (db->sqlite, BUSY_MILLISECONDS);
-    ts_db_execute (db, "PRAGMA cell_size_check = ON");
+    distrust (project->sqlite);
+    sqlite3_busy_timeout (project->sqlite, BUSY_MILLISECONDS);
+    ts_db_execute (project, "PRAGMA cell_size_check = ON");
   }
-  return ts_db_check (db, error) ? g_steal_pointer (&db) : NULL;
+  return ts_db_check (project, error) ? g_steal_pointer (&project) : NULL;
 }
 
 TsProject *
-ts_project_ref (TsProject *db)
+ts_project_ref (TsProject *project)
 {
-  g_atomic_ref_count_inc (&db->ref_count);
-  return db;
+  g_atomic_ref_count_inc (&project->ref_count);
+  return project;
 }
 
 void
-ts_project_unref (TsProject *db)
+ts_project_unref (TsProject *project)
 {
-  if (!g_atomic_ref_count_dec (&db->ref_count))
+  if (!g_atomic_ref_count_dec (&project->ref_count))
     return;
 
-  sqlite3_close (db->sqlite);
-  if (db->discarded)
-    g_unlink (db->path);
-  if (db->lock >= 0)
-    close (db->lock);
-  g_rec_mutex_clear (&db->turn);
-  g_mutex_clear (&db->mutex);
-  g_clear_error (&db->error);
-  g_free (db->origin);
-  g_free (db->path);
-  g_free (db);
+  sqlite3_close (project->sqlite);
+  if (project->discarded)
+    g_unlink (project->path);
+  if (project->lock >= 0)
+    close (project->lock);
+  g_rec_mutex_clear (&project->turn);
+  g_mutex_clear (&project->mutex);
+  g_clear_error (&project->error);
+  g_free (project->origin);
+  g_free (project->path);
+  g_free (project);
 }
 
 void
-ts_db_take_error (TsProject *db, GError *error)
+ts_db_take_error (TsProject *project, GError *error)
 {
-  g_autofree char *origin = ts_project_dup_path (db);
+  g_autofree char *origin = ts_project_dup_path (project);
 
-  if (db->error) {
+  if (project->error) {
     g_error_free (error);
     return;
   }
-  db->error = error;
+  project->error = error;
   if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
-    g_autofree char *name = g_filename_display_name (origin ?: db->path);
-    g_prefix_error (&db->error, "%s: ", name);
+    g_autofree char *name = g_filename_display_name (origin ?: project->path);
+    g_prefix_error (&project->error, "%s: ", name);
   }
 }
 
 void
-ts_db_fail (TsProject *db, GQuark domain, int code, const char *format, ...)
+ts_db_fail (TsProject *project, GQuark domain, int code, const char *format, ...)
 {
   va_list args;
 
@@ -193,57 +193,58 @@ ts_db_fail (TsProject *db, GQuark domain, int code, const char *format, ...)
   va_end (args);
 
   g_autofree char *valid = g_utf8_make_valid (text, -1);
-  ts_db_take_error (db, g_error_new_literal (domain, code, valid));
+  ts_db_take_error (project, g_error_new_literal (domain, code, valid));
 }
 
 bool
-ts_db_check (TsProject *db, GError **error)
+ts_db_check (TsProject *project, GError **error)
 {
-  if (!db->error)
+  if (!project->error)
     return true;
-  g_propagate_error (error, g_steal_pointer (&db->error));
+  g_propagate_error (error, g_steal_pointer (&project->error));
   return false;
 }
 
 void
-ts_db_execute (TsProject *db, const char *sql)
+ts_db_execute (TsProject *project, const char *sql)
 {
-  if (!db->error && sqlite3_exec (db->sqlite, sql, NULL, NULL, NULL) != SQLITE_OK)
-    fail_as_sqlite (db);
+  if (!project->error && sqlite3_exec (project->sqlite, sql, NULL, NULL, NULL) != SQLITE_OK)
+    fail_as_sqlite (project);
 }
 
 void
-ts_db_begin (TsProject *db, TsDbAccess access)
+ts_db_begin (TsProject *project, TsDbAccess access)
 {
-  g_rec_mutex_lock (&db->turn);
-  if (access == TS_DB_WRITE && !db->writable)
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_READ_ONLY, "the project is open for reading only");
-  ts_db_execute (db, access == TS_DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
-  db->changes_before = sqlite3_total_changes64 (db->sqlite);
+  g_rec_mutex_lock (&project->turn);
+  if (access == TS_DB_WRITE && !project->writable)
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_READ_ONLY, "the project is open for reading only");
+  ts_db_execute (project, access == TS_DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
+  project->changes_before = sqlite3_total_changes64 (project->sqlite);
 }
 
 bool
-ts_db_end (TsProject *db, GError **error)
+ts_db_end (TsProject *project, GError **error)
 {
-  bool changed = db->is_draft && sqlite3_total_changes64 (db->sqlite) != db->changes_before;
+  bool changed =
+      project->is_draft && sqlite3_total_changes64 (project->sqlite) != project->changes_before;
 
   if (changed)
-    ts_db_execute (db, "UPDATE draft SET changed = 1 WHERE NOT changed");
-  ts_db_execute (db, "COMMIT");
-  if (!sqlite3_get_autocommit (db->sqlite))
-    sqlite3_exec (db->sqlite, "ROLLBACK", NULL, NULL, NULL);
+    ts_db_execute (project, "UPDATE draft SET changed = 1 WHERE NOT changed");
+  ts_db_execute (project, "COMMIT");
+  if (!sqlite3_get_autocommit (project->sqlite))
+    sqlite3_exec (project->sqlite, "ROLLBACK", NULL, NULL, NULL);
 
-  bool done = ts_db_check (db, error);
+  bool done = ts_db_check (project, error);
   if (done && changed) {
-    g_mutex_lock (&db->mutex);
-    db->has_changes = true;
-    g_mutex_unlock (&db->mutex);
+    g_mutex_lock (&project->mutex);
+    project->has_changes = true;
+    g_mutex_unlock (&project->mutex);
   }
-  if (done && changed && db->writes_through) {
-    g_autofree char *origin = ts_project_dup_path (db);
-    done = ts_project_save (db, origin, false, NULL, error);
+  if (done && changed && project->writes_through) {
+    g_autofree char *origin = ts_project_dup_path (project);
+    done = ts_project_save (project, origin, false, NULL, error);
   }
-  g_rec_mutex_unlock (&db->turn);
+  g_rec_mutex_unlock (&project->turn);
   return done;
 }
 
@@ -262,101 +263,101 @@ bind (TsRows *rows, int index, char type, va_list *args)
 }
 
 static TsRows *
-prepare (TsProject *db, const char *sql, const char *types, va_list *args)
+prepare (TsProject *project, const char *sql, const char *types, va_list *args)
 {
   TsRows *rows = NULL;
 
-  if (db->error)
+  if (project->error)
     return NULL;
 
-  int status = sqlite3_prepare_v2 (db->sqlite, sql, -1, &rows, NULL);
+  int status = sqlite3_prepare_v2 (project->sqlite, sql, -1, &rows, NULL);
   for (int i = 0; types[i] && status == SQLITE_OK; i++)
     status = bind (rows, i + 1, types[i], args);
   if (status != SQLITE_OK)
-    fail_as_sqlite (db);
+    fail_as_sqlite (project);
   return rows;
 }
 
 #define PREPARE(rows)                                                                              \
   va_list args;                                                                                    \
   va_start (args, types);                                                                          \
-  g_autoptr (TsRows) rows = prepare (db, sql, types, &args);                                       \
+  g_autoptr (TsRows) rows = prepare (project, sql, types, &args);                                  \
   va_end (args)
 
 TsRows *
-ts_db_query (TsProject *db, const char *sql, const char *types, ...)
+ts_db_query (TsProject *project, const char *sql, const char *types, ...)
 {
   PREPARE (rows);
   return g_steal_pointer (&rows);
 }
 
 bool
-ts_db_next (TsProject *db, TsRows *rows)
+ts_db_next (TsProject *project, TsRows *rows)
 {
-  int status = db->error ? SQLITE_DONE : sqlite3_step (rows);
+  int status = project->error ? SQLITE_DONE : sqlite3_step (rows);
 
   if (status != SQLITE_ROW && status != SQLITE_DONE)
-    fail_as_sqlite (db);
+    fail_as_sqlite (project);
   return status == SQLITE_ROW;
 }
 
 const char *
-ts_db_get_text (TsProject *db, TsRows *rows, int column)
+ts_db_get_text (TsProject *project, TsRows *rows, int column)
 {
   const char *text = (const char *) sqlite3_column_text (rows, column);
 
   if (text && g_utf8_validate (text, sqlite3_column_bytes (rows, column), NULL))
     return text;
-  ts_db_damaged (db, "a value of '%s' is not text", sqlite3_column_name (rows, column));
+  ts_db_damaged (project, "a value of '%s' is not text", sqlite3_column_name (rows, column));
   return "";
 }
 
 char *
-ts_db_dup_optional_text (TsProject *db, TsRows *rows, int column)
+ts_db_dup_optional_text (TsProject *project, TsRows *rows, int column)
 {
   return sqlite3_column_type (rows, column) == SQLITE_NULL
              ? NULL
-             : g_strdup (ts_db_get_text (db, rows, column));
+             : g_strdup (ts_db_get_text (project, rows, column));
 }
 
 int64_t
-ts_db_run (TsProject *db, const char *sql, const char *types, ...)
+ts_db_run (TsProject *project, const char *sql, const char *types, ...)
 {
   PREPARE (rows);
-  ts_db_next (db, rows);
-  return db->error ? 0 : sqlite3_changes64 (db->sqlite);
+  ts_db_next (project, rows);
+  return project->error ? 0 : sqlite3_changes64 (project->sqlite);
 }
 
 int64_t
-ts_db_read_integer (TsProject *db, const char *sql, const char *types, ...)
+ts_db_read_integer (TsProject *project, const char *sql, const char *types, ...)
 {
   PREPARE (rows);
-  return ts_db_next (db, rows) ? sqlite3_column_int64 (rows, 0) : 0;
+  return ts_db_next (project, rows) ? sqlite3_column_int64 (rows, 0) : 0;
 }
 
 char *
-ts_db_read_text (TsProject *db, const char *sql, const char *types, ...)
+ts_db_read_text (TsProject *project, const char *sql, const char *types, ...)
 {
   PREPARE (rows);
-  return ts_db_next (db, rows) ? ts_db_dup_optional_text (db, rows, 0) : NULL;
+  return ts_db_next (project, rows) ? ts_db_dup_optional_text (project, rows, 0) : NULL;
 }
 
 GStrv
-ts_db_list (TsProject *db, const char *sql, const char *argument, GError **error)
+ts_db_list (TsProject *project, const char *sql, const char *argument, GError **error)
 {
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 
-  ts_db_begin (db, TS_DB_READ);
-  TsRows *rows = ts_db_query (db, sql, argument ? "t" : "", argument);
-  while (ts_db_next (db, rows))
-    g_strv_builder_add (names, ts_db_get_text (db, rows, 0));
+  ts_db_begin (project, TS_DB_READ);
+  TsRows *rows = ts_db_query (project, sql, argument ? "t" : "", argument);
+  while (ts_db_next (project, rows))
+    g_strv_builder_add (names, ts_db_get_text (project, rows, 0));
   sqlite3_finalize (rows);
-  return ts_db_end (db, error) ? g_strv_builder_end (names) : NULL;
+  return ts_db_end (project, error) ? g_strv_builder_end (names) : NULL;
 }
 
 void
-ts_db_require_name (TsProject *db, const char *name)
+ts_db_require_name (TsProject *project, const char *name)
 {
   if (!*name || !g_utf8_validate (name, -1, NULL))
-    ts_db_fail (db, TS_ERROR, TS_ERROR_ARGUMENT, "a name must be UTF-8 text, and not empty");
+    ts_db_fail (project, TS_ERROR, TS_ERROR_ARGUMENT, "a name must be UTF-8 text, and not empty");
 }

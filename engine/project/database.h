@@ -3,9 +3,9 @@
  * As in a scope, the first error sticks and later calls do nothing, so work is written straight
  * through and checked once:
  *
- *   ts_db_begin (db, TS_DB_WRITE);
- *   ts_db_run (db, "DELETE FROM links WHERE name = ?", "t", name);
- *   return ts_db_end (db, error);
+ *   ts_db_begin (project, TS_DB_WRITE);
+ *   ts_db_run (project, "DELETE FROM links WHERE name = ?", "t", name);
+ *   return ts_db_end (project, error);
  *
  * The letters name the arguments: t text or NULL, i int64_t, d double, b a pointer and a size_t. */
 #pragma once
@@ -44,88 +44,88 @@ TsProject *ts_db_open (const char *path, bool writable, bool create, GError **er
 /* Takes the lock that only one writer of a file can hold. Returns a descriptor, or -1. */
 int ts_db_lock (const char *path, bool create, GError **error);
 
-void ts_db_begin (TsProject *db, TsDbAccess access);
+void ts_db_begin (TsProject *project, TsDbAccess access);
 
 /* Commits, or rolls back and gives the error. */
-bool ts_db_end (TsProject *db, GError **error);
+bool ts_db_end (TsProject *project, GError **error);
 
 /* Moves the error out, for work outside a transaction. */
-bool ts_db_check (TsProject *db, GError **error);
+bool ts_db_check (TsProject *project, GError **error);
 
 static inline bool
-ts_db_failed (const TsProject *db)
+ts_db_failed (const TsProject *project)
 {
-  return db->error != NULL;
+  return project->error != NULL;
 }
 
 /* Both keep only the first error. Messages get the file's name in front. */
-void ts_db_fail (TsProject *db, GQuark domain, int code, const char *format, ...)
+void ts_db_fail (TsProject *project, GQuark domain, int code, const char *format, ...)
     G_GNUC_PRINTF (4, 5);
-void ts_db_take_error (TsProject *db, GError *error);
-#define ts_db_damaged(db, ...)                                                                     \
-  ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "the project is damaged: " __VA_ARGS__)
+void ts_db_take_error (TsProject *project, GError *error);
+#define ts_db_damaged(project, ...)                                                                \
+  ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT, "the project is damaged: " __VA_ARGS__)
 
 typedef sqlite3_stmt TsRows;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsRows, sqlite3_finalize)
 
 /* Arguments must outlive the rows. */
-TsRows *ts_db_query (TsProject *db, const char *sql, const char *types, ...);
-bool ts_db_next (TsProject *db, TsRows *rows);
+TsRows *ts_db_query (TsProject *project, const char *sql, const char *types, ...);
+bool ts_db_next (TsProject *project, TsRows *rows);
 
 /* Never NULL, and always valid UTF-8: anything else marks the project as damaged. */
-const char *ts_db_get_text (TsProject *db, TsRows *rows, int column);
-char *ts_db_dup_optional_text (TsProject *db, TsRows *rows, int column);
+const char *ts_db_get_text (TsProject *project, TsRows *rows, int column);
+char *ts_db_dup_optional_text (TsProject *project, TsRows *rows, int column);
 
 /* Returns how many rows it changed. */
-int64_t ts_db_run (TsProject *db, const char *sql, const char *types, ...);
+int64_t ts_db_run (TsProject *project, const char *sql, const char *types, ...);
 
 /* The first column of the first row; 0, or NULL, if there is none. */
-int64_t ts_db_read_integer (TsProject *db, const char *sql, const char *types, ...);
-char *ts_db_read_text (TsProject *db, const char *sql, const char *types, ...);
+int64_t ts_db_read_integer (TsProject *project, const char *sql, const char *types, ...);
+char *ts_db_read_text (TsProject *project, const char *sql, const char *types, ...);
 
 /* The first column of every row, in a transaction of its own. */
-GStrv ts_db_list (TsProject *db, const char *sql, const char *argument, GError **error);
+GStrv ts_db_list (TsProject *project, const char *sql, const char *argument, GError **error);
 
 /* Refuses a name that could not be read back. */
-void ts_db_require_name (TsProject *db, const char *name);
+void ts_db_require_name (TsProject *project, const char *name);
 
 /* Several statements with no arguments. */
-void ts_db_execute (TsProject *db, const char *sql);
+void ts_db_execute (TsProject *project, const char *sql);
 
 /* schema.c. Makes the tables in an empty file if `create`, and refuses what is not a project. */
-void ts_db_prepare_schema (TsProject *db, bool create);
+void ts_db_prepare_schema (TsProject *project, bool create);
 
 /* arrays.c. Tensors by number. */
-int64_t ts_db_write_array (TsProject *db, TsTensor *tensor, GCancellable *cancellable);
-TsTensor *ts_db_read_array (TsProject *db, int64_t id, GCancellable *cancellable);
-void ts_db_drop_array_if_unused (TsProject *db, int64_t id);
-void ts_db_drop_unused (TsProject *db);
+int64_t ts_db_write_array (TsProject *project, TsTensor *tensor, GCancellable *cancellable);
+TsTensor *ts_db_read_array (TsProject *project, int64_t id, GCancellable *cancellable);
+void ts_db_drop_array_if_unused (TsProject *project, int64_t id);
+void ts_db_drop_unused (TsProject *project);
 
 /* Fills in all but the name from the columns dtype and shape, which start at `column`. */
-void ts_db_read_array_info (TsProject *db, TsRows *rows, int column, TsStoredInfo *info);
+void ts_db_read_array_info (TsProject *project, TsRows *rows, int column, TsStoredInfo *info);
 
 /* tensors.c. Within a transaction; 0 if there is no such tensor. */
-int64_t ts_db_find_tensor (TsProject *db, TsShelf shelf, const char *name);
-void ts_db_put_tensor (TsProject *db, TsShelf shelf, const char *name, TsTensor *tensor,
+int64_t ts_db_find_tensor (TsProject *project, TsShelf shelf, const char *name);
+void ts_db_put_tensor (TsProject *project, TsShelf shelf, const char *name, TsTensor *tensor,
                        GCancellable *cancellable);
 
 /* links.c. Paths are kept as URIs, and also relative to the project. */
-char *ts_db_locate (TsProject *db, const char *uri, const char *relative);
+char *ts_db_locate (TsProject *project, const char *uri, const char *relative);
 char *ts_relate_uri (const char *project_path, const char *uri);
-void ts_db_relate_paths (TsProject *db, TsProject *before, const char *project_path);
+void ts_db_relate_paths (TsProject *project, TsProject *before, const char *project_path);
 
 /* checkpoints.c. Within a transaction. Writing returns what ts_db_release_checkpoints() takes. */
-GPtrArray *ts_db_write_checkpoints (TsProject *db, int64_t run_id, GPtrArray *checkpoints);
-void ts_db_read_checkpoints (TsProject *db, int64_t run_id, TsRun *run);
+GPtrArray *ts_db_write_checkpoints (TsProject *project, int64_t run_id, GPtrArray *checkpoints);
+void ts_db_read_checkpoints (TsProject *project, int64_t run_id, TsRun *run);
 
 /* After the commit: the checkpoints that were written no longer need their tensors in memory. */
 void ts_db_release_checkpoints (GPtrArray *written);
 
 /* runs.c and run-data.c. Within a transaction. */
-int64_t ts_db_find_run (TsProject *db, const TsRun *run); /* 0 if it was never put */
-void ts_db_write_run_data (TsProject *db, int64_t run_id, TsRun *run, bool embed,
+int64_t ts_db_find_run (TsProject *project, const TsRun *run); /* 0 if it was never put */
+void ts_db_write_run_data (TsProject *project, int64_t run_id, TsRun *run, bool embed,
                            GCancellable *cancellable);
-void ts_db_read_run_data (TsProject *db, int64_t run_id, TsRun *run);
+void ts_db_read_run_data (TsProject *project, int64_t run_id, TsRun *run);
 
 /* The document portal shows a file without its neighbours, so SQLite's journal would be lost. */
 bool ts_db_is_behind_portal (const char *path);

@@ -34,9 +34,9 @@ ts_relate_uri (const char *project_path, const char *uri)
 
 /* The file beside the project wins: a copied folder should use its own data. */
 char *
-ts_db_locate (TsProject *db, const char *uri, const char *relative)
+ts_db_locate (TsProject *project, const char *uri, const char *relative)
 {
-  g_autofree char *project_path = ts_project_dup_path (db);
+  g_autofree char *project_path = ts_project_dup_path (project);
   g_autofree char *base = project_path && relative ? dup_project_uri (project_path) : NULL;
   g_autofree char *near_uri =
       base ? g_uri_resolve_relative (base, relative, G_URI_FLAGS_ENCODED, NULL) : NULL;
@@ -69,16 +69,16 @@ relate_in_sql (sqlite3_context *context, int n_args, sqlite3_value **args)
 
 /* Finds each file from where `before` is, and relates it to where the project will be. */
 void
-ts_db_relate_paths (TsProject *db, TsProject *before, const char *project_path)
+ts_db_relate_paths (TsProject *project, TsProject *before, const char *project_path)
 {
   int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
 
-  sqlite3_create_function (db->sqlite, "locate", 2, flags, before, locate_in_sql, NULL, NULL);
-  sqlite3_create_function (db->sqlite, "relate", 2, flags, NULL, relate_in_sql, NULL, NULL);
-  ts_db_execute (db, "UPDATE links SET uri = coalesce (locate (uri, relative), uri);"
-                     "UPDATE run_data SET uri = coalesce (locate (uri, relative), uri)");
-  ts_db_run (db, "UPDATE links SET relative = relate (?, uri)", "t", project_path);
-  ts_db_run (db, "UPDATE run_data SET relative = relate (?, uri)", "t", project_path);
+  sqlite3_create_function (project->sqlite, "locate", 2, flags, before, locate_in_sql, NULL, NULL);
+  sqlite3_create_function (project->sqlite, "relate", 2, flags, NULL, relate_in_sql, NULL, NULL);
+  ts_db_execute (project, "UPDATE links SET uri = coalesce (locate (uri, relative), uri);"
+                          "UPDATE run_data SET uri = coalesce (locate (uri, relative), uri)");
+  ts_db_run (project, "UPDATE links SET relative = relate (?, uri)", "t", project_path);
+  ts_db_run (project, "UPDATE run_data SET relative = relate (?, uri)", "t", project_path);
 }
 
 static int64_t
@@ -98,20 +98,20 @@ free_link (gpointer data)
 }
 
 GPtrArray *
-ts_project_list_links (TsProject *db, GError **error)
+ts_project_list_links (TsProject *project, GError **error)
 {
   g_autoptr (GPtrArray) list = g_ptr_array_new_with_free_func (free_link);
 
-  ts_db_begin (db, TS_DB_READ);
-  TsRows *rows =
-      ts_db_query (db, "SELECT name, uri, relative, size, modified FROM links ORDER BY id", "");
-  while (ts_db_next (db, rows)) {
+  ts_db_begin (project, TS_DB_READ);
+  TsRows *rows = ts_db_query (
+      project, "SELECT name, uri, relative, size, modified FROM links ORDER BY id", "");
+  while (ts_db_next (project, rows)) {
     TsLinkInfo *link = g_new (TsLinkInfo, 1);
-    g_autofree char *relative = ts_db_dup_optional_text (db, rows, 2);
+    g_autofree char *relative = ts_db_dup_optional_text (project, rows, 2);
     struct stat status;
 
-    link->name = g_strdup (ts_db_get_text (db, rows, 0));
-    link->path = ts_db_locate (db, ts_db_get_text (db, rows, 1), relative);
+    link->name = g_strdup (ts_db_get_text (project, rows, 0));
+    link->path = ts_db_locate (project, ts_db_get_text (project, rows, 1), relative);
     link->state = stat (link->path, &status) != 0 ? TS_LINK_MISSING
                   : status.st_size == sqlite3_column_int64 (rows, 3)
                           && get_modified (&status) == sqlite3_column_int64 (rows, 4)
@@ -120,36 +120,36 @@ ts_project_list_links (TsProject *db, GError **error)
     g_ptr_array_add (list, link);
   }
   sqlite3_finalize (rows);
-  return ts_db_end (db, error) ? g_steal_pointer (&list) : NULL;
+  return ts_db_end (project, error) ? g_steal_pointer (&list) : NULL;
 }
 
 bool
-ts_project_put_link (TsProject *db, const char *name, const char *path, GError **error)
+ts_project_put_link (TsProject *project, const char *name, const char *path, GError **error)
 {
   g_autofree char *absolute = g_canonicalize_filename (path, NULL);
   g_autofree char *uri = g_filename_to_uri (absolute, NULL, NULL);
-  g_autofree char *project_path = ts_project_dup_path (db);
+  g_autofree char *project_path = ts_project_dup_path (project);
   g_autofree char *relative = ts_relate_uri (project_path, uri);
   struct stat status = { 0 };
 
-  ts_db_begin (db, TS_DB_WRITE);
-  ts_db_require_name (db, name);
+  ts_db_begin (project, TS_DB_WRITE);
+  ts_db_require_name (project, name);
   if (stat (path, &status) != 0)
-    ts_db_fail (db, G_IO_ERROR, g_io_error_from_errno (errno), "cannot link to %s: %s", path,
+    ts_db_fail (project, G_IO_ERROR, g_io_error_from_errno (errno), "cannot link to %s: %s", path,
                 g_strerror (errno));
-  ts_db_run (db,
+  ts_db_run (project,
              "INSERT INTO links (name, uri, relative, size, modified) VALUES (?1, ?2, ?3, ?4, ?5) "
              "ON CONFLICT (name) DO UPDATE SET uri = ?2, relative = ?3, size = ?4, modified = ?5 "
              "WHERE uri != ?2 OR size != ?4 OR modified != ?5",
              "tttii", name, uri, relative, (int64_t) status.st_size, get_modified (&status));
-  return ts_db_end (db, error);
+  return ts_db_end (project, error);
 }
 
 bool
-ts_project_delete_link (TsProject *db, const char *name, GError **error)
+ts_project_delete_link (TsProject *project, const char *name, GError **error)
 {
-  ts_db_begin (db, TS_DB_WRITE);
-  if (!ts_db_run (db, "DELETE FROM links WHERE name = ?", "t", name))
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "there is no link '%s'", name);
-  return ts_db_end (db, error);
+  ts_db_begin (project, TS_DB_WRITE);
+  if (!ts_db_run (project, "DELETE FROM links WHERE name = ?", "t", name))
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "there is no link '%s'", name);
+  return ts_db_end (project, error);
 }

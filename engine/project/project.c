@@ -28,43 +28,43 @@ dup_stamp (const char *path)
 }
 
 static void
-set_origin (TsProject *db, const char *origin, bool has_changes)
+set_origin (TsProject *project, const char *origin, bool has_changes)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&db->mutex);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&project->mutex);
 
-  g_free (db->origin);
-  db->origin = g_strdup (origin);
-  db->has_changes = has_changes;
+  g_free (project->origin);
+  project->origin = g_strdup (origin);
+  project->has_changes = has_changes;
 }
 
 /* Writes down that the draft is now the same as `path`. */
 static void
-record_origin (TsProject *db, const char *path, const char *stamp)
+record_origin (TsProject *project, const char *path, const char *stamp)
 {
   g_autofree char *origin = path ? g_canonicalize_filename (path, NULL) : NULL;
   g_autofree char *uri = origin ? g_filename_to_uri (origin, NULL, NULL) : NULL;
 
-  ts_db_run (db, "REPLACE INTO draft VALUES (1, ?, ?, 0)", "tt", uri, stamp);
-  set_origin (db, origin, false);
+  ts_db_run (project, "REPLACE INTO draft VALUES (1, ?, ?, 0)", "tt", uri, stamp);
+  set_origin (project, origin, false);
 }
 
 static TsProject *
 open_in_place (const char *path, TsProjectMode mode, GError **error)
 {
   bool is_new = mode == TS_PROJECT_CREATE && !g_file_test (path, G_FILE_TEST_EXISTS);
-  g_autoptr (TsProject) db =
+  g_autoptr (TsProject) project =
       ts_db_open (path, mode != TS_PROJECT_READ, mode == TS_PROJECT_CREATE, error);
 
-  if (!db)
+  if (!project)
     return NULL;
-  ts_db_prepare_schema (db, mode == TS_PROJECT_CREATE);
-  if (db->is_draft) {
-    g_autofree char *uri = ts_db_read_text (db, "SELECT origin FROM draft", "");
+  ts_db_prepare_schema (project, mode == TS_PROJECT_CREATE);
+  if (project->is_draft) {
+    g_autofree char *uri = ts_db_read_text (project, "SELECT origin FROM draft", "");
     g_autofree char *origin = uri ? g_filename_from_uri (uri, NULL, NULL) : NULL;
-    set_origin (db, origin, ts_db_read_integer (db, "SELECT changed FROM draft", ""));
+    set_origin (project, origin, ts_db_read_integer (project, "SELECT changed FROM draft", ""));
   }
-  db->discarded = is_new && ts_db_failed (db);
-  return ts_db_check (db, error) ? g_steal_pointer (&db) : NULL;
+  project->discarded = is_new && ts_db_failed (project);
+  return ts_db_check (project, error) ? g_steal_pointer (&project) : NULL;
 }
 
 TsProject *
@@ -76,13 +76,14 @@ ts_project_open (const char *path, TsProjectMode mode, GError **error)
   GStatBuf status;
   bool is_new = mode == TS_PROJECT_CREATE && (g_stat (path, &status) != 0 || status.st_size == 0);
   g_autofree char *folder = g_build_filename (g_get_user_cache_dir (), "tensorscope", NULL);
-  g_autoptr (TsProject) db = ts_project_new_draft (folder, is_new ? NULL : path, NULL, error);
+  g_autoptr (TsProject) project = ts_project_new_draft (folder, is_new ? NULL : path, NULL, error);
 
-  if (!db)
+  if (!project)
     return NULL;
-  db->discarded = true;
-  db->writes_through = true;
-  return !is_new || ts_project_save (db, path, true, NULL, error) ? g_steal_pointer (&db) : NULL;
+  project->discarded = true;
+  project->writes_through = true;
+  return !is_new || ts_project_save (project, path, true, NULL, error) ? g_steal_pointer (&project)
+                                                                       : NULL;
 }
 
 static void
@@ -131,22 +132,22 @@ ts_project_new_draft (const char *folder, const char *path, GCancellable *cancel
   g_autofree char *stamp = NULL;
 
   g_mkdir_with_parents (folder, 0700);
-  g_autoptr (TsProject) db = ts_db_open (file, true, true, error);
-  if (!db)
+  g_autoptr (TsProject) project = ts_db_open (file, true, true, error);
+  if (!project)
     return NULL;
 
-  db->discarded = true;
-  if (path && !copy_origin (db, path, &stamp, cancellable, error))
+  project->discarded = true;
+  if (path && !copy_origin (project, path, &stamp, cancellable, error))
     return NULL;
-  ts_db_prepare_schema (db, !path);
-  ts_db_execute (db, "DROP TABLE IF EXISTS draft; CREATE TABLE draft "
-                     "(id INTEGER PRIMARY KEY, origin TEXT, stamp TEXT, changed INTEGER)");
-  db->is_draft = true;
-  record_origin (db, path, stamp);
-  if (!ts_db_check (db, error))
+  ts_db_prepare_schema (project, !path);
+  ts_db_execute (project, "DROP TABLE IF EXISTS draft; CREATE TABLE draft "
+                          "(id INTEGER PRIMARY KEY, origin TEXT, stamp TEXT, changed INTEGER)");
+  project->is_draft = true;
+  record_origin (project, path, stamp);
+  if (!ts_db_check (project, error))
     return NULL;
-  db->discarded = false;
-  return g_steal_pointer (&db);
+  project->discarded = false;
+  return g_steal_pointer (&project);
 }
 
 static void
@@ -181,12 +182,13 @@ ts_project_list_drafts (const char *folder)
     if (!g_str_has_suffix (name, DRAFT_SUFFIX) || g_stat (path, &status) != 0)
       continue;
 
-    g_autoptr (TsProject) db = open_in_place (path, TS_PROJECT_WRITE, NULL);
-    if (db && db->has_changes) {
-      TsDraftInfo info = { g_steal_pointer (&path), ts_project_dup_path (db), status.st_mtime };
+    g_autoptr (TsProject) project = open_in_place (path, TS_PROJECT_WRITE, NULL);
+    if (project && project->has_changes) {
+      TsDraftInfo info = { g_steal_pointer (&path), ts_project_dup_path (project),
+                           status.st_mtime };
       g_ptr_array_add (list, g_memdup2 (&info, sizeof info));
-    } else if (db) {
-      ts_project_discard_draft (db);
+    } else if (project) {
+      ts_project_discard_draft (project);
     }
   }
   g_ptr_array_sort (list, compare_drafts);
@@ -194,27 +196,27 @@ ts_project_list_drafts (const char *folder)
 }
 
 void
-ts_project_discard_draft (TsProject *db)
+ts_project_discard_draft (TsProject *project)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&db->mutex);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&project->mutex);
 
-  db->discarded = db->is_draft;
+  project->discarded = project->is_draft;
 }
 
 char *
-ts_project_dup_path (TsProject *db)
+ts_project_dup_path (TsProject *project)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&db->mutex);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&project->mutex);
 
-  return g_strdup (db->origin ?: db->is_draft ? NULL : db->path);
+  return g_strdup (project->origin ?: project->is_draft ? NULL : project->path);
 }
 
 bool
-ts_project_has_changes (TsProject *db)
+ts_project_has_changes (TsProject *project)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&db->mutex);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&project->mutex);
 
-  return db->has_changes;
+  return project->has_changes;
 }
 
 static int
@@ -226,7 +228,7 @@ stop_if_cancelled (void *cancellable)
 /* A copy without the draft's own table and without what was deleted. Nobody else sees the file
  * until it is whole, so it needs no journal. */
 static bool
-write_snapshot (TsProject *db, const char *file, const char *path, GCancellable *cancellable,
+write_snapshot (TsProject *project, const char *file, const char *path, GCancellable *cancellable,
                 GError **error)
 {
   g_autoptr (TsProject) copy = ts_db_open (file, true, false, error);
@@ -236,9 +238,9 @@ write_snapshot (TsProject *db, const char *file, const char *path, GCancellable 
   set_origin (copy, path, false);
   ts_db_execute (copy, "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
   if (!ts_db_failed (copy))
-    copy_pages (db, copy, cancellable);
+    copy_pages (project, copy, cancellable);
   ts_db_execute (copy, "DROP TABLE IF EXISTS draft");
-  ts_db_relate_paths (copy, db, path);
+  ts_db_relate_paths (copy, project, path);
   ts_db_drop_unused (copy);
 
   /* Compacting rewrites the whole file, so it waits until a tenth is to be won. */
@@ -289,7 +291,7 @@ put_in_place (int fd, const char *file, const char *target)
 }
 
 static bool
-replace_file (TsProject *db, const char *path, GCancellable *cancellable, GError **error)
+replace_file (TsProject *project, const char *path, GCancellable *cancellable, GError **error)
 {
   g_autofree char *resolved = realpath (path, NULL);
   const char *target = resolved ?: path;
@@ -299,7 +301,7 @@ replace_file (TsProject *db, const char *path, GCancellable *cancellable, GError
   if (fd < 0)
     return fail_to_save (path, error);
 
-  bool done = write_snapshot (db, file, path, cancellable, error)
+  bool done = write_snapshot (project, file, path, cancellable, error)
               && (put_in_place (fd, file, target) || fail_to_save (path, error));
   close (fd);
   if (!done)
@@ -308,54 +310,54 @@ replace_file (TsProject *db, const char *path, GCancellable *cancellable, GError
 }
 
 static bool
-check_unchanged (TsProject *db, const char *path, GError **error)
+check_unchanged (TsProject *project, const char *path, GError **error)
 {
-  g_autofree char *origin = ts_project_dup_path (db);
+  g_autofree char *origin = ts_project_dup_path (project);
   g_autofree char *origin_file = origin ? realpath (origin, NULL) : NULL;
   g_autofree char *file = realpath (path, NULL);
 
   if (!file || g_strcmp0 (origin_file, file) != 0)
     return true;
 
-  g_autofree char *then = ts_db_read_text (db, "SELECT stamp FROM draft", "");
+  g_autofree char *then = ts_db_read_text (project, "SELECT stamp FROM draft", "");
   g_autofree char *now = dup_stamp (path);
   if (g_strcmp0 (then, now) != 0)
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
                 "the file has changed on disk since it was opened");
-  return ts_db_check (db, error);
+  return ts_db_check (project, error);
 }
 
 static bool
-save_draft (TsProject *db, const char *path, GCancellable *cancellable, GError **error)
+save_draft (TsProject *project, const char *path, GCancellable *cancellable, GError **error)
 {
-  if (!replace_file (db, path, cancellable, error))
+  if (!replace_file (project, path, cancellable, error))
     return false;
 
   g_autofree char *stamp = dup_stamp (path);
-  ts_db_execute (db, "BEGIN IMMEDIATE");
-  ts_db_relate_paths (db, db, path);
-  record_origin (db, path, stamp);
-  ts_db_execute (db, "COMMIT");
-  if (!sqlite3_get_autocommit (db->sqlite))
-    sqlite3_exec (db->sqlite, "ROLLBACK", NULL, NULL, NULL);
-  return ts_db_check (db, error);
+  ts_db_execute (project, "BEGIN IMMEDIATE");
+  ts_db_relate_paths (project, project, path);
+  record_origin (project, path, stamp);
+  ts_db_execute (project, "COMMIT");
+  if (!sqlite3_get_autocommit (project->sqlite))
+    sqlite3_exec (project->sqlite, "ROLLBACK", NULL, NULL, NULL);
+  return ts_db_check (project, error);
 }
 
 bool
-ts_project_save (TsProject *db, const char *path, bool overwrite, GCancellable *cancellable,
+ts_project_save (TsProject *project, const char *path, bool overwrite, GCancellable *cancellable,
                  GError **error)
 {
-  g_return_val_if_fail (db->is_draft, false);
+  g_return_val_if_fail (project->is_draft, false);
 
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&db->turn);
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&project->turn);
   bool exists = g_file_test (path, G_FILE_TEST_EXISTS);
   int lock = exists ? ts_db_lock (path, false, error) : -1;
 
   if (exists && lock < 0)
     return false;
 
-  bool done =
-      (overwrite || check_unchanged (db, path, error)) && save_draft (db, path, cancellable, error);
+  bool done = (overwrite || check_unchanged (project, path, error))
+              && save_draft (project, path, cancellable, error);
   if (exists)
     close (lock);
   return done;

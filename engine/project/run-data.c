@@ -7,16 +7,16 @@
 #define LARGEST_EMBEDDED (INT64_C (16) << 20)
 
 static void
-write_part (TsProject *db, int64_t id, TsDataPart part, const TsDataRecord *record)
+write_part (TsProject *project, int64_t id, TsDataPart part, const TsDataRecord *record)
 {
   g_autofree char *member = NULL;
   g_autofree char *path = record->source ? ts_source_split (record->source, &member) : NULL;
   g_autofree char *uri = path ? g_filename_to_uri (path, NULL, NULL) : NULL;
-  g_autofree char *project_path = ts_project_dup_path (db);
+  g_autofree char *project_path = ts_project_dup_path (project);
   g_autofree char *relative = ts_relate_uri (project_path, uri);
   g_autofree char *label = g_utf8_make_valid (record->label, -1);
 
-  ts_db_run (db,
+  ts_db_run (project,
              "INSERT INTO run_data VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (run, part) "
              "DO UPDATE SET uri = ?5, relative = ?6, member = ?7 "
              "WHERE ?5 IS NOT NULL AND (uri IS NOT ?5 OR member IS NOT ?7) AND ?8",
@@ -25,7 +25,8 @@ write_part (TsProject *db, int64_t id, TsDataPart part, const TsDataRecord *reco
 }
 
 void
-ts_db_write_run_data (TsProject *db, int64_t id, TsRun *run, bool embed, GCancellable *cancellable)
+ts_db_write_run_data (TsProject *project, int64_t id, TsRun *run, bool embed,
+                      GCancellable *cancellable)
 {
   g_autoptr (TsDataset) data = ts_run_dup_dataset (run);
 
@@ -39,41 +40,41 @@ ts_db_write_run_data (TsProject *db, int64_t id, TsRun *run, bool embed, GCancel
       record.source = (char *) input->source;
       record.fingerprint = (char *) ts_dataset_get_fingerprint (data, part);
     }
-    write_part (db, id, part, &record);
+    write_part (project, id, part, &record);
 
-    if (input && !ts_db_find_tensor (db, TS_SHELF_DATA, record.fingerprint)
+    if (input && !ts_db_find_tensor (project, TS_SHELF_DATA, record.fingerprint)
         && (embed || !input->source
             || ts_tensor_get_numel (input->tensor)
                        * (int64_t) ts_dtype_get_size (input->tensor->dtype)
                    <= LARGEST_EMBEDDED))
-      ts_db_put_tensor (db, TS_SHELF_DATA, record.fingerprint, input->tensor, cancellable);
+      ts_db_put_tensor (project, TS_SHELF_DATA, record.fingerprint, input->tensor, cancellable);
   }
 }
 
 void
-ts_db_read_run_data (TsProject *db, int64_t id, TsRun *run)
+ts_db_read_run_data (TsProject *project, int64_t id, TsRun *run)
 {
   for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
     g_autoptr (TsRows) rows = ts_db_query (
-        db,
+        project,
         "SELECT label, fingerprint, uri, relative, member FROM run_data WHERE run = ? AND part = ?",
         "it", id, ts_data_part_get_name (part));
 
-    if (!ts_db_next (db, rows))
+    if (!ts_db_next (project, rows))
       continue;
 
-    g_autofree char *uri = ts_db_dup_optional_text (db, rows, 2);
-    g_autofree char *relative = ts_db_dup_optional_text (db, rows, 3);
-    g_autofree char *member = ts_db_dup_optional_text (db, rows, 4);
-    g_autofree char *path = uri ? ts_db_locate (db, uri, relative) : NULL;
-    run->parts[part] = (TsDataRecord){ g_strdup (ts_db_get_text (db, rows, 0)),
+    g_autofree char *uri = ts_db_dup_optional_text (project, rows, 2);
+    g_autofree char *relative = ts_db_dup_optional_text (project, rows, 3);
+    g_autofree char *member = ts_db_dup_optional_text (project, rows, 4);
+    g_autofree char *path = uri ? ts_db_locate (project, uri, relative) : NULL;
+    run->parts[part] = (TsDataRecord){ g_strdup (ts_db_get_text (project, rows, 0)),
                                        path ? g_strjoin (":", path, member, NULL) : NULL,
-                                       g_strdup (ts_db_get_text (db, rows, 1)) };
+                                       g_strdup (ts_db_get_text (project, rows, 1)) };
   }
 }
 
 static TsTensor *
-load_part (TsProject *db, TsRun *run, TsDataPart part, const char *moved_to,
+load_part (TsProject *project, TsRun *run, TsDataPart part, const char *moved_to,
            GCancellable *cancellable, GError **error)
 {
   const TsDataRecord *record = &run->parts[part];
@@ -81,7 +82,7 @@ load_part (TsProject *db, TsRun *run, TsDataPart part, const char *moved_to,
 
   if (!moved_to) {
     TsTensor *stored =
-        ts_project_dup_tensor (db, TS_SHELF_DATA, record->fingerprint, cancellable, &absent);
+        ts_project_dup_tensor (project, TS_SHELF_DATA, record->fingerprint, cancellable, &absent);
     if (stored)
       return stored;
     if (!record->source) {
@@ -99,8 +100,9 @@ load_part (TsProject *db, TsRun *run, TsDataPart part, const char *moved_to,
 }
 
 bool
-ts_project_load_run_data (TsProject *db, TsRun *run, const char *const sources[TS_N_DATA_PARTS],
-                          GCancellable *cancellable, GError **error)
+ts_project_load_run_data (TsProject *project, TsRun *run,
+                          const char *const sources[TS_N_DATA_PARTS], GCancellable *cancellable,
+                          GError **error)
 {
   g_autoptr (TsDataset) data = ts_run_dup_dataset (run);
   g_autoptr (GPtrArray) loaded = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref);
@@ -117,7 +119,7 @@ ts_project_load_run_data (TsProject *db, TsRun *run, const char *const sources[T
 
     if (!moved_to && !run->parts[part].label)
       continue;
-    parts[part] = (TsDataInput){ load_part (db, run, part, moved_to, cancellable, error),
+    parts[part] = (TsDataInput){ load_part (project, run, part, moved_to, cancellable, error),
                                  source ?: run->parts[part].label, source };
     if (!parts[part].tensor)
       return false;
@@ -128,40 +130,41 @@ ts_project_load_run_data (TsProject *db, TsRun *run, const char *const sources[T
 }
 
 bool
-ts_project_embed_run_data (TsProject *db, TsRun *run, GCancellable *cancellable, GError **error)
+ts_project_embed_run_data (TsProject *project, TsRun *run, GCancellable *cancellable,
+                           GError **error)
 {
-  ts_db_begin (db, TS_DB_WRITE);
-  ts_db_write_run_data (db, ts_db_find_run (db, run), run, true, cancellable);
-  return ts_db_end (db, error);
+  ts_db_begin (project, TS_DB_WRITE);
+  ts_db_write_run_data (project, ts_db_find_run (project, run), run, true, cancellable);
+  return ts_db_end (project, error);
 }
 
 bool
-ts_project_find_run_data (TsProject *db, TsRun *run, const char *path, GCancellable *cancellable,
-                          GError **error)
+ts_project_find_run_data (TsProject *project, TsRun *run, const char *path,
+                          GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *folder = g_path_get_dirname (path);
 
   g_ptr_array_set_size (sources, TS_N_DATA_PARTS);
-  ts_db_begin (db, TS_DB_READ);
+  ts_db_begin (project, TS_DB_READ);
   for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
     g_autoptr (TsRows) rows =
-        ts_db_query (db,
+        ts_db_query (project,
                      "SELECT uri, member FROM run_data WHERE run = ? AND part = ? AND uri NOT NULL "
                      "AND fingerprint NOT IN (SELECT name FROM tensors WHERE shelf = 'data')",
-                     "it", ts_db_find_run (db, run), ts_data_part_get_name (part));
+                     "it", ts_db_find_run (project, run), ts_data_part_get_name (part));
 
-    if (!ts_db_next (db, rows))
+    if (!ts_db_next (project, rows))
       continue;
 
-    g_autofree char *old = ts_db_locate (db, ts_db_get_text (db, rows, 0), NULL);
-    g_autofree char *member = ts_db_dup_optional_text (db, rows, 1);
+    g_autofree char *old = ts_db_locate (project, ts_db_get_text (project, rows, 0), NULL);
+    g_autofree char *member = ts_db_dup_optional_text (project, rows, 1);
     g_autofree char *name = g_path_get_basename (old);
     g_autofree char *beside = g_build_filename (folder, name, NULL);
     bool is_beside = g_file_test (beside, G_FILE_TEST_EXISTS) && !g_str_equal (beside, old);
     sources->pdata[part] = g_strjoin (":", is_beside ? beside : path, member, NULL);
   }
-  return ts_db_end (db, error)
-         && ts_project_load_run_data (db, run, (const char *const *) sources->pdata, cancellable,
-                                      error);
+  return ts_db_end (project, error)
+         && ts_project_load_run_data (project, run, (const char *const *) sources->pdata,
+                                      cancellable, error);
 }

@@ -13,29 +13,29 @@ G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 #define MOST_WIDTH 4096
 
 GStrv
-ts_project_list_runs (TsProject *db, GError **error)
+ts_project_list_runs (TsProject *project, GError **error)
 {
-  return ts_db_list (db, "SELECT name FROM runs ORDER BY id", NULL, error);
+  return ts_db_list (project, "SELECT name FROM runs ORDER BY id", NULL, error);
 }
 
 int64_t
-ts_db_find_run (TsProject *db, const TsRun *run)
+ts_db_find_run (TsProject *project, const TsRun *run)
 {
-  return ts_db_read_integer (db, "SELECT id FROM runs WHERE uuid = ?", "t", run->id);
+  return ts_db_read_integer (project, "SELECT id FROM runs WHERE uuid = ?", "t", run->id);
 }
 
 static int64_t
-write_record (TsProject *db, TsRun *run, int64_t n_steps)
+write_record (TsProject *project, TsRun *run, int64_t n_steps)
 {
   g_autofree char *name = ts_run_dup_name (run);
   g_autofree char *failure = ts_run_dup_failure (run);
 
-  ts_db_require_name (db, name);
-  if (ts_db_read_integer (db, "SELECT 1 FROM runs WHERE name = ? AND uuid != ?", "tt", name,
+  ts_db_require_name (project, name);
+  if (ts_db_read_integer (project, "SELECT 1 FROM runs WHERE name = ? AND uuid != ?", "tt", name,
                           run->id))
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_EXISTS, "there already is a run '%s'", name);
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_EXISTS, "there already is a run '%s'", name);
   ts_db_run (
-      db,
+      project,
       "INSERT INTO runs (uuid, name, steps, goal, failure, created, file, script, parent, "
       "branch_step, split) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, nullif (?10, 0), ?11) "
       "ON CONFLICT (uuid) DO UPDATE SET name = ?2, steps = ?3, goal = ?4, failure = ?5 "
@@ -43,17 +43,17 @@ write_record (TsProject *db, TsRun *run, int64_t n_steps)
       "ttiititttid", run->id, name, n_steps, ts_run_get_goal (run), failure,
       g_get_real_time () / G_USEC_PER_SEC, run->file, run->script, run->parent, run->branch_step,
       run->split);
-  return ts_db_find_run (db, run);
+  return ts_db_find_run (project, run);
 }
 
 /* Each step's settings are whole. Only those from the last stored step on can have changed. */
 static void
-write_settings (TsProject *db, int64_t id, TsRun *run)
+write_settings (TsProject *project, int64_t id, TsRun *run)
 {
   g_autoptr (GArray) array = ts_run_dup_changes (run);
   const TsSettingsChange *changes = (TsSettingsChange *) array->data;
   int64_t stored =
-      ts_db_read_integer (db, "SELECT max (step) FROM settings WHERE run = ?", "i", id);
+      ts_db_read_integer (project, "SELECT max (step) FROM settings WHERE run = ?", "i", id);
   bool still_there = false;
 
   for (guint i = 0; i < array->len; i++) {
@@ -61,14 +61,14 @@ write_settings (TsProject *db, int64_t id, TsRun *run)
     for (guint k = 0; changes[i].step >= stored && ts_settings_get_info (k); k++) {
       const char *key = ts_settings_get_info (k)->key;
       g_autofree char *value = ts_settings_dup_text (&changes[i].settings, key);
-      ts_db_run (db,
+      ts_db_run (project,
                  "INSERT INTO settings VALUES (?1, ?2, ?3, ?4) "
                  "ON CONFLICT (run, step, key) DO UPDATE SET value = ?4 WHERE value != ?4",
                  "iitt", id, changes[i].step, key, value);
     }
   }
   if (!still_there)
-    ts_db_run (db, "DELETE FROM settings WHERE run = ? AND step = ?", "ii", id, stored);
+    ts_db_run (project, "DELETE FROM settings WHERE run = ? AND step = ?", "ii", id, stored);
 }
 
 static int64_t
@@ -78,13 +78,13 @@ sum_block (const void *steps, size_t step_bytes, const void *values, size_t valu
 }
 
 static void
-write_series (TsProject *db, int64_t id, TsRun *run, const char *name, int64_t n_steps)
+write_series (TsProject *project, int64_t id, TsRun *run, const char *name, int64_t n_steps)
 {
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (int64_t));
   g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
   int64_t stored = ts_db_read_integer (
-      db, "SELECT first + count FROM metrics WHERE run = ? AND name = ? ORDER BY first DESC", "it",
-      id, name);
+      project, "SELECT first + count FROM metrics WHERE run = ? AND name = ? ORDER BY first DESC",
+      "it", id, name);
   int64_t width = ts_run_read_series (run, name, stored, steps, values), count = steps->len;
 
   while (count > 0 && g_array_index (steps, int64_t, count - 1) > n_steps)
@@ -95,42 +95,42 @@ write_series (TsProject *db, int64_t id, TsRun *run, const char *name, int64_t n
     const void *block = &g_array_index (values, double, first *width);
     size_t step_bytes = rows * sizeof (int64_t), bytes = rows * width * sizeof (double);
 
-    ts_db_run (db, "INSERT INTO metrics VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "itiiiibb", id,
+    ts_db_run (project, "INSERT INTO metrics VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "itiiiibb", id,
                name, stored + first, rows, width, sum_block (block_steps, step_bytes, block, bytes),
                block_steps, step_bytes, block, bytes);
   }
 }
 
 bool
-ts_project_put_run (TsProject *db, TsRun *run, GCancellable *cancellable, GError **error)
+ts_project_put_run (TsProject *project, TsRun *run, GCancellable *cancellable, GError **error)
 {
-  ts_db_begin (db, TS_DB_WRITE);
+  ts_db_begin (project, TS_DB_WRITE);
 
   /* A trainer may add to the run meanwhile. In this order, no checkpoint is ahead of the steps. */
   g_autoptr (GPtrArray) checkpoints = ts_run_dup_checkpoints (run);
   int64_t n_steps = ts_run_get_n_steps (run);
   g_auto (GStrv) names = ts_run_dup_series_names (run);
-  int64_t id = write_record (db, run, n_steps);
+  int64_t id = write_record (project, run, n_steps);
 
-  ts_db_write_run_data (db, id, run, false, cancellable);
-  write_settings (db, id, run);
+  ts_db_write_run_data (project, id, run, false, cancellable);
+  write_settings (project, id, run);
   for (char **name = names; *name; name++)
-    write_series (db, id, run, *name, n_steps);
+    write_series (project, id, run, *name, n_steps);
 
-  g_autoptr (GPtrArray) written = ts_db_write_checkpoints (db, id, checkpoints);
-  if (!ts_db_end (db, error))
+  g_autoptr (GPtrArray) written = ts_db_write_checkpoints (project, id, checkpoints);
+  if (!ts_db_end (project, error))
     return false;
   ts_db_release_checkpoints (written);
   return true;
 }
 
 static void
-read_settings (TsProject *db, int64_t id, TsRun *run)
+read_settings (TsProject *project, int64_t id, TsRun *run)
 {
   g_autoptr (TsRows) rows = ts_db_query (
-      db, "SELECT step, key, value FROM settings WHERE run = ? ORDER BY step", "i", id);
+      project, "SELECT step, key, value FROM settings WHERE run = ? ORDER BY step", "i", id);
 
-  while (ts_db_next (db, rows)) {
+  while (ts_db_next (project, rows)) {
     TsSettingsChange change = { sqlite3_column_int64 (rows, 0), ts_settings_default () };
     g_autoptr (GError) error = NULL;
 
@@ -138,15 +138,15 @@ read_settings (TsProject *db, int64_t id, TsRun *run)
       g_array_append_val (run->changes, change);
     if (!ts_settings_set_text (
             &g_array_index (run->changes, TsSettingsChange, run->changes->len - 1).settings,
-            ts_db_get_text (db, rows, 1), ts_db_get_text (db, rows, 2), &error))
-      ts_db_damaged (db, "in the run '%s', %s", run->name, error->message);
+            ts_db_get_text (project, rows, 1), ts_db_get_text (project, rows, 2), &error))
+      ts_db_damaged (project, "in the run '%s', %s", run->name, error->message);
   }
 }
 
 static bool
-read_block (TsProject *db, TsRows *rows, TsRun *run)
+read_block (TsProject *project, TsRows *rows, TsRun *run)
 {
-  const char *name = ts_db_get_text (db, rows, 0);
+  const char *name = ts_db_get_text (project, rows, 0);
   int64_t count = sqlite3_column_int64 (rows, 1), width = sqlite3_column_int64 (rows, 2);
   const void *steps = sqlite3_column_blob (rows, 4), *values = sqlite3_column_blob (rows, 5);
   size_t step_bytes = sqlite3_column_bytes (rows, 4), bytes = sqlite3_column_bytes (rows, 5);
@@ -165,77 +165,78 @@ read_block (TsProject *db, TsRows *rows, TsRun *run)
 }
 
 static void
-read_metrics (TsProject *db, int64_t id, TsRun *run)
+read_metrics (TsProject *project, int64_t id, TsRun *run)
 {
-  g_autoptr (TsRows) rows = ts_db_query (db,
+  g_autoptr (TsRows) rows = ts_db_query (project,
                                          "SELECT name, count, width, crc32, steps, data, first "
                                          "FROM metrics WHERE run = ? ORDER BY id",
                                          "i", id);
   int64_t last = 0;
 
-  while (ts_db_next (db, rows))
-    if (!read_block (db, rows, run))
-      ts_db_damaged (db, "some metrics of the run '%s' fail their checksum", run->name);
+  while (ts_db_next (project, rows))
+    if (!read_block (project, rows, run))
+      ts_db_damaged (project, "some metrics of the run '%s' fail their checksum", run->name);
   ts_run_find_value (run, TS_SERIES_LOSS, G_MAXINT64, &last, NULL);
   if (run->n_steps < 0 || (run->script && last != run->n_steps))
-    ts_db_damaged (db, "the log of the run '%s' does not match its number of steps", run->name);
+    ts_db_damaged (project, "the log of the run '%s' does not match its number of steps",
+                   run->name);
 }
 
 static void
-fail_as_missing (TsProject *db, const char *name)
+fail_as_missing (TsProject *project, const char *name)
 {
   g_autofree char *others = ts_db_read_text (
-      db, "SELECT group_concat (name, ', ') FROM (SELECT name FROM runs LIMIT 20)", "");
+      project, "SELECT group_concat (name, ', ') FROM (SELECT name FROM runs LIMIT 20)", "");
 
-  ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "there is no run '%s'; the project has %s",
+  ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "there is no run '%s'; the project has %s",
               name, others ?: "none");
 }
 
 static void
-read_run (TsProject *db, TsRun *run)
+read_run (TsProject *project, TsRun *run)
 {
   g_autoptr (TsRows) rows =
-      ts_db_query (db,
+      ts_db_query (project,
                    "SELECT id, uuid, file, script, parent, branch_step, split, "
                    "steps, goal, failure FROM runs WHERE name = ?",
                    "t", run->name);
-  if (!ts_db_next (db, rows)) {
-    fail_as_missing (db, run->name);
+  if (!ts_db_next (project, rows)) {
+    fail_as_missing (project, run->name);
     return;
   }
 
   int64_t id = sqlite3_column_int64 (rows, 0);
   g_free (run->id);
-  run->id = g_strdup (ts_db_get_text (db, rows, 1));
-  run->script = ts_db_dup_optional_text (db, rows, 3);
-  run->file = run->script ? g_strdup (ts_db_get_text (db, rows, 2)) : NULL;
-  run->parent = ts_db_dup_optional_text (db, rows, 4);
+  run->id = g_strdup (ts_db_get_text (project, rows, 1));
+  run->script = ts_db_dup_optional_text (project, rows, 3);
+  run->file = run->script ? g_strdup (ts_db_get_text (project, rows, 2)) : NULL;
+  run->parent = ts_db_dup_optional_text (project, rows, 4);
   run->branch_step = sqlite3_column_int64 (rows, 5);
   run->split = sqlite3_column_double (rows, 6);
   run->n_steps = sqlite3_column_int64 (rows, 7);
   run->goal = sqlite3_column_int64 (rows, 8);
-  run->failure = ts_db_dup_optional_text (db, rows, 9);
+  run->failure = ts_db_dup_optional_text (project, rows, 9);
 
-  ts_db_read_run_data (db, id, run);
-  read_settings (db, id, run);
-  read_metrics (db, id, run);
-  ts_db_read_checkpoints (db, id, run);
+  ts_db_read_run_data (project, id, run);
+  read_settings (project, id, run);
+  read_metrics (project, id, run);
+  ts_db_read_checkpoints (project, id, run);
 }
 
 TsRun *
-ts_project_dup_run (TsProject *db, const char *name, GError **error)
+ts_project_dup_run (TsProject *project, const char *name, GError **error)
 {
   g_autoptr (TsRun) run = ts_run_new_empty (name);
 
-  ts_db_begin (db, TS_DB_READ);
-  read_run (db, run);
-  return ts_db_end (db, error) ? g_steal_pointer (&run) : NULL;
+  ts_db_begin (project, TS_DB_READ);
+  read_run (project, run);
+  return ts_db_end (project, error) ? g_steal_pointer (&run) : NULL;
 }
 
 bool
-ts_project_delete_run (TsProject *db, TsRun *run, GError **error)
+ts_project_delete_run (TsProject *project, TsRun *run, GError **error)
 {
-  ts_db_begin (db, TS_DB_WRITE);
-  ts_db_run (db, "DELETE FROM runs WHERE uuid = ?", "t", run->id);
-  return ts_db_end (db, error);
+  ts_db_begin (project, TS_DB_WRITE);
+  ts_db_run (project, "DELETE FROM runs WHERE uuid = ?", "t", run->id);
+  return ts_db_end (project, error);
 }

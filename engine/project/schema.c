@@ -48,31 +48,32 @@ static const char schema[] =
     "CREATE INDEX checkpoint_tensors_by_array ON checkpoint_tensors (array);";
 
 static void
-create_tables (TsProject *db)
+create_tables (TsProject *project)
 {
   g_autofree char *marks = g_strdup_printf ("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                             TS_PROJECT_APPLICATION_ID, TS_PROJECT_VERSION);
 
-  ts_db_execute (db, "PRAGMA page_size = 16384; BEGIN IMMEDIATE");
-  ts_db_execute (db, schema);
-  ts_db_execute (db, marks);
-  ts_db_execute (db, "COMMIT");
+  ts_db_execute (project, "PRAGMA page_size = 16384; BEGIN IMMEDIATE");
+  ts_db_execute (project, schema);
+  ts_db_execute (project, marks);
+  ts_db_execute (project, "COMMIT");
 }
 
 void
-ts_db_prepare_schema (TsProject *db, bool create)
+ts_db_prepare_schema (TsProject *project, bool create)
 {
-  if (create && ts_db_read_integer (db, "PRAGMA page_count", "") == 0)
-    create_tables (db);
+  if (create && ts_db_read_integer (project, "PRAGMA page_count", "") == 0)
+    create_tables (project);
 
-  int64_t version = ts_db_read_integer (db, "PRAGMA user_version", "");
-  if (ts_db_read_integer (db, "PRAGMA application_id", "") != TS_PROJECT_APPLICATION_ID
+  int64_t version = ts_db_read_integer (project, "PRAGMA user_version", "");
+  if (ts_db_read_integer (project, "PRAGMA application_id", "") != TS_PROJECT_APPLICATION_ID
       || version < 1)
-    ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT, "this is not a Tensorscope project");
+    ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT, "this is not a Tensorscope project");
   if (version > TS_PROJECT_VERSION)
-    ts_db_fail (db, TS_ERROR, TS_ERROR_PROJECT,
+    ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT,
                 "a newer Tensorscope wrote this project, in format %" G_GINT64_FORMAT
                 "; this one reads formats up to %d",
                 version, TS_PROJECT_VERSION);
-  db->is_draft = ts_db_read_integer (db, "SELECT 1 FROM sqlite_schema WHERE name = 'draft'", "");
+  project->is_draft =
+      ts_db_read_integer (project, "SELECT 1 FROM sqlite_schema WHERE name = 'draft'", "");
 }

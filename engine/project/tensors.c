@@ -9,28 +9,28 @@ name_shelf (TsShelf shelf)
 }
 
 int64_t
-ts_db_find_tensor (TsProject *db, TsShelf shelf, const char *name)
+ts_db_find_tensor (TsProject *project, TsShelf shelf, const char *name)
 {
-  return ts_db_read_integer (db, "SELECT array FROM tensors WHERE shelf = ? AND name = ?", "tt",
-                             name_shelf (shelf), name);
+  return ts_db_read_integer (project, "SELECT array FROM tensors WHERE shelf = ? AND name = ?",
+                             "tt", name_shelf (shelf), name);
 }
 
 static int64_t
-require_tensor (TsProject *db, TsShelf shelf, const char *name)
+require_tensor (TsProject *project, TsShelf shelf, const char *name)
 {
-  int64_t array = ts_db_find_tensor (db, shelf, name);
+  int64_t array = ts_db_find_tensor (project, shelf, name);
 
   if (!array)
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "there is no tensor '%s'", name);
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "there is no tensor '%s'", name);
   return array;
 }
 
 static void
-require_free_name (TsProject *db, TsShelf shelf, const char *name)
+require_free_name (TsProject *project, TsShelf shelf, const char *name)
 {
-  ts_db_require_name (db, name);
-  if (ts_db_find_tensor (db, shelf, name))
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_EXISTS, "there already is a tensor '%s'", name);
+  ts_db_require_name (project, name);
+  if (ts_db_find_tensor (project, shelf, name))
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_EXISTS, "there already is a tensor '%s'", name);
 }
 
 static void
@@ -41,99 +41,100 @@ free_info (gpointer info)
 }
 
 GPtrArray *
-ts_project_list_tensors (TsProject *db, TsShelf shelf, GError **error)
+ts_project_list_tensors (TsProject *project, TsShelf shelf, GError **error)
 {
   g_autoptr (GPtrArray) list = g_ptr_array_new_with_free_func (free_info);
 
-  ts_db_begin (db, TS_DB_READ);
-  TsRows *rows = ts_db_query (db,
+  ts_db_begin (project, TS_DB_READ);
+  TsRows *rows = ts_db_query (project,
                               "SELECT name, dtype, shape FROM tensors LEFT JOIN arrays "
                               "ON arrays.id = array WHERE shelf = ? ORDER BY tensors.id",
                               "t", name_shelf (shelf));
-  while (ts_db_next (db, rows)) {
+  while (ts_db_next (project, rows)) {
     TsStoredInfo *info = g_new0 (TsStoredInfo, 1);
 
-    info->name = g_strdup (ts_db_get_text (db, rows, 0));
-    ts_db_read_array_info (db, rows, 1, info);
+    info->name = g_strdup (ts_db_get_text (project, rows, 0));
+    ts_db_read_array_info (project, rows, 1, info);
     g_ptr_array_add (list, info);
   }
   sqlite3_finalize (rows);
-  return ts_db_end (db, error) ? g_steal_pointer (&list) : NULL;
+  return ts_db_end (project, error) ? g_steal_pointer (&list) : NULL;
 }
 
 void
-ts_db_put_tensor (TsProject *db, TsShelf shelf, const char *name, TsTensor *tensor,
+ts_db_put_tensor (TsProject *project, TsShelf shelf, const char *name, TsTensor *tensor,
                   GCancellable *cancellable)
 {
-  int64_t old = ts_db_find_tensor (db, shelf, name);
+  int64_t old = ts_db_find_tensor (project, shelf, name);
 
-  ts_db_require_name (db, name);
-  ts_db_run (db,
+  ts_db_require_name (project, name);
+  ts_db_run (project,
              "INSERT INTO tensors (shelf, name, array) VALUES (?, ?, ?) "
              "ON CONFLICT (shelf, name) DO UPDATE SET array = excluded.array",
-             "tti", name_shelf (shelf), name, ts_db_write_array (db, tensor, cancellable));
-  ts_db_drop_array_if_unused (db, old);
+             "tti", name_shelf (shelf), name, ts_db_write_array (project, tensor, cancellable));
+  ts_db_drop_array_if_unused (project, old);
 }
 
 bool
-ts_project_put_tensor (TsProject *db, TsShelf shelf, const char *name, TsTensor *tensor,
+ts_project_put_tensor (TsProject *project, TsShelf shelf, const char *name, TsTensor *tensor,
                        GCancellable *cancellable, GError **error)
 {
-  ts_db_begin (db, TS_DB_WRITE);
-  ts_db_put_tensor (db, shelf, name, tensor, cancellable);
-  return ts_db_end (db, error);
+  ts_db_begin (project, TS_DB_WRITE);
+  ts_db_put_tensor (project, shelf, name, tensor, cancellable);
+  return ts_db_end (project, error);
 }
 
 TsTensor *
-ts_project_dup_tensor (TsProject *db, TsShelf shelf, const char *name, GCancellable *cancellable,
-                       GError **error)
+ts_project_dup_tensor (TsProject *project, TsShelf shelf, const char *name,
+                       GCancellable *cancellable, GError **error)
 {
-  ts_db_begin (db, TS_DB_READ);
+  ts_db_begin (project, TS_DB_READ);
   g_autoptr (TsTensor) tensor =
-      ts_db_read_array (db, require_tensor (db, shelf, name), cancellable);
-  return ts_db_end (db, error) ? g_steal_pointer (&tensor) : NULL;
+      ts_db_read_array (project, require_tensor (project, shelf, name), cancellable);
+  return ts_db_end (project, error) ? g_steal_pointer (&tensor) : NULL;
 }
 
 bool
-ts_project_rename_tensor (TsProject *db, TsShelf shelf, const char *from, const char *to,
+ts_project_rename_tensor (TsProject *project, TsShelf shelf, const char *from, const char *to,
                           GError **error)
 {
-  ts_db_begin (db, TS_DB_WRITE);
-  require_tensor (db, shelf, from);
+  ts_db_begin (project, TS_DB_WRITE);
+  require_tensor (project, shelf, from);
   if (!g_str_equal (from, to)) {
-    require_free_name (db, shelf, to);
-    ts_db_run (db, "UPDATE tensors SET name = ? WHERE shelf = ? AND name = ?", "ttt", to,
+    require_free_name (project, shelf, to);
+    ts_db_run (project, "UPDATE tensors SET name = ? WHERE shelf = ? AND name = ?", "ttt", to,
                name_shelf (shelf), from);
   }
-  return ts_db_end (db, error);
+  return ts_db_end (project, error);
 }
 
 bool
-ts_project_delete_tensor (TsProject *db, TsShelf shelf, const char *name, int64_t *ticket,
+ts_project_delete_tensor (TsProject *project, TsShelf shelf, const char *name, int64_t *ticket,
                           GError **error)
 {
-  ts_db_begin (db, TS_DB_WRITE);
-  int64_t array = require_tensor (db, shelf, name);
-  ts_db_run (db, "DELETE FROM tensors WHERE shelf = ? AND name = ?", "tt", name_shelf (shelf),
+  ts_db_begin (project, TS_DB_WRITE);
+  int64_t array = require_tensor (project, shelf, name);
+  ts_db_run (project, "DELETE FROM tensors WHERE shelf = ? AND name = ?", "tt", name_shelf (shelf),
              name);
   if (ticket)
     *ticket = array;
   else
-    ts_db_drop_array_if_unused (db, array);
-  return ts_db_end (db, error);
+    ts_db_drop_array_if_unused (project, array);
+  return ts_db_end (project, error);
 }
 
 bool
-ts_project_restore_tensor (TsProject *db, TsShelf shelf, const char *name, int64_t ticket,
+ts_project_restore_tensor (TsProject *project, TsShelf shelf, const char *name, int64_t ticket,
                            GError **error)
 {
-  ts_db_begin (db, TS_DB_WRITE);
-  require_free_name (db, shelf, name);
+  ts_db_begin (project, TS_DB_WRITE);
+  require_free_name (project, shelf, name);
   if (!ts_db_run (
-          db, "INSERT INTO tensors (shelf, name, array) SELECT ?, ?, id FROM arrays WHERE id = ?",
+          project,
+          "INSERT INTO tensors (shelf, name, array) SELECT ?, ?, id FROM arrays WHERE id = ?",
           "tti", name_shelf (shelf), name, ticket))
-    ts_db_fail (db, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "the values of '%s' are gone", name);
-  return ts_db_end (db, error);
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "the values of '%s' are gone", name);
+  return ts_db_end (project, error);
 }
 
 typedef struct {

@@ -89,9 +89,13 @@ define_name (Names *names, const TsSyntax *node)
 
   bool is_known = ts_op_find (name) || ts_dtype_from_name (name) != TS_DTYPE_AUTO
                   || g_str_equal (name, "no_grad");
-  if (is_known && !g_strv_contains (pythons, name)
-      && g_hash_table_add (names->written, (char *) name))
-    g_string_append_printf (names->aliases, "%s = _operation(\"%s\")\n", name, name);
+  if (!is_known || g_strv_contains (pythons, name))
+    return;
+
+  g_autofree char *line = is_method ? g_strdup_printf ("_operation(\"%s\")\n", name)
+                                    : g_strdup_printf ("%s = _operation(\"%s\")\n", name, name);
+  if (g_hash_table_add (names->written, (char *) g_intern_string (line)))
+    g_string_append (names->aliases, line);
 }
 
 /* A name that the model binds may be an operation elsewhere in it, so only calls count then. */

@@ -24,17 +24,17 @@ typedef struct {
 /* The run must have its data. For a new run, this runs the script's top level. */
 TsTrainer *ts_trainer_new (TsRun *run, const TsTrainerOptions *options, GCancellable *cancellable,
                            GError **error);
-void ts_trainer_free (TsTrainer *trainer);
+void ts_trainer_free (TsTrainer *t);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsTrainer, ts_trainer_free)
 
 /* Takes new steps up to and with `last`, but stops early once `seconds` have passed. An error in a
  * step starts "step N: " and becomes the run's failure; for a non-finite loss, gradient or update
  * it is TS_ERROR_NON_FINITE and names the operation that first made it. */
-bool ts_trainer_train (TsTrainer *trainer, int64_t last, double seconds, GCancellable *cancellable,
+bool ts_trainer_train (TsTrainer *t, int64_t last, double seconds, GCancellable *cancellable,
                        GError **error);
 
 /* Adds a checkpoint after the last step, so that the run goes on from there with no replay. */
-bool ts_trainer_checkpoint (TsTrainer *trainer, GCancellable *cancellable, GError **error);
+bool ts_trainer_checkpoint (TsTrainer *t, GCancellable *cancellable, GError **error);
 
 /* In the calls below, `step` is from 1 to one past the last that was taken. */
 
@@ -43,16 +43,16 @@ typedef enum {
   TS_INSPECT_STRICT = 1 << 1, /* with it, any non-finite value that is not deliberate is a fault */
 } TsInspectFlags;
 
-TsStep *ts_trainer_inspect (TsTrainer *trainer, int64_t step, TsInspectFlags flags,
+TsStep *ts_trainer_inspect (TsTrainer *t, int64_t step, TsInspectFlags flags,
                             GCancellable *cancellable, GError **error);
 
 /* Looks at no more than `limit` samples, spread over the data. */
-TsEvaluation *ts_trainer_evaluate (TsTrainer *trainer, int64_t step, int64_t limit,
+TsEvaluation *ts_trainer_evaluate (TsTrainer *t, int64_t step, int64_t limit,
                                    GCancellable *cancellable, GError **error);
 
 /* Host copies of the parameters and the other global tensors, before the update of `step`. */
-TsTensorMap *ts_trainer_dup_weights (TsTrainer *trainer, int64_t step, GCancellable *cancellable,
+TsTensorMap *ts_trainer_dup_weights (TsTrainer *t, int64_t step, GCancellable *cancellable,
                                      GError **error);
 
 /* Whether a replay has ever missed a logged loss, as after a change of machine. */
-bool ts_trainer_is_approximate (TsTrainer *trainer);
+bool ts_trainer_is_approximate (TsTrainer *t);

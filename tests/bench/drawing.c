@@ -28,7 +28,8 @@ time_chart (cairo_t *cr)
   g_autoptr (GTimer) timer = g_timer_new ();
   for (int i = 0; i < N_FRAMES; i++)
     ts_chart_draw (cr, &chart, WIDTH, HEIGHT);
-  printf ("chart of a million points: %.1f ms a frame\n", g_timer_elapsed (timer, NULL) * 1000 / N_FRAMES);
+  printf ("chart of a million points: %.1f ms a frame\n",
+          g_timer_elapsed (timer, NULL) * 1000 / N_FRAMES);
 }
 
 static void
@@ -40,20 +41,24 @@ time_graph (cairo_t *cr)
   g_autoptr (TsTracer) tracer = ts_tracer_new ();
   g_autoptr (TsTrace) trace = ts_tracer_finish (tracer, root->tensor, NULL, NULL);
   g_autoptr (GTimer) timer = g_timer_new ();
-  g_autoptr (TsDiagram) diagram = ts_diagram_new (trace, &(TsGraphOptions){ .unfold_all = true }, NULL, NULL);
+  g_autoptr (TsDiagram) diagram =
+      ts_diagram_new (trace, &(TsGraphOptions){ .unfold_all = true }, NULL, NULL);
   const double zooms[] = { 1, 0.4, HEIGHT / diagram->height };
 
-  printf ("graph of %u nodes: laid out in %.2f s\n", diagram->boxes->len, g_timer_elapsed (timer, NULL));
+  printf ("graph of %u nodes: laid out in %.2f s\n", diagram->boxes->len,
+          g_timer_elapsed (timer, NULL));
   for (size_t z = 0; z < G_N_ELEMENTS (zooms); z++) {
     g_timer_start (timer);
     for (int i = 0; i < N_FRAMES; i++) {
       cairo_identity_matrix (cr);
       cairo_translate (cr, WIDTH / 2.0, 0);
       cairo_scale (cr, zooms[z], zooms[z]);
-      cairo_translate (cr, -ts_diagram_get_box (diagram, 10 * i)->area.x, -ts_diagram_get_box (diagram, 10 * i)->area.y);
+      cairo_translate (cr, -ts_diagram_get_box (diagram, 10 * i)->area.x,
+                       -ts_diagram_get_box (diagram, 10 * i)->area.y);
       ts_diagram_draw (cr, diagram, &(TsGraphLook){ TS_COLOUR_BY_MEMORY, .selected = -1 });
     }
-    printf ("  at zoom %.3f: %.1f ms a frame\n", zooms[z], g_timer_elapsed (timer, NULL) * 1000 / N_FRAMES);
+    printf ("  at zoom %.3f: %.1f ms a frame\n", zooms[z],
+            g_timer_elapsed (timer, NULL) * 1000 / N_FRAMES);
   }
 }
 

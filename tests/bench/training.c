@@ -3,8 +3,8 @@
  *   OMP_NUM_THREADS=1 build-aux/headless build/tests/bench/bench-training MODEL DATA.npz STEPS
  *
  * DATA.npz holds x and y. Leave a core free for drawing. */
-#include "gui/harness.h"
 #include "training/training.h"
+#include "gui/harness.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,10 +18,12 @@ static double
 measure_command_line (void)
 {
   g_autofree char *x = g_strconcat (data, ":x", NULL), *y = g_strconcat (data, ":y", NULL);
-  const char *argv[] = { CLI, "train", model, "--x", x, "--y", y, "--steps", steps, "--device", "cpu", NULL };
+  const char *argv[] = { CLI, "train",   model, "--x",      x,     "--y",
+                         y,   "--steps", steps, "--device", "cpu", NULL };
   g_autofree char *printed = NULL;
 
-  g_assert_true (g_spawn_sync (NULL, (char **) argv, NULL, 0, NULL, NULL, &printed, NULL, NULL, NULL));
+  g_assert_true (
+      g_spawn_sync (NULL, (char **) argv, NULL, 0, NULL, NULL, &printed, NULL, NULL, NULL));
   g_assert_nonnull (strrchr (printed, '('));
   return g_ascii_strtod (strrchr (printed, '(') + 1, NULL);
 }
@@ -81,8 +83,8 @@ measure (Gui *gui)
     command_line = fmax (command_line, measure_command_line ());
     window = fmax (window, measure_window (gui, training));
   }
-  printf ("best of %d: command line %.0f steps/s, window %.0f steps/s (%.0f%%)\n", N_ROUNDS, command_line, window,
-          100 * window / command_line);
+  printf ("best of %d: command line %.0f steps/s, window %.0f steps/s (%.0f%%)\n", N_ROUNDS,
+          command_line, window, 100 * window / command_line);
   measure_rewinds (training);
 }
 

@@ -75,7 +75,8 @@ get_metric (Gui *gui, const char *run, const char *series, int64_t step)
   int64_t at;
   double value;
 
-  g_assert_true (ts_run_find_value (ts_training_find_run (training (gui), run), series, step, &at, &value));
+  g_assert_true (
+      ts_run_find_value (ts_training_find_run (training (gui), run), series, step, &at, &value));
   g_assert_cmpint (at, ==, step);
   return value;
 }
@@ -83,7 +84,8 @@ get_metric (Gui *gui, const char *run, const char *series, int64_t step)
 static TsArray *
 get_shown (Gui *gui, GType holder)
 {
-  gui_wait_until (gui_find (gui->window, holder) && gui_find (gui_find (gui->window, holder), TS_TYPE_TENSOR_VIEW));
+  gui_wait_until (gui_find (gui->window, holder)
+                  && gui_find (gui_find (gui->window, holder), TS_TYPE_TENSOR_VIEW));
   return ts_tensor_view_get_array (gui_find (gui_find (gui->window, holder), TS_TYPE_TENSOR_VIEW));
 }
 
@@ -145,20 +147,32 @@ test_train_save_reopen (Gui *gui)
 static void
 test_stepping (Gui *gui)
 {
-  static const char *const moves[]
-      = { "Forward: linear",  "Forward: relu",     "Forward: dropout", "Forward: linear",
-          "Forward: cross_entropy", "Backward: cross_entropy", "Backward: linear", "Backward: w2",
-          "Backward: dropout", "Backward: relu", "Backward: linear", "Backward: w1",
-          "Update: w1",       "Update: w2",        "Forward: linear" };
+  static const char *const moves[] = { "Forward: linear",
+                                       "Forward: relu",
+                                       "Forward: dropout",
+                                       "Forward: linear",
+                                       "Forward: cross_entropy",
+                                       "Backward: cross_entropy",
+                                       "Backward: linear",
+                                       "Backward: w2",
+                                       "Backward: dropout",
+                                       "Backward: relu",
+                                       "Backward: linear",
+                                       "Backward: w1",
+                                       "Update: w1",
+                                       "Update: w2",
+                                       "Forward: linear" };
 
   set_up (gui, model);
   for (size_t i = 0; i < G_N_ELEMENTS (moves); i++) {
     act (gui, "train-step-operation", NULL);
     wait_for_text (gui, moves[i]);
     if (i == 1)
-      g_assert_cmpfloat (read_first (get_shown (gui, TS_TYPE_NODE_PANEL)), ==, read_step (gui, "hidden"));
+      g_assert_cmpfloat (read_first (get_shown (gui, TS_TYPE_NODE_PANEL)), ==,
+                         read_step (gui, "hidden"));
     if (i == 7)
-      g_assert_cmpfloat (read_first (get_shown (gui, TS_TYPE_NODE_PANEL)), ==, read_step (gui, "w2.grad"));
+      g_assert_cmpfloat (read_first (get_shown (gui, TS_TYPE_NODE_PANEL)), ==,
+                         read_step (gui, "w2.grad"));
   }
   g_assert_nonnull (gui_find (gui->window, TS_TYPE_GRAPH_CANVAS));
   g_assert_cmpint (ts_training_get_position (training (gui)), ==, 2);
@@ -206,8 +220,10 @@ test_rewind_and_branch (Gui *gui)
   rewind_to (gui, 77);
   act (gui, "train-set", "lr=0.005");
   act (gui, "train-branch", NULL);
-  g_assert_cmpfloat (get_metric (gui, "run-1-2", TS_SERIES_LOSS, 77), ==, get_metric (gui, "run-1", TS_SERIES_LOSS, 77));
-  g_assert_cmpfloat (get_metric (gui, "run-1-2", TS_SERIES_LOSS, 78), !=, get_metric (gui, "run-1", TS_SERIES_LOSS, 78));
+  g_assert_cmpfloat (get_metric (gui, "run-1-2", TS_SERIES_LOSS, 77), ==,
+                     get_metric (gui, "run-1", TS_SERIES_LOSS, 77));
+  g_assert_cmpfloat (get_metric (gui, "run-1-2", TS_SERIES_LOSS, 78), !=,
+                     get_metric (gui, "run-1", TS_SERIES_LOSS, 78));
   g_assert_cmpfloat (get_metric (gui, "run-1", TS_SERIES_RATE, 200), ==, 0.02);
 
   act (gui, "train-tab", "runs");
@@ -235,14 +251,16 @@ test_rate_changed_while_playing (Gui *gui)
   g_action_group_activate_action (window, "train-set", g_variant_new_string ("lr=0.001"));
 
   TsRun *run = ts_training_get_run (training (gui));
-  gui_wait_until (ts_run_find_value (run, TS_SERIES_RATE, G_MAXINT64, NULL, &rate) && rate == 0.001);
+  gui_wait_until (ts_run_find_value (run, TS_SERIES_RATE, G_MAXINT64, NULL, &rate)
+                  && rate == 0.001);
   act (gui, "train-toggle", NULL);
 
   g_autoptr (GArray) changes = ts_run_dup_changes (run);
   int64_t step = g_array_index (changes, TsSettingsChange, 1).step;
   rewind_to (gui, step - 1);
   rewind_to (gui, step + 1);
-  g_assert_cmpfloat (read_step (gui, "loss"), ==, get_metric (gui, "run-1", TS_SERIES_LOSS, step + 1));
+  g_assert_cmpfloat (read_step (gui, "loss"), ==,
+                     get_metric (gui, "run-1", TS_SERIES_LOSS, step + 1));
   g_assert_false (ts_training_get_step (training (gui))->approximate);
 }
 
@@ -264,6 +282,18 @@ test_non_finite (Gui *gui)
   act (gui, "train-set", "lr=0.0001");
   act (gui, "train-branch", NULL);
   g_assert_true (isfinite (get_metric (gui, "run-1-1", TS_SERIES_LOSS, 200)));
+}
+
+static void
+test_non_finite_gradient (Gui *gui)
+{
+  set_up (gui, "w = param(zeros(4))\n"
+               "def forward(x):\n    inner = w * 2\n    return sqrt(inner) + x\n"
+               "def loss(output, y):\n    return output.mean()\n");
+  act (gui, "train-play", NULL);
+  wait_for_text (gui, "model.tscript:4:12: the gradient of sqrt made inf at [0]");
+  wait_for_text (gui, "inner.grad");
+  g_assert_true (isinf (read_first (get_shown (gui, TS_TYPE_NODE_PANEL))));
 }
 
 static void
@@ -316,7 +346,8 @@ test_table_without_code (Gui *gui)
 
   act (gui, "train-preset", "autoencoder");
   act (gui, "train-play", NULL);
-  g_assert_cmpfloat (get_metric (gui, "run-2", TS_SERIES_LOSS, 300), <, get_metric (gui, "run-2", TS_SERIES_LOSS, 1) / 2);
+  g_assert_cmpfloat (get_metric (gui, "run-2", TS_SERIES_LOSS, 300), <,
+                     get_metric (gui, "run-2", TS_SERIES_LOSS, 1) / 2);
   act (gui, "train-preset", "cnn");
   wait_for_text (gui, "a CNN needs pictures");
 }
@@ -329,9 +360,11 @@ test_examples (Gui *gui)
   for (size_t i = 0; i < G_N_ELEMENTS (names); i++) {
     double accuracy = 0;
 
-    g_action_group_activate_action (G_ACTION_GROUP (gui->window), "train-example", g_variant_new_string (names[i][0]));
+    g_action_group_activate_action (G_ACTION_GROUP (gui->window), "train-example",
+                                    g_variant_new_string (names[i][0]));
     gui_wait_until (ts_training_find_run (training (gui), names[i][1]));
-    gui_wait_until (ts_run_find_value (ts_training_get_run (training (gui)), TS_SERIES_TEST_ACCURACY, G_MAXINT64, NULL, &accuracy)
+    gui_wait_until (ts_run_find_value (ts_training_get_run (training (gui)),
+                                       TS_SERIES_TEST_ACCURACY, G_MAXINT64, NULL, &accuracy)
                     && accuracy > 0.75);
     act (gui, "train-pause", NULL);
   }
@@ -356,7 +389,8 @@ test_exports (Gui *gui)
     g_assert_nonnull (strstr (text, exports[i][2]));
   }
   act (gui, "train-import-log", gui_path ("log.csv"));
-  g_assert_cmpfloat (get_metric (gui, "log", TS_SERIES_LOSS, 9), ==, get_metric (gui, "run-1", TS_SERIES_LOSS, 9));
+  g_assert_cmpfloat (get_metric (gui, "log", TS_SERIES_LOSS, 9), ==,
+                     get_metric (gui, "run-1", TS_SERIES_LOSS, 9));
 
   act (gui, "train-export-weights", gui_path ("w.safetensors"));
   act (gui, "train-step-batch", NULL);
@@ -385,7 +419,8 @@ test_graph_of_a_variable (Gui *gui)
   act (gui, "graph-side", "gradient");
   wait_for_text (gui, "Call backward()");
   gui_run (gui, "total.backward()");
-  gui_wait_until (get_shown (gui, TS_TYPE_NODE_PANEL) && read_first (get_shown (gui, TS_TYPE_NODE_PANEL)) == 12);
+  gui_wait_until (get_shown (gui, TS_TYPE_NODE_PANEL)
+                  && read_first (get_shown (gui, TS_TYPE_NODE_PANEL)) == 12);
 
   act (gui, "graph-export", gui_path ("g.dot"));
   g_assert_true (g_file_get_contents (gui_path ("g.dot"), &dot, NULL, NULL));
@@ -401,6 +436,7 @@ main (int argc, char **argv)
   gui_add ("/gui/train/rewind-and-branch", test_rewind_and_branch);
   gui_add ("/gui/train/rate-changed-while-playing", test_rate_changed_while_playing);
   gui_add ("/gui/train/non-finite", test_non_finite);
+  gui_add ("/gui/train/non-finite-gradient", test_non_finite_gradient);
   gui_add ("/gui/train/mistake-in-the-model", test_mistake_in_the_model);
   gui_add ("/gui/train/failure-after-some-steps", test_failure_after_some_steps);
   gui_add ("/gui/train/table-without-code", test_table_without_code);

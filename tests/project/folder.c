@@ -5,11 +5,11 @@
 const char *
 in_folder (const char *name)
 {
-  g_autofree char *path = g_build_filename (g_get_user_data_dir (), name, NULL);
+  const char *path = scratch_path (name);
   g_autofree char *folder = g_path_get_dirname (path);
 
   g_mkdir_with_parents (folder, 0755);
-  return g_intern_string (path);
+  return path;
 }
 
 TsProject *

@@ -1,6 +1,7 @@
-/* Files in a test's own folder, which GLib removes afterwards. */
+/* Files in a test's own folder. */
 #pragma once
 
+#include "formats/fixtures.h"
 #include "train/fixture.h"
 
 /* Lends the path of a file in the folder. */

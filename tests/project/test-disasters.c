@@ -316,8 +316,8 @@ test_crafted (void)
     "UPDATE runs SET script = x'ff'",
     "UPDATE settings SET value = '0' WHERE key = 'batch'",
     "DELETE FROM run_data",
-    "DROP TABLE tensors; CREATE VIEW tensors AS WITH RECURSIVE t (shelf, name, array) AS "
-    "(SELECT '', '', 1 UNION ALL SELECT * FROM t) SELECT * FROM t",
+    ("DROP TABLE tensors; CREATE VIEW tensors AS WITH RECURSIVE t (shelf, name, array) AS "
+     "(SELECT '', '', 1 UNION ALL SELECT * FROM t) SELECT * FROM t"),
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (changes); i++) {
@@ -338,7 +338,7 @@ main (int argc, char **argv)
   if (argc == 4 && g_str_equal (argv[1], "--save"))
     save_for_ever (argv[2], argv[3]);
 
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  fixtures_init (&argc, &argv);
   g_test_add_func ("/disasters/killed/training", test_killed_while_training);
   g_test_add_func ("/disasters/killed/saving", test_killed_while_saving);
   g_test_add_func ("/disasters/full-disk", test_full_disk);

@@ -321,7 +321,8 @@ test_huge_tensor (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  fixtures_init (&argc, &argv);
+  g_setenv ("XDG_RUNTIME_DIR", g_getenv ("XDG_CACHE_HOME"), TRUE);
   g_test_add_func ("/project/dtypes", test_every_dtype);
   g_test_add_func ("/project/tensors", test_tensors);
   g_test_add_func ("/project/rename-delete-undo", test_rename_delete_undo);

@@ -11,7 +11,7 @@ extern const char restless_model[];
 TsTensor *evaluate_tensor (const char *text);
 
 /* From the scripts of x and y. */
-TsDataset *make_data (const char *x, const char *y, double split);
+TsDataset *make_data (const char *x_text, const char *y_text, double split);
 
 /* 50 samples of 4 features, in 3 classes that the features decide. */
 TsDataset *make_blobs (double split);
@@ -21,7 +21,7 @@ TsSettings parse_settings (const char *changes);
 void change_settings (TsRun *run, const char *changes);
 
 /* Takes the data. */
-TsRun *make_run (const char *script, TsDataset *data, const char *settings);
+TsRun *make_run (const char *script, TsDataset *data, const char *changes);
 TsTrainer *make_trainer (TsRun *run, bool diagnostics);
 void train_until (TsTrainer *trainer, int64_t last);
 

@@ -3,7 +3,7 @@ training_fixture = files('fixture.c')
 foreach name : ['training', 'replay', 'faults', 'presets', 'logs']
   test_programs += {
     'name': 'train-' + name,
-    'sources': [files('test-' + name + '.c'), training_fixture],
+    'sources': [files('test-' + name + '.c'), training_fixture, format_fixtures],
     'suite': 'engine',
   }
 endforeach

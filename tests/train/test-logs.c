@@ -1,14 +1,11 @@
 /* Logs out to CSV and in from it. */
+#include "formats/fixtures.h"
 #include "train/fixture.h"
 
 static TsRun *
 import_text (const char *text, GError **error)
 {
-  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), "other.csv", NULL);
-
-  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
-  g_assert_true (g_file_set_contents (path, text, -1, NULL));
-  return ts_run_import_log (path, error);
+  return ts_run_import_log (write_file ("other.csv", text, strlen (text)), error);
 }
 
 static void
@@ -79,7 +76,7 @@ test_headings_stay_text (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  fixtures_init (&argc, &argv);
   g_test_add_func ("/logs/round-trip", test_round_trip);
   g_test_add_func ("/logs/other", test_other_logs);
   g_test_add_func ("/logs/bad", test_bad_logs);

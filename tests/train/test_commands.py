@@ -19,7 +19,7 @@ CLI = Path(os.environ["TENSORSCOPE_CLI"]).resolve()
 MODEL = """\
 layers = [param(randn(6, 4) * 0.5), param(randn(3, 6) * 0.5)]
 def forward(x):
-    hidden = x.linear(layers[0]).gelu() + iota(6) * 0.01
+    hidden = x.linear(layers[0]).gelu() + iota(6) * max(0.01, 0)
     return linear(hidden, layers[1])
 def loss(output, y):
     return cross_entropy(output, y)
@@ -142,8 +142,8 @@ class Commands(unittest.TestCase):
     def export_to_pytorch(self):
         self.cli(f"train m.tscript {DATA} --steps 0 --save-weights start.npz")
         self.cli(
-            f"train m.tscript {DATA} --project p.tscope --steps 10 --batch 16 --split 0.2 --lr 0.05 "
-            "--schedule cosine --horizon 30 --warmup 3 --clip 0.5 --weight-decay 0.01 --seed 0"
+            f"train m.tscript {DATA} --project p.tscope --steps 10 --batch 16 --split 0.2 "
+            "--lr 0.05 --schedule cosine --horizon 30 --warmup 3 --clip 0.5 --weight-decay 0.01"
         )
         self.cli(
             "train --project p.tscope --resume run-1 --steps 25 --optimizer sgd --momentum 0.8 "

@@ -53,3 +53,6 @@ TsGraphOptions ts_graph_page_get_options (TsGraphPage *self);
 void ts_graph_page_set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step);
 void ts_graph_page_say (TsGraphPage *self, const char *title, const char *description);
 void ts_graph_page_follow_move (TsGraphPage *self);
+
+/* graph-export.c: the action takes a path, or just an extension to ask for one. */
+void ts_graph_page_export (GSimpleAction *action, GVariant *parameter, gpointer self);

@@ -26,6 +26,7 @@ struct _TsNodePanel {
   TsTrace *trace;
   TsStep *step;
   int vertex;
+  int receiver; /* the vertex whose gradient is shown */
   TsPhase side;
   guint resize_idle;
   int width;
@@ -68,7 +69,8 @@ explain_absence (TsNodePanel *self, const TsVertex *v)
 static void
 show_tensor (TsNodePanel *self)
 {
-  const TsVertex *v = &self->trace->vertices[self->vertex];
+  int vertex = self->side == TS_PHASE_BACKWARD ? self->receiver : self->vertex;
+  const TsVertex *v = &self->trace->vertices[vertex];
   TsTensor *tensor = self->reached[self->side] ? get_tensor (self, v) : NULL;
   g_autofree char *title = dup_title (self, v);
   const TsFault *fault = self->step ? &self->step->fault : NULL;
@@ -80,7 +82,7 @@ show_tensor (TsNodePanel *self)
   }
   ts_tensor_view_set_tensor (self->view, tensor, title);
   if (fault && fault->message && fault->phase == self->side && fault->rank == tensor->rank
-      && self->vertex == (self->side == TS_PHASE_BACKWARD ? fault->receiver : fault->vertex))
+      && vertex == (self->side == TS_PHASE_BACKWARD ? fault->receiver : fault->vertex))
     ts_tensor_view_reveal (self->view, (TsInts){ fault->cell, fault->rank });
 }
 
@@ -149,8 +151,7 @@ ts_node_panel_show (TsNodePanel *self, const TsNodeChoice *choice, bool follows)
                                     || self->vertex <= move->vertex;
   self->reached[TS_PHASE_BACKWARD] =
       !move || move->phase > TS_PHASE_BACKWARD
-      || (move->phase == TS_PHASE_BACKWARD && self->vertex >= move->vertex)
-      || (self->step->fault.message && self->step->fault.receiver == self->vertex);
+      || (move->phase == TS_PHASE_BACKWARD && self->vertex >= move->vertex);
   self->reached[TS_PHASE_UPDATE] =
       !move || (move->phase == TS_PHASE_UPDATE && self->vertex <= move->vertex);
 
@@ -164,9 +165,11 @@ ts_node_panel_show (TsNodePanel *self, const TsNodeChoice *choice, bool follows)
 
   /* A bad gradient is seen where it arrives, beside the line of the operation that sent it. */
   const TsFault *fault = self->step ? &self->step->fault : NULL;
-  if (follows && move && move->phase == TS_PHASE_BACKWARD && fault->message
-      && fault->phase == move->phase && fault->vertex == self->vertex && fault->receiver >= 0)
-    self->vertex = fault->receiver;
+  bool is_at_fault = fault && fault->message && fault->phase == TS_PHASE_BACKWARD && move
+                     && move->phase == fault->phase && move->vertex == fault->vertex;
+  self->receiver = is_at_fault && self->vertex == fault->vertex && fault->receiver >= 0
+                       ? fault->receiver
+                       : self->vertex;
   show_tensor (self);
 }
 

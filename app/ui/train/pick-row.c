@@ -168,13 +168,13 @@ on_activate (TsPickRow *self, guint position)
 {
   g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (self->matches), position);
   const TsPick *picks = ts_training_get_recipe (self->training)->picks;
-  const TsPick *like = self->part >= TS_DATA_TEST_X ? &picks[self->part - TS_DATA_TEST_X] : NULL;
+  bool is_test = self->part >= TS_DATA_TEST_X;
+  const TsPick *like = &picks[is_test ? self->part - TS_DATA_TEST_X : !self->part];
 
   gtk_menu_button_popdown (self->tensor_button);
-  if (!like && ts_entry_is_table (entry) && picks[!self->part].entry == entry
-      && !picks[!self->part].columns)
+  if (!is_test && ts_entry_is_table (entry) && like->entry == entry && !like->columns)
     ts_training_split_table (self->training, entry);
-  else if (like && like->columns && ts_entry_is_table (entry)
+  else if (is_test && like->columns && ts_entry_is_table (entry)
            && ts_entry_get_shape (entry).v[1] == ts_entry_get_shape (like->entry).v[1])
     ts_training_set_pick (self->training, self->part, (TsPick){ entry, like->columns });
   else

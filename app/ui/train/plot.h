@@ -17,4 +17,4 @@ typedef TsChartFrame (*TsPlotFunc) (TsPlot *plot, cairo_t *cr, int width, int he
                                     gpointer data);
 
 /* `shared` and `data` must outlive the plot. */
-void ts_plot_set_up (TsPlot *self, TsChart *shared, TsPlotFunc draw, gpointer data);
+void ts_plot_set_up (TsPlot *self, TsChart *shared, TsPlotFunc func, gpointer data);

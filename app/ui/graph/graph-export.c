@@ -1,0 +1,73 @@
+/* Writing the graph on show to a file. */
+#include "render/graph/export.h"
+#include "ui/dialogs.h"
+#include "ui/graph/graph-page-private.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+  TsGraphPage *self;
+  TsTrace *trace;
+  TsGraphOptions options;
+  TsColourBy colour_by;
+  char *path;
+} ExportJob;
+
+static bool export(gpointer data, const TsMonitor *monitor, GError **error)
+{
+  ExportJob *job = data;
+
+  return ts_graph_export (job->trace, &job->options, job->colour_by, job->path,
+                          monitor->cancellable, error);
+}
+
+static void
+end_export (gpointer data, const GError *error)
+{
+  ExportJob *job = data;
+
+  ts_document_report (job->self->document, error);
+  if (!error)
+    ts_document_toast (job->self->document, "%s", _("Graph exported"));
+}
+
+static void
+free_export (gpointer data)
+{
+  ExportJob *job = data;
+
+  ts_trace_unref (job->trace);
+  g_strfreev ((char **) job->options.toggled);
+  g_free (job->path);
+  g_free (job);
+}
+
+static void
+start_export (GtkWidget *page, const char *const *paths, gpointer unused)
+{
+  static const TsJobKind kind = { TS_LANE_FILES, export, end_export, free_export };
+  TsGraphPage *self = TS_GRAPH_PAGE (page);
+
+  if (!self->trace)
+    return;
+
+  ExportJob job = { self, ts_trace_ref (self->trace), ts_graph_page_get_options (self),
+                    self->look.colour_by, g_strdup (paths[0]) };
+  ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, g_memdup2 (&job, sizeof job),
+                 _("Exporting the graph"), NULL);
+}
+
+void
+ts_graph_page_export (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  const char *text = g_variant_get_string (parameter, NULL);
+  g_autofree char *name = g_strconcat ("graph.", text, NULL);
+
+  if (strchr (text, '.'))
+    start_export (self, &text, NULL);
+  else
+    ts_choose_files (self,
+                     &(TsChooser){ TS_CHOOSE_SAVE,
+                                   _("Export Graph"), name, text, (const char *[]){ text, NULL } },
+                                   start_export, NULL, NULL);
+}
