@@ -128,9 +128,9 @@ run_block (const Job *job, T (*slots)[BLOCK], const T **values, const bool *cons
     T *out = slots[step->slot];
 
     if (step->instruction == TS_I_INPUT) {
-      T *data = constant[i] ? out : find_in_place (c, &c->operands[o[0]], position, n);
+      T *data = constant[i] ? NULL : find_in_place (c, &c->operands[o[0]], position, n);
 
-      if (!data)
+      if (!data && !constant[i])
         exchange (c, &c->operands[o[0]], position, out, n, false);
       inputs[o[0]] = out = data ? data : out;
     } else if (step->instruction == TS_I_INDEX) {
