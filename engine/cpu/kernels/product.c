@@ -124,7 +124,7 @@ KERNEL (product) (const TsProductCommand *c, GError **error)
   Job job = { c, c->out->shape[2], c->out->shape[3], c->a->shape[3] };
   int64_t batches = c->out->shape[0] * c->out->shape[1];
 
-  job.by_library = T_DTYPE == TS_FLOAT32 && MIN (MIN (job.m, job.n), job.k) >= LIBRARY_FROM;
+  job.by_library = sizeof (T) == sizeof (float) && MIN (MIN (job.m, job.n), job.k) >= LIBRARY_FROM;
 
   int64_t down = ts_ceil_div (job.m, job.by_library ? 1024 : TILE_ROWS);
   int64_t across = ts_ceil_div (job.n, job.by_library ? 1024 : TILE_COLUMNS);

@@ -46,7 +46,11 @@ fill_task (void *data, int64_t task)
 #else
       int64_t bits = (int64_t) (((uint64_t) words[2 * k + 1][i] << 32 | words[2 * k][i]) >> 1);
 
-      values[i * 2 + k] = T_DTYPE == TS_INT64 ? (T) bits : (T) ((double) (bits >> 10) * 0x1p-53);
+#ifdef FOR_INT64
+      values[i * 2 + k] = bits;
+#else
+      values[i * 2 + k] = (double) (bits >> 10) * 0x1p-53;
+#endif
 #endif
     }
 #ifndef FOR_INT64

@@ -89,6 +89,7 @@ reduce_piece (void *data, int64_t task)
   int64_t offset = (outer * c->length + first) * c->inner + column, positions[COLUMNS];
   T buffer[ROW_PIECE] ALIGNED, totals[COLUMNS] ALIGNED;
 
+  g_assert (n > 0 && c->inner > 0 && (c->inner > 1 || width == 1));
   if (c->inner == 1) {
     Partial result = reduce_run (c->reduction, load (c, offset, n, buffer), n);
 
