@@ -107,7 +107,7 @@ find_break (TsTraining *self, int after, bool at_breakpoints)
 {
   const TsFault *fault = self->step ? &self->step->fault : NULL;
 
-  for (int i = after + 1; self->moves && i < (int) self->moves->len; i++) {
+  for (int i = after + 1; fault && self->moves && i < (int) self->moves->len; i++) {
     const TsMove *move = &g_array_index (self->moves, TsMove, i);
     const TsVertex *v = &self->step->trace->vertices[move->vertex];
     bool is_fault = fault->message && move->phase == fault->phase
@@ -405,7 +405,7 @@ ts_training_get_move (TsTraining *self, int *number, int *count)
     *number = self->move + 1;
   if (count)
     *count = self->moves ? (int) self->moves->len : 0;
-  return self->move >= 0 ? &g_array_index (self->moves, TsMove, self->move) : NULL;
+  return self->moves && self->move >= 0 ? &g_array_index (self->moves, TsMove, self->move) : NULL;
 }
 
 TsEvaluation *

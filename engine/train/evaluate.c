@@ -295,8 +295,12 @@ place_points (TsTrainer *t, TsEvaluation *evaluation)
   ts_copy_ (s, ts_select (s, points, 1, 2), ts_reshape (s, y, TS_INTS (-1)));
 
   for (int64_t axis = 0; axis < 2 && !ts_scope_failed (s); axis++) {
+    TsTensor *column = ts_select (s, x, 1, axis);
     TsSurvey survey;
-    ts_survey_tensor (ts_select (s, x, 1, axis), &survey, NULL);
+
+    if (!column || !ts_survey_tensor (column, &survey, NULL))
+      return;
+
     double margin = survey.max > survey.min ? (survey.max - survey.min) * 0.08 : 1;
     evaluation->bounds[2 * axis] = survey.min - margin;
     evaluation->bounds[2 * axis + 1] = survey.max + margin;

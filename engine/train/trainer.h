@@ -36,14 +36,14 @@ bool ts_trainer_train (TsTrainer *t, int64_t last, double seconds, GCancellable 
 /* Adds a checkpoint after the last step, so that the run goes on from there with no replay. */
 bool ts_trainer_checkpoint (TsTrainer *t, GCancellable *cancellable, GError **error);
 
-/* In the calls below, `step` is from 1 to one past the last that was taken. */
+/* In the calls below, the step is from 1 to one past the last that was taken. */
 
 typedef enum {
   TS_INSPECT_TRACE = 1 << 0,  /* the graph, and any fault in loss, gradients or update */
   TS_INSPECT_STRICT = 1 << 1, /* with it, any non-finite value that is not deliberate is a fault */
 } TsInspectFlags;
 
-TsStep *ts_trainer_inspect (TsTrainer *t, int64_t step, TsInspectFlags flags,
+TsStep *ts_trainer_inspect (TsTrainer *t, int64_t number, TsInspectFlags flags,
                             GCancellable *cancellable, GError **error);
 
 /* Looks at no more than `limit` samples, spread over the data. */

@@ -155,7 +155,8 @@ class Commands(unittest.TestCase):
     def test_export_is_python(self):
         program = self.export_to_pytorch()
         self.assertIn(MODEL, program)
-        self.assertLessEqual({"linear", "gelu", "iota"}, set(compile(program, "", "exec").co_names))
+        self.assertLessEqual({"linear", "max", "iota"}, set(compile(program, "", "exec").co_names))
+        self.assertIn('\n_operation("gelu")\n', program)
 
     @unittest.skipUnless(importlib.util.find_spec("torch"), "PyTorch is not installed")
     def test_export_gives_the_same_losses(self):

@@ -168,10 +168,19 @@ on_changed (TsModelPanel *self)
     g_signal_emit_by_name (self, "error-shown");
 }
 
+/* The widget can outlive the document, and the timer must not. */
+static void
+stop_checking (TsModelPanel *self)
+{
+  g_clear_handle_id (&self->check_timer, g_source_remove);
+}
+
 void
 ts_model_panel_attach (TsModelPanel *self, TsTraining *training)
 {
   self->training = training;
+  g_signal_connect_object (ts_training_get_document (training), "closing",
+                           G_CALLBACK (stop_checking), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "recipe-changed", G_CALLBACK (on_recipe_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);

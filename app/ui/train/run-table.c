@@ -251,10 +251,17 @@ on_changed (TsRunTable *self)
     fill_results (self);
 }
 
+static void
+stop_rebuilding (TsRunTable *self)
+{
+  g_clear_handle_id (&self->rebuild_idle, g_source_remove);
+}
+
 void
 ts_run_table_attach (TsRunTable *self, TsTraining *training)
 {
   self->training = training;
+  g_signal_connect (self, "unmap", G_CALLBACK (stop_rebuilding), NULL);
   g_signal_connect_object (training, "runs-changed", G_CALLBACK (invalidate), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
@@ -264,7 +271,7 @@ ts_run_table_attach (TsRunTable *self, TsTraining *training)
 static void
 ts_run_table_dispose (GObject *object)
 {
-  g_clear_handle_id (&TS_RUN_TABLE (object)->rebuild_idle, g_source_remove);
+  stop_rebuilding (TS_RUN_TABLE (object));
   G_OBJECT_CLASS (ts_run_table_parent_class)->dispose (object);
 }
 
