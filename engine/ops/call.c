@@ -259,7 +259,7 @@ run (TsScope *s, const TsOp *op, const TsSignature *signature, TsArg *args)
 
   g_autoptr (TsValue) result = ts_scope_failed (s) ? NULL : op->call (s, args);
   s->device = device;
-  if (ts_scope_failed (s))
+  if (!result || ts_scope_failed (s))
     return NULL;
   if (op->is_in_place)
     return ts_value_new_tensor (ts_store_result (s, target, result->tensor));

@@ -121,7 +121,7 @@ ts_gather (TsScope *s, TsTensor *x, int64_t dim, TsTensor *index)
 static TsTensor *
 scatter (TsScope *s, TsTensor *x, int64_t dim, TsTensor *index, TsTensor *source, bool add)
 {
-  if (!ts_need_same_dtype (s, x, source && source->is_number ? NULL : source))
+  if (!source || !ts_need_same_dtype (s, x, source->is_number ? NULL : source))
     return NULL;
   if (x->rank == 0 || index->rank == 0)
     return ts_reshape (s,

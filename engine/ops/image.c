@@ -129,7 +129,7 @@ ts_to_image (TsScope *s, TsTensor *x, double low, double high, bool normalize, i
   ts_need_rank (s, x, "the input", 1, 4);
   while (x && x->rank < 4)
     x = ts_unsqueeze (s, x, 0);
-  if (ts_scope_failed (s))
+  if (!x || ts_scope_failed (s))
     return NULL;
 
   int64_t count = x->shape[0], height = x->shape[2], width = x->shape[3];
