@@ -1,9 +1,10 @@
-/* A TsWindow, but for the batch. Constants turn its many divisions into multiplications. */
+/* A TsWindow, but for the batch. Constants turn its many divisions into multiplications.
+ * The vectors are not const, since the validation layer miscompiles constant operations on them. */
 #define TRIPLE(name, a, b, c)                                                                      \
   layout (constant_id = a) const int name##_0 = 1;                                                 \
   layout (constant_id = b) const int name##_1 = 1;                                                 \
   layout (constant_id = c) const int name##_2 = 1;                                                 \
-  const ivec3 name = ivec3 (name##_0, name##_1, name##_2);
+  ivec3 name = ivec3 (name##_0, name##_1, name##_2);
 
 layout (constant_id = 20) const int IN_CHANNELS = 1;
 layout (constant_id = 21) const int OUT_CHANNELS = 1;
