@@ -8,7 +8,8 @@
 #define TILE_COLUMNS 256
 #define ENOUGH_TILES 4
 
-/* oneDNN is ahead once all three sizes reach this; below, its packing costs more than it gains. */
+/* Products this large in all three sizes go to oneDNN, which tunes its blocking to the processor.
+ */
 #define LIBRARY_FROM 512
 
 typedef struct {
