@@ -17,14 +17,23 @@ G_DEFINE_FINAL_TYPE (TsApplication, ts_application, ADW_TYPE_APPLICATION)
 static const struct {
   const char *action, *keys[3];
 } shortcuts[] = {
-  { "app.new-window", { "<Control>n" } }, { "app.preferences", { "<Control>comma" } },
-  { "app.quit", { "<Control>q" } },       { "window.close", { "<Control>w" } },
-  { "win.open", { "<Control>o" } },       { "win.open-folder", { "<Control><Shift>o" } },
-  { "win.save", { "<Control>s" } },       { "win.save-as", { "<Control><Shift>s" } },
-  { "win.page::explore", { "<Alt>1" } },  { "win.page::graph", { "<Alt>2" } },
-  { "win.page::train", { "<Alt>3" } },    { "win.sidebar", { "F9" } },
-  { "win.search", { "<Control>f" } },     { "win.focus-console", { "<Control>l" } },
-  { "win.operations", { "F1" } },         { "win.tensor-compare::", { "<Control>d" } },
+  { "app.new-window", { "<Control>n" } },
+  { "app.preferences", { "<Control>comma" } },
+  { "app.quit", { "<Control>q" } },
+  { "window.close", { "<Control>w" } },
+  { "win.open", { "<Control>o" } },
+  { "win.open-folder", { "<Control><Shift>o" } },
+  { "win.save", { "<Control>s" } },
+  { "win.save-as", { "<Control><Shift>s" } },
+  { "win.page::explore", { "<Alt>1" } },
+  { "win.page::graph", { "<Alt>2" } },
+  { "win.page::train", { "<Alt>3" } },
+  { "win.sidebar", { "F9" } },
+  { "win.search", { "<Control>f" } },
+  { "win.focus-console", { "<Control>l" } },
+  { "win.operations", { "F1" } },
+  { "win.tensor-compare::", { "<Control>d" } },
+  { "win.show-help-overlay", { "<Control>question" } },
 };
 
 TsApplication *

@@ -13,7 +13,7 @@
 struct _TsExplorePage {
   AdwBin parent;
   GtkStack *stack;
-  GtkWidget *welcome, *nothing;
+  GtkWidget *blank, *welcome, *nothing;
   TsTensorView *view;
   TsCompareView *comparison;
 
@@ -24,6 +24,7 @@ struct _TsExplorePage {
   char *compared[2];       /* ids, or NULL */
   GObject *compared_as[2]; /* the entries, or the sources' first ones, that are being compared */
   char *selected_id;
+  bool is_opening;
 };
 
 G_DEFINE_FINAL_TYPE (TsExplorePage, ts_explore_page, ADW_TYPE_BIN)
@@ -179,7 +180,9 @@ show_selected (TsExplorePage *self)
     remember_view (self);
     g_clear_object (&self->shown);
     ts_tensor_view_set_array (self->view, NULL, "");
-    gtk_stack_set_visible_child (self->stack, is_empty ? self->welcome : self->nothing);
+    gtk_stack_set_visible_child (self->stack, self->is_opening ? self->blank
+                                              : is_empty       ? self->welcome
+                                                               : self->nothing);
   }
 }
 
@@ -247,6 +250,14 @@ on_entries_changed (TsExplorePage *self)
   if (self->compared[0])
     update_comparison (self);
   else if (!ts_document_get_selected (self->document))
+    show_selected (self);
+}
+
+void
+ts_explore_page_set_opening (TsExplorePage *self, bool is_opening)
+{
+  self->is_opening = is_opening;
+  if (!self->compared[0] && !ts_document_get_selected (self->document))
     show_selected (self);
 }
 
@@ -350,6 +361,7 @@ ts_explore_page_class_init (TsExplorePageClass *klass)
   g_type_ensure (TS_TYPE_COMPARE_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/explore-page.ui");
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, stack);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, blank);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, welcome);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, nothing);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, view);

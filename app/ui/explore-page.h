@@ -17,5 +17,8 @@ void ts_explore_page_compare (TsExplorePage *self, const char *a, const char *b)
 /* Leaves a comparison for the selected tensor. */
 void ts_explore_page_show_selected (TsExplorePage *self);
 
+/* While a file is on its way the page stays blank. Laying out the welcome page would delay it. */
+void ts_explore_page_set_opening (TsExplorePage *self, bool is_opening);
+
 /* The actions of the group "view" or "compare". */
 GActionGroup *ts_explore_page_get_actions (TsExplorePage *self, const char *group);

@@ -180,15 +180,24 @@ hide_completion (GtkSourceView *view)
     gtk_source_completion_hide (gtk_source_view_get_completion (view));
 }
 
+/* Reading the grammar would hold up the window's first picture, so it waits for some text. */
+static void
+load_language (GtkSourceBuffer *buffer)
+{
+  if (gtk_source_buffer_get_language (buffer) == NULL
+      && gtk_text_buffer_get_char_count (GTK_TEXT_BUFFER (buffer)) > 0)
+    gtk_source_buffer_set_language (buffer,
+                                    gtk_source_language_manager_get_language (
+                                        gtk_source_language_manager_get_default (), "python3"));
+}
+
 void
 ts_script_view_set_up (GtkSourceView *view)
 {
   GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)));
   g_autoptr (GtkSourceCompletionProvider) provider = g_object_new (TS_TYPE_NAME_PROVIDER, NULL);
 
-  gtk_source_buffer_set_language (
-      buffer, gtk_source_language_manager_get_language (gtk_source_language_manager_get_default (),
-                                                        "python3"));
+  g_signal_connect (buffer, "changed", G_CALLBACK (load_language), NULL);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (apply_scheme), buffer, G_CONNECT_SWAPPED);
   apply_scheme (buffer);

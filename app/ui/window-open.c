@@ -29,14 +29,23 @@ has_extension (const char *path, const char *extension)
 }
 
 static void
+update_opening (TsWindow *self)
+{
+  if (!self->is_closing)
+    ts_explore_page_set_opening (self->explore, self->n_opening > 0 || self->awaits_project);
+}
+
+static void
 free_batch (gpointer data)
 {
   Batch *batch = data;
 
   if (--batch->n_pending > 0)
     return;
-  if (batch->window)
+  if (batch->window) {
     batch->window->n_opening--;
+    update_opening (batch->window);
+  }
   g_clear_object (&batch->window);
   g_strfreev (batch->locations);
   g_ptr_array_unref (batch->sources);
@@ -240,6 +249,7 @@ open_project (TsWindow *self, const char *path, TsOpenMode mode)
   if (!window) {
     window = is_blank (self) ? self : ts_window_find_blank (application);
     window->awaits_project = true;
+    update_opening (window);
     ts_document_load (window->document, path, mode);
   }
   gtk_window_present (GTK_WINDOW (window));
@@ -251,6 +261,7 @@ on_loaded (TsWindow *self)
   g_autofree char *path = ts_document_dup_path (self->document);
 
   self->awaits_project = false;
+  update_opening (self);
   if (path)
     ts_recent_add (path);
   start_waiting_batches (self);
@@ -277,6 +288,7 @@ ts_window_open (TsWindow *self, const char *const *locations, TsPairMode mode)
                     g_ptr_array_new_with_free_func (g_free),
                     1 };
   self->n_opening++;
+  update_opening (self);
   g_ptr_array_add (self->waiting, batch);
   start_waiting_batches (self);
 }

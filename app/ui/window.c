@@ -249,6 +249,17 @@ on_operations (GSimpleAction *action, GVariant *parameter, gpointer self)
   gtk_window_present (list);
 }
 
+/* Built on demand: GtkApplication would build it with every window, before the first picture. */
+static void
+on_shortcuts (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (TS_RESOURCES "/shortcuts.ui");
+  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "help_overlay"));
+
+  g_object_set (window, "transient-for", self, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+  gtk_window_present (window);
+}
+
 static void
 on_dismiss (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
@@ -401,13 +412,10 @@ static void
 ts_window_init (TsWindow *self)
 {
   static const GActionEntry actions[] = {
-    { "page", NULL, "s", "'explore'", on_page },
-    { "device", NULL, "s", "'cpu'", on_device },
-    { "sidebar", NULL, NULL, "false", on_sidebar },
-    { "search", on_search },
-    { "focus-console", on_focus_console },
-    { "operations", on_operations },
-    { "dismiss", on_dismiss },
+    { "page", NULL, "s", "'explore'", on_page },    { "device", NULL, "s", "'cpu'", on_device },
+    { "sidebar", NULL, NULL, "false", on_sidebar }, { "search", on_search },
+    { "focus-console", on_focus_console },          { "operations", on_operations },
+    { "show-help-overlay", on_shortcuts },          { "dismiss", on_dismiss },
   };
   int width, height;
 

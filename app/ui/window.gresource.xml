@@ -12,7 +12,7 @@
     <file>sidebar.ui</file>
     <file>welcome-page.ui</file>
     <file>window.ui</file>
-    <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
+    <file>shortcuts.ui</file>
     <file>style.css</file>
     <file>tours/convolution.tscript</file>
     <file>tours/simulation.tscript</file>

@@ -1,8 +1,9 @@
 """Times opening, measuring and moving about in large arrays. It needs NumPy and a display.
 
-    build-aux/headless python3 tests/bench/viewer.py FOLDER [--large]
+    build-aux/headless python3 tests/bench/viewer.py FOLDER [PART...]
 
-The files are made in FOLDER if they are not there: 2 GiB, and with --large 10 GiB more.
+The parts are statistics, square and frames, which are the default, and large. Their files are made
+in FOLDER if they are not there: 2 GiB, and for large 10 GiB more.
 """
 
 import argparse
@@ -19,7 +20,8 @@ from pathlib import Path
 import numpy as np
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
-RUNS = 3
+RUNS = 5
+SHAPES = {"square": (16384, 16384), "frames": (64, 2048, 2048), "large": (52224, 52224)}
 
 
 def make_file(path, shape):
@@ -91,14 +93,12 @@ def measure_window(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--large", action="store_true", help="also open a file of 10 GiB")
+    parser.add_argument("parts", nargs="*", default=["statistics", "square", "frames"])
     options = parser.parse_args()
-    square = make_file(options.folder / "square.npy", (16384, 16384))
-    measure_statistics(square)
-    measure_window(square)
-    measure_window(make_file(options.folder / "frames.npy", (64, 2048, 2048)))
-    if options.large:
-        measure_window(make_file(options.folder / "large.npy", (52224, 52224)))
+    for part in options.parts:
+        name = "square" if part == "statistics" else part
+        path = make_file(options.folder / f"{name}.npy", SHAPES[name])
+        (measure_statistics if part == "statistics" else measure_window)(path)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 #include "ui/view/worker.h"
 
 #include <stdatomic.h>
+#include <sys/resource.h>
+
+#define NICENESS 8
 
 typedef struct TsErrand {
   TsWorker *worker; /* NULL once it is cancelled */
@@ -28,15 +31,20 @@ note_progress (double fraction, gpointer data)
   ((Errand *) data)->fraction = (float) fraction;
 }
 
-static void
-run_errand (GTask *task, gpointer source, gpointer data, GCancellable *unused)
+/* It gives way to the main loop, which matters when a scan takes every core. A thread cannot take
+ * its priority back, so it is not one of GTask's pool. */
+static gpointer
+run_errand (gpointer data)
 {
-  Errand *errand = data;
+  g_autoptr (GTask) task = data;
+  Errand *errand = g_task_get_task_data (task);
 
+  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, 0) + NICENESS);
   if (!g_cancellable_is_cancelled (errand->cancellable))
     errand->work->work (errand->job, &(TsMonitor){ errand->cancellable, note_progress, errand },
                         &errand->error);
   g_task_return_boolean (task, TRUE);
+  return NULL;
 }
 
 static void launch (Errand *errand);
@@ -60,12 +68,12 @@ on_errand_done (GObject *source, GAsyncResult *result, gpointer data)
 static void
 launch (Errand *errand)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_errand_done, errand);
+  GTask *task = g_task_new (NULL, NULL, on_errand_done, errand);
 
   errand->worker->running = errand;
   n_awaited++;
   g_task_set_task_data (task, errand, NULL);
-  g_task_run_in_thread (task, run_errand);
+  g_thread_unref (g_thread_new ("view", run_errand, task));
 }
 
 void
