@@ -252,6 +252,7 @@ typedef struct {
   char *text;
   TsTensor *tensor;
   TsProject *project;
+  bool lost_graphs;
 } Arrival;
 
 static bool
@@ -260,7 +261,8 @@ bring_variables (TsKernel *kernel, gpointer data, GError **error)
   Arrival *arrival = data;
 
   if (arrival->project)
-    return ts_kernel_restore (kernel, arrival->text, arrival->project, error);
+    return ts_kernel_restore (kernel, arrival->text, arrival->project, &arrival->lost_graphs,
+                              error);
 
   g_autofree char *wanted = arrival->text;
   arrival->text = ts_kernel_add_variable (kernel, wanted, arrival->tensor, error);
@@ -276,6 +278,9 @@ announce_variables (TsDocument *self, gpointer data, const GError *error)
   if (arrival->project) {
     if (error)
       ts_document_toast (self, _("Saving now would drop the variables that were not read"));
+    else if (arrival->lost_graphs)
+      ts_document_toast (self, _("Graphs are not saved; run a command again to see its graph"));
+    ts_document_note_variables_stored (self);
     ts_document_end_load (self);
   } else if (!error) {
     ts_document_mark_modified (self);

@@ -1,4 +1,4 @@
-/* Keeping, renaming and deleting tensors, and undoing that. */
+/* Keeping, renaming and deleting tensors, and undoing that or the deletion of a session. */
 #include "config.h"
 
 #include "document-private.h"
@@ -13,6 +13,7 @@ typedef struct {
   int64_t ticket;
   bool is_undo;
   GPtrArray *saved;
+  JsonObject *session; /* in place of a tensor: a deleted session, to come back as `to` */
 } Edit;
 
 typedef struct {
@@ -133,6 +134,7 @@ free_edit (gpointer data)
 
   g_free (edit->from);
   g_free (edit->to);
+  g_clear_pointer (&edit->session, json_object_unref);
   g_clear_pointer (&edit->saved, g_ptr_array_unref);
   g_free (edit);
 }
@@ -163,20 +165,24 @@ edit_variable (TsKernel *kernel, gpointer data, GError **error)
                                     edit->to ? edit->to : ticket, error);
 }
 
+/* `inverse` leads from what is now to what was. */
 static void
-offer_undo (TsDocument *self, const Edit *edit)
+offer_undo (TsDocument *self, Edit inverse)
 {
-  Edit inverse = {
-    self, edit->kind, g_strdup (edit->to), g_strdup (edit->from), edit->ticket, true
-  };
   g_autofree char *text =
-      edit->to ? g_strdup_printf (_("“%s” renamed to “%s”"), edit->from, edit->to)
-               : g_strdup_printf (_("“%s” deleted"), edit->from);
+      inverse.from ? g_strdup_printf (_("“%s” renamed to “%s”"), inverse.to, inverse.from)
+                   : g_strdup_printf (_("“%s” deleted"), inverse.to);
 
   if (!self->undo_stack)
     self->undo_stack = g_ptr_array_new_with_free_func (free_edit);
   g_ptr_array_add (self->undo_stack, g_memdup2 (&inverse, sizeof inverse));
   g_signal_emit_by_name (self, "undoable", text);
+}
+
+void
+ts_document_offer_session_undo (TsDocument *self, const char *name, JsonObject *session)
+{
+  offer_undo (self, (Edit){ self, .to = g_strdup (name), .session = json_object_ref (session) });
 }
 
 static void
@@ -201,7 +207,8 @@ finish_edit (TsDocument *self, gpointer data, const GError *error)
     ts_document_select_id (self, id);
   }
   if (!edit->is_undo)
-    offer_undo (self, edit);
+    offer_undo (self, (Edit){ self, edit->kind, g_strdup (edit->to), g_strdup (edit->from),
+                              edit->ticket, true });
 }
 
 static void
@@ -260,6 +267,15 @@ ts_document_delete (TsDocument *self, TsEntry *entry)
 void
 ts_document_undo (TsDocument *self)
 {
-  if (self->undo_stack && self->undo_stack->len > 0)
-    start_edit (self, g_ptr_array_steal_index (self->undo_stack, self->undo_stack->len - 1));
+  if (!self->undo_stack || self->undo_stack->len == 0)
+    return;
+
+  guint last = self->undo_stack->len - 1;
+  const Edit *edit = self->undo_stack->pdata[last];
+  if (!edit->session)
+    start_edit (self, g_ptr_array_steal_index (self->undo_stack, last));
+  else if (ts_document_restore_session (self, edit->to, edit->session))
+    g_ptr_array_remove_index (self->undo_stack, last);
+  else
+    ts_document_toast (self, _("There is a session named “%s” already"), edit->to);
 }

@@ -27,10 +27,12 @@ struct _TsDocument {
   bool is_closed;
   guint changes, saved_changes;
   guint autosave_source;
+  bool told_of_size; /* that a variable is too large to autosave */
   GPtrArray *undo_stack;
 
   JsonObject *sessions;        /* name → page → state */
   JsonObject *loaded_sessions; /* a project's, until its files and variables are there too */
+  JsonObject *saved_session;   /* the present one as the project's file has it, or NULL */
   char *session;
 };
 
@@ -59,7 +61,18 @@ void ts_document_set_saved (TsDocument *self, GPtrArray *infos);
 /* Takes `sessions`, which may be empty, and emits "restore-state". */
 void ts_document_set_sessions (TsDocument *self, JsonObject *sessions, const char *current);
 
+/* Says that `json` is the present session as the project's file has it. */
+void ts_document_note_session_saved (TsDocument *self, const char *json);
+
+/* Brings back a deleted session and turns to it. False if its name has been taken. */
+bool ts_document_restore_session (TsDocument *self, const char *name, JsonObject *session);
+void ts_document_offer_session_undo (TsDocument *self, const char *name, JsonObject *session);
+
 void ts_document_schedule_autosave (TsDocument *self);
+
+/* Says that the variables have just been read from the project. Only while it loads, when nothing
+ * is being saved. */
+void ts_document_note_variables_stored (TsDocument *self);
 
 /* Counts as a change only in a project that has a file: looking at files is not work to save. */
 void ts_document_mark_links_changed (TsDocument *self);

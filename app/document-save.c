@@ -9,7 +9,8 @@
 
 #define AUTOSAVE_DELAY_S 2
 
-/* A variable with more elements waits for the user to save. */
+/* A variable with more elements waits for the user to save: it may be a view of a file larger than
+ * the disk's free room, and every change to it would be written anew. */
 #define MAX_AUTOSAVED_ELEMENTS (64 << 20)
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
   GPtrArray *link_names;
   char *session;
   TsVariables *variables;
+  const char *too_large; /* the name of a variable that an autosave has passed over */
 
   /* Unless it is an autosave. */
   GTask *task;
@@ -76,32 +78,37 @@ write_links (const Save *save, TsProject *project, GError **error)
 }
 
 static bool
-write_variable (const Save *save, TsEntry *entry, GHashTable *stale, GCancellable *cancellable,
+write_variable (Save *save, TsEntry *entry, GHashTable *stale, GCancellable *cancellable,
                 GError **error)
 {
   TsDocument *self = save->document;
   const char *name = ts_entry_get_name (entry);
-  bool is_stored = g_hash_table_lookup (self->stored_variables, name) == entry;
+  bool is_stored = g_hash_table_lookup (self->stored_variables, name) == entry
+                   && g_hash_table_contains (stale, name);
 
-  if (!is_stored && !save->path && ts_entry_get_size (entry) > MAX_AUTOSAVED_ELEMENTS)
+  if (!is_stored && !save->path && ts_entry_get_size (entry) > MAX_AUTOSAVED_ELEMENTS) {
+    save->too_large = g_str_equal (name, "_") ? save->too_large : name;
     return true;
+  }
   g_hash_table_remove (stale, name);
   if (is_stored)
     return true;
 
   g_autoptr (TsTensor) values = ts_entry_read_tensor (entry, cancellable, error);
-  if (!ts_project_put_tensor (self->project, TS_SHELF_VARIABLES, name, values, cancellable, error))
+  if (!values
+      || !ts_project_put_tensor (self->project, TS_SHELF_VARIABLES, name, values, cancellable,
+                                 error))
     return false;
   g_hash_table_insert (self->stored_variables, g_strdup (name), g_object_ref (entry));
   return true;
 }
 
 static bool
-write_variables (const Save *save, TsProject *project, const TsMonitor *monitor, GError **error)
+write_variables (Save *save, TsProject *project, const TsMonitor *monitor, GError **error)
 {
   g_autoptr (GPtrArray) old = ts_project_list_tensors (project, TS_SHELF_VARIABLES, error);
   g_autoptr (GHashTable) stale = g_hash_table_new (g_str_hash, g_str_equal);
-  GPtrArray *entries = save->variables->entries;
+  GPtrArray *entries = save->variables->stored;
 
   if (!old)
     return false;
@@ -120,6 +127,16 @@ write_variables (const Save *save, TsProject *project, const TsMonitor *monitor,
       return false;
   }
   return true;
+}
+
+void
+ts_document_note_variables_stored (TsDocument *self)
+{
+  GPtrArray *entries = self->captured->stored;
+
+  for (guint i = 0; i < entries->len; i++)
+    g_hash_table_insert (self->stored_variables, g_strdup (ts_entry_get_name (entries->pdata[i])),
+                         g_object_ref (entries->pdata[i]));
 }
 
 static bool
@@ -155,6 +172,10 @@ finish_save (gpointer data, const GError *error)
 
   if (!task) {
     ts_document_report (self, error);
+    if (save->too_large && !self->told_of_size)
+      ts_document_toast (self, _("“%s” is too large to recover after a crash; save to keep it"),
+                                  save->too_large);
+    self->told_of_size = save->too_large != NULL;
   } else if (error) {
     g_task_return_error (task, g_error_copy (error));
   } else {
@@ -162,6 +183,7 @@ finish_save (gpointer data, const GError *error)
     if (!ts_document_is_modified (self))
       g_clear_handle_id (&self->autosave_source, g_source_remove);
     accept_changed_links (self);
+    ts_document_note_session_saved (self, g_hash_table_lookup (save->sessions, save->session));
     g_object_notify (G_OBJECT (self), "modified");
     g_task_return_boolean (task, TRUE);
   }
@@ -248,6 +270,12 @@ ts_document_save_async (TsDocument *self, const char *path, bool overwrite,
   else
     g_task_report_new_error (self, callback, data, NULL, G_IO_ERROR, G_IO_ERROR_PENDING,
                              _("The project cannot be saved, since it is not open yet"));
+}
+
+const char *
+ts_document_get_unsavable (TsDocument *self)
+{
+  return self->captured->left_out;
 }
 
 bool

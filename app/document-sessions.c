@@ -71,7 +71,38 @@ ts_document_set_sessions (TsDocument *self, JsonObject *sessions, const char *cu
 {
   json_object_unref (self->sessions);
   self->sessions = sessions;
+
+  g_autofree char *text = ts_state_get_object (sessions, current)
+                              ? ts_state_to_string (ts_state_get_object (sessions, current))
+                              : NULL;
+  ts_document_note_session_saved (self, text);
   enter_or_first (self, current);
+}
+
+void
+ts_document_note_session_saved (TsDocument *self, const char *json)
+{
+  g_clear_pointer (&self->saved_session, json_object_unref);
+  self->saved_session = ts_state_parse (json);
+}
+
+bool
+ts_document_has_unsaved_view (TsDocument *self)
+{
+  if (!self->saved_session || !ts_document_is_loaded (self))
+    return false;
+  g_signal_emit_by_name (self, "save-state");
+
+  /* As text, a whole number is the same whether it was a double or not. */
+  g_autofree char *text = ts_state_to_string (get_current (self));
+  g_autoptr (JsonObject) now = ts_state_parse (text);
+  g_autoptr (GList) pages = json_object_get_members (self->saved_session);
+  for (GList *page = pages; now && page; page = page->next)
+    if (json_object_has_member (now, page->data)
+        && !json_node_equal (json_object_get_member (now, page->data),
+                             json_object_get_member (self->saved_session, page->data)))
+      return true;
+  return false;
 }
 
 void
@@ -107,7 +138,19 @@ ts_document_delete_session (TsDocument *self)
 {
   if (json_object_get_size (self->sessions) < 2)
     return;
+  g_signal_emit_by_name (self, "save-state");
+  ts_document_offer_session_undo (self, self->session, get_current (self));
   json_object_remove_member (self->sessions, self->session);
   enter_or_first (self, NULL);
   ts_document_mark_modified (self);
+}
+
+bool
+ts_document_restore_session (TsDocument *self, const char *name, JsonObject *session)
+{
+  if (json_object_has_member (self->sessions, name))
+    return false;
+  json_object_set_object_member (self->sessions, name, json_object_ref (session));
+  ts_document_switch_session (self, name);
+  return true;
 }

@@ -229,6 +229,7 @@ ts_document_finalize (GObject *object)
   g_clear_pointer (&self->project, ts_project_unref);
   json_object_unref (self->sessions);
   g_clear_pointer (&self->loaded_sessions, json_object_unref);
+  g_clear_pointer (&self->saved_session, json_object_unref);
   g_free (self->session);
   G_OBJECT_CLASS (ts_document_parent_class)->finalize (object);
 }

@@ -140,6 +140,9 @@ bool ts_document_save_finish (TsDocument *self, GAsyncResult *result, GError **e
 char *ts_document_dup_path (TsDocument *self); /* NULL before the first save */
 bool ts_document_is_modified (TsDocument *self);
 
+/* The names of the variables that no project can hold, as a list to show; or NULL. */
+const char *ts_document_get_unsavable (TsDocument *self);
+
 /* Where private copies are kept. */
 char *ts_document_dup_draft_folder (void);
 
@@ -148,9 +151,14 @@ char *ts_document_dup_draft_folder (void);
 const char *ts_document_get_session (TsDocument *self);
 GPtrArray *ts_document_list_sessions (TsDocument *self); /* the strings are lent */
 
+/* Whether what is on screen differs from the session in the project's file. Looking around does not
+ * make a project modified, so closing asks this as well. */
+bool ts_document_has_unsaved_view (TsDocument *self);
+
 /* Turns to the session of that name. A new one starts as a copy of the present one. */
 void ts_document_switch_session (TsDocument *self, const char *name);
 
-/* Both apply to the present session. The name must be free, and the last one is not deleted. */
+/* Both apply to the present session. The name must be free, and the last one is not deleted.
+ * Deleting can be undone. */
 void ts_document_rename_session (TsDocument *self, const char *name);
 void ts_document_delete_session (TsDocument *self);

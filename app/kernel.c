@@ -241,10 +241,11 @@ ts_kernel_rename_variable (TsKernel *kernel, const char *from, const char *to, G
 }
 
 bool
-ts_kernel_restore (TsKernel *kernel, const char *json, TsProject *project, GError **error)
+ts_kernel_restore (TsKernel *kernel, const char *json, TsProject *project, bool *lost_graphs,
+                   GError **error)
 {
   ts_script_set_flags (kernel->script, 0);
-  bool done = ts_variables_restore (kernel->script, kernel->s, json, project, error);
+  bool done = ts_variables_restore (kernel->script, kernel->s, json, project, lost_graphs, error);
   ts_script_set_flags (kernel->script, TS_SCRIPT_FILES);
   return done;
 }

@@ -26,7 +26,8 @@ char *ts_kernel_add_variable (TsKernel *kernel, const char *name, TsTensor *tens
 /* Either name may be a number instead, under which a deleted variable waits to be brought back. */
 bool ts_kernel_rename_variable (TsKernel *kernel, const char *from, const char *to, GError **error);
 
-bool ts_kernel_restore (TsKernel *kernel, const char *json, TsProject *project, GError **error);
+bool ts_kernel_restore (TsKernel *kernel, const char *json, TsProject *project, bool *lost_graphs,
+                        GError **error);
 
 /* The variables as they are now. */
 TsVariables *ts_kernel_capture (TsKernel *kernel);

@@ -1,6 +1,10 @@
+#include "config.h"
+
 #include "variables.h"
 
 #include "state.h"
+
+#include <glib/gi18n.h>
 
 #define MAX_DEPTH 32
 #define MAX_ITEMS 1000000
@@ -10,9 +14,18 @@
 
 typedef struct {
   GHashTable *previous; /* name → TsEntry */
-  GPtrArray *entries;
+  GHashTable *seen;     /* TsTensor → the TsEntry that it is stored as */
+  TsVariables *variables;
   int n_items;
 } Capture;
+
+typedef struct {
+  TsScript *script;
+  TsScope *s;
+  TsProject *project;
+  GHashTable *tensors; /* stored name → TsValue */
+  bool lost_graphs;
+} Restoration;
 
 static TsTensor *
 dup_values (TsTensor *tensor)
@@ -27,23 +40,53 @@ dup_values (TsTensor *tensor)
   return view ? ts_tensor_ref (view) : NULL;
 }
 
-static bool
-encode_tensor (Capture *capture, const char *name, TsTensor *tensor, JsonObject *object)
+/* `twin` is an entry of the same tensor under another name, or NULL. */
+static TsEntry *
+dup_entry (Capture *capture, const char *name, TsTensor *tensor, TsEntry *twin)
 {
   TsEntry *old = g_hash_table_lookup (capture->previous, name);
 
-  if (old && ts_entry_is_current (old, tensor)) {
-    g_ptr_array_add (capture->entries, g_object_ref (old));
-  } else {
-    g_autoptr (TsTensor) values = dup_values (tensor);
+  if (old && ts_entry_is_current (old, tensor))
+    return g_object_ref (old);
 
-    if (!values)
-      return false;
-    g_ptr_array_add (capture->entries, ts_entry_new_variable (name, tensor, values));
-  }
-  json_object_set_string_member (object, "tensor", name);
+  g_autoptr (TsTensor) values =
+      twin ? ts_entry_read_tensor (twin, NULL, NULL) : dup_values (tensor);
+  return values ? ts_entry_new_variable (name, tensor, values) : NULL;
+}
+
+static bool
+encode_gradient (Capture *capture, const char *name, TsTensor *gradient, JsonObject *object)
+{
+  g_autofree char *full_name = g_strconcat (name, ".grad", NULL);
+  TsEntry *entry = dup_entry (capture, full_name, gradient, NULL);
+
+  if (entry)
+    g_ptr_array_add (capture->variables->stored, entry);
+  json_object_set_string_member (object, "grad", full_name);
+  return entry != NULL;
+}
+
+/* A tensor with several names, as in `params = [w, b]`, is stored once and comes back as one. */
+static bool
+encode_tensor (Capture *capture, const char *name, TsTensor *tensor, JsonObject *object)
+{
+  TsEntry *twin = g_hash_table_lookup (capture->seen, tensor);
+  TsEntry *entry = dup_entry (capture, name, tensor, twin);
+  TsNode *node = ts_tensor_get_node (tensor);
+
+  if (!entry)
+    return false;
+  g_ptr_array_add (capture->variables->entries, entry);
+  json_object_set_string_member (object, "tensor", twin ? ts_entry_get_name (twin) : name);
   json_object_set_boolean_member (object, "requires_grad", ts_tensor_get_requires_grad (tensor));
-  return true;
+  if (node && ts_node_get_requires_grad (node) && !ts_node_is_leaf (node))
+    json_object_set_boolean_member (object, "had_graph", true);
+  if (twin)
+    return true;
+  g_hash_table_insert (capture->seen, tensor, entry);
+  g_ptr_array_add (capture->variables->stored, g_object_ref (entry));
+  return !ts_tensor_get_grad (tensor)
+         || encode_gradient (capture, name, ts_tensor_get_grad (tensor), object);
 }
 
 /* NULL for what cannot be stored. Its tensors are listed all the same. */
@@ -82,29 +125,44 @@ encode (Capture *capture, const char *name, const TsValue *value, int depth)
   return is_whole ? g_steal_pointer (&object) : NULL;
 }
 
+static void
+index_by_name (GHashTable *table, GPtrArray *entries)
+{
+  for (guint i = 0; i < entries->len; i++)
+    g_hash_table_insert (table, (gpointer) ts_entry_get_name (entries->pdata[i]),
+                         entries->pdata[i]);
+}
+
 TsVariables *
 ts_variables_capture (TsScript *script, const TsVariables *previous)
 {
   TsVariables *variables = g_atomic_rc_box_new0 (TsVariables);
   g_autoptr (GHashTable) old = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   g_autoptr (JsonObject) stored = json_object_new ();
+  g_autoptr (GString) left_out = g_string_new (NULL);
   guint n = ts_script_get_n_globals (script);
 
-  for (guint i = 0; previous && i < previous->entries->len; i++)
-    g_hash_table_insert (old, (gpointer) ts_entry_get_name (previous->entries->pdata[i]),
-                         previous->entries->pdata[i]);
+  if (previous) {
+    index_by_name (old, previous->entries);
+    index_by_name (old, previous->stored);
+  }
   variables->entries = g_ptr_array_new_with_free_func (g_object_unref);
+  variables->stored = g_ptr_array_new_with_free_func (g_object_unref);
   variables->names = g_new0 (char *, n + 1);
   for (guint i = 0; i < n; i++) {
     const char *name = ts_script_get_global_name (script, i);
-    JsonObject *object = encode (&(Capture){ old, variables->entries }, name,
-                                 ts_script_get_global (script, name), 0);
+    JsonObject *object =
+        encode (&(Capture){ old, seen, variables }, name, ts_script_get_global (script, name), 0);
 
     variables->names[i] = g_strdup (name);
     if (object)
       json_object_set_object_member (stored, name, object);
+    else
+      g_string_append_printf (left_out, "%s%s", left_out->len ? ", " : "", name);
   }
   variables->json = ts_state_to_string (stored);
+  variables->left_out = left_out->len ? g_strdup (left_out->str) : NULL;
   return variables;
 }
 
@@ -120,7 +178,9 @@ clear_variables (gpointer data)
   TsVariables *variables = data;
 
   g_ptr_array_unref (variables->entries);
+  g_ptr_array_unref (variables->stored);
   g_strfreev (variables->names);
+  g_free (variables->left_out);
   g_free (variables->json);
 }
 
@@ -130,22 +190,51 @@ ts_variables_unref (TsVariables *variables)
   g_atomic_rc_box_release_full (variables, clear_variables);
 }
 
-static TsValue *
-decode_tensor (TsScope *s, JsonObject *object, TsProject *project, GError **error)
+/* The tensor belongs to the scope. A draft lacks those that were too large to autosave. */
+static TsTensor *
+read_tensor (Restoration *restoration, const char *name, bool is_needed)
 {
-  g_autoptr (TsTensor) stored =
-      ts_project_dup_tensor (project, TS_SHELF_VARIABLES, ts_state_get_string (object, "tensor"),
-                             ts_scope_get_cancellable (s), error);
+  TsScope *s = restoration->s;
+  GError *error = NULL;
+  g_autoptr (TsTensor) stored = ts_project_dup_tensor (restoration->project, TS_SHELF_VARIABLES,
+                                                       name, ts_scope_get_cancellable (s), &error);
 
-  if (!stored)
-    return NULL;
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)) {
+    g_clear_error (&error);
+    if (!is_needed)
+      return NULL;
+    error = g_error_new_literal (TS_ERROR, TS_ERROR_PROJECT,
+                                 _("it was too large to be kept for recovery"));
+  }
+  return stored ? ts_detach (s, ts_to_device (s, stored, ts_scope_get_device (s)))
+                : ts_scope_take_error (s, error);
+}
+
+static TsValue *
+decode_tensor (Restoration *restoration, JsonObject *object, GError **error)
+{
+  const char *name = ts_state_get_string (object, "tensor");
+  const char *gradient_name = ts_state_get_string (object, "grad");
+  TsValue *value = g_hash_table_lookup (restoration->tensors, name);
+  TsScope *s = restoration->s;
+
+  if (value)
+    return ts_value_ref (value);
 
   guint mark = ts_scope_mark (s);
-  TsTensor *x = ts_detach (s, ts_to_device (s, stored, ts_scope_get_device (s)));
-  TsValue *value = ts_value_new_tensor (
-      ts_state_get_boolean (object, "requires_grad", false) ? ts_requires_grad_ (s, x, true) : x);
+  TsTensor *x = read_tensor (restoration, name, true);
+  if (ts_state_get_boolean (object, "requires_grad", false))
+    x = ts_requires_grad_ (s, x, true);
+
+  TsTensor *gradient = x && gradient_name ? read_tensor (restoration, gradient_name, false) : NULL;
+  if (gradient && ts_tensor_get_requires_grad (x) && gradient->dtype == x->dtype
+      && ts_ints_equal (ts_tensor_get_shape (gradient), ts_tensor_get_shape (x)))
+    ts_tensor_set_grad (x, gradient);
+  value = ts_scope_check (s, error) ? ts_value_new_tensor (x) : NULL;
   ts_scope_release (s, mark);
-  ts_scope_check (s, error);
+  if (value)
+    g_hash_table_insert (restoration->tensors, (gpointer) name, ts_value_ref (value));
+  restoration->lost_graphs |= ts_state_get_boolean (object, "had_graph", false);
   return value;
 }
 
@@ -170,7 +259,7 @@ decode_source (TsScript *script, const char *source, GError **error)
 }
 
 static TsValue *
-decode (TsScript *script, TsScope *s, JsonNode *node, TsProject *project, GError **error)
+decode (Restoration *restoration, JsonNode *node, GError **error)
 {
   JsonObject *object = JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
   JsonArray *list = ts_state_get_array (object, "list");
@@ -178,21 +267,21 @@ decode (TsScript *script, TsScope *s, JsonNode *node, TsProject *project, GError
   const char *text;
 
   if (ts_state_get_string (object, "tensor"))
-    return decode_tensor (s, object, project, error);
+    return decode_tensor (restoration, object, error);
   if ((text = ts_state_get_string (object, "source")))
-    return decode_source (script, text, error);
+    return decode_source (restoration->script, text, error);
   if ((text = ts_state_get_string (object, "string")) && g_utf8_validate (text, -1, NULL))
     return ts_value_new_string (text);
   if ((text = ts_state_get_string (object, "dtype")) && ts_dtype_from_name (text) != TS_DTYPE_AUTO)
     return ts_value_new_dtype (ts_dtype_from_name (text));
   if (!items) {
-    g_set_error (error, TS_ERROR, TS_ERROR_PROJECT, "its value is of an unknown kind");
+    g_set_error (error, TS_ERROR, TS_ERROR_PROJECT, _("its value is of an unknown kind"));
     return NULL;
   }
 
   g_autoptr (TsValue) sequence = ts_value_new_sequence (list ? TS_VALUE_LIST : TS_VALUE_TUPLE);
   for (guint i = 0; i < json_array_get_length (items); i++) {
-    TsValue *item = decode (script, s, json_array_get_element (items, i), project, error);
+    TsValue *item = decode (restoration, json_array_get_element (items, i), error);
 
     if (!item)
       return NULL;
@@ -203,23 +292,30 @@ decode (TsScript *script, TsScope *s, JsonNode *node, TsProject *project, GError
 
 bool
 ts_variables_restore (TsScript *script, TsScope *s, const char *json, TsProject *project,
-                      GError **error)
+                      bool *lost_graphs, GError **error)
 {
   g_autoptr (JsonObject) stored = ts_state_parse (json);
+  g_autoptr (GHashTable) tensors =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) ts_value_unref);
+  Restoration restoration = { script, s, project, tensors };
   g_autoptr (GList) names = stored ? json_object_get_members (stored) : NULL;
-  bool is_whole = true;
+  bool is_whole = stored != NULL;
 
+  if (!stored)
+    g_set_error_literal (error, TS_ERROR, TS_ERROR_PROJECT,
+                         _("The project’s list of variables is damaged"));
   for (GList *name = names; name; name = name->next) {
     if (!ts_syntax_is_name (name->data))
       continue;
 
-    g_autoptr (TsValue) value = decode (script, s, json_object_get_member (stored, name->data),
-                                        project, is_whole ? error : NULL);
+    g_autoptr (TsValue) value =
+        decode (&restoration, json_object_get_member (stored, name->data), is_whole ? error : NULL);
     if (value)
       ts_script_set_global (script, name->data, value);
     else if (is_whole)
-      g_prefix_error (error, "the variable %s: ", (const char *) name->data);
+      g_prefix_error (error, _("The variable “%s” was not read: "), (const char *) name->data);
     is_whole &= value != NULL;
   }
+  *lost_graphs = restoration.lost_graphs;
   return is_whole;
 }

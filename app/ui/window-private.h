@@ -48,8 +48,9 @@ void ts_window_init_opening (TsWindow *self);
 void ts_window_init_project (TsWindow *self);
 void ts_window_init_tensors (TsWindow *self);
 
-/* Asks whether to save, and closes the window unless the user cancels. */
-void ts_window_confirm_closing (TsWindow *self);
+/* False if closing loses nothing. Otherwise it asks whether to save, and closes the window unless
+ * the user cancels. */
+bool ts_window_confirm_closing (TsWindow *self);
 
 /* An item whose label is the user's own text. */
 void ts_menu_append_text (GMenu *menu, const char *text, const char *action, GVariant *target);

@@ -101,6 +101,17 @@ close_now (TsWindow *self)
   gtk_window_close (GTK_WINDOW (self));
 }
 
+static char *
+dup_caveat (TsWindow *self)
+{
+  const char *names = ts_document_get_unsavable (self->document);
+
+  return names ? g_strdup_printf (
+      _("A project cannot hold these variables: %s. It leaves out functions that use another function’s variables, graph nodes, and lists of over a million items."),
+         names)
+               : NULL;
+}
+
 static void
 on_saved (GObject *document, GAsyncResult *result, gpointer data)
 {
@@ -114,8 +125,12 @@ on_saved (GObject *document, GAsyncResult *result, gpointer data)
   g_autofree char *path = ts_document_dup_path (self->document);
   g_autofree char *name = dup_project_name (self);
   if (is_saved) {
+    g_autofree char *caveat = dup_caveat (self);
+
     ts_recent_add (path);
     ts_document_toast (self->document, _("“%s” saved"), name);
+    if (caveat)
+      g_signal_emit_by_name (self->document, "problem", caveat);
     if (self->closes_after_saving)
       close_now (self);
   } else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG)) {
@@ -146,15 +161,34 @@ on_closing_answered (TsWindow *self, const char *response)
     close_now (self);
 }
 
-void
+bool
 ts_window_confirm_closing (TsWindow *self)
 {
   g_autofree char *name = dup_project_name (self);
+  g_autofree char *caveat = dup_caveat (self);
+  GCallback answered = G_CALLBACK (on_closing_answered);
 
-  ask (self, _("Save Changes?"),
-                _("Variables, kept tensors and runs that are not saved will be lost."),
-                   _("_Discard"),
-                      name ? _("_Save") : _("_Save As…"), G_CALLBACK (on_closing_answered));
+  if (ts_document_is_modified (self->document)) {
+    const char *loss = _("Variables, kept tensors and runs that are not saved will be lost.");
+    g_autofree char *body = g_strjoin ("\n\n", loss, caveat, NULL);
+
+    ask (self, _("Save Changes?"), body,
+                  _("_Discard"), name ? _("_Save") : _("_Save As…"), answered);
+  } else if (ts_document_has_unsaved_view (self->document)) {
+    const char *body =
+        _("Only views and settings have changed. Save to find them as they are now.");
+
+    ask (self, _("Save the Session?"), body, _("_Discard"), _("_Save"), answered);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+static gboolean
+on_close_request (TsWindow *self)
+{
+  return !self->is_closing && ts_window_confirm_closing (self);
 }
 
 static void
@@ -249,5 +283,6 @@ ts_window_init_project (TsWindow *self)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->document, "sessions-changed", G_CALLBACK (update_sessions), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect (self, "close-request", G_CALLBACK (on_close_request), NULL);
   update_title (self);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define DRAFT_SUFFIX ".tscope-draft"
+#define SNAPSHOT_INFIX ".saving-"
 #define PAGES_AT_ONCE 1024
 
 /* Changes whenever the file does: SQLite counts its commits in the header, which a clock can miss.
@@ -290,14 +291,37 @@ put_in_place (int fd, const char *file, const char *target)
   return true;
 }
 
+/* A snapshot that nobody holds the lock of was left by a writer that was killed. */
+static void
+remove_abandoned_snapshots (const char *target)
+{
+  g_autofree char *folder = g_path_get_dirname (target);
+  g_autofree char *base = g_path_get_basename (target);
+  g_autofree char *prefix = g_strconcat (base, SNAPSHOT_INFIX, NULL);
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+
+  for (const char *name; dir && (name = g_dir_read_name (dir));) {
+    if (!g_str_has_prefix (name, prefix) || strlen (name) != strlen (prefix) + strlen ("XXXXXX"))
+      continue;
+
+    g_autofree char *file = g_build_filename (folder, name, NULL);
+    int lock = ts_db_lock (file, false, NULL);
+    if (lock >= 0) {
+      g_unlink (file);
+      close (lock);
+    }
+  }
+}
+
 static bool
 replace_file (TsProject *project, const char *path, GCancellable *cancellable, GError **error)
 {
   g_autofree char *resolved = realpath (path, NULL);
   const char *target = resolved ?: path;
-  g_autofree char *file = g_strconcat (target, ".saving-XXXXXX", NULL);
-  int fd = g_mkstemp_full (file, O_RDWR | O_CLOEXEC, 0666);
+  g_autofree char *file = g_strconcat (target, SNAPSHOT_INFIX "XXXXXX", NULL);
 
+  remove_abandoned_snapshots (target);
+  int fd = g_mkstemp_full (file, O_RDWR | O_CLOEXEC, 0666);
   if (fd < 0)
     return fail_to_save (path, error);
 

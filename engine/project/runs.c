@@ -101,6 +101,57 @@ write_series (TsProject *project, int64_t id, TsRun *run, const char *name, int6
   }
 }
 
+/* Over all that decides how a run goes on, and has no checksum of its own. */
+static uint32_t
+sum_recipe (TsProject *project, int64_t id, double split)
+{
+  static const char *const queries[] = {
+    "SELECT script FROM runs WHERE id = ?",
+    "SELECT step, key, value FROM settings WHERE run = ? ORDER BY step, key",
+    ("SELECT step, epoch, used, counter, optimizer, variables FROM checkpoints "
+     "WHERE run = ? ORDER BY step"),
+    ("SELECT step, name, array FROM checkpoints JOIN checkpoint_tensors ON checkpoint = id "
+     "WHERE run = ? ORDER BY step, name"),
+  };
+  uint32_t sum = crc32_z (0, (const void *) &split, sizeof split);
+
+  for (size_t i = 0; i < G_N_ELEMENTS (queries); i++) {
+    g_autoptr (TsRows) rows = ts_db_query (project, queries[i], "i", id);
+
+    while (ts_db_next (project, rows))
+      for (int column = 0; column < sqlite3_column_count (rows); column++) {
+        const char *text = (const char *) sqlite3_column_text (rows, column) ?: "";
+
+        sum = crc32_z (sum, (const void *) text, strlen (text) + 1);
+      }
+  }
+  return sum;
+}
+
+static void
+write_checksum (TsProject *project, int64_t id, TsRun *run, int64_t n_steps)
+{
+  ts_db_run (project,
+             "INSERT INTO texts (kind, name, text) VALUES ('checksum', ?, ? || ' ' || ?) "
+             "ON CONFLICT (kind, name) DO UPDATE SET text = excluded.text "
+             "WHERE text != excluded.text",
+             "tii", run->id, n_steps, (int64_t) sum_recipe (project, id, run->split));
+}
+
+/* A program that knows no checksums leaves none, or one for fewer steps than it has trained. */
+static void
+verify_checksum (TsProject *project, int64_t id, TsRun *run)
+{
+  if (ts_db_read_integer (project,
+                          "SELECT 1 FROM texts WHERE kind = 'checksum' AND name = ?1 "
+                          "AND text GLOB ?2 || ' *' AND text != ?2 || ' ' || ?3",
+                          "tii", run->id, run->n_steps,
+                          (int64_t) sum_recipe (project, id, run->split)))
+    ts_db_damaged (project,
+                   "the script, settings or checkpoints of the run '%s' fail their checksum",
+                   run->name);
+}
+
 bool
 ts_project_put_run (TsProject *project, TsRun *run, GCancellable *cancellable, GError **error)
 {
@@ -118,6 +169,7 @@ ts_project_put_run (TsProject *project, TsRun *run, GCancellable *cancellable, G
     write_series (project, id, run, *name, n_steps);
 
   g_autoptr (GPtrArray) written = ts_db_write_checkpoints (project, id, checkpoints);
+  write_checksum (project, id, run, n_steps);
   if (!ts_db_end (project, error))
     return false;
   ts_db_release_checkpoints (written);
@@ -221,6 +273,7 @@ read_run (TsProject *project, TsRun *run)
   read_settings (project, id, run);
   read_metrics (project, id, run);
   ts_db_read_checkpoints (project, id, run);
+  verify_checksum (project, id, run);
 }
 
 TsRun *
@@ -238,5 +291,6 @@ ts_project_delete_run (TsProject *project, TsRun *run, GError **error)
 {
   ts_db_begin (project, TS_DB_WRITE);
   ts_db_run (project, "DELETE FROM runs WHERE uuid = ?", "t", run->id);
+  ts_db_run (project, "DELETE FROM texts WHERE kind = 'checksum' AND name = ?", "t", run->id);
   return ts_db_end (project, error);
 }

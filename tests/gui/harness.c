@@ -234,6 +234,23 @@ gui_shows (gpointer root, const char *text)
   return search (root, has_text, text) != NULL;
 }
 
+const char *
+gui_get_selected_id (Gui *gui)
+{
+  TsEntry *entry = ts_document_get_selected (gui->document);
+
+  return entry ? ts_entry_get_id (entry) : NULL;
+}
+
+void
+gui_assert_prints (Gui *gui, const char *command, const char *text)
+{
+  gui_activate (gui, "console-clear", NULL);
+  gui_run (gui, command);
+  if (!gui_shows (gui_find_id (gui->window, "console"), text))
+    g_error ("%s did not print %s", command, text);
+}
+
 static AdwMessageDialog *
 find_dialog (void)
 {

@@ -47,6 +47,11 @@ gpointer gui_find_id (gpointer root, const char *id);
 /* Whether a label or text on screen below `root` contains `text`. */
 bool gui_shows (gpointer root, const char *text);
 
+const char *gui_get_selected_id (Gui *gui); /* or NULL */
+
+/* Runs a command in a cleared console, which must then show `text`. */
+void gui_assert_prints (Gui *gui, const char *command, const char *text);
+
 /* Waits for a message dialog, and presses one of its buttons. */
 void gui_answer (const char *response);
 

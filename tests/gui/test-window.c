@@ -3,27 +3,8 @@
 #include "ui/view/compare-view.h"
 #include "ui/view/tensor-view.h"
 
-#include <glib/gstdio.h>
-
 #define VIRIDIS_LOW 0x440154
 #define VIRIDIS_HIGH 0xfde725
-
-static const char *
-get_selected_id (Gui *gui)
-{
-  TsEntry *entry = ts_document_get_selected (gui->document);
-
-  return entry ? ts_entry_get_id (entry) : NULL;
-}
-
-static void
-assert_prints (Gui *gui, const char *command, const char *text)
-{
-  gui_activate (gui, "console-clear", NULL);
-  gui_run (gui, command);
-  if (!gui_shows (gui_find_id (gui->window, "console"), text))
-    g_error ("%s did not print %s", command, text);
-}
 
 /* Three quarters of the field are at the top of the range, and the rest at the bottom. */
 static void
@@ -45,7 +26,7 @@ test_open_save_reopen (Gui *gui)
   gui_open (gui, gui_path ("field.npy"));
   wait_for_field (gui);
   g_assert_false (ts_document_is_modified (gui->document));
-  assert_prints (gui, "int(field.sum())", "30000");
+  gui_assert_prints (gui, "int(field.sum())", "30000");
 
   gui_activate (gui, "tensor-keep", g_variant_new_string (""));
   gui_run (gui, "w = param(arange(3.0)); parts = [w * 2, (-inf, 'é', None, int8)]\n"
@@ -58,15 +39,15 @@ test_open_save_reopen (Gui *gui)
 
   gui_restart (gui);
   gui_open (gui, gui_path ("p.tscope"));
-  g_assert_cmpstr (get_selected_id (gui), ==, "saved:field");
+  g_assert_cmpstr (gui_get_selected_id (gui), ==, "saved:field");
   wait_for_field (gui);
   g_assert_true (gui_shows (gui->window, "def twice"));
   g_assert_false (ts_document_is_modified (gui->document));
-  assert_prints (gui,
-                 "w.requires_grad, twice(parts[0]).tolist(), parts[1][:3], parts[1][3] == int8",
-                 "(True, [0.0, 4.0, 8.0], (-inf, 'é', None), True)");
-  assert_prints (gui, "equal(field, saved_field) + 41", "42");
-  assert_prints (gui, "peek()", "cannot reach files");
+  gui_assert_prints (gui,
+                     "w.requires_grad, twice(parts[0]).tolist(), parts[1][:3], parts[1][3] == int8",
+                     "(True, [0.0, 4.0, 8.0], (-inf, 'é', None), True)");
+  gui_assert_prints (gui, "equal(field, saved_field) + 41", "42");
+  gui_assert_prints (gui, "peek()", "cannot reach files");
   g_assert_cmpstr (gui->problems->str, ==, "");
 }
 
@@ -85,9 +66,9 @@ test_bad_input (Gui *gui)
     gui_open (gui, gui_path (names[i]));
     gui_wait_until (gui_shows (gui->window, names[i]));
     if (i < 2)
-      assert_prints (gui, "kept.tolist()", "[0, 1, 2, 3]");
+      gui_assert_prints (gui, "kept.tolist()", "[0, 1, 2, 3]");
   }
-  assert_prints (gui, "ones(2) @ ones(3)", "console:1:9: matmul");
+  gui_assert_prints (gui, "ones(2) @ ones(3)", "console:1:9: matmul");
 }
 
 static void
@@ -99,9 +80,9 @@ test_console_stops (Gui *gui)
   gui_wait_until (gui_shows (gui->window, "\nturn "));
   gui_activate (gui, "console-stop", NULL);
   g_assert_true (gui_shows (gui->window, "Stopped"));
-  assert_prints (gui, "n > 0", "True");
-  assert_prints (gui, ">>> def f():\n...     return 3\n>>> f()\n3\nold output\n>>> f() * 111",
-                 "333");
+  gui_assert_prints (gui, "n > 0", "True");
+  gui_assert_prints (gui, ">>> def f():\n...     return 3\n>>> f()\n3\nold output\n>>> f() * 111",
+                     "333");
 }
 
 static void
@@ -113,11 +94,11 @@ test_members_in_console (Gui *gui)
                   (const char *[]){ gui_path ("ref.npz"), gui_path ("port.safetensors"), NULL },
                   TS_PAIR_COMPARE);
   gui_wait_until (gui_find (gui->window, TS_TYPE_COMPARE_VIEW));
-  assert_prints (gui, "(port_w - w).tolist()", "[1.0, 1.0, 1.0]");
+  gui_assert_prints (gui, "(port_w - w).tolist()", "[1.0, 1.0, 1.0]");
   gui_run (gui, "b.add_(5)");
-  g_assert_cmpstr (get_selected_id (gui), ==, "variable:b");
+  g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:b");
   g_assert_null (gui_find (gui->window, TS_TYPE_COMPARE_VIEW));
-  assert_prints (gui, "b.tolist(), ref_b.tolist()", "([5.0, 5.0], [0.0, 0.0])");
+  gui_assert_prints (gui, "b.tolist(), ref_b.tolist()", "([5.0, 5.0], [0.0, 0.0])");
 }
 
 static void
@@ -127,8 +108,8 @@ test_reload (Gui *gui)
   gui_open (gui, gui_path ("live.npz:b"));
   gui_write_files ("save('live.npz', c=ones(1), b=ones(5, 4))");
   gui_wait_until (gui_shows (gui_find (gui->window, TS_TYPE_SIDEBAR), "5×4"));
-  g_assert_cmpstr (get_selected_id (gui), ==, "file:live.npz/b");
-  assert_prints (gui, "int(b.sum())", "20");
+  g_assert_cmpstr (gui_get_selected_id (gui), ==, "file:live.npz/b");
+  gui_assert_prints (gui, "int(b.sum())", "20");
 }
 
 static void
@@ -158,158 +139,18 @@ test_many_tensors (Gui *gui)
   gtk_editable_set_text (gui_find_id (sidebar, "search"), "PART7. s.42.");
   gui_wait_until (g_list_model_get_n_items (rows) == 3);
   g_signal_emit_by_name (gui_find_id (sidebar, "search"), "activate");
-  g_assert_cmpstr (get_selected_id (gui), ==, "file:big.safetensors/layers.42.part7.weight");
-}
-
-static void
-test_undo (Gui *gui)
-{
-  static const char *const ids[][2] = { { "saved:a", "saved:b" }, { "variable:a", "variable:b" } };
-
-  gui_run (gui, "a = tensor([3, 4])");
-  gui_activate (gui, "tensor-keep", g_variant_new_string ("variable:a"));
-  for (size_t i = 0; i < G_N_ELEMENTS (ids); i++) {
-    ts_document_rename (gui->document, ts_document_find_entry (gui->document, ids[i][0]), "b");
-    gui_settle (gui);
-    g_assert_null (ts_document_find_entry (gui->document, ids[i][0]));
-    gui_activate (gui, "tensor-delete", g_variant_new_string (ids[i][1]));
-    g_assert_null (ts_document_find_entry (gui->document, ids[i][1]));
-  }
-  for (int i = 0; i < 4; i++)
-    gui_activate (gui, "undo", NULL);
-  assert_prints (gui, "(a + saved_a).tolist()", "[6, 8]");
-}
-
-static void
-test_moved_link (Gui *gui)
-{
-  gui_write_files ("save('a.npy', ones(2)); save('b.npy', ones(3))");
-  gui_open (gui, gui_path ("a.npy"));
-  gui_open (gui, gui_path ("b.npy"));
-  gui_save (gui, gui_path ("p.tscope"));
-  gui_restart (gui);
-  g_assert_cmpint (g_rename ("a.npy", "moved.npy"), ==, 0);
-  gui_write_files ("save('b.npy', ones(4))");
-
-  gui_open (gui, gui_path ("p.tscope"));
-  TsSource *moved = ts_document_find_source (gui->document, "file:a.npy");
-  g_assert_nonnull (moved->problem);
-  g_assert_true (ts_document_find_source (gui->document, "file:b.npy")->has_changed);
-  assert_prints (gui, "len(b) * 11", "44");
-  ts_document_relocate_source (gui->document, moved, gui_path ("moved.npy"));
-  gui_settle (gui);
-  gui_activate (gui, "save", NULL);
-  gui_restart (gui);
-  gui_open (gui, gui_path ("p.tscope"));
-  g_assert_nonnull (ts_document_find_entry (gui->document, "file:a.npy/"));
-  g_assert_false (ts_document_find_source (gui->document, "file:b.npy")->has_changed);
-}
-
-static void
-test_sessions (Gui *gui)
-{
-  gui_run (gui, "a = ones(2, 2); b = zeros(3)");
-  gui_activate (gui, "session", g_variant_new_string ("Other <one>"));
-  gui_activate (gui, "tensor-select", g_variant_new_string ("variable:a"));
-  gui_activate (gui, "page", g_variant_new_string ("graph"));
-  gui_save (gui, gui_path ("p.tscope"));
-  gui_restart (gui);
-  gui_open (gui, gui_path ("p.tscope"));
-  g_assert_cmpstr (ts_document_get_session (gui->document), ==, "Other <one>");
-  g_assert_cmpstr (get_selected_id (gui), ==, "variable:a");
-  g_assert_nonnull (gui_find_id (gui->window, "graph"));
-  gui_activate (gui, "session", g_variant_new_string ("Main"));
-  g_assert_cmpstr (get_selected_id (gui), ==, "variable:b");
-  g_assert_nonnull (gui_find_id (gui->window, "explore"));
-}
-
-static bool
-has_stored (const char *path, TsShelf shelf)
-{
-  g_autoptr (TsProject) project = ts_project_open (path, TS_PROJECT_READ, NULL);
-  g_autoptr (GPtrArray) tensors = ts_project_list_tensors (project, shelf, NULL);
-
-  return tensors->len > 0;
-}
-
-static void
-test_conflict_and_closing (Gui *gui)
-{
-  g_autoptr (TsTensor) theirs = ts_tensor_new_from_data (TS_INT8, TS_INTS (1), "\1", NULL);
-  const char *path = gui_path ("p.tscope");
-
-  gui_save (gui, path);
-  TsProject *other = ts_project_open (path, TS_PROJECT_WRITE, NULL);
-  g_assert_true (ts_project_put_tensor (other, TS_SHELF_SAVED, "theirs", theirs, NULL, NULL));
-  ts_project_unref (other);
-
-  gui_run (gui, "mine = ones(1)");
-  gtk_window_close (GTK_WINDOW (gui->window));
-  gui_answer ("save");
-  gui_answer ("close");
-  g_assert_true (gtk_widget_get_mapped (GTK_WIDGET (gui->window)));
-  g_assert_true (has_stored (path, TS_SHELF_SAVED));
-
-  gtk_window_close (GTK_WINDOW (gui->window));
-  gui_answer ("save");
-  gui_answer ("destroy");
-  gui_wait_until (!gtk_widget_get_mapped (GTK_WIDGET (gui->window)));
-  g_assert_true (has_stored (path, TS_SHELF_VARIABLES));
-}
-
-static char *
-dup_only_draft (void)
-{
-  g_autofree char *folder = ts_document_dup_draft_folder ();
-  g_autoptr (GPtrArray) drafts = ts_project_list_drafts (folder);
-
-  return drafts->len == 1 ? g_strdup (((TsDraftInfo *) drafts->pdata[0])->path) : NULL;
-}
-
-static bool
-has_autosaved (TsDocument *document)
-{
-  g_autofree char *variables =
-      ts_project_dup_text (ts_document_get_project (document), TS_TEXT_PROPERTY, "variables", NULL);
-
-  return variables && ts_jobs_are_idle (ts_document_get_jobs (document));
-}
-
-/* A document that goes without being closed leaves what a crash would. */
-static void
-test_recovery (Gui *gui)
-{
-  TsDocument *lost = ts_document_new ();
-  g_autoptr (TsTensor) x =
-      ts_tensor_new_from_data (TS_INT32, TS_INTS (2), (int32_t[]){ 7, 9 }, NULL);
-
-  ts_document_load (lost, NULL, TS_OPEN_PROJECT);
-  gui_wait_until (ts_document_is_loaded (lost));
-  ts_document_add_variable (lost, "unsaved work", x);
-  gui_wait_until (has_autosaved (lost));
-  g_object_add_weak_pointer (G_OBJECT (lost), (gpointer *) &lost);
-  g_object_unref (lost);
-  gui_wait_until (!lost);
-
-  gui_restart (gui);
-  g_assert_true (gui_shows (gui->window, "Recover"));
-  g_autofree char *draft = dup_only_draft ();
-  gui_activate (gui, "recover", g_variant_new_bytestring (draft));
-  g_assert_true (ts_document_is_modified (gui->document));
-  assert_prints (gui, "unsaved_work.tolist()", "[7, 9]");
-  gui_restart (gui);
-  g_assert_false (g_file_test (draft, G_FILE_TEST_EXISTS));
+  g_assert_cmpstr (gui_get_selected_id (gui), ==, "file:big.safetensors/layers.42.part7.weight");
 }
 
 static void
 test_examples (Gui *gui)
 {
   gui_activate (gui, "example", g_variant_new_string ("simulation"));
-  g_assert_cmpstr (get_selected_id (gui), ==, "variable:wave");
-  assert_prints (gui, "isnan(wave).nonzero().tolist()", "[[5, 377, 141]]");
+  g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:wave");
+  gui_assert_prints (gui, "isnan(wave).nonzero().tolist()", "[[5, 377, 141]]");
   gui_activate (gui, "example", g_variant_new_string ("convolution"));
   g_assert_nonnull (gui_find_id (gui->window, "graph"));
-  assert_prints (gui, "features.grad.shape", "(4, 48, 48)");
+  gui_assert_prints (gui, "features.grad.shape", "(4, 48, 48)");
 }
 
 int
@@ -322,11 +163,6 @@ main (int argc, char **argv)
   gui_add ("/gui/window/members-in-console", test_members_in_console);
   gui_add ("/gui/window/reload", test_reload);
   gui_add ("/gui/window/many-tensors", test_many_tensors);
-  gui_add ("/gui/window/undo", test_undo);
-  gui_add ("/gui/window/moved-link", test_moved_link);
-  gui_add ("/gui/window/sessions", test_sessions);
-  gui_add ("/gui/window/conflict-and-closing", test_conflict_and_closing);
-  gui_add ("/gui/window/recovery", test_recovery);
   gui_add ("/gui/window/examples", test_examples);
   return g_test_run ();
 }

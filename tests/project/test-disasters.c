@@ -105,6 +105,17 @@ test_killed_while_training (void)
   }
 }
 
+static guint
+count_files (const char *folder)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (dir))
+    count++;
+  return count;
+}
+
 static void
 assert_whole_generation (const char *path, const char *name)
 {
@@ -119,7 +130,7 @@ assert_whole_generation (const char *path, const char *name)
 static void
 test_killed_while_saving (void)
 {
-  const char *path = in_folder ("p.tscope");
+  const char *path = in_folder ("disk/p.tscope");
   g_autoptr (TsProject) first = new_draft (NULL);
   g_autofree char *script = describe_generation (0);
 
@@ -131,20 +142,15 @@ test_killed_while_saving (void)
     assert_whole_generation (path, "b");
   }
 
+  /* The next save clears away what the killed ones left, and nothing else. */
+  write_bytes (in_folder ("disk/p.tscope.saving-AB12cd"), "", 0);
+  write_bytes (in_folder ("disk/p.tscope.saving-notes.txt"), "", 0);
+  g_assert_true (ts_project_save (first, path, true, NULL, NULL));
+  g_assert_cmpuint (count_files (in_folder ("disk")), ==, 2);
+
   g_autoptr (GPtrArray) drafts = ts_project_list_drafts (in_folder ("drafts"));
   for (guint i = 0; i < drafts->len; i++)
     assert_whole_generation (((TsDraftInfo *) drafts->pdata[i])->path, "a");
-}
-
-static guint
-count_files (const char *folder)
-{
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  guint count = 0;
-
-  while (g_dir_read_name (dir))
-    count++;
-  return count;
 }
 
 /* A limit on the size of files stands in for the disk's. */
@@ -246,7 +252,7 @@ test_foreign_and_newer (void)
 
 /* Each part either fails with a message or is right. Returns whether all of it was read. */
 static bool
-read_damaged (const char *path, TsRun *original)
+read_damaged (const char *path, TsTensorMap *expected_end)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (TsTensor) expected = evaluate_tensor ("arange(3000)");
@@ -261,9 +267,12 @@ read_damaged (const char *path, TsRun *original)
 
   g_assert_true (!a || have_same_bits (a, expected));
   g_assert_true (step || error);
-  if (step && !step->approximate)
-    g_assert_cmpfloat (step->loss, ==, get_metric (original, TS_SERIES_LOSS, 5));
-  return step && !step->approximate;
+  if (!step || step->approximate)
+    return false;
+
+  g_autoptr (TsTensorMap) end = finish_run (run, 7);
+  assert_same_tensors (end, expected_end);
+  return true;
 }
 
 static void
@@ -275,7 +284,8 @@ test_truncated_and_mutated (void)
 
   make_project_with_run (in_folder ("p.tscope"), 5);
   g_autoptr (TsProject) project = open_project (in_folder ("p.tscope"), TS_PROJECT_READ);
-  g_autoptr (TsRun) original = load_run (project, "run");
+  g_autoptr (TsRun) run = load_run (project, "run");
+  g_autoptr (TsTensorMap) original = finish_run (run, 7);
   g_autoptr (GBytes) bytes = read_bytes (in_folder ("p.tscope"));
   int size = (int) g_bytes_get_size (bytes);
 
@@ -315,16 +325,21 @@ test_crafted (void)
     "UPDATE runs SET script = 'save(\"stolen.npy\", ones(1))'",
     "UPDATE runs SET script = x'ff'",
     "UPDATE settings SET value = '0' WHERE key = 'batch'",
+    "UPDATE settings SET value = '0.03' WHERE key = 'lr'",
+    "UPDATE checkpoints SET counter = counter + 1",
     "DELETE FROM run_data",
     ("DROP TABLE tensors; CREATE VIEW tensors AS WITH RECURSIVE t (shelf, name, array) AS "
      "(SELECT '', '', 1 UNION ALL SELECT * FROM t) SELECT * FROM t"),
   };
 
+  /* A stranger can leave the checksums out. */
   for (size_t i = 0; i < G_N_ELEMENTS (changes); i++) {
     g_test_message ("%s", changes[i]);
     g_unlink (in_folder ("p.tscope"));
     make_project_with_run (in_folder ("p.tscope"), 5);
     run_sql (in_folder ("p.tscope"), changes[i]);
+    g_assert_false (read_damaged (in_folder ("p.tscope"), NULL));
+    run_sql (in_folder ("p.tscope"), "DELETE FROM texts");
     g_assert_false (read_damaged (in_folder ("p.tscope"), NULL));
   }
   g_assert_false (g_file_test ("stolen.npy", G_FILE_TEST_EXISTS));

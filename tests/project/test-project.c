@@ -1,6 +1,8 @@
 /* What a project holds comes back, and drafts are saved and recovered. */
 #include "project/folder.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 
 #define ODD_NAME "a'); DROP TABLE tensors; -- \"größe\"\n"
@@ -187,6 +189,23 @@ test_two_writers (void)
   g_assert_true (ts_project_save (draft, path, true, NULL, NULL));
   g_autoptr (TsProject) after = open_project (path, TS_PROJECT_READ);
   assert_holds (after, "a", "tensor(2)");
+}
+
+/* The document portal refuses O_NOFOLLOW. So does this stand-in for the C library's function, in
+ * the folder where test_portal() pretends that there is one. */
+int
+open64 (const char *path, int flags, ...)
+{
+  va_list args;
+
+  va_start (args, flags);
+  int mode = flags & O_CREAT ? va_arg (args, int) : 0;
+  va_end (args);
+  if (flags & O_NOFOLLOW && strstr (path, "/doc/1a2b/")) {
+    errno = ELOOP;
+    return -1;
+  }
+  return openat (AT_FDCWD, path, flags, mode);
 }
 
 static void
