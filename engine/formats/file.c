@@ -2,6 +2,8 @@
 #include "formats/file-private.h"
 #include "formats/mapping.h"
 
+#include <sys/stat.h>
+
 #define NAMES_IN_ERROR 8
 
 typedef struct {
@@ -19,6 +21,7 @@ struct TsFile {
   GHashTable *by_name;
   GStringChunk *strings;
   GString *warning;
+  GString *versions; /* of the sources, from before they were read */
   bool single;
 };
 
@@ -47,6 +50,7 @@ clear_file (gpointer data)
   g_hash_table_unref (file->by_name);
   g_string_chunk_free (file->strings);
   g_string_free (file->warning, TRUE);
+  g_string_free (file->versions, TRUE);
 }
 
 void
@@ -68,6 +72,7 @@ ts_file_open (const char *path, const TsMonitor *monitor, GError **error)
   file->by_name = g_hash_table_new (g_str_hash, g_str_equal);
   file->strings = g_string_chunk_new (1024);
   file->warning = g_string_new (NULL);
+  file->versions = g_string_new (NULL);
   ts_file_add_source (file, path);
 
   g_autoptr (GBytes) contents = ts_map_file (path, error);
@@ -176,10 +181,32 @@ ts_file_sort_members (TsFile *file)
   g_ptr_array_sort (file->members, compare_names);
 }
 
+static void
+append_version (GString *versions, const char *path)
+{
+  struct stat status;
+
+  if (stat (path, &status) == 0)
+    g_string_append_printf (versions, "%ju %jd %jd.%ld;", (uintmax_t) status.st_ino,
+                            (intmax_t) status.st_size, (intmax_t) status.st_mtim.tv_sec,
+                            status.st_mtim.tv_nsec);
+}
+
 void
 ts_file_add_source (TsFile *file, const char *path)
 {
   g_ptr_array_add (file->sources, g_strdup (path));
+  append_version (file->versions, path);
+}
+
+bool
+ts_file_is_current (TsFile *file)
+{
+  g_autoptr (GString) versions = g_string_new (NULL);
+
+  for (guint i = 0; i < file->sources->len; i++)
+    append_version (versions, file->sources->pdata[i]);
+  return g_string_equal (versions, file->versions);
 }
 
 void

@@ -37,6 +37,9 @@ const char *ts_file_get_warning (TsFile *file);
 /* The paths that the file was read from: its own, then any shards. Ends with NULL. */
 const char *const *ts_file_get_sources (TsFile *file);
 
+/* False once a source has been written, replaced or removed. */
+bool ts_file_is_current (TsFile *file);
+
 /* True if the file is just one array, with no name of its own. */
 bool ts_file_is_single (TsFile *file);
 

@@ -252,8 +252,9 @@ add_shard (TsFile *file, const char *shard)
   if (g_path_is_absolute (shard) || g_strv_contains ((const char *const *) steps, ".."))
     return g_strdup_printf ("its shard %s lies outside the index's folder", shard);
 
-  g_autoptr (GBytes) contents = ts_map_file (path, &error);
   ts_file_add_source (file, path);
+
+  g_autoptr (GBytes) contents = ts_map_file (path, &error);
   if (contents != NULL && ts_format_for_reading (path, contents, &error) != NULL
       && add_tensors (file, contents, &error))
     return g_strdup_printf ("its shard %s does not hold it", shard);

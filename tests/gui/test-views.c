@@ -276,6 +276,39 @@ test_live_reload (Gui *gui)
   close_window (view);
 }
 
+static void
+count_call (int *count)
+{
+  ++*count;
+}
+
+/* Notices arrive in order, so the second file's reload shows that the first's was dealt with. */
+static void
+test_reloads_only_changes (Gui *gui)
+{
+  g_autoptr (TsArray) array = generate_array (TS_FLOAT32, TS_INTS (4), position);
+  g_autoptr (TsFile) same = ts_file_open (save_array ("same.npy", array), NULL, NULL);
+  g_autoptr (TsFile) other = ts_file_open (save_array ("other.npy", array), NULL, NULL);
+  int n_same = 0, n_other = 0;
+
+  save_array ("other.npy", array);
+
+  g_autoptr (TsFileWatcher) first = ts_file_watcher_new (same);
+  g_autoptr (TsFileWatcher) second = ts_file_watcher_new (other);
+  g_signal_connect_swapped (first, "reloaded", G_CALLBACK (count_call), &n_same);
+  g_signal_connect_swapped (second, "reloaded", G_CALLBACK (count_call), &n_other);
+  gui_wait_until (n_other > 0);
+
+  g_assert_no_errno (chmod (ts_file_get_path (same), 0400));
+  for (int before = n_other; n_other < before + 2;) {
+    int seen = n_other;
+
+    save_array ("other.npy", array);
+    gui_wait_until (n_other > seen);
+  }
+  g_assert_cmpint (n_same, ==, 0);
+}
+
 static double
 position_with_fault (int64_t i)
 {
@@ -340,6 +373,7 @@ main (int argc, char **argv)
   gui_add ("/views/state", test_state);
   gui_add ("/views/odd-shapes", test_odd_shapes);
   gui_add ("/views/live-reload", test_live_reload);
+  gui_add ("/views/reloads-only-changes", test_reloads_only_changes);
   gui_add ("/views/compare", test_compare);
   return g_test_run ();
 }

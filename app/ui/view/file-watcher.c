@@ -9,7 +9,7 @@
 struct _TsFileWatcher {
   GObject parent_instance;
 
-  char *path;
+  TsFile *file;         /* as last read */
   GHashTable *monitors; /* by path */
   TsWorker worker;
   guint source;
@@ -23,16 +23,20 @@ enum { SIGNAL_RELOADED, SIGNAL_FAILED, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
 typedef struct {
-  char *path;
-  TsFile *file;
+  TsFile *old, *file;
+  bool insists;
 } Job;
 
+/* A notice need not mean other contents: it may be of a write from before the file was read, or of
+ * new permissions. Reloading then would make a run's data count as changed. */
 static bool
 open_again (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Job *job = data;
 
-  job->file = ts_file_open (job->path, monitor, error);
+  if (!job->insists && ts_file_is_current (job->old))
+    return true;
+  job->file = ts_file_open (ts_file_get_path (job->old), monitor, error);
   return job->file != NULL;
 }
 
@@ -42,7 +46,7 @@ free_job (gpointer data)
   Job *job = data;
 
   g_clear_pointer (&job->file, ts_file_unref);
-  g_free (job->path);
+  ts_file_unref (job->old);
   g_free (job);
 }
 
@@ -54,11 +58,14 @@ on_opened (gpointer data, gpointer job, const GError *error)
 {
   TsFileWatcher *self = data;
   bool is_stale = self->source != 0 || ts_worker_is_busy (&self->worker);
+  TsFile *file = ((Job *) job)->file;
 
+  if (error == NULL && file == NULL)
+    return;
   if (error == NULL) {
     self->has_failed = false;
-    watch_sources (self, ((Job *) job)->file);
-    g_signal_emit (self, signals[SIGNAL_RELOADED], 0, ((Job *) job)->file);
+    watch_sources (self, file);
+    g_signal_emit (self, signals[SIGNAL_RELOADED], 0, file);
   } else if (!is_stale && !self->is_retry) {
     self->is_retry = true;
     self->source = g_timeout_add (RETRY_MS, reload, self);
@@ -73,7 +80,7 @@ reload (gpointer data)
 {
   static const TsWork work = { open_again, on_opened, free_job };
   TsFileWatcher *self = data;
-  Job job = { g_strdup (self->path) };
+  Job job = { .old = ts_file_ref (self->file), .insists = self->has_failed };
 
   self->source = 0;
   self->first_change = 0;
@@ -114,6 +121,8 @@ watch_path (TsFileWatcher *self, const char *path)
 static void
 watch_sources (TsFileWatcher *self, TsFile *file)
 {
+  g_clear_pointer (&self->file, ts_file_unref);
+  self->file = ts_file_ref (file);
   for (const char *const *path = ts_file_get_sources (file); *path != NULL; path++) {
     g_autofree char *absolute = g_canonicalize_filename (*path, NULL);
     g_autofree char *target = realpath (*path, NULL);
@@ -129,8 +138,8 @@ ts_file_watcher_new (TsFile *file)
 {
   TsFileWatcher *self = g_object_new (TS_TYPE_FILE_WATCHER, NULL);
 
-  self->path = g_strdup (ts_file_get_path (file));
   watch_sources (self, file);
+  on_changed (self); /* it may have been written since it was read */
   return self;
 }
 
@@ -142,7 +151,7 @@ ts_file_watcher_dispose (GObject *object)
   ts_worker_cancel (&self->worker);
   g_clear_handle_id (&self->source, g_source_remove);
   g_clear_pointer (&self->monitors, g_hash_table_unref);
-  g_clear_pointer (&self->path, g_free);
+  g_clear_pointer (&self->file, ts_file_unref);
   G_OBJECT_CLASS (ts_file_watcher_parent_class)->dispose (object);
 }
 
