@@ -5,6 +5,8 @@
 #include "ui/view/file-watcher.h"
 #include "ui/view/tensor-view-private.h"
 
+#include <sys/stat.h>
+
 #define SIDE 1500
 #define NAN_AT (SIDE * SIDE + 700 * SIDE + 31)
 
