@@ -224,8 +224,9 @@ move_spot (TsViewModel *self, TsSpot *spot, const int64_t *index)
 {
   TsSpot old = *spot;
 
-  *spot = (TsSpot){ index != NULL && self->array != NULL };
-  if (spot->is_set) {
+  *spot = (TsSpot){ 0 };
+  if (index != NULL && self->array != NULL) {
+    spot->is_set = true;
     memcpy (spot->index, index == spot->index ? old.index : index,
             self->array->rank * sizeof *index);
     mend_spot (self, spot);
