@@ -185,12 +185,6 @@ ts_window_confirm_closing (TsWindow *self)
   return true;
 }
 
-static gboolean
-on_close_request (TsWindow *self)
-{
-  return !self->is_closing && ts_window_confirm_closing (self);
-}
-
 static void
 on_save (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
@@ -283,6 +277,5 @@ ts_window_init_project (TsWindow *self)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->document, "sessions-changed", G_CALLBACK (update_sessions), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect (self, "close-request", G_CALLBACK (on_close_request), NULL);
   update_title (self);
 }

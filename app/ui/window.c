@@ -316,10 +316,8 @@ ts_window_close_request (GtkWindow *window)
 {
   TsWindow *self = TS_WINDOW (window);
 
-  if (!self->is_closing && ts_document_is_modified (self->document)) {
-    ts_window_confirm_closing (self);
+  if (!self->is_closing && ts_window_confirm_closing (self))
     return TRUE;
-  }
   self->is_closing = true;
   remember_geometry (self);
   for (size_t i = 0; i < G_N_ELEMENTS (exported_groups); i++)

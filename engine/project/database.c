@@ -234,6 +234,11 @@ ts_db_end (TsProject *project, GError **error)
   if (!sqlite3_get_autocommit (project->sqlite))
     sqlite3_exec (project->sqlite, "ROLLBACK", NULL, NULL, NULL);
 
+  /* After a full disk, SQLite leaves the undoing to the next read. Until then the file is not whole
+   * without its journal. */
+  if (project->error)
+    sqlite3_exec (project->sqlite, "PRAGMA user_version", NULL, NULL, NULL);
+
   bool done = ts_db_check (project, error);
   if (done && changed) {
     g_mutex_lock (&project->mutex);

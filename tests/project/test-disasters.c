@@ -173,6 +173,7 @@ test_full_disk (void)
   setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 2000000, limit.rlim_max });
   ts_project_put_tensor (project, TS_SHELF_SAVED, "a", big, NULL, &in_place);
   g_clear_pointer (&project, ts_project_unref);
+  g_assert_cmpuint (count_files (in_folder ("disk")), ==, 1);
   ts_project_save (draft, path, true, NULL, &saving);
   setrlimit (RLIMIT_FSIZE, &limit);
 
