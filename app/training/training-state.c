@@ -26,6 +26,8 @@ describe_recipe (TsTraining *self, JsonObject *state)
 {
   const TsRecipe *recipe = self->recipe;
   JsonObject *settings = json_object_new (), *picks = json_object_new ();
+  g_autofree char *weights =
+      recipe->weights ? g_filename_to_uri (recipe->weights, NULL, NULL) : NULL;
 
   for (guint i = 0; ts_settings_get_info (i); i++) {
     g_autofree char *value =
@@ -41,6 +43,7 @@ describe_recipe (TsTraining *self, JsonObject *state)
   json_object_set_boolean_member (state, "data-edited", self->data_edited);
   json_object_set_string_member (state, "file", recipe->file);
   json_object_set_string_member (state, "script", recipe->script);
+  json_object_set_string_member (state, "weights", weights);
   json_object_set_string_member (state, "preset",
                                  self->preset >= 0 ? ts_preset_get_name (self->preset) : NULL);
   json_object_set_double_member (state, "steps", (double) recipe->steps);
@@ -116,7 +119,8 @@ restore_recipe (TsTraining *self, JsonObject *state)
   TsRecipe *recipe = self->recipe;
   JsonObject *picks = ts_state_get_object (state, "data");
   const char *file = ts_state_get_string (state, "file"),
-             *script = ts_state_get_string (state, "script");
+             *script = ts_state_get_string (state, "script"),
+             *weights = ts_state_get_string (state, "weights");
 
   if (!file || !script || !picks)
     return;
@@ -124,6 +128,8 @@ restore_recipe (TsTraining *self, JsonObject *state)
   g_free (recipe->script);
   recipe->file = g_strdup (file);
   recipe->script = g_strdup (script);
+  g_free (recipe->weights);
+  recipe->weights = weights ? g_filename_from_uri (weights, NULL, NULL) : NULL;
   recipe->steps = (int64_t) ts_state_get_number (state, "steps", 1, 1e15, (double) recipe->steps);
   recipe->split = ts_state_get_number (state, "split", 0, 0.99, recipe->split);
   for (guint i = 0; ts_settings_get_info (i); i++) {

@@ -217,6 +217,17 @@ test_changed_view (Gui *gui)
   g_assert_cmpstr (g_variant_get_string (colormap, NULL), ==, "magma");
 }
 
+static void
+test_starting_weights (Gui *gui)
+{
+  gui_write_files ("save('start é.npz', w=ones(2))");
+  gui_activate (gui, "page", g_variant_new_string ("train"));
+  gui_activate (gui, "train-choose-weights", g_variant_new_string (gui_path ("start é.npz")));
+  gui_save (gui, gui_path ("p.tscope"));
+  reopen (gui);
+  gui_wait_until (gui_shows (gui->window, "start é.npz"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -229,5 +240,6 @@ main (int argc, char **argv)
   gui_add ("/gui/project/variables", test_variables);
   gui_add ("/gui/project/large-variable", test_large_variable);
   gui_add ("/gui/project/changed-view", test_changed_view);
+  gui_add ("/gui/project/starting-weights", test_starting_weights);
   return g_test_run ();
 }
