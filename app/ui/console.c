@@ -272,6 +272,14 @@ update_input (TsConsole *self)
     gtk_widget_set_visible (GTK_WIDGET (self->hint), topic != NULL);
 }
 
+/* The input grows with its lines, but the view would first scroll as though it did not. */
+static void
+keep_input_at_top (TsConsole *self, GtkAdjustment *adjustment)
+{
+  if (gtk_text_buffer_get_line_count (gtk_text_view_get_buffer (self->input)) <= MAX_INPUT_LINES)
+    gtk_adjustment_set_value (adjustment, 0);
+}
+
 static void
 save_state (TsConsole *self)
 {
@@ -409,4 +417,7 @@ ts_console_init (TsConsole *self)
   gtk_widget_add_controller (GTK_WIDGET (self->input), keys);
   g_signal_connect_object (gtk_text_view_get_buffer (self->input), "cursor-moved",
                            G_CALLBACK (update_input), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (
+      gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->input_scroller)),
+      "value-changed", G_CALLBACK (keep_input_at_top), self, G_CONNECT_SWAPPED);
 }

@@ -9,6 +9,10 @@ typedef struct {
   GCallback func;
   gpointer data;
   GDestroyNotify free_data;
+
+  /* For a file to save. */
+  char *extension; /* of the name proposed, with its dot */
+  GStrv allowed;   /* or NULL for any */
 } Request;
 
 static Request *
@@ -29,6 +33,8 @@ free_request (gpointer data, GClosure *closure)
   g_clear_weak_pointer (&request->parent);
   if (request->free_data)
     request->free_data (request->data);
+  g_free (request->extension);
+  g_strfreev (request->allowed);
   g_free (request);
 }
 
@@ -47,6 +53,24 @@ ts_file_dup_location (GFile *file)
   return path ? path : g_file_get_uri (file);
 }
 
+/* The chooser has asked about replacing the name that was typed. One that gains its extension here
+ * has not been asked about, so a portal's path or a taken name stays as typed. */
+static void
+supply_extension (char **path, const Request *request)
+{
+  g_autofree char *extended = g_strconcat (*path, request->extension, NULL);
+  const char *dot = strrchr (strrchr (*path, '/'), '.');
+  g_autofree char *typed = dot ? g_ascii_strdown (dot + 1, -1) : NULL;
+  bool has_one =
+      typed && (!request->allowed || g_strv_contains ((const char **) request->allowed, typed));
+
+  if (!has_one && !g_str_has_prefix (*path, "/run/")
+      && !g_file_test (extended, G_FILE_TEST_EXISTS)) {
+    g_free (*path);
+    *path = g_steal_pointer (&extended);
+  }
+}
+
 static void
 on_chooser_response (GtkFileChooser *dialog, int response, Request *request)
 {
@@ -59,6 +83,8 @@ on_chooser_response (GtkFileChooser *dialog, int response, Request *request)
       g_autoptr (GFile) file = g_list_model_get_item (files, i);
 
       paths[i] = ts_file_dup_location (file);
+      if (request->extension)
+        supply_extension (&paths[i], request);
     }
     if (n > 0)
       ((TsPathsFunc) request->func) (request->parent, (const char *const *) paths, request->data);
@@ -89,16 +115,20 @@ ts_choose_files (GtkWidget *parent, const TsChooser *chooser, TsPathsFunc func, 
                                     : GTK_FILE_CHOOSER_ACTION_OPEN;
   GtkFileChooser *dialog = GTK_FILE_CHOOSER (gtk_file_chooser_native_new (
       chooser->title, GTK_WINDOW (gtk_widget_get_root (parent)), action, NULL, NULL));
+  Request *request = new_request (parent, G_CALLBACK (func), data, free_data);
 
   gtk_file_chooser_set_select_multiple (dialog, chooser->mode == TS_CHOOSE_MANY);
-  if (chooser->name)
+  if (chooser->name) {
     gtk_file_chooser_set_current_name (dialog, chooser->name);
+    request->extension = g_strdup (strrchr (chooser->name, '.'));
+    request->allowed = g_strdupv ((char **) chooser->extensions);
+  }
   if (chooser->extensions) {
     add_filter (dialog, chooser->kind, chooser->extensions);
     add_filter (dialog, _("All Files"), NULL);
   }
-  g_signal_connect_data (dialog, "response", G_CALLBACK (on_chooser_response),
-                         new_request (parent, G_CALLBACK (func), data, free_data), free_request, 0);
+  g_signal_connect_data (dialog, "response", G_CALLBACK (on_chooser_response), request,
+                         free_request, 0);
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (dialog), TRUE);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (dialog));
 }

@@ -14,8 +14,8 @@ typedef enum {
 typedef struct {
   TsChooserMode mode;
   const char *title;
-  const char *name;              /* proposed for saving */
-  const char *kind;              /* what the extensions have in common */
+  const char *name; /* proposed for saving; a name typed without an extension gets this one's */
+  const char *kind; /* what the extensions have in common */
   const char *const *extensions; /* without dots; NULL for any file */
 } TsChooser;
 

@@ -59,6 +59,63 @@ propose_operations (GPtrArray *topics, const char *word)
   }
 }
 
+static gboolean
+ends_word (gunichar c, gpointer unused)
+{
+  return c != '_' && !g_unichar_isalnum (c);
+}
+
+static GtkTextIter
+find_word_start (GtkTextIter end)
+{
+  if (gtk_text_iter_backward_find_char (&end, ends_word, NULL, NULL))
+    gtk_text_iter_forward_char (&end);
+  return end;
+}
+
+/* The innermost known function whose arguments `at` is among, or NULL. */
+static TsTopic *
+find_call (GtkTextIter at)
+{
+  TsTopic *topic = NULL;
+
+  for (int depth = 0; !topic && gtk_text_iter_backward_char (&at);) {
+    gunichar c = gtk_text_iter_get_char (&at);
+
+    if (c == '(' && depth == 0) {
+      GtkTextIter start = find_word_start (at);
+      g_autofree char *name = gtk_text_iter_get_text (&start, &at);
+
+      topic = *name ? ts_catalog_find (name) : NULL;
+    } else {
+      depth += (c == ')') - (c == '(');
+    }
+  }
+  return topic;
+}
+
+/* The call's parameters that have defaults, where an argument starts. */
+static void
+propose_keywords (GPtrArray *topics, GtkTextIter start, const char *word)
+{
+  const TsTopic *call = find_call (start);
+
+  while (gtk_text_iter_backward_char (&start) && gtk_text_iter_get_char (&start) == ' ')
+    continue;
+  if (!call || (gtk_text_iter_get_char (&start) != ',' && gtk_text_iter_get_char (&start) != '('))
+    return;
+
+  g_auto (GStrv) parts = g_strsplit_set (call->signature, "( ", -1);
+  for (char **part = parts; *part; part++) {
+    char *sign = strchr (*part, '=');
+
+    if (sign) {
+      sign[1] = '\0';
+      propose_name (topics, *part, word);
+    }
+  }
+}
+
 /* The topics for the word that starts at `start`. */
 static GPtrArray *
 list_proposals (GtkSourceView *view, GtkTextIter start, const char *word)
@@ -69,6 +126,8 @@ list_proposals (GtkSourceView *view, GtkTextIter start, const char *word)
   if (gtk_source_buffer_iter_has_context_class (buffer, &start, "string")
       || gtk_source_buffer_iter_has_context_class (buffer, &start, "comment"))
     return topics;
+
+  propose_keywords (topics, start, word);
 
   bool follows_dot = gtk_text_iter_backward_char (&start) && gtk_text_iter_get_char (&start) == '.';
   for (size_t i = 0; follows_dot && i < G_N_ELEMENTS (attributes); i++)
@@ -214,23 +273,16 @@ ts_script_view_set_document (GtkSourceView *view, TsDocument *document)
   g_object_set_data_full (G_OBJECT (view), "ts-document", g_object_ref (document), g_object_unref);
 }
 
-static gboolean
-ends_word (gunichar c, gpointer unused)
-{
-  return c != '_' && !g_unichar_isalnum (c);
-}
-
 void
 ts_script_view_complete (GtkSourceView *view)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (view));
   GtkSourceCompletion *completion = gtk_source_view_get_completion (view);
-  GtkTextIter start, end;
+  GtkTextIter end;
 
   gtk_text_buffer_get_iter_at_mark (buffer, &end, gtk_text_buffer_get_insert (buffer));
-  start = end;
-  if (gtk_text_iter_backward_find_char (&start, ends_word, NULL, NULL))
-    gtk_text_iter_forward_char (&start);
+
+  GtkTextIter start = find_word_start (end);
 
   g_autofree char *word = gtk_text_iter_get_text (&start, &end);
   g_autoptr (GPtrArray) topics = list_proposals (view, start, word);
@@ -243,36 +295,19 @@ ts_script_view_complete (GtkSourceView *view)
   }
 }
 
-static TsTopic *
-find_topic_before (const char *text, const char *end)
-{
-  const char *start = end;
-
-  while (start > text && (g_ascii_isalnum (start[-1]) || start[-1] == '_'))
-    start--;
-
-  g_autofree char *name = g_strndup (start, end - start);
-  return *name ? ts_catalog_find (name) : NULL;
-}
-
 TsTopic *
 ts_script_view_get_topic (GtkSourceView *view)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (view));
-  GtkTextIter start, cursor;
+  g_autoptr (GPtrArray) keywords = g_ptr_array_new_with_free_func (g_object_unref);
+  GtkTextIter cursor;
 
-  gtk_text_buffer_get_start_iter (buffer, &start);
   gtk_text_buffer_get_iter_at_mark (buffer, &cursor, gtk_text_buffer_get_insert (buffer));
 
-  g_autofree char *text = gtk_text_iter_get_text (&start, &cursor);
-  const char *at = text + strlen (text);
-  TsTopic *topic = find_topic_before (text, at);
-  for (int depth = 0; !topic && at > text;) {
-    at--;
-    if (*at == '(' && depth == 0)
-      topic = find_topic_before (text, at);
-    else
-      depth += (*at == ')') - (*at == '(');
-  }
-  return topic;
+  /* The "pad" of `conv2d(x, k, pad` is on its way to be a keyword, and is not the operation. */
+  GtkTextIter start = find_word_start (cursor);
+  g_autofree char *word = gtk_text_iter_get_text (&start, &cursor);
+  propose_keywords (keywords, start, word);
+  TsTopic *named = *word && keywords->len == 0 ? ts_catalog_find (word) : NULL;
+  return named ? named : find_call (start);
 }

@@ -23,7 +23,9 @@ update_title (TsWindow *self)
   bool is_modified = ts_document_is_modified (self->document);
   g_autofree char *label = g_strconcat (
       is_modified ? "• " : "", name ? name : is_modified ? _("Untitled Project") : "", NULL);
-  g_autofree char *title = g_strconcat (label, *label ? " – " : "", _("Tensorscope"), NULL);
+  g_autoptr (TsSource) first = g_list_model_get_item (ts_document_get_sources (self->document), 0);
+  const char *subject = *label || !first ? label : first->name;
+  g_autofree char *title = g_strconcat (subject, *subject ? " – " : "", _("Tensorscope"), NULL);
 
   gtk_label_set_text (self->project_name, label);
   gtk_window_set_title (GTK_WINDOW (self), title);
@@ -45,17 +47,11 @@ ask (TsWindow *self, const char *heading, const char *body, const char *destroyi
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
-/* The chooser has asked about replacing the name that was typed. One that gains its extension here
- * has not been asked about, so a portal's path or a taken name stays as typed. */
 static void
 save_as_chosen (GtkWidget *self, const char *const *paths, gpointer closes)
 {
-  g_autofree char *extended = g_strconcat (paths[0], ".tscope", NULL);
-  bool is_kept = g_str_has_suffix (paths[0], ".tscope") || g_str_has_prefix (paths[0], "/run/")
-                 || g_file_test (extended, G_FILE_TEST_EXISTS);
-
   TS_WINDOW (self)->closes_after_saving = closes != NULL;
-  save (TS_WINDOW (self), is_kept ? paths[0] : extended, true);
+  save (TS_WINDOW (self), paths[0], true);
 }
 
 static void
@@ -274,6 +270,8 @@ ts_window_init_project (TsWindow *self)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   g_signal_connect_object (self->document, "notify::modified", G_CALLBACK (update_title), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document, "entries-changed", G_CALLBACK (update_title), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->document, "sessions-changed", G_CALLBACK (update_sessions), self,
                            G_CONNECT_SWAPPED);

@@ -158,8 +158,7 @@ on_export (GSimpleAction *action, GVariant *target, gpointer self)
   g_autofree char *name = g_list_model_get_n_items (entries) > 1
                               ? g_strdup ("tensors.npz")
                               : g_strconcat (ts_entry_get_name (first), ".npy", NULL);
-  TsChooser chooser = { TS_CHOOSE_SAVE, _("Export, in the Format of the Extension"),
-                                           g_strdelimit (name, "/", '_'),
+  TsChooser chooser = { TS_CHOOSE_SAVE, _("Export Tensor"), g_strdelimit (name, "/", '_'),
                                            _("Tensors"), (const char *const *) extensions };
   ts_choose_files (self, &chooser, export_to, g_steal_pointer (&entries), g_object_unref);
 }

@@ -1,4 +1,5 @@
 #include "gui/harness.h"
+#include "ui/script-view.h"
 #include "ui/sidebar.h"
 #include "ui/view/compare-view.h"
 #include "ui/view/tensor-view.h"
@@ -86,6 +87,36 @@ test_console_stops (Gui *gui)
 }
 
 static void
+test_keywords_complete (Gui *gui)
+{
+  GtkSourceView *input = gui_find_id (gui_find_id (gui->window, "console"), "input");
+
+  gtk_text_buffer_set_text (gtk_text_view_get_buffer (GTK_TEXT_VIEW (input)),
+                            "conv2d(x, abs(k), pad", -1);
+  g_assert_cmpstr (ts_script_view_get_topic (input)->name, ==, "conv2d");
+  ts_script_view_complete (input);
+  g_assert_true (gui_shows (input, "conv2d(x, abs(k), padding="));
+}
+
+static void
+test_folder_and_script (Gui *gui)
+{
+  g_assert_cmpint (g_mkdir_with_parents ("out", 0700), ==, 0);
+  gui_write_files ("save('out/a.npy', ones(2)); save('out/b.csv', ones(3, 2))");
+  g_assert_true (g_file_set_contents ("out/notes.md", "no tensor", -1, NULL));
+  g_assert_true (g_file_set_contents ("s.tscript", "\ufeffn = 1\r\nm = n + 1\r\n", -1, NULL));
+  gui_open (gui, gui_path ("out"));
+  g_assert_cmpuint (g_list_model_get_n_items (ts_document_get_entries (gui->document)), ==, 2);
+  g_assert_true (g_str_has_prefix (gtk_window_get_title (GTK_WINDOW (gui->window)), "a.npy"));
+
+  /* A script waits to be read. */
+  gui_open (gui, gui_path ("s.tscript"));
+  g_assert_true (gui_shows (gui_find_id (gui->window, "input"), "m = n + 1"));
+  gui_assert_prints (gui, "m", "unknown name");
+  g_assert_cmpstr (gui->problems->str, ==, "");
+}
+
+static void
 test_members_in_console (Gui *gui)
 {
   gui_write_files (
@@ -160,6 +191,8 @@ main (int argc, char **argv)
   gui_add ("/gui/window/open-save-reopen", test_open_save_reopen);
   gui_add ("/gui/window/bad-input", test_bad_input);
   gui_add ("/gui/window/console-stops", test_console_stops);
+  gui_add ("/gui/window/keywords-complete", test_keywords_complete);
+  gui_add ("/gui/window/folder-and-script", test_folder_and_script);
   gui_add ("/gui/window/members-in-console", test_members_in_console);
   gui_add ("/gui/window/reload", test_reload);
   gui_add ("/gui/window/many-tensors", test_many_tensors);
