@@ -5,6 +5,7 @@ ui_sources += files(
   'console.c',
   'dialogs.c',
   'explore-page.c',
+  'gtk-mends.c',
   'job-bar.c',
   'operations-window.c',
   'recent.c',

@@ -5,6 +5,7 @@
 #include "settings.h"
 #include "state.h"
 #include "ui/application.h"
+#include "ui/gtk-mends.h"
 #include "ui/operations-window.h"
 
 #include <glib/gi18n.h>
@@ -420,6 +421,7 @@ ts_window_init (TsWindow *self)
   self->document = ts_document_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  ts_mend_gtk_widgets (GTK_WIDGET (self->columns));
   connect_parts (self);
   ts_window_init_opening (self);
   ts_window_init_project (self);

@@ -1,5 +1,5 @@
 """Start the program, fill its pages over D-Bus, and check through AT-SPI that every control has a
-name."""
+name, and that Ctrl+Tab goes round each page by stops that have names too."""
 
 import os
 import subprocess
@@ -13,6 +13,8 @@ from gi.repository import Gio, GLib
 APP_ID = "io.github.tensorscope.Tensorscope"
 WINDOW = "/io/github/tensorscope/Tensorscope/window/1"
 LANDMARKS = {"explore": "wave", "graph": "Gradient", "train": "Timeline"}
+STOPS = {"explore": "wave", "graph": "Autograd graph", "train": "Timeline"}
+TAB, CONTROL_MASK = 0xFF09, 4
 CONTROLS = {
     "check box",
     "combo box",
@@ -35,8 +37,9 @@ def wait_for(what, find):
                 return found
         except GLib.Error:
             pass  # the tree changed under the walk
-        GLib.MainContext.default().iteration(False)
-        time.sleep(0.2)
+        time.sleep(0.02)
+        while GLib.MainContext.default().iteration(False):
+            pass
     sys.exit(f"never found {what}")
 
 
@@ -69,6 +72,40 @@ def find_with(application, landmark):
     return nodes if any(name == landmark for _, name, _ in nodes) else None
 
 
+def is_named(name):
+    return name and not name.startswith(("Gtk", "Adw", "Ts"))
+
+
+def go_round(focused):
+    """Press Ctrl+Tab, which also leaves an editor, until a stop comes again."""
+    stops = []
+    while True:
+        focused.clear()
+        pyatspi.Registry.generateKeyboardEvent(CONTROL_MASK, None, pyatspi.KEY_LOCKMODIFIERS)
+        pyatspi.Registry.generateKeyboardEvent(TAB, None, pyatspi.KEY_SYM)
+        pyatspi.Registry.generateKeyboardEvent(CONTROL_MASK, None, pyatspi.KEY_UNLOCKMODIFIERS)
+        stop = wait_for(f"the stop after {[s.name for s in stops[-3:]]}", lambda: focused[-1:])[0]
+        if stop in stops:
+            return [(s.getRoleName(), s.name) for s in stops[stops.index(stop) :]]
+        stops.append(stop)
+
+
+def check_focus():
+    focused = []
+    good = True
+    pyatspi.Registry.registerEventListener(
+        lambda event: event.detail1 and focused.append(event.source), "object:state-changed:focused"
+    )
+    for page, landmark in STOPS.items():
+        activate("page", page)
+        stops = go_round(focused)
+        names = [name for _, name in stops]
+        if landmark not in names or not all(map(is_named, names)):
+            print(f"on the {page} page, {landmark!r} is missed or a stop has no name: {stops}")
+            good = False
+    return good
+
+
 def check_controls(application):
     """GTK 4.8 lists the pages that are not on screen too, so one walk may do."""
     nodes = []
@@ -77,7 +114,7 @@ def check_controls(application):
             activate("page", page)
             nodes += wait_for(landmark, lambda name=landmark: find_with(application, name))
     controls = [node for node in nodes if node[0] in CONTROLS]
-    unnamed = [node for node in controls if not node[1] or node[1].startswith(("Gtk", "Adw", "Ts"))]
+    unnamed = [node for node in controls if not is_named(node[1])]
     for role, name, path in unnamed:
         print(f"a {role} is named {name!r}, in {' > '.join(path[-6:])}")
     print(f"{len(controls)} controls")
@@ -102,7 +139,7 @@ def main(program):
             activate("page", "explore")
             activate("example", "simulation")
             wait_for("the tensor", lambda: is_enabled("zoom-in", "/view"))
-            good = check_controls(application)
+            good = check_controls(application) & check_focus()
         finally:
             process.kill()
             process.wait()

@@ -53,6 +53,16 @@ gui_settle (Gui *gui)
   }
 }
 
+void
+gui_wait_for_frame (Gui *gui)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (GTK_WIDGET (gui->window));
+  gint64 before = gdk_frame_clock_get_frame_counter (clock);
+
+  gtk_widget_queue_draw (GTK_WIDGET (gui->window));
+  gui_wait_until (gdk_frame_clock_get_frame_counter (clock) > before);
+}
+
 static void
 note_problem (GString *problems, const char *text)
 {

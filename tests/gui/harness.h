@@ -24,6 +24,9 @@ void gui_iterate (gint64 since, const char *what);
 /* Waits until the document has no work left. */
 void gui_settle (Gui *gui);
 
+/* Waits until the window has been laid out and drawn anew. */
+void gui_wait_for_frame (Gui *gui);
+
 /* Throws the window away unsaved, and makes another. */
 void gui_restart (Gui *gui);
 

@@ -127,7 +127,7 @@ ts_tensor_pair_show (TsTensorPair *self, TsPane pane)
     gtk_widget_set_can_focus (view, shows);
   }
   if (had_focus)
-    gtk_widget_grab_focus (GTK_WIDGET (self->views[pane % TS_PANE_ALL]));
+    ts_tensor_view_focus_values (self->views[pane % TS_PANE_ALL]);
 }
 
 TsTensorView *

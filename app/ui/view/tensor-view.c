@@ -276,7 +276,7 @@ on_go (TsTensorView *self)
     return;
   if (ts_parse_index (gtk_editable_get_text (self->go_entry), self->model->array, index, &error)) {
     gtk_popover_popdown (self->go_popover);
-    gtk_widget_grab_focus (GTK_WIDGET (self));
+    ts_tensor_view_focus_values (self);
     ts_view_model_reveal (self->model, index);
   } else {
     gtk_label_set_text (self->go_error, error->message);
@@ -304,10 +304,10 @@ on_context_click (TsTensorView *self, int n_presses, double x, double y)
   gtk_popover_popup (GTK_POPOVER (self->context_menu));
 }
 
-static gboolean
-ts_tensor_view_grab_focus (GtkWidget *widget)
+void
+ts_tensor_view_focus_values (TsTensorView *self)
 {
-  return gtk_widget_grab_focus (gtk_stack_get_visible_child (TS_TENSOR_VIEW (widget)->stack));
+  gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack));
 }
 
 static void
@@ -352,7 +352,7 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
   object_class->dispose = ts_tensor_view_dispose;
   object_class->get_property = ts_tensor_view_get_property;
   object_class->set_property = ts_tensor_view_set_property;
-  widget_class->grab_focus = ts_tensor_view_grab_focus;
+
   g_object_class_install_property (
       object_class, PROP_COMPACT,
       g_param_spec_boolean ("compact", NULL, NULL, FALSE,

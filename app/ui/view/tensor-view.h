@@ -51,3 +51,6 @@ void ts_tensor_view_reveal (TsTensorView *self, TsInts index);
 
 /* For a window to offer as its own, so that they can be reached over D-Bus. */
 GActionGroup *ts_tensor_view_get_actions (TsTensorView *self);
+
+/* Gives the picture or the table the keyboard. */
+void ts_tensor_view_focus_values (TsTensorView *self);
