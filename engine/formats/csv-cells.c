@@ -95,10 +95,12 @@ scan_cell (TsCsvScanner *s, bool may_be_quoted)
   if (may_be_quoted && s->at < s->end && *s->at == '"' && scan_quoted (s, &cell))
     return trim (cell);
 
-  const char *start = s->at;
-  while (!at_line_end (s) && !at_delimiter (s))
-    s->at++;
-  return trim ((TsCsvCell){ start, s->at - start });
+  TsCsvScanner after = *s;
+  while (!at_line_end (&after) && !at_delimiter (&after))
+    after.at++;
+  cell = (TsCsvCell){ s->at, after.at - s->at };
+  s->at = after.at;
+  return trim (cell);
 }
 
 /* A spreadsheet's #N/A starts no comment. */
@@ -272,6 +274,22 @@ normalise (const char *at, const char *end, char decimal, char *out)
   return digits > 0 && at == end;
 }
 
+/* Nearly every cell is already as C spells it, and needs no rewriting. */
+static bool
+parse_plain (TsCsvCell cell, char decimal, char *number, double *value)
+{
+  char *end;
+
+  memcpy (number, cell.text, cell.length);
+  number[cell.length] = '\0';
+  if (decimal != '.' || strspn (number, "0123456789.-+eE") != cell.length)
+    return false;
+
+  double parsed = g_ascii_strtod (number, &end);
+  *value = *end == '\0' ? parsed : NAN;
+  return *end == '\0';
+}
+
 TsCsvKind
 ts_csv_parse_cell (TsCsvCell cell, char decimal, double *value)
 {
@@ -280,6 +298,8 @@ ts_csv_parse_cell (TsCsvCell cell, char decimal, double *value)
   *value = NAN;
   if (cell.length == 0)
     return TS_CSV_EMPTY;
+  if (cell.length <= MAX_NUMBER_LENGTH && parse_plain (cell, decimal, number, value))
+    return TS_CSV_NUMBER;
   if (cell.length <= MAX_NUMBER_LENGTH
       && normalise (cell.text, cell.text + cell.length, decimal, number)) {
     *value = g_ascii_strtod (number, NULL);

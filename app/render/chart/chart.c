@@ -4,6 +4,8 @@
 #define MOST_LEGEND_ROWS 3
 #define SAMPLE 16
 #define MOST_HOVER_ROWS 10
+#define TALL_COLUMN 8
+#define CROWDED_SPACING 0.05
 
 /* The points that show, and one more on each side for the lines that leave the frame. */
 static void
@@ -59,10 +61,29 @@ add_point (cairo_t *cr, const TsChartFrame *frame, const TsCurve *curve, guint i
     cairo_new_sub_path (cr);
 }
 
+/* Tall boxes go on whole pixels, which Cairo fills many times faster. Flat ones need soft edges. */
+static void
+fill_boxes (cairo_t *cr, const GArray *boxes)
+{
+  for (int tall = 0; tall < 2; tall++) {
+    for (guint i = 0; i < boxes->len; i++) {
+      const cairo_rectangle_t *box = &g_array_index (boxes, cairo_rectangle_t, i);
+      double top = tall ? round (box->y) : box->y, bottom = box->y + box->height;
+
+      if (tall == (box->height > TALL_COLUMN))
+        cairo_rectangle (cr, box->x, top, box->width, (tall ? round (bottom) : bottom) - top);
+    }
+    cairo_fill (cr);
+  }
+}
+
 /* A box for each pixel column, from the least to the greatest value on the way through it. */
 static void
 fill_columns (cairo_t *cr, const TsChartFrame *frame, const TsCurve *curve, guint first, guint end)
 {
+  g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (cairo_rectangle_t));
+  double reach = cairo_get_line_width (cr) / 2;
+
   for (guint i = first; i < end;) {
     double x = floor (ts_chart_frame_to_x (frame, ts_curve_get_x (curve, i)));
     guint next =
@@ -72,14 +93,15 @@ fill_columns (cairo_t *cr, const TsChartFrame *frame, const TsCurve *curve, guin
         i > first ? floor (ts_chart_frame_to_x (frame, ts_curve_get_x (curve, i - 1))) + 1 : x;
 
     if (extent.min <= extent.max) {
-      double top = ts_chart_frame_to_y (frame, extent.max) - 0.6;
-      left = MIN (left, x);
-      cairo_rectangle (cr, left, top, x + 1 - left,
-                       ts_chart_frame_to_y (frame, extent.min) + 0.6 - top);
+      double top = ts_chart_frame_to_y (frame, extent.max) - reach;
+      cairo_rectangle_t box = { MIN (left, x), top, x + 1 - MIN (left, x),
+                                ts_chart_frame_to_y (frame, extent.min) + reach - top };
+
+      g_array_append_val (boxes, box);
     }
     i = next;
   }
-  cairo_fill (cr);
+  fill_boxes (cr, boxes);
 }
 
 /* One point of each pixel column, which is enough for a curve that is smooth. */
@@ -151,7 +173,8 @@ draw_line (TsPen *pen, const TsChart *chart, const TsChartFrame *frame, const Ts
   if (is_smoothed (chart, line)) {
     ts_pen_use_colour (pen, colour, 1);
     cairo_set_line_width (cr, 1.7);
-    stroke_columns (cr, frame, ts_curve_get_smoothed (line->curve, chart->smoothing), first, end);
+    (spacing < CROWDED_SPACING ? fill_columns : stroke_columns) (
+        cr, frame, ts_curve_get_smoothed (line->curve, chart->smoothing), first, end);
   }
 }
 
