@@ -1,7 +1,10 @@
 executable('bench-drawing', 'drawing.c', dependencies: render_dep)
 if not get_option('gui').disabled()
   executable('bench-training', 'training.c',
-    c_args: '-DCLI="@0@"'.format(cli.full_path()),
+    c_args: [
+      '-DCLI="@0@"'.format(cli.full_path()),
+      '-DSCHEMAS="@0@"'.format(meson.project_build_root() / 'data'),
+    ],
     include_directories: test_include,
     dependencies: gui_dep,
   )

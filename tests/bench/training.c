@@ -1,18 +1,20 @@
 /* Training in the window against the command line, and how long rewinding takes there.
  *
- *   OMP_NUM_THREADS=1 build-aux/headless build/tests/bench/bench-training MODEL DATA.npz STEPS
+ *   build-aux/headless build/tests/bench/bench-training MODEL DATA.npz STEPS [ROUNDS]
  *
- * DATA.npz holds x and y. Leave a core free for drawing. */
+ * DATA.npz holds x and y. Set OMP_NUM_THREADS so that a core is free for drawing. With 0 rounds it
+ * trains once, and times only the rewinding. */
 #include "training/training.h"
 #include "gui/harness.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#define N_ROUNDS 3
+#define MOST_ROUNDS 99
 #define N_REWINDS 40
 
 static char *model, *data, *steps;
+static int n_rounds;
 
 static double
 measure_command_line (void)
@@ -68,36 +70,49 @@ measure_rewinds (TsTraining *training)
   printf ("rewind: mean %.3f s, slowest of %d %.3f s\n", total / N_REWINDS, N_REWINDS, slowest);
 }
 
+static int
+compare_doubles (const void *a, const void *b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
 static void
 measure (Gui *gui)
 {
   TsTraining *training = ts_training_get (gui->document);
   TsSettings settings = ts_settings_default ();
-  double command_line = 0, window = 0;
+  double shares[MOST_ROUNDS];
 
   gui_open (gui, data);
   gui_open (gui, model);
   ts_training_set_split (training, 0);
   ts_training_set_settings (training, &settings, g_ascii_strtoll (steps, NULL, 10));
-  for (int round = 0; round < N_ROUNDS; round++) {
-    command_line = fmax (command_line, measure_command_line ());
-    window = fmax (window, measure_window (gui, training));
+  for (int round = 0; round < n_rounds; round++) {
+    double command_line = measure_command_line (), window = measure_window (gui, training);
+
+    printf ("command line %.4g steps/s, window %.4g steps/s\n", command_line, window);
+    shares[round] = window / command_line;
   }
-  printf ("best of %d: command line %.0f steps/s, window %.0f steps/s (%.0f%%)\n", N_ROUNDS,
-          command_line, window, 100 * window / command_line);
+  qsort (shares, n_rounds, sizeof *shares, compare_doubles);
+  if (n_rounds > 0)
+    printf ("the window keeps %.0f%% (median)\n", 100 * shares[n_rounds / 2]);
+  else
+    printf ("window %.4g steps/s\n", measure_window (gui, training));
   measure_rewinds (training);
 }
 
 int
 main (int argc, char **argv)
 {
-  if (argc != 4) {
-    fputs ("Usage: bench-training MODEL DATA.npz STEPS\n", stderr);
+  if (argc != 4 && argc != 5) {
+    fputs ("Usage: bench-training MODEL DATA.npz STEPS [ROUNDS]\n", stderr);
     return 2;
   }
   model = g_canonicalize_filename (argv[1], NULL);
   data = g_canonicalize_filename (argv[2], NULL);
   steps = argv[3];
+  n_rounds = argc == 5 ? (int) CLAMP (g_ascii_strtoll (argv[4], NULL, 10), 0, MOST_ROUNDS) : 3;
+  g_setenv ("GSETTINGS_SCHEMA_DIR", SCHEMAS, TRUE);
   gui_init (&argc, &argv);
   gui_add ("/bench/training", measure);
   return g_test_run ();
