@@ -8,7 +8,7 @@
 #define MOST_PRINTED 65536
 
 /* While it plays, each kind of look at the run takes at most this share of the time. */
-#define LOOKING_SHARE 0.02
+#define LOOKING_SHARE 0.01
 
 struct TsRunner {
   TsReportFunc hear;
@@ -26,7 +26,8 @@ struct TsRunner {
   GMutex mutex;
   TsReport report;
   guint idle;
-  bool pausing, wants_trace, dark;
+  bool pausing;
+  TsRunnerView view;
   TsRecipe *new_recipe;
 };
 
@@ -164,12 +165,17 @@ is_pausing (TsRunner *runner)
   return runner->pausing;
 }
 
+static TsRunnerView
+get_view (TsRunner *runner)
+{
+  LOCK (runner);
+  return runner->view;
+}
+
 static TsInspectFlags
 choose_flags (TsRunner *runner, bool needs_trace)
 {
-  LOCK (runner);
-
-  return (runner->wants_trace || needs_trace ? TS_INSPECT_TRACE : 0)
+  return (get_view (runner).wants_trace || needs_trace ? TS_INSPECT_TRACE : 0)
          | (runner->order.strict ? TS_INSPECT_STRICT : 0);
 }
 
@@ -191,9 +197,7 @@ show_evaluation (TsRunner *runner, int64_t number, int n_batches)
   TsEvaluation *evaluation =
       ts_trainer_evaluate (runner->trainer, number, limit, runner->evaluating, NULL);
 
-  g_mutex_lock (&runner->mutex);
-  bool dark = runner->dark;
-  g_mutex_unlock (&runner->mutex);
+  bool dark = get_view (runner).dark;
   if (evaluation)
     publish (runner, (TsReport){ .evaluation = evaluation,
                                  .pictures = ts_picture_worst_samples (evaluation, dark) });
@@ -291,7 +295,9 @@ play (TsRunner *runner, GError **error)
     /* Pausing takes one more step, which the trainer can then show with no replay. */
     if (is_pausing (runner))
       return train (runner, next, error);
-    if (next > 1 && is_due (&evaluation_due)) {
+    /* The first evaluation says which figures there are to show. */
+    if (next > 1 && (evaluation_due.due == 0 || get_view (runner).wants_evaluation)
+        && is_due (&evaluation_due)) {
       show_evaluation (runner, next, LIVE_BATCHES);
       postpone (&evaluation_due);
     }
@@ -459,10 +465,9 @@ ts_runner_set_recipe (TsRunner *runner, const TsRecipe *recipe)
 }
 
 void
-ts_runner_set_view (TsRunner *runner, bool wants_trace, bool dark)
+ts_runner_set_view (TsRunner *runner, TsRunnerView view)
 {
   LOCK (runner);
 
-  runner->wants_trace = wants_trace;
-  runner->dark = dark;
+  runner->view = view;
 }

@@ -37,6 +37,11 @@ typedef struct {
   GError *error;
 } TsReport;
 
+/* What the window shows. */
+typedef struct {
+  bool wants_trace, wants_evaluation, dark;
+} TsRunnerView;
+
 /* The report is lent for the call. */
 typedef void (*TsReportFunc) (const TsReport *report, gpointer data);
 
@@ -56,7 +61,7 @@ void ts_runner_cancel (TsRunner *runner);
 
 /* These apply from the next step on, also to the order under way. */
 void ts_runner_set_recipe (TsRunner *runner, const TsRecipe *recipe);
-void ts_runner_set_view (TsRunner *runner, bool wants_trace, bool dark);
+void ts_runner_set_view (TsRunner *runner, TsRunnerView view);
 
 /* What stays the same of a vertex from step to step. */
 char *ts_vertex_dup_key (const TsVertex *vertex);

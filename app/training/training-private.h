@@ -51,6 +51,7 @@ struct _TsTraining {
 
   GHashTable *breakpoints;
   bool strict, dark, watched[2];
+  int n_figures;
 };
 
 #define ts_training_emit(self, signal) g_signal_emit_by_name (self, signal)

@@ -16,7 +16,9 @@ tell_view (TsTraining *self)
   if (self->runner)
     ts_runner_set_view (
         self->runner,
-        self->watched[true] || (self->is_busy && self->doing.landing != TS_LAND_WHOLE), self->dark);
+        (TsRunnerView){ self->watched[true]
+                            || (self->is_busy && self->doing.landing != TS_LAND_WHOLE),
+                        self->n_figures > 0, self->dark });
 }
 
 static void hear_report (const TsReport *report, gpointer data);
@@ -428,6 +430,13 @@ ts_training_set_watched (TsTraining *self, bool by_graph, bool watched)
   self->watched[by_graph] = watched;
   tell_view (self);
   ts_training_refresh (self);
+}
+
+void
+ts_training_count_figure (TsTraining *self, bool shown)
+{
+  self->n_figures += shown ? 1 : -1;
+  tell_view (self);
 }
 
 void

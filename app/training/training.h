@@ -113,6 +113,9 @@ const char *ts_training_get_problem (TsTraining *self);
 
 /* Steps are replayed only once a page looks at them, and traced only for the graph. */
 void ts_training_set_watched (TsTraining *self, bool by_graph, bool watched);
+
+/* While a run plays, it is evaluated only if some figure of the evaluation is on screen. */
+void ts_training_count_figure (TsTraining *self, bool shown);
 void ts_training_set_dark (TsTraining *self, bool dark);
 
 bool ts_training_has_breakpoint (TsTraining *self, const TsVertex *vertex);

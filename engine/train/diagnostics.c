@@ -5,6 +5,10 @@
 #include <math.h>
 
 #define HISTOGRAM_WIDTH (2 + TS_SERIES_BINS)
+#define CHUNK 256
+
+/* Neighbours often share a bin, and would wait for each other in one set of counters. */
+#define LANES 4
 
 /* Rows wait here until their step is known to be finite. */
 typedef struct {
@@ -130,14 +134,24 @@ count_bins (const void *block, int64_t first, int64_t count, TsDType dtype, gpoi
   double *row = data;
   float low = (float) row[0];
   float scale = row[1] > row[0] ? (float) (TS_SERIES_BINS / (row[1] - row[0])) : 0;
-  int counts[TS_SERIES_BINS] = { 0 };
+  int counts[LANES][TS_SERIES_BINS] = { 0 }, bins[CHUNK];
 
-  for (int64_t i = 0; i < count; i++) {
-    float place = (values[i] - low) * scale;
-    counts[place >= 1 ? (int) MIN (place, TS_SERIES_BINS - 1) : 0]++;
+  for (int64_t start = 0; start < count; start += CHUNK) {
+    int length = (int) MIN (CHUNK, count - start);
+
+#pragma omp simd
+    for (int i = 0; i < length; i++) {
+      float place = (values[start + i] - low) * scale;
+
+      place = place > 0 ? place : 0;
+      bins[i] = (int) (place < TS_SERIES_BINS - 1 ? place : TS_SERIES_BINS - 1);
+    }
+    for (int i = 0; i < length; i++)
+      counts[i % LANES][bins[i]]++;
   }
-  for (int bin = 0; bin < TS_SERIES_BINS; bin++)
-    row[2 + bin] += counts[bin];
+  for (int lane = 0; lane < LANES; lane++)
+    for (int bin = 0; bin < TS_SERIES_BINS; bin++)
+      row[2 + bin] += counts[lane][bin];
 }
 
 /* Returns the root mean square. */

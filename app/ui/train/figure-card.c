@@ -78,6 +78,18 @@ on_leave (TsFigureCard *self)
   on_motion (self, -1, -1);
 }
 
+static void
+on_map (TsFigureCard *self)
+{
+  ts_training_count_figure (self->training, true);
+}
+
+static void
+on_unmap (TsFigureCard *self)
+{
+  ts_training_count_figure (self->training, false);
+}
+
 void
 ts_figure_card_attach (TsFigureCard *self, TsTraining *training)
 {
@@ -94,6 +106,8 @@ ts_figure_card_attach (TsFigureCard *self, TsTraining *training)
   g_signal_connect_swapped (motion, "motion", G_CALLBACK (on_motion), self);
   g_signal_connect_swapped (motion, "leave", G_CALLBACK (on_leave), self);
   gtk_widget_add_controller (GTK_WIDGET (self), motion);
+  g_signal_connect (self, "map", G_CALLBACK (on_map), NULL);
+  g_signal_connect (self, "unmap", G_CALLBACK (on_unmap), NULL);
   g_signal_connect_object (training, "evaluation-changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
