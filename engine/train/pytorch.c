@@ -3,43 +3,36 @@
 #include "ops/table.h"
 #include "script/syntax.h"
 
-/* The operations that PyTorch lacks, or has with fewer parameters. NULL for those that are not
- * exported. */
-static const struct {
-  const char *name, *parameters, *body;
-} own_operations[] = {
-  { "param", "x", "torch.nn.Parameter(x.detach().clone())" },
-  { "iota", "*shape", "torch.arange(math.prod(shape)).view(shape)" },
-  { "unit_vector", "length, hot", "torch.eye(length)[hot].clone()" },
-  { "eye", "n, m=None, offset=0",
-    "torch.ones(n, n if m is None else m).tril(offset).triu(offset)" },
-  { "trace", "x, offset=0", "torch.diagonal(x, offset).sum()" },
-  { "diag_mask", "x, offset=0", "x.tril(offset).triu(offset)" },
-  { "logn", "x, base", "torch.log(x) / math.log(base)" },
-  { "matvec", "matrix, vectors", "F.linear(vectors, matrix)" },
-  { "unsqueeze_as", "x, other", "x[(..., *[None] * (other.ndim - x.ndim))]" },
-  { "map", "x, function", "function(x)" },
-  { "dropout", "x, p=0.5, training=True, rescale=True",
-    "F.dropout(x, p, training) if rescale or not training else F.dropout(x, p) * (1 - p)" },
-  { "arange_inclusive" },
-  { "broadcast_along" },
-  { "close_to" },
-  { "dilate" },
-  { "map_reduce" },
-  { "minmax_scale" },
-  { "pad_axes" },
-  { "round_away" },
-  { "scale" },
-  { "to_image" },
-  { "undilate" },
-};
+#define RESOURCES "/io/github/tensorscope/engine/"
 
 typedef struct {
-  const char *file;
+  GStrv own; /* Python for the operations that PyTorch lacks, or has with fewer parameters */
   GHashTable *bound, *written; /* interned names */
   GString *aliases, *functions;
-  GError *error;
 } Names;
+
+static char *
+dup_resource (const char *path)
+{
+  g_autoptr (GBytes) bytes = g_resources_lookup_data (path, 0, NULL);
+
+  return g_strdup (g_bytes_get_data (bytes, NULL));
+}
+
+/* `name` is interned. False if PyTorch's own function will do. */
+static bool
+define_own (Names *names, const char *name, const char *before, const char *after)
+{
+  g_autofree char *start = g_strdup_printf ("def %s(", name);
+
+  for (char **text = names->own; *text; text++)
+    if (g_str_has_prefix (*text, start)) {
+      if (g_hash_table_add (names->written, (char *) name))
+        g_string_append_printf (names->functions, "\n\n%s%s\n%s", before, *text, after);
+      return true;
+    }
+  return false;
+}
 
 static void
 bind_target (Names *names, const TsSyntax *target)
@@ -70,22 +63,10 @@ define_name (Names *names, const TsSyntax *node)
 {
   static const char *const pythons[] = { "range", "len", "int", "float", "bool", "print", NULL };
   const char *name = node->name;
-  bool is_bound = g_hash_table_contains (names->bound, name);
   bool is_method = node->kind == TS_SYNTAX_ATTRIBUTE;
 
-  for (size_t i = 0; i < G_N_ELEMENTS (own_operations); i++) {
-    if (!g_str_equal (name, own_operations[i].name))
-      continue;
-    if (!own_operations[i].body && (!is_bound || is_method) && !names->error)
-      g_set_error (&names->error, TS_ERROR, TS_ERROR_SCRIPT,
-                   "%s:%d:%d: PyTorch has no %s: write it out in other operations to export the "
-                   "model",
-                   names->file, node->line, node->column, name);
-    if (own_operations[i].body && g_hash_table_add (names->written, (char *) name))
-      g_string_append_printf (names->functions, "\n\n@_method\ndef %s(%s):\n    return %s\n", name,
-                              own_operations[i].parameters, own_operations[i].body);
+  if (define_own (names, name, "@_method\n", ""))
     return;
-  }
 
   bool is_known = ts_op_find (name) || ts_dtype_from_name (name) != TS_DTYPE_AUTO
                   || g_str_equal (name, "no_grad");
@@ -106,26 +87,29 @@ define_names (Names *names, const TsSyntax *node, bool is_called)
       || (node->kind == TS_SYNTAX_NAME
           && (is_called || !g_hash_table_contains (names->bound, node->name))))
     define_name (names, node);
+  if (node->kind == TS_SYNTAX_SLICE && node->children[2]
+      && node->children[2]->kind != TS_SYNTAX_CONSTANT)
+    define_own (names, g_intern_static_string ("__getitem__"), "",
+                "\n\ntorch.Tensor.__getitem__ = __getitem__\n");
   for (int i = 0; i < node->n_children; i++)
     if (node->children[i])
       define_names (names, node->children[i], node->kind == TS_SYNTAX_CALL && i == 0);
 }
 
 static char *
-write_names (const char *file, const TsSyntax *tree, GError **error)
+write_names (const TsSyntax *tree)
 {
+  g_autofree char *definitions = dup_resource (RESOURCES "pytorch-operations.py.in");
+  g_auto (GStrv) own = g_strsplit (g_strchomp (definitions), "\n\n\n", -1);
   g_autoptr (GHashTable) bound = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) written = g_hash_table_new (NULL, NULL);
   g_autoptr (GString) aliases = g_string_new (NULL);
   g_autoptr (GString) functions = g_string_new (NULL);
-  Names names = { file, bound, written, aliases, functions };
+  Names names = { own, bound, written, aliases, functions };
 
   find_bound_names (&names, tree);
   define_names (&names, tree, false);
-  if (!names.error)
-    return g_strconcat (aliases->str, functions->str, NULL);
-  g_propagate_error (error, names.error);
-  return NULL;
+  return g_strconcat (aliases->str, functions->str, NULL);
 }
 
 static char *
@@ -163,13 +147,12 @@ ts_run_to_pytorch (TsRun *run, GError **error)
 
   const char *file = ts_run_get_file (run), *script = ts_run_get_script (run);
   g_autoptr (TsSyntax) tree = ts_syntax_parse (file, script, NULL, NULL, error);
-  g_autofree char *names = tree ? write_names (file, tree, error) : NULL;
+  g_autofree char *names = tree ? write_names (tree) : NULL;
   if (!names)
     return NULL;
 
-  g_autoptr (GBytes) template =
-      g_resources_lookup_data ("/io/github/tensorscope/engine/pytorch.py.in", 0, NULL);
-  GString *text = g_string_new (g_bytes_get_data (template, NULL));
+  g_autofree char *template = dup_resource (RESOURCES "pytorch.py.in");
+  GString *text = g_string_new (template);
   g_autofree char *settings = write_settings (run);
   g_autofree char *steps =
       g_strdup_printf ("%" G_GINT64_FORMAT, MAX (ts_run_get_goal (run), ts_run_get_n_steps (run)));

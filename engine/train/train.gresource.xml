@@ -2,5 +2,6 @@
 <gresources>
   <gresource prefix="/io/github/tensorscope/engine">
     <file>pytorch.py.in</file>
+    <file>pytorch-operations.py.in</file>
   </gresource>
 </gresources>

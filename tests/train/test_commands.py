@@ -24,6 +24,27 @@ def forward(x):
 def loss(output, y):
     return cross_entropy(output, y)
 """
+OWN_OPERATIONS = """\
+w = param(randn(3, 4))
+def forward(x):
+    scale = 0.5
+    return linear(x[:, ::-1] * scale, w[..., -1::-1])
+def loss(output, y):
+    image = w.reshape(2, 1, 2, 3)
+    parts = [
+        w[None, 2:0:-1, ::-3], w[tensor([True, False, True]), ::-2], w[1, 9:-9:-1],
+        arange_inclusive(2, 8, 3), arange_inclusive(1.0, 0.0, -0.25), unit_vector(3, 1),
+        eye(2, 3, 1), trace(w, 1), diag_mask(w), logn(w.exp(), 3), round_away(w * 3),
+        minmax_scale(w, 2, -1), tensor([close_to(w, w * 1.000001), close_to(w, -w)]),
+        matvec(w, w), unsqueeze_as(w[0], w), broadcast_along(w[:, 0], w), pad_axes(w, (1, 0)),
+        w.dilate((2, 3)), undilate(w, (2, 3)), scale(image, (5, 2)),
+        scale(image, (3, 7), "half_pixel"), scale(image, (1, 6), "align_corners", True, 9),
+        to_image(image, 0.1, 0.9, True), to_image(image, cols=3), map(w, tanh),
+        map_reduce(w, exp, add, dim=(0, 1)), map_reduce(w, sin, mul, 1, True),
+    ]
+    flat = cat([part.float().flatten() for part in parts])
+    return cross_entropy(output, y) + (flat * iota(len(flat)).sin()).sum() / 20
+"""
 DATA = "--x d.npz:x --y d.npz:y --device cpu"
 
 
@@ -160,10 +181,13 @@ class Commands(unittest.TestCase):
 
     @unittest.skipUnless(importlib.util.find_spec("torch"), "PyTorch is not installed")
     def test_export_gives_the_same_losses(self):
-        self.export_to_pytorch()
-        line = f"exported.py {DATA} --init start.npz --log theirs.csv"
-        subprocess.run([sys.executable, *line.split()], check=True, capture_output=True)
-        np.testing.assert_allclose(read_losses("theirs.csv"), read_losses("ours.csv"), 1e-5)
+        for model in MODEL, OWN_OPERATIONS:
+            Path("m.tscript").write_text(model)
+            Path("p.tscope").unlink(missing_ok=True)
+            self.export_to_pytorch()
+            line = f"exported.py {DATA} --init start.npz --log theirs.csv"
+            subprocess.run([sys.executable, *line.split()], check=True)
+            np.testing.assert_allclose(read_losses("theirs.csv"), read_losses("ours.csv"), 1e-5)
 
     def test_the_documented_reader(self):
         names = {}
