@@ -328,9 +328,14 @@ map_regions (TsTrainer *t, TsEvaluation *evaluation)
                        ts_tensor_get_device (t->parts[TS_DATA_X]));
 
   g_autoptr (TsValue) output = ts_model_forward (t->model, grid, NULL);
-  if (output && output->kind == TS_VALUE_TENSOR)
-    evaluation->regions =
-        dup_fetched (s, ts_reshape (s, output->tensor, TS_INTS (GRID, GRID, -1)), TS_FLOAT32);
+  if (!output || output->kind != TS_VALUE_TENSOR)
+    return;
+
+  /* A single logit is class 1's score, against 0 for class 0. */
+  TsTensor *scores = ts_reshape (s, output->tensor, TS_INTS (GRID, GRID, -1));
+  if (scores && scores->shape[2] == 1)
+    scores = ts_pad (s, scores, TS_INTS (1, 0), "constant", 0);
+  evaluation->regions = dup_fetched (s, scores, TS_FLOAT32);
 }
 
 static GStrv

@@ -9,6 +9,22 @@ ts_trainer_set_grad_mode (TsTrainer *t, bool record)
                                 | (t->careful ? 0 : TS_SCOPE_DEFER_CHECKS));
 }
 
+/* The first wait may only be reporting a bad index, which it does once. */
+static bool
+check_device (TsDevice *device, GError **error)
+{
+  return ts_device_wait (device, NULL) || ts_device_wait (device, error);
+}
+
+void
+ts_trainer_leave_lost_device (TsTrainer *t)
+{
+  if (t->device && !check_device (t->device, NULL)) {
+    g_clear_pointer (&t->recent, ts_checkpoint_unref);
+    ts_trainer_dismantle (t);
+  }
+}
+
 TsDevice *
 ts_trainer_choose_device (TsTrainer *t, int64_t step)
 {
@@ -21,7 +37,7 @@ ts_trainer_choose_device (TsTrainer *t, int64_t step)
 
   g_autoptr (GError) error = NULL;
   TsDevice *device = ts_device_find (settings.device, &error);
-  if (device)
+  if (device && (device == t->device || check_device (device, &error)))
     return device;
   if (t->options.no_fallback)
     return ts_scope_take_error (t->s, g_steal_pointer (&error));

@@ -98,6 +98,15 @@ find_class_axis (const TsTensor *scores, const TsTensor *y)
                                                 : -1;
 }
 
+/* Only the loss can tell a logit from a probability or a plain estimate. */
+static bool
+is_single_logit (TsTrainer *t, const TsTensor *scores, const TsTensor *y)
+{
+  return ts_dataset_count_labels (t->data) == 2
+         && ts_tensor_get_numel (scores) == ts_tensor_get_numel (y)
+         && strstr (ts_run_get_script (t->run), "binary_cross_entropy_with_logits(");
+}
+
 TsTensor *
 ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor *y, int64_t *n_classes)
 {
@@ -107,6 +116,14 @@ ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor *y, int64_t *n_classes
     return NULL;
 
   TsTensor *scores = output->tensor;
+  if (is_single_logit (t, scores, y)) {
+    if (n_classes)
+      *n_classes = 2;
+    return ts_reshape (t->s,
+                       ts_to_dtype (t->s, ts_gt (t->s, scores, ts_scalar (t->s, 0)), TS_INT64),
+                       ts_tensor_get_shape (y));
+  }
+
   int axis = find_class_axis (scores, y);
   if (axis < 0 || scores->shape[axis] < MAX (2, n_labels))
     return NULL;

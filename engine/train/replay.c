@@ -7,6 +7,10 @@ ts_trainer_enter (TsTrainer *t, GCancellable *cancellable)
 {
   ts_scope_set_cancellable (t->s, cancellable);
   t->quiet = true;
+
+  /* A careful pass is looking for the cause of a failure, and must meet it again. */
+  if (!t->careful)
+    ts_trainer_leave_lost_device (t);
 }
 
 void

@@ -56,6 +56,7 @@ typedef struct {
 
 void ts_trainer_build (TsTrainer *t, TsDevice *device);
 void ts_trainer_dismantle (TsTrainer *t);
+void ts_trainer_leave_lost_device (TsTrainer *t);
 TsDevice *ts_trainer_choose_device (TsTrainer *t, int64_t step);
 TsCheckpoint *ts_trainer_capture (TsTrainer *t, bool to_host);
 void ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device);

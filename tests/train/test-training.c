@@ -290,6 +290,26 @@ test_starting_weights (void)
 }
 
 static void
+test_single_logit (void)
+{
+  static const char model[] = "w = param(tensor([1.0, 0.0]))\n"
+                              "def forward(x):\n    return x @ w\n"
+                              "def loss(output, y):\n"
+                              "    return binary_cross_entropy_with_logits(output, y)\n";
+  g_autoptr (TsRun) run = make_run (
+      model,
+      make_data ("tensor([[-1.0, 0], [0.2, 1], [2, 0], [3, 1]])", "tensor([0.0, 1, 1, 0])", 0), "");
+  g_autoptr (TsTrainer) trainer = make_trainer (run, false);
+
+  train_until (trainer, 1);
+  g_autoptr (TsEvaluation) evaluation = ts_trainer_evaluate (trainer, 1, 4, NULL, NULL);
+  g_autoptr (TsTensor) confusion = evaluate_tensor ("tensor([[1, 1], [0, 2]])");
+  g_assert_cmpfloat (get_metric (run, TS_SERIES_ACCURACY, 1), ==, 0.75);
+  g_assert_true (have_same_bits (evaluation->confusion, confusion));
+  g_assert_cmpint (evaluation->regions->shape[2], ==, 2);
+}
+
+static void
 note_counters (TsMessageKind kind, const char *text, gpointer notes)
 {
   TsDeviceCounters counters = ts_device_get_counters (ts_device_find ("vulkan", NULL));
@@ -338,6 +358,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/train/learns/cpu", "cpu", test_learns);
   g_test_add_data_func ("/train/learns/vulkan", "vulkan", test_learns);
   g_test_add_func ("/train/diagnostics", test_diagnostics);
+  g_test_add_func ("/train/single-logit", test_single_logit);
   g_test_add_func ("/train/starting-weights", test_starting_weights);
   g_test_add_func ("/train/steady-step", test_steady_step);
   g_test_add_func ("/train/bad/settings", test_bad_settings);
