@@ -125,10 +125,8 @@ ts_document_end_load (TsDocument *self)
 {
   if (--self->n_loads > 0)
     return;
-  if (self->loaded_sessions) {
+  if (self->loaded_sessions)
     ts_document_set_sessions (self, g_steal_pointer (&self->loaded_sessions), self->session);
-    g_signal_emit_by_name (self, "runs-changed");
-  }
   g_signal_emit_by_name (self, "loaded");
 }
 

@@ -40,6 +40,10 @@ struct _TsDocument {
 void ts_document_update_entries (TsDocument *self);
 void ts_document_select_id (TsDocument *self, const char *id);
 
+/* Name → TsEntry, for all but variables. A tensor goes by its own name, unless an earlier one has
+ * that, and also by its file's and its own. */
+GHashTable *ts_document_get_names (TsDocument *self);
+
 void ts_document_init_console (TsDocument *self);
 void ts_document_restore_variables (TsDocument *self, const char *json);
 

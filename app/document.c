@@ -166,13 +166,6 @@ ts_document_mark_links_changed (TsDocument *self)
 }
 
 void
-ts_document_runs_changed (TsDocument *self)
-{
-  ts_document_mark_modified (self);
-  g_signal_emit_by_name (self, "runs-changed");
-}
-
-void
 ts_document_toast (TsDocument *self, const char *format, ...)
 {
   va_list args;
@@ -237,10 +230,10 @@ ts_document_finalize (GObject *object)
 static void
 ts_document_class_init (TsDocumentClass *klass)
 {
-  static const char *const plain_signals[] = { "entries-changed", "variables-changed",
-                                               "runs-changed",    "sessions-changed",
-                                               "save-state",      "restore-state",
-                                               "loaded",          "closing" };
+  static const char *const plain_signals[] = { "entries-changed",  "variables-changed",
+                                               "sessions-changed", "save-state",
+                                               "restore-state",    "loaded",
+                                               "closing" };
   static const char *const text_signals[] = { "toast", "problem", "undoable", "output" };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 

@@ -6,7 +6,6 @@
  *   "undoable" (const char *text) a change was made that ts_document_undo() takes back
  *   "entries-changed"    entries or sources have come, gone or been replaced
  *   "variables-changed"  after each command of the console, which may have changed gradients too
- *   "runs-changed"       the project's runs are different, or another project has been opened
  *   "sessions-changed"
  *   "output" (const char *text)   whole lines that a command has printed
  *   "save-state"         each page should now call ts_document_set_state()
@@ -68,9 +67,6 @@ TsProject *ts_document_get_project (TsDocument *self);
 
 /* Says that the project or the session has changed since it was saved. */
 void ts_document_mark_modified (TsDocument *self);
-
-/* Marks the project modified, and emits "runs-changed". */
-void ts_document_runs_changed (TsDocument *self);
 
 void ts_document_toast (TsDocument *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 

@@ -9,7 +9,6 @@ struct _TsEntry {
   GObject parent;
   TsEntryKind kind;
   char *id, *name, *title, *summary, *search_key;
-  TsDType dtype;
   TsInts shape;
 
   char *source_name;
@@ -27,7 +26,7 @@ G_DEFINE_FINAL_TYPE (TsEntry, ts_entry, G_TYPE_OBJECT)
 enum { PROP_TITLE = 1, PROP_SUMMARY };
 
 static TsEntry *
-new_entry (TsEntryKind kind, const char *name, const char *type_name, TsDType dtype, TsInts shape)
+new_entry (TsEntryKind kind, const char *name, const char *type_name, TsInts shape)
 {
   TsEntry *self = g_object_new (TS_TYPE_ENTRY, NULL);
   GString *summary = g_string_new (type_name);
@@ -42,7 +41,7 @@ new_entry (TsEntryKind kind, const char *name, const char *type_name, TsDType dt
   self->name = g_strdup (name);
   self->summary = g_string_free (summary, FALSE);
   self->search_key = g_utf8_casefold (searched, -1);
-  self->dtype = dtype;
+
   self->shape = (TsInts){ g_memdup2 (shape.v, shape.n * sizeof *shape.v), shape.n };
   return self;
 }
@@ -50,8 +49,7 @@ new_entry (TsEntryKind kind, const char *name, const char *type_name, TsDType dt
 TsEntry *
 ts_entry_new_member (const char *source_name, TsFile *file, const TsMember *member)
 {
-  TsEntry *self =
-      new_entry (TS_ENTRY_MEMBER, member->name, member->type_name, member->dtype, member->shape);
+  TsEntry *self = new_entry (TS_ENTRY_MEMBER, member->name, member->type_name, member->shape);
   bool is_single = ts_file_is_single (file);
 
   self->id = g_strconcat ("file:", source_name, "/", is_single ? "" : member->name, NULL);
@@ -67,7 +65,7 @@ TsEntry *
 ts_entry_new_variable (const char *name, TsTensor *variable, TsTensor *values)
 {
   TsEntry *self = new_entry (TS_ENTRY_VARIABLE, name, ts_dtype_get_name (variable->dtype),
-                             variable->dtype, ts_tensor_get_shape (variable));
+                             ts_tensor_get_shape (variable));
 
   self->id = g_strconcat ("variable:", name, NULL);
   self->title = g_strdup (name);
@@ -81,7 +79,7 @@ TsEntry *
 ts_entry_new_saved (TsProject *project, const TsStoredInfo *info)
 {
   g_autofree char *name = g_utf8_make_valid (info->name, -1);
-  TsEntry *self = new_entry (TS_ENTRY_SAVED, name, ts_dtype_get_name (info->dtype), info->dtype,
+  TsEntry *self = new_entry (TS_ENTRY_SAVED, name, ts_dtype_get_name (info->dtype),
                              (TsInts){ info->shape, info->rank });
 
   self->id = g_strconcat ("saved:", name, NULL);
@@ -124,12 +122,6 @@ const char *
 ts_entry_get_path (TsEntry *self)
 {
   return self->file ? ts_file_get_path (self->file) : NULL;
-}
-
-TsDType
-ts_entry_get_dtype (TsEntry *self)
-{
-  return self->dtype;
 }
 
 TsInts

@@ -21,7 +21,6 @@ const char *ts_entry_get_name (TsEntry *self);    /* "conv1" */
 const char *ts_entry_get_title (TsEntry *self);   /* "weights.npz › conv1"; also a property */
 const char *ts_entry_get_summary (TsEntry *self); /* "float32  32×3×5×5"; also a property */
 const char *ts_entry_get_path (TsEntry *self);    /* of a member's file, or NULL */
-TsDType ts_entry_get_dtype (TsEntry *self);       /* TS_DTYPE_AUTO for text */
 TsInts ts_entry_get_shape (TsEntry *self);
 
 /* The values as a host tensor with no history, which must not be changed. May read a file, so it is

@@ -10,6 +10,7 @@ ui_sources = files(
   'document-edits.c',
   'document-files.c',
   'document-load.c',
+  'document-names.c',
   'document-save.c',
   'document-sessions.c',
   'document.c',

@@ -92,6 +92,15 @@ void ts_db_require_name (TsProject *project, const char *name);
 /* Several statements with no arguments. */
 void ts_db_execute (TsProject *project, const char *sql);
 
+/* project.c. A file's stamp changes whenever the file does. */
+TsProject *ts_db_open_in_place (const char *path, TsProjectMode mode, GError **error);
+char *ts_db_dup_stamp (const char *path);
+void ts_db_copy_pages (TsProject *from, TsProject *to, GCancellable *cancellable);
+void ts_db_set_origin (TsProject *project, const char *origin, bool has_changes);
+
+/* Writes down that the draft is now the same as `path`. */
+void ts_db_record_origin (TsProject *project, const char *path, const char *stamp);
+
 /* schema.c. Makes the tables in an empty file if `create`, and refuses what is not a project. */
 void ts_db_prepare_schema (TsProject *project, bool create);
 

@@ -6,6 +6,7 @@ engine_sources += files(
   'project.c',
   'run-data.c',
   'runs.c',
+  'save.c',
   'schema.c',
   'tensors.c',
   'texts.c',
