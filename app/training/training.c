@@ -87,6 +87,7 @@ ts_training_get (TsDocument *document)
                    { "save-state", ts_training_save_state },
                    { "closing", stop_all },
                    { "entries-changed", ts_training_follow_entries },
+                   { "notify::selected", ts_training_follow_entries },
                    { "notify::device", ts_training_follow_device } };
   TsTraining *self = g_object_get_data (G_OBJECT (document), "training");
 

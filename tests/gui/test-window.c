@@ -117,6 +117,18 @@ test_folder_and_script (Gui *gui)
 }
 
 static void
+test_model_with_table (Gui *gui)
+{
+  g_assert_true (g_file_set_contents ("t.csv", "width,height,kind\n1,2,0\n3,4,1\n", -1, NULL));
+  g_assert_true (g_file_set_contents ("m.tscript", "def forward(x): return x", -1, NULL));
+  ts_window_open (gui->window, (const char *[]){ gui_path ("m.tscript"), gui_path ("t.csv"), NULL },
+                  TS_PAIR_OFFER);
+  gui_wait_until (gui_shows (gui->window, "def forward"));
+  gtk_stack_set_visible_child_name (gui_find_id (gui->window, "setup_tabs"), "data");
+  gui_wait_until (gui_shows (gui->window, "width, height"));
+}
+
+static void
 test_members_in_console (Gui *gui)
 {
   gui_write_files (
@@ -193,6 +205,7 @@ main (int argc, char **argv)
   gui_add ("/gui/window/console-stops", test_console_stops);
   gui_add ("/gui/window/keywords-complete", test_keywords_complete);
   gui_add ("/gui/window/folder-and-script", test_folder_and_script);
+  gui_add ("/gui/window/model-with-table", test_model_with_table);
   gui_add ("/gui/window/members-in-console", test_members_in_console);
   gui_add ("/gui/window/reload", test_reload);
   gui_add ("/gui/window/many-tensors", test_many_tensors);
