@@ -130,6 +130,16 @@ typedef struct {
   const char *operation;
 } TsRowsCommand;
 
+/* Float32 softmax (scale q k') v, for each matrix of [batch, heads, rows, width]. The last axis of
+ * every tensor is contiguous. With `gradients`, `out` is read as the result's gradient, and those
+ * of q, k and v are written. */
+typedef struct {
+  TsTensor *q, *k, *v, *out;
+  TsTensor *gradients[3];
+  float scale;
+  bool causal;
+} TsAttentionCommand;
+
 /* Element i of `out` comes from Philox4x32-10 of the counter (i / 4, random.counter), or i / 2 if
  * elements have 64 bits. Floats are uniform in [0, 1) or normal; int64 has 63 random bits. */
 typedef struct {
@@ -158,6 +168,8 @@ typedef struct {
   bool (*convolve) (TsDevice *device, const TsConvolutionCommand *command, GError **error);
   bool (*pool) (TsDevice *device, const TsPoolCommand *command, GError **error);
   bool (*rows) (TsDevice *device, const TsRowsCommand *command, GError **error);
+  /* NULL where two products and a softmax are fast enough. */
+  bool (*attend) (TsDevice *device, const TsAttentionCommand *command, GError **error);
   bool (*random) (TsDevice *device, const TsRandomCommand *command, GError **error);
 } TsBackend;
 

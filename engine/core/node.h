@@ -14,6 +14,7 @@ typedef struct {
   /* The input's gradient so far, if nobody else can see it. A function may add to it in place and
    * return it. */
   TsTensor *partial;
+  bool may_reuse_g; /* nobody else can see it, and it is for this input alone */
 } TsFlow;
 
 /* Returns the gradient of one input. It may still be broadcast, or of another dtype or device. */

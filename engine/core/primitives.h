@@ -60,6 +60,13 @@ TsTensor *ts_prim_convolve (TsScope *s, TsDirection direction, const TsWindow *w
 TsTensor *ts_prim_pool (TsScope *s, TsDirection direction, const TsWindow *window, TsTensor *a,
                         TsTensor **where);
 
+/* Whether the fused kernel takes these. They must have equal leading axes. */
+bool ts_prim_has_attention (TsTensor *const qkv[3]);
+
+/* Runs a command of which the caller gave q, k, v and the settings, and returns the result. Given
+ * the result's gradient as `out`, it fills in `gradients` instead. */
+TsTensor *ts_prim_attend (TsScope *s, TsAttentionCommand *command);
+
 /* Whether the row kernels take x, with rows of this length. */
 bool ts_prim_has_rows (TsTensor *x, int64_t length);
 

@@ -1,4 +1,5 @@
-/* The primitives that multiply and add, or slide a window: product, convolution and pooling. */
+/* The primitives that multiply and add, or slide a window: products, attention, convolution and
+ * pooling. */
 #include "core/primitives.h"
 
 static TsTensor *
@@ -52,6 +53,60 @@ ts_prim_product (TsScope *s, TsTensor *a, TsTensor *b, TsTensor *bias, TsTensor 
   else if (c.out && ts_tensor_get_numel (out) > 0)
     TS_DISPATCH (s, device, product, &c);
   return ts_prim_cast (s, out, dtype);
+}
+
+bool
+ts_prim_has_attention (TsTensor *const qkv[3])
+{
+  for (int i = 0; i < 3; i++)
+    if (qkv[i]->dtype != TS_FLOAT32 || ts_tensor_get_numel (qkv[i]) == 0
+        || qkv[i]->storage->device != qkv[0]->storage->device)
+      return false;
+  return qkv[0]->storage->device->backend->attend != NULL;
+}
+
+static TsTensor *
+with_adjacent_columns (TsScope *s, TsTensor *x)
+{
+  x = as_four_axes (s, x);
+  return x && x->strides[3] != 1 ? ts_prim_contiguous (s, x) : x;
+}
+
+/* In the order of `like`, so that a head's place in a row of all heads is kept. */
+static TsTensor *
+new_matrices (TsScope *s, TsTensor *like, int64_t width)
+{
+  TsShape shape = ts_shape_from (ts_tensor_get_shape (like));
+  int order[TS_MAX_RANK], last = like->rank - 1;
+
+  shape.v[last] = width;
+  ts_tensor_get_order (like, order);
+  return ts_prim_new (s, like->storage->device, TS_FLOAT32, TS_AS_INTS (shape),
+                      like->rank <= 4 && order[last] == last ? order : NULL);
+}
+
+TsTensor *
+ts_prim_attend (TsScope *s, TsAttentionCommand *command)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+
+  TsTensor *qkv[] = { command->q, command->k, command->v };
+  int last = qkv[0]->rank - 1;
+  TsTensor *out = command->out ?: new_matrices (s, qkv[0], qkv[2]->shape[last]);
+  TsAttentionCommand c = { with_adjacent_columns (s, qkv[0]),
+                           with_adjacent_columns (s, qkv[1]),
+                           with_adjacent_columns (s, qkv[2]),
+                           command->out ? with_adjacent_columns (s, out) : as_four_axes (s, out),
+                           .scale = command->scale,
+                           .causal = command->causal };
+
+  for (int i = 0; i < 3 && command->out; i++) {
+    command->gradients[i] = new_matrices (s, qkv[i], qkv[i]->shape[last]);
+    c.gradients[i] = as_four_axes (s, command->gradients[i]);
+  }
+  TS_DISPATCH (s, qkv[0]->storage->device, attend, &c);
+  return ts_scope_failed (s) ? NULL : out;
 }
 
 static void

@@ -7,12 +7,38 @@
 void *ts_cpu_allocate (size_t size, GError **error);
 void ts_cpu_free (void *block, size_t size);
 
+/* A kernel's working memory. */
+typedef struct {
+  void *data;
+  size_t size;
+} TsCpuBuffer;
+
+/* `count` is a double so that a product of sizes cannot wrap round. */
+void *ts_cpu_buffer_allocate (TsCpuBuffer *buffer, double count, size_t size, GError **error);
+void ts_cpu_buffer_clear (TsCpuBuffer *buffer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TsCpuBuffer, ts_cpu_buffer_clear)
+
 typedef void (*TsTaskFunc) (void *data, int64_t task);
 
 /* Runs tasks 0 to count - 1, on several threads if `cost`, a rough count of the elements touched,
  * repays waking them. Callers cut their work by its shape alone, never by the number of threads,
  * which keeps results the same on any machine with the same vector instructions. */
 void ts_cpu_run (int64_t count, int64_t cost, TsTaskFunc run, void *data);
+
+typedef struct TsStretch TsStretch;
+typedef struct {
+  TsStretch *stretches;
+  int count, index; /* of the workers */
+  int n_emptied;
+} TsCpuWorker;
+
+typedef void (*TsWorkFunc) (void *data, TsCpuWorker *worker);
+
+/* The same, for tasks that share what a thread has prepared. Each thread calls `work` once, which
+ * takes tasks until there are none. */
+void ts_cpu_share (int64_t count, int64_t cost, TsWorkFunc work, void *data);
+bool ts_cpu_take_task (TsCpuWorker *worker, int64_t *task);
+int ts_cpu_count_workers (int64_t count, int64_t cost);
 
 bool ts_cpu_gather (TsDevice *device, const TsIndexCommand *command, GError **error);
 

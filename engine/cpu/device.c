@@ -4,24 +4,8 @@
 #include <omp.h>
 #include <unistd.h>
 
-/* Below this many elements, waking a second thread costs more than it saves. */
-#define PARALLEL_COST 24000
-
 static const TsKernels *float32_kernels = &ts_kernels_float32_baseline;
 static const TsKernels *float64_kernels = &ts_kernels_float64_baseline;
-
-void
-ts_cpu_run (int64_t count, int64_t cost, TsTaskFunc run, void *data)
-{
-  if (count == 1 || cost < PARALLEL_COST) {
-    for (int64_t task = 0; task < count; task++)
-      run (data, task);
-    return;
-  }
-#pragma omp parallel for schedule(static)
-  for (int64_t task = 0; task < count; task++)
-    run (data, task);
-}
 
 static const TsKernels *
 get_kernels (TsDevice *device, TsDType compute)
@@ -47,6 +31,7 @@ FORWARD (scatter, TsIndexCommand, c->table->dtype)
 FORWARD (convolve, TsConvolutionCommand, c->x->dtype)
 FORWARD (pool, TsPoolCommand, c->x->dtype)
 FORWARD (rows, TsRowsCommand, TS_FLOAT32)
+FORWARD (attend, TsAttentionCommand, TS_FLOAT32)
 FORWARD (random, TsRandomCommand, c->out->dtype)
 
 static bool
@@ -82,6 +67,7 @@ static const TsBackend backend = {
   .convolve = cpu_convolve,
   .pool = cpu_pool,
   .rows = cpu_rows,
+  .attend = cpu_attend,
   .random = cpu_random,
 };
 

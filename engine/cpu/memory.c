@@ -98,3 +98,18 @@ ts_cpu_free (void *block, size_t size)
   g_mutex_unlock (&lock);
   free (block);
 }
+
+void *
+ts_cpu_buffer_allocate (TsCpuBuffer *buffer, double count, size_t size, GError **error)
+{
+  buffer->size = (size_t) CLAMP (count * (double) size, 1, 0x1p62);
+  buffer->data = ts_cpu_allocate (buffer->size, error);
+  return buffer->data;
+}
+
+void
+ts_cpu_buffer_clear (TsCpuBuffer *buffer)
+{
+  if (buffer->data)
+    ts_cpu_free (buffer->data, buffer->size);
+}

@@ -2,7 +2,8 @@ openmp_dep = dependency('openmp')
 onednn_dep = cc.find_library('dnnl', has_headers: 'dnnl.h', required: get_option('onednn'))
 
 engine_deps += [openmp_dep, onednn_dep]
-engine_parts += static_library('cpu', 'device.c', 'gather.c', 'library.c', 'memory.c',
+engine_parts += static_library('cpu',
+  'device.c', 'gather.c', 'library.c', 'memory.c', 'threads.c',
   include_directories: engine_include,
   dependencies: [gio_dep, openmp_dep, onednn_dep],
   c_args: onednn_dep.found() ? ['-DTS_HAVE_ONEDNN'] : [],
@@ -11,9 +12,12 @@ engine_parts += static_library('cpu', 'device.c', 'gather.c', 'library.c', 'memo
 kernel_sources = files(
   'kernels/compiled.c',
   'kernels/convolve.c',
+  'kernels/correlate.c',
+  'kernels/image.c',
   'kernels/instructions.c',
   'kernels/map.c',
   'kernels/order.c',
+  'kernels/pack.c',
   'kernels/panel.c',
   'kernels/pool.c',
   'kernels/product.c',
@@ -35,7 +39,7 @@ endif
 foreach variant : variants
   name = '_'.join(variant)
   engine_parts += static_library(name, kernel_sources,
-    variant[0] == 'float32' ? files('kernels/rows.c') : [],
+    variant[0] == 'float32' ? files('kernels/attention.c', 'kernels/rows.c') : [],
     include_directories: engine_include,
     dependencies: gio_dep,
     c_args: instruction_sets[variant[1]] + [

@@ -144,6 +144,7 @@ static void
 propagate (TsBackward *pass, TsNode *node, TsTensor *gradient)
 {
   TsFlow flow = { node, gradient, .attributes = node->attributes };
+  bool is_unseen = !pass->sent && !pass->create_graph;
 
   for (flow.input = 0; flow.input < node->n_inputs && !ts_scope_failed (pass->s); flow.input++) {
     const TsEdge *edge = &node->inputs[flow.input];
@@ -151,9 +152,9 @@ propagate (TsBackward *pass, TsNode *node, TsTensor *gradient)
 
     if (edge->parent && edge->parent->requires_grad) {
       Pending *so_far = g_tree_lookup (pass->pending, edge->parent);
-      bool lend = so_far && !pass->sent && !pass->create_graph && is_private (so_far->gradient);
 
-      flow.partial = lend ? so_far->gradient : NULL;
+      flow.partial = so_far && is_unseen && is_private (so_far->gradient) ? so_far->gradient : NULL;
+      flow.may_reuse_g = node->n_inputs == 1 && is_unseen && is_private (gradient);
       result = node->gradient (pass->s, &flow);
       if (result && result != flow.partial && (result = fit (pass->s, result, edge->value)))
         send (pass, edge->parent, result);

@@ -1,5 +1,20 @@
 #include "ops/rule.h"
 
+/* Later sums run in memory order, so a result in g's memory must be laid out as a new one would. */
+static bool
+can_overwrite (const TsFlow *f, TsTensor *const *inputs, int n)
+{
+  const TsTensor *g = f->g;
+
+  for (int i = 0; i < n; i++)
+    if (inputs[i]
+        && (inputs[i]->dtype != g->dtype || inputs[i]->storage->device != g->storage->device
+            || !ts_ints_equal (TS_SHAPE (inputs[i]), TS_SHAPE (g))
+            || memcmp (inputs[i]->strides, g->strides, g->rank * sizeof (int64_t)) != 0))
+      return false;
+  return f->may_reuse_g;
+}
+
 /* Only the inputs that the formula reads are fetched, so only they are checked for changes. */
 static TsTensor *
 run_gradient (TsScope *s, TsFlow *f, const TsFormula *formula, bool takes_result)
@@ -15,7 +30,10 @@ run_gradient (TsScope *s, TsFlow *f, const TsFormula *formula, bool takes_result
   if (takes_result && formula->used_inputs & 1U << n)
     inputs[n] = ts_flow_output (s, f);
   inputs[formula->n_inputs - 1] = f->g;
-  return ts_compute (s, formula, inputs);
+  if (!can_overwrite (f, inputs, formula->n_inputs))
+    return ts_compute (s, formula, inputs);
+  return ts_formula_run (s, formula, ts_compute_type (f->g->dtype), inputs, &f->g, NULL) ? f->g
+                                                                                         : NULL;
 }
 
 static TsTensor *

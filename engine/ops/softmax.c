@@ -36,6 +36,14 @@ ts_logsumexp (TsScope *s, TsTensor *x, TsInts dims, bool keepdim)
   return ts_dtype_is_float (x->dtype) ? ts_to_dtype (s, out, x->dtype) : out;
 }
 
+/* Through y = softmax (scale x), in operations that can be differentiated in turn. */
+static TsTensor *
+softmax_gradient (TsScope *s, TsTensor *y, TsTensor *g, double scale)
+{
+  return TS_COMPUTE (s, "y, g, dot, scale -> scale * y * (g - dot)", y, g,
+                     ts_sum (s, ts_mul (s, y, g), TS_INTS (-1), true), ts_scalar (s, scale));
+}
+
 static TsTensor *
 rows_gradient (TsScope *s, TsFlow *f)
 {
@@ -47,8 +55,7 @@ rows_gradient (TsScope *s, TsFlow *f)
     return TS_COMPUTE (s, "y, g, total -> g - exp(y) * total", y, f->g,
                        ts_sum (s, f->g, TS_INTS (-1), true));
   if (ts_is_recording (s))
-    return TS_COMPUTE (s, "y, g, dot, scale -> scale * y * (g - dot)", y, f->g,
-                       ts_sum (s, ts_mul (s, y, f->g), TS_INTS (-1), true), ts_scalar (s, c.scale));
+    return softmax_gradient (s, y, f->g, c.scale);
   c.kernel = logarithm ? TS_ROWS_LOG_SOFTMAX_GRADIENT : TS_ROWS_SOFTMAX_GRADIENT;
   c.x = y;
   c.a = f->g;
@@ -128,6 +135,54 @@ weigh_masked (TsScope *s, TsTensor *scores, TsTensor *mask, double scale)
                    normalize_rows (s, ts_where (s, blind, zero, scores), false, 1, false));
 }
 
+static TsTensor *
+weigh (TsScope *s, TsTensor *query, TsTensor *key, TsTensor *mask, double scale, bool causal)
+{
+  TsTensor *scores = ts_multiply (s, query, ts_transpose (s, key, -2, -1), NULL, NULL);
+
+  return mask ? weigh_masked (s, scores, mask, scale)
+              : normalize_rows (s, scores, false, scale, causal);
+}
+
+static TsTensor *
+attention_gradient (TsScope *s, TsFlow *f)
+{
+  TsAttentionCommand c = *(const TsAttentionCommand *) f->attributes;
+
+  if (f->memo[f->input])
+    return f->memo[f->input];
+  c.q = ts_flow_input (s, f, 0);
+  c.k = ts_flow_input (s, f, 1);
+  c.v = ts_flow_input (s, f, 2);
+  c.out = f->g;
+  if (!ts_is_recording (s)) {
+    ts_prim_attend (s, &c);
+    memcpy (f->memo, c.gradients, sizeof c.gradients);
+    return f->memo[f->input];
+  }
+
+  TsTensor *weights = weigh (s, c.q, c.k, NULL, c.scale, c.causal);
+  TsTensor *scores =
+      softmax_gradient (s, weights, ts_matmul (s, f->g, ts_transpose (s, c.v, -2, -1)), c.scale);
+
+  f->memo[0] = ts_matmul (s, scores, c.k);
+  f->memo[1] = ts_matmul (s, ts_transpose (s, scores, -2, -1), c.q);
+  f->memo[2] = ts_matmul (s, ts_transpose (s, weights, -2, -1), f->g);
+  return f->memo[f->input];
+}
+
+static TsTensor *
+attend_fused (TsScope *s, TsTensor *const qkv[3], double scale, bool causal)
+{
+  TsAttentionCommand settings = { .scale = (float) scale, .causal = causal };
+  TsTensor *out =
+      ts_prim_attend (s, &(TsAttentionCommand){ qkv[0], qkv[1], qkv[2], .scale = settings.scale,
+                                                .causal = causal });
+
+  return TS_RECORD (s, out, "attention", attention_gradient, TS_INPUTS (qkv[0], qkv[1], qkv[2]),
+                    TS_ATTRIBUTES (settings));
+}
+
 TsTensor *
 ts_scaled_dot_product_attention (TsScope *s, TsTensor *query, TsTensor *key, TsTensor *value,
                                  TsTensor *mask, double dropout_p, bool is_causal, double scale)
@@ -152,12 +207,11 @@ ts_scaled_dot_product_attention (TsScope *s, TsTensor *query, TsTensor *key, TsT
     qkv[i] = widen (s, qkv[i]);
   if (!ts_broadcast_matrices (s, qkv, 3))
     return NULL;
+  if (!mask && dropout_p == 0 && ts_prim_has_attention (qkv))
+    return ts_to_dtype (s, attend_fused (s, qkv, scale, is_causal), query->dtype);
 
-  TsTensor *scores = ts_multiply (s, qkv[0], ts_transpose (s, qkv[1], -2, -1), NULL, NULL);
-  TsTensor *weights = mask ? weigh_masked (s, scores, mask, scale)
-                           : normalize_rows (s, scores, false, scale, is_causal);
-
-  weights = ts_dropout (s, weights, dropout_p, true, true);
+  TsTensor *weights =
+      ts_dropout (s, weigh (s, qkv[0], qkv[1], mask, scale, is_causal), dropout_p, true, true);
   return ts_to_dtype (
       s, mask ? ts_matmul (s, weights, qkv[2]) : ts_multiply (s, weights, qkv[2], NULL, qkv[0]),
       query->dtype);

@@ -35,3 +35,12 @@ example = executable('library-example',
   dependencies: engine_dep,
 )
 test('library-example', find_program('check-example'), args: [example, library_page], suite: 'docs')
+
+foreach instructions : ['widest', 'avx2', 'baseline']
+  test('kernels-' + instructions, env,
+    args: ['TENSORSCOPE_CPU=' + instructions, cli, 'eval', '--device', 'cpu', files('kernels.tscript')],
+    suite: 'engine',
+    env: test_env,
+    timeout: 600,
+  )
+endforeach

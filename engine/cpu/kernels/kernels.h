@@ -13,7 +13,8 @@ typedef struct {
   bool (*convolve) (const TsConvolutionCommand *c, GError **error);
   bool (*pool) (const TsPoolCommand *c, GError **error);
   bool (*random) (const TsRandomCommand *c, GError **error);
-  bool (*rows) (const TsRowsCommand *c, GError **error); /* float32 only */
+  bool (*rows) (const TsRowsCommand *c, GError **error);        /* float32 only */
+  bool (*attend) (const TsAttentionCommand *c, GError **error); /* likewise */
 } TsKernels;
 
 extern const TsKernels ts_kernels_float32_baseline, ts_kernels_float32_avx2,

@@ -52,11 +52,24 @@ load_run (T *to, const char *from, TsDType dtype, int64_t stride, int64_t n)
   else if (dtype == T_DTYPE && stride == 0)
     EACH (i, n)
       to[i] = *(const T *) from;
+  else if (dtype == T_DTYPE)
+    for (int64_t i = 0; i < n; i++)
+      to[i] = ((const T *) from)[i * stride];
   else if (dtype == TS_UINT8 && stride == 1)
     EACH (i, n)
       to[i] = ((const uint8_t *) from)[i];
   else
     ts_dtype_convert (to, T_DTYPE, 1, from, dtype, stride, n);
+}
+
+INLINE void
+store_run (char *to, const T *from, TsDType dtype, int64_t stride, int64_t n)
+{
+  if (dtype == T_DTYPE && stride == 1)
+    EACH (i, n)
+      ((T *) to)[i] = from[i];
+  else
+    ts_dtype_convert (to, dtype, stride, from, T_DTYPE, 1, n);
 }
 
 /* Loads or stores a block, one run of the last axis at a time. */
@@ -77,8 +90,7 @@ exchange (const TsMapCommand *c, const TsOperand *operand, const int64_t *start,
 
     run = MIN (n - done, c->shape[last] - position[last]);
     if (store)
-      ts_dtype_convert (data, operand->dtype, operand->strides[last], block + done, T_DTYPE, 1,
-                        run);
+      store_run (data, block + done, operand->dtype, operand->strides[last], run);
     else
       load_run (block + done, data, operand->dtype, operand->strides[last], run);
     offset -= position[last] * operand->strides[last];
@@ -158,7 +170,7 @@ run_block (const Job *job, T (*slots)[BLOCK], const T **values, const bool *cons
 }
 
 static void
-run_task (void *data, int64_t task)
+run_blocks (void *data, TsCpuWorker *worker)
 {
   const Job *job = data;
   const TsMapCommand *c = job->c;
@@ -186,16 +198,20 @@ run_task (void *data, int64_t task)
                         (char *) input->storage->data
                             + input->offset * ts_dtype_get_size (input->dtype),
                         input->dtype, 1, 1);
-    EACH (k, MIN (BLOCK, job->span))
+    EACH (k, job->compiled && input && !input->storage ? 1 : MIN (BLOCK, job->span))
       slot[k] = value;
   }
 
-  int64_t end = MIN ((task + 1) * BLOCKS_PER_TASK, job->n_blocks);
-  for (int64_t block = task * BLOCKS_PER_TASK; block < end; block++) {
-    int64_t within = block % job->blocks_per_span * BLOCK;
+  for (int64_t task; ts_cpu_take_task (worker, &task);) {
+    int64_t first = task * BLOCKS_PER_TASK, n = MIN (BLOCKS_PER_TASK, job->n_blocks - first);
+    int64_t span = first / job->blocks_per_span, within = first % job->blocks_per_span * BLOCK;
 
-    run_block (job, slots, values, constant, block / job->blocks_per_span * job->span + within,
-               MIN (BLOCK, job->span - within));
+    for (; n > 0; n--) {
+      run_block (job, slots, values, constant, span * job->span + within,
+                 MIN (BLOCK, job->span - within));
+      within = within + BLOCK < job->span ? within + BLOCK : 0;
+      span += within == 0;
+    }
   }
 }
 
@@ -208,7 +224,7 @@ KERNEL (map) (const TsMapCommand *c, GError **error)
   job.compiled = KERNEL (find_compiled) (c);
   job.blocks_per_span = ts_ceil_div (job.span, BLOCK);
   job.n_blocks = c->count / job.span * job.blocks_per_span;
-  ts_cpu_run (ts_ceil_div (job.n_blocks, BLOCKS_PER_TASK), c->count * (1 + c->formula->n_steps / 8),
-              run_task, &job);
+  ts_cpu_share (ts_ceil_div (job.n_blocks, BLOCKS_PER_TASK),
+                c->count * (1 + c->formula->n_steps / 8), run_blocks, &job);
   return true;
 }

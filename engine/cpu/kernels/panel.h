@@ -12,6 +12,14 @@
 #define PANEL_WIDTH (PANEL_VECTORS * LANES)
 #define PANEL_ROWS 96 /* a good number of rows for one call: every tile height divides it */
 
+/* Memory that the caller will want next. The kernel fetches a little of it at each k, so that
+ * waiting for memory and multiplying overlap. Tiles serve the two in turn. Zeros ask for nothing.
+ */
+typedef struct {
+  uintptr_t at;
+  int64_t step;
+} Ahead;
+
 typedef struct {
   const T *a;
   const int64_t *rows, *taps;
@@ -23,13 +31,15 @@ typedef struct {
   int64_t width;   /* up to PANEL_WIDTH */
   const T *bias;   /* [width] or NULL */
   bool accumulate; /* add to out instead, and ignore the bias */
+  Ahead ahead[2];
 } Panel;
 
 #pragma GCC visibility push(hidden)
-void KERNEL (multiply_panel) (const Panel *p);
+void KERNEL (multiply_panel) (Panel *p);
 
-/* Copies b [depth, width] into rows of `to_stride` elements, padded with zeros. */
-void KERNEL (pack) (T *to, int64_t to_stride, const T *b, int64_t row_stride, int64_t column_stride,
+/* Copies b [depth, width] into strips of [depth, strip], where `strip` is a whole number of
+ * vectors. The last vector of each row is filled up with zeros. */
+void KERNEL (pack) (T *to, int64_t strip, const T *b, int64_t row_stride, int64_t column_stride,
                     int64_t depth, int64_t width);
 #pragma GCC visibility pop
 
@@ -37,5 +47,20 @@ void KERNEL (pack) (T *to, int64_t to_stride, const T *b, int64_t row_stride, in
 static inline int64_t
 get_padded_width (int64_t width)
 {
-  return width <= LANES ? LANES : width <= 2 * LANES ? 2 * LANES : PANEL_WIDTH;
+  return MIN (ts_ceil_div (width, LANES) * LANES, PANEL_WIDTH);
+}
+
+static inline int
+get_tile_height (int64_t width)
+{
+  return get_padded_width (width) == PANEL_WIDTH ? 6 : 8;
+}
+
+/* Spreads `count` elements over calls that take `steps` steps in all, counting each k of each tile.
+ * What does not fit in is left to the processor. */
+static inline Ahead
+look_ahead (const T *start, int64_t count, int64_t steps)
+{
+  return (Ahead){ (uintptr_t) start,
+                  MIN (64, ts_ceil_div (count * (int64_t) sizeof (T) * 2, steps)) };
 }

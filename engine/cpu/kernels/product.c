@@ -1,78 +1,153 @@
-/* Matrix products. The output is cut into tiles by its shape, and each tile is one thread's. */
+/* Matrix products. The work is cut by its shape into tiles of the output and, where the output is
+ * small and the sums are long, into parts of the sums. A block of b is packed to stay in the
+ * second-level cache, while a and the output pass by once, a few rows at a time. */
 #include "cpu/kernels/panel.h"
 
 #include <string.h>
 
-#define DEPTH 128
-#define TILE_ROWS (4 * PANEL_ROWS)
-#define TILE_COLUMNS 256
-#define ENOUGH_TILES 4
+#define BLOCK ((int64_t) (262144 / sizeof (T))) /* elements of a packed block */
+#define MOST_ROWS 528
+#define MOST_COLUMNS 512
+#define MOST_DEPTH (BLOCK / 64)
+#define SHORT_DEPTH 128 /* for a transposed `a` */
+#define STRIP_ROWS 48   /* of such an `a`, taken at once */
+#define FAR_STRIDE 512  /* longer ones crowd a few sets of the cache, so `a` is packed too */
+#define ENOUGH_TASKS 4
 
-/* Products this large in all three sizes go to oneDNN, which tunes its blocking to the processor.
- */
+/* Products this large in all three sizes go to oneDNN, which tunes its blocking to the machine. */
 #define LIBRARY_FROM 512
 
 typedef struct {
   const TsProductCommand *c;
-  int64_t m, n, k, tile_rows, tile_columns, n_down, n_across;
-  bool by_library;
+  int64_t m, n, k;
+  int64_t rows, columns, length; /* of a task */
+  int64_t n_down, n_across, n_parts;
+  int64_t depth; /* of a block */
+  bool is_transposed, packs_a, by_library;
+  T *parts; /* [n_parts - 1, m, n]; the first part goes to the output */
 } Job;
 
 typedef struct {
   const T *a, *b, *bias;
   T *out;
-  int64_t m, n;
+  int64_t m, n, k, out_stride;
+  bool accumulate;
 } Tile;
 
-static void
-multiply_tile (const Job *job, const Tile *tile)
-{
-  const int64_t *as = job->c->a->strides + 2, *bs = job->c->b->strides + 2, no_tap = 0;
-  int64_t rows[TILE_ROWS], out_rows[TILE_ROWS];
-  T packed_a[DEPTH * TILE_ROWS] ALIGNED, packed_b[DEPTH * PANEL_WIDTH] ALIGNED;
-  /* Stepping across rows of a would touch a new cache line for every product. */
-  bool pack_a =
-      as[0] == 1 && ABS (as[1]) > 1 && tile->m > 1 && (tile->n > PANEL_WIDTH || ABS (as[1]) > 128);
-  int64_t depth = ts_ceil_div (job->k, ts_ceil_div (job->k, DEPTH));
-  Panel p = { .rows = rows, .taps = &no_tap, .n_rows = tile->m, .n_taps = 1, .out_rows = out_rows };
+typedef struct {
+  T b[BLOCK] ALIGNED, a[SHORT_DEPTH * STRIP_ROWS] ALIGNED;
+  Tile packed; /* whose b is in `b` */
+} Scratch;
 
-  for (int64_t i = 0; i < tile->m; i++) {
-    rows[i] = i * as[0];
-    out_rows[i] = i * job->c->out->strides[2];
-  }
-  for (int64_t k = 0; k < job->k; k += depth) {
-    p.run = MIN (depth, job->k - k);
-    p.accumulate = k > 0;
-    p.a = tile->a + k * as[1];
-    p.step = as[1];
-    if (pack_a) {
-      KERNEL (pack) (packed_a, tile->m, p.a, as[1], 1, p.run, tile->m);
-      p.a = packed_a;
-      p.step = tile->m;
-    }
-    for (int64_t j = 0; j < tile->n; j += PANEL_WIDTH) {
-      p.width = MIN (PANEL_WIDTH, tile->n - j);
-      p.b = packed_b;
-      p.b_stride = get_padded_width (p.width);
-      p.out = tile->out + j;
-      p.bias = tile->bias ? tile->bias + j : NULL;
-      KERNEL (pack)
-      (packed_b, p.b_stride, tile->b + k * bs[0] + j * bs[1], bs[0], bs[1], p.run, p.width);
-      KERNEL (multiply_panel) (&p);
-    }
+static void
+multiply_across (Panel *p, const Tile *t, const T *packed, T *out)
+{
+  for (int64_t j = 0; j < t->n; j += PANEL_WIDTH) {
+    p->b = packed + j * t->k;
+    p->width = MIN (PANEL_WIDTH, t->n - j);
+    p->out = out + j;
+    p->bias = t->bias ? t->bias + j : NULL;
+    KERNEL (multiply_panel) (p);
   }
 }
 
+static void
+multiply_plain (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
+{
+  const int64_t *as = job->c->a->strides + 2, height = get_tile_height (t->n);
+  int64_t steps = t->k * ts_ceil_div (t->n, PANEL_WIDTH);
+
+  p->step = as[1];
+  if (as[0] == t->k)
+    p->ahead[0] = look_ahead (t->a + 4 * height * t->k, height * t->k, steps);
+  if (t->out_stride == t->n)
+    p->ahead[1] = look_ahead (t->out + 4 * height * t->n, height * t->n, steps);
+  for (int64_t i = 0; i < t->m; i += 2 * height) {
+    p->a = t->a + i * as[0];
+    p->n_rows = MIN (2 * height, t->m - i);
+    multiply_across (p, t, scratch->b, t->out + i * t->out_stride);
+  }
+}
+
+static void
+multiply_transposed (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
+{
+  const int64_t *as = job->c->a->strides + 2, *bs = job->c->b->strides + 2;
+  int64_t steps = t->k * ts_ceil_div (t->n, PANEL_WIDTH) * ts_ceil_div (t->m, 6);
+
+  p->step = job->packs_a ? LANES : as[1];
+  if (as[1] == t->m && t->k < job->k)
+    p->ahead[0] = look_ahead (t->a + t->k * t->m, t->k * t->m, steps);
+  if (bs[0] == t->n && t->k < job->k)
+    p->ahead[1] = look_ahead (t->b + t->k * t->n, t->k * t->n, steps);
+  for (int64_t i = 0; i < t->m; i += STRIP_ROWS) {
+    p->n_rows = MIN (STRIP_ROWS, t->m - i);
+    p->a = job->packs_a ? scratch->a : t->a + i;
+    if (job->packs_a)
+      KERNEL (pack) (scratch->a, LANES, t->a + i, as[1], 1, t->k, p->n_rows);
+    multiply_across (p, t, scratch->b, t->out + i * t->out_stride);
+  }
+}
+
+static void
+multiply_block (const Job *job, const Tile *t, Scratch *scratch)
+{
+  const int64_t *bs = job->c->b->strides + 2, no_tap = 0;
+  int64_t rows[STRIP_ROWS], out_rows[STRIP_ROWS];
+  Panel p = { .rows = rows,
+              .taps = &no_tap,
+              .n_taps = 1,
+              .run = t->k,
+              .b_stride = get_padded_width (t->n),
+              .out_rows = out_rows,
+              .accumulate = t->accumulate };
+
+  for (int64_t i = 0; i < STRIP_ROWS; i++) {
+    rows[i] = job->packs_a ? i / LANES * t->k * LANES + i % LANES : i * job->c->a->strides[2];
+    out_rows[i] = i * t->out_stride;
+  }
+  if (scratch->packed.b != t->b || scratch->packed.k != t->k || scratch->packed.n != t->n)
+    KERNEL (pack) (scratch->b, p.b_stride, t->b, bs[0], bs[1], t->k, t->n);
+  scratch->packed = *t;
+  (job->is_transposed ? multiply_transposed : multiply_plain) (job, t, &p, scratch);
+}
+
+static int64_t
+count_block_columns (const Job *job)
+{
+  return MIN (MOST_COLUMNS, BLOCK / job->depth / PANEL_WIDTH * PANEL_WIDTH);
+}
+
+static void
+multiply_tile (const Job *job, const Tile *tile, Scratch *scratch)
+{
+  const int64_t *as = job->c->a->strides + 2, *bs = job->c->b->strides + 2;
+  int64_t columns = count_block_columns (job);
+
+  for (int64_t j = 0; j < tile->n; j += columns)
+    for (int64_t k = 0; k < tile->k; k += job->depth) {
+      Tile block = { .a = tile->a + k * as[1],
+                     .b = tile->b + k * bs[0] + j * bs[1],
+                     .bias = tile->bias ? tile->bias + j : NULL,
+                     .out = tile->out + j,
+                     .m = tile->m,
+                     .n = MIN (columns, tile->n - j),
+                     .k = MIN (job->depth, tile->k - k),
+                     .out_stride = tile->out_stride,
+                     .accumulate = k > 0 };
+
+      multiply_block (job, &block, scratch);
+    }
+}
+
 static bool
-multiply_by_library (const Job *job, const Tile *tile)
+multiply_by_library (const Job *job, const Tile *t)
 {
 #ifdef FOR_FLOAT32
-  int64_t stride = job->c->out->strides[2];
-
-  for (int64_t i = 0; i < tile->m && tile->bias; i++)
-    memcpy (tile->out + i * stride, tile->bias, tile->n * sizeof (T));
-  return ts_cpu_library_product (tile->m, tile->n, job->k, tile->a, job->c->a->strides + 2, tile->b,
-                                 job->c->b->strides + 2, tile->bias, tile->out, stride);
+  for (int64_t i = 0; i < t->m && t->bias; i++)
+    memcpy (t->out + i * t->out_stride, t->bias, t->n * sizeof (T));
+  return ts_cpu_library_product (t->m, t->n, t->k, t->a, job->c->a->strides + 2, t->b,
+                                 job->c->b->strides + 2, t->bias, t->out, t->out_stride);
 #else
   return false;
 #endif
@@ -85,38 +160,88 @@ find (const TsTensor *x, int64_t batch, int64_t row, int64_t column)
          + batch % x->shape[1] * x->strides[1] + row * x->strides[2] + column * x->strides[3];
 }
 
+/* Neighbouring tasks share their block of b. */
 static void
-run_tile (void *data, int64_t task)
+run_tiles (void *data, TsCpuWorker *worker)
 {
   const Job *job = data;
   const TsProductCommand *c = job->c;
-  int64_t column = task % job->n_across * job->tile_columns;
-  int64_t row = task / job->n_across % job->n_down * job->tile_rows;
-  int64_t batch = task / job->n_across / job->n_down, end = MIN (row + job->tile_rows, job->m);
-  Tile tile = {
-    .a = find (c->a, batch, row, 0),
-    .b = find (c->b, batch, 0, column),
-    .bias = c->bias ? (T *) ts_tensor_get_data (c->bias) + column : NULL,
-    .out = find (c->out, batch, row, column),
-    .m = end - row,
-    .n = MIN (job->tile_columns, job->n - column),
-  };
+  Scratch scratch;
 
-  if (job->by_library && multiply_by_library (job, &tile))
-    return;
-  for (; row < end; row += TILE_ROWS) {
-    tile.a = find (c->a, batch, row, 0);
-    tile.out = find (c->out, batch, row, column);
-    tile.m = MIN (TILE_ROWS, end - row);
-    multiply_tile (job, &tile);
+  scratch.packed = (Tile){ 0 };
+  for (int64_t task; ts_cpu_take_task (worker, &task);) {
+    int64_t row = task % job->n_down * job->rows, rest = task / job->n_down;
+    int64_t column = rest % job->n_across * job->columns;
+    int64_t part = rest / job->n_across % job->n_parts, batch = rest / job->n_across / job->n_parts;
+    Tile tile = {
+      .a = find (c->a, batch, row, part * job->length),
+      .b = find (c->b, batch, part * job->length, column),
+      .bias = c->bias && part == 0 ? (T *) ts_tensor_get_data (c->bias) + column : NULL,
+      .out = part == 0 ? find (c->out, batch, row, column)
+                       : job->parts + ((part - 1) * job->m + row) * job->n + column,
+      .m = MIN (job->rows, job->m - row),
+      .n = MIN (job->columns, job->n - column),
+      .k = MIN (job->length, job->k - part * job->length),
+      .out_stride = part == 0 ? c->out->strides[2] : job->n,
+    };
+
+    if (!job->by_library || !multiply_by_library (job, &tile))
+      multiply_tile (job, &tile, &scratch);
   }
 }
 
-/* The size of each of `count` nearly equal parts, in whole units. */
-static int64_t
-share (int64_t size, int64_t count, int64_t unit)
+static void
+add_parts (void *data, int64_t row)
 {
-  return ts_ceil_div (ts_ceil_div (size, count), unit) * unit;
+  const Job *job = data;
+  T *out = find (job->c->out, 0, row, 0);
+
+  for (int64_t part = 1; part < job->n_parts; part++) {
+    const T *sums = job->parts + ((part - 1) * job->m + row) * job->n;
+
+    EACH (i, job->n)
+      out[i] += sums[i];
+  }
+}
+
+/* The size of each of the fewest nearly equal parts that are at most `most`, in whole units. */
+static int64_t
+share (int64_t size, int64_t most, int64_t unit)
+{
+  return ts_ceil_div (ts_ceil_div (size, ts_ceil_div (size, most)), unit) * unit;
+}
+
+static void
+plan (Job *job, int64_t batches)
+{
+  const int64_t *as = job->c->a->strides + 2;
+
+  job->by_library =
+      sizeof (T) == sizeof (float) && MIN (MIN (job->m, job->n), job->k) >= LIBRARY_FROM;
+  job->is_transposed = as[0] == 1 && ABS (as[1]) > 1 && job->m > 1;
+  job->packs_a = job->is_transposed && ABS (as[1]) > FAR_STRIDE;
+  job->depth = share (job->k, job->is_transposed ? SHORT_DEPTH : MOST_DEPTH, 1);
+  job->length = job->k;
+  if (job->by_library) {
+    job->rows = share (job->m, 1024, 48);
+    job->columns = share (job->n, job->m > 1024 ? 1024 : MIN (1024, job->n / 2), PANEL_WIDTH);
+    return;
+  }
+
+  bool one_block = job->depth == job->k;
+
+  job->rows = share (job->m, one_block ? STRIP_ROWS : MOST_ROWS, STRIP_ROWS);
+  job->columns = share (job->n, count_block_columns (job), PANEL_WIDTH);
+
+  int64_t down = batches * ts_ceil_div (job->m, job->rows);
+  if (batches == 1 && !one_block && job->k >= 1024 && job->m * job->n <= BLOCK) {
+    job->length = ts_ceil_div (job->k, ENOUGH_TASKS);
+    job->depth = share (job->length, job->depth, 1);
+    return;
+  }
+  /* With few rows, packing is much of the work, so threads should not pack the same columns. */
+  while (down * ts_ceil_div (job->n, job->columns) < 2 * ENOUGH_TASKS && job->columns > PANEL_WIDTH)
+    job->columns = share (job->columns / 2, job->columns, PANEL_WIDTH);
 }
 
 bool
@@ -124,20 +249,19 @@ KERNEL (product) (const TsProductCommand *c, GError **error)
 {
   Job job = { c, c->out->shape[2], c->out->shape[3], c->a->shape[3] };
   int64_t batches = c->out->shape[0] * c->out->shape[1];
+  g_auto (TsCpuBuffer) parts = { 0 };
 
-  job.by_library = sizeof (T) == sizeof (float) && MIN (MIN (job.m, job.n), job.k) >= LIBRARY_FROM;
-
-  int64_t down = ts_ceil_div (job.m, job.by_library ? 1024 : TILE_ROWS);
-  int64_t across = ts_ceil_div (job.n, job.by_library ? 1024 : TILE_COLUMNS);
-  while (batches * down * across < ENOUGH_TILES && job.n >= 2 * across * PANEL_WIDTH)
-    across *= 2;
-  if (batches * down * across % 2 == 1 && job.m >= 48)
-    down++;
-  job.tile_rows = share (job.m, down, 6);
-  job.tile_columns = share (job.n, across, PANEL_WIDTH);
-  job.n_down = ts_ceil_div (job.m, job.tile_rows);
-  job.n_across = ts_ceil_div (job.n, job.tile_columns);
-  ts_cpu_run (batches * job.n_down * job.n_across, batches * job.m * job.n / 8 * job.k, run_tile,
-              &job);
+  plan (&job, batches);
+  job.n_down = ts_ceil_div (job.m, job.rows);
+  job.n_across = ts_ceil_div (job.n, job.columns);
+  job.n_parts = ts_ceil_div (job.k, job.length);
+  if (job.n_parts > 1
+      && !(job.parts = ts_cpu_buffer_allocate (&parts, (double) ((job.n_parts - 1) * job.m * job.n),
+                                               sizeof (T), error)))
+    return false;
+  ts_cpu_share (batches * job.n_parts * job.n_across * job.n_down,
+                batches * job.m * ts_ceil_div (job.n, LANES) * job.k, run_tiles, &job);
+  if (job.n_parts > 1)
+    ts_cpu_run (job.m, job.n_parts * job.m * job.n, add_parts, &job);
   return true;
 }

@@ -1,5 +1,6 @@
 /* The float32 row kernels: softmax, layer norm and cross-entropy. */
 #include "cpu/kernels/maths.h"
+#include "cpu/kernels/vector.h"
 
 #define ELEMENTS_PER_TASK 4096
 #define SUM(i, n, ...)                                                                             \
@@ -24,34 +25,50 @@ find_largest (const float *x, float scale, int64_t n)
   return largest;
 }
 
+/* Returns the sum of exp (x scale - shift), and stores its terms if asked. Rows of a few
+ * classes are all tail, so that is a vector too. */
+INLINE float
+exponentiate (bool stores, float *out, const float *x, float scale, float shift, int64_t n)
+{
+  int64_t whole = n / LANES * LANES;
+  float total = 0, tail[LANES] ALIGNED;
+
+  SUM (i, whole, total) {
+    float e = fast_exp (x[i] * scale - shift);
+
+    if (stores)
+      out[i] = e;
+    total += e;
+  }
+  if (whole == n)
+    return total;
+  *(Vector *) tail = load_part (x + whole, n - whole);
+  SUM (i, LANES, total) {
+    float e = fast_exp (tail[i] * scale - shift);
+
+    tail[i] = (int32_t) i < (int32_t) (n - whole) ? e : 0;
+    total += tail[i];
+  }
+  if (stores)
+    store_part (out + whole, *(Vector *) tail, n - whole);
+  return total;
+}
+
 /* The logarithm of the sum of exp (x - largest). */
 INLINE float
 find_log_total (const float *x, float largest, int64_t n)
 {
-  float total = 0;
-
-  SUM (i, n, total)
-    total += fast_exp (x[i] - largest);
-  return logf (total);
+  return logf (exponentiate (false, NULL, x, 1, largest, n));
 }
 
 static void
 softmax (const float *x, float *out, float scale, int64_t kept, int64_t n)
 {
-  float largest = find_largest (x, scale, kept), total = 0;
-  int64_t rounded = MIN (n, ts_ceil_div (kept, LANES) * LANES); /* spares a scalar tail */
+  float factor = 1 / exponentiate (true, out, x, scale, find_largest (x, scale, kept), kept);
 
-  SUM (i, rounded, total) {
-    float e = fast_exp (x[i] * scale - largest);
-
-    out[i] = (int32_t) i < (int32_t) kept ? e : 0;
-    total += out[i];
-  }
-
-  float factor = 1 / total;
-  EACH (i, rounded)
+  EACH (i, kept)
     out[i] *= factor;
-  memset (out + rounded, 0, (n - rounded) * sizeof (float));
+  memset (out + kept, 0, (n - kept) * sizeof (float));
 }
 
 static void
@@ -160,8 +177,9 @@ cross_entropy_gradient (const Job *job, int64_t row, int64_t n)
     memset (out, 0, n * sizeof (float));
     return;
   }
+  exponentiate (true, out, x, 1, log_total, n);
   EACH (i, n)
-    out[i] = g * fast_exp (x[i] - log_total);
+    out[i] *= g;
   out[label] -= g;
 }
 

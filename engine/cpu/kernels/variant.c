@@ -12,5 +12,6 @@ const TsKernels KERNEL (kernels) = {
   .random = KERNEL (random),
 #ifdef FOR_FLOAT32
   .rows = KERNEL (rows),
+  .attend = KERNEL (attend),
 #endif
 };

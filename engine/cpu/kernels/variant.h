@@ -43,6 +43,7 @@ bool KERNEL (scatter) (const TsIndexCommand *c, GError **error);
 bool KERNEL (convolve) (const TsConvolutionCommand *c, GError **error);
 bool KERNEL (pool) (const TsPoolCommand *c, GError **error);
 bool KERNEL (random) (const TsRandomCommand *c, GError **error);
+bool KERNEL (attend) (const TsAttentionCommand *c, GError **error);
 bool KERNEL (rows) (const TsRowsCommand *c, GError **error);
 
 /* A whole formula as one loop over a block of each input and output, or NULL if there is none. */

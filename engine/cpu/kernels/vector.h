@@ -1,0 +1,83 @@
+/* The widest vector of a variant, for kernels that arrange their own registers. */
+#pragma once
+
+#include "cpu/kernels/variant.h"
+
+#if defined(__AVX512F__) && defined(FOR_FLOAT32)
+#include <immintrin.h>
+#define HAVE_MASKS
+#endif
+
+#define UNROLL _Pragma ("GCC unroll 16")
+
+typedef T Vector __attribute__ ((vector_size (VECTOR_BYTES), aligned (sizeof (T)), may_alias));
+
+/* The first n elements, from 1 to LANES, and then zeros. */
+INLINE Vector
+load_part (const T *from, int64_t n)
+{
+#ifdef HAVE_MASKS
+  return (Vector) _mm512_maskz_loadu_ps ((__mmask16) ((1U << n) - 1), from);
+#else
+  T part[LANES] = { 0 };
+
+  if (n == LANES)
+    return *(const Vector *) from;
+  __builtin_memcpy (part, from, n * sizeof (T));
+  return *(const Vector *) part;
+#endif
+}
+
+INLINE void
+store_part (T *to, Vector v, int64_t n)
+{
+#ifdef HAVE_MASKS
+  _mm512_mask_storeu_ps (to, (__mmask16) ((1U << n) - 1), (__m512) v);
+#else
+  if (n == LANES) {
+    *(Vector *) to = v;
+  } else {
+    Vector part = v;
+
+    __builtin_memcpy (to, &part, n * sizeof (T));
+  }
+#endif
+}
+
+#ifdef FOR_FLOAT32
+#define N_LANES (VECTOR_BYTES / 4)
+#else
+#define N_LANES (VECTOR_BYTES / 8)
+#endif
+
+/* The lanes of two vectors in turn, from lane i on. */
+#define ZIP_2(i) (i), (i) + N_LANES
+#define ZIP_4(i) ZIP_2 (i), ZIP_2 ((i) + 1)
+#define ZIP_8(i) ZIP_4 (i), ZIP_4 ((i) + 2)
+#define ZIP_16(i) ZIP_8 (i), ZIP_8 ((i) + 4)
+#if N_LANES == 16
+#define ZIP ZIP_16
+#elif N_LANES == 8
+#define ZIP ZIP_8
+#elif N_LANES == 4
+#define ZIP ZIP_4
+#else
+#define ZIP ZIP_2
+#endif
+
+/* Each perfect shuffle moves one bit of a row's number into the lane's. */
+INLINE void
+transpose (Vector rows[LANES])
+{
+  UNROLL for (int bit = 0; bit < __builtin_ctz (N_LANES); bit++)
+  {
+    Vector mixed[LANES];
+
+    UNROLL for (int64_t i = 0; i < LANES / 2; i++)
+    {
+      mixed[2 * i] = __builtin_shufflevector (rows[i], rows[i + LANES / 2], ZIP (0));
+      mixed[2 * i + 1] = __builtin_shufflevector (rows[i], rows[i + LANES / 2], ZIP (N_LANES / 2));
+    }
+    UNROLL for (int i = 0; i < LANES; i++) rows[i] = mixed[i];
+  }
+}
