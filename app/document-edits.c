@@ -206,7 +206,9 @@ finish_edit (TsDocument *self, gpointer data, const GError *error)
 
     ts_document_select_id (self, id);
   }
-  if (!edit->is_undo)
+  if (edit->is_undo)
+    ts_document_toast (self, _("“%s” is back"), edit->to);
+  else
     offer_undo (self, (Edit){ self, edit->kind, g_strdup (edit->to), g_strdup (edit->from),
                               edit->ticket, true });
 }
@@ -272,10 +274,12 @@ ts_document_undo (TsDocument *self)
 
   guint last = self->undo_stack->len - 1;
   const Edit *edit = self->undo_stack->pdata[last];
-  if (!edit->session)
+  if (!edit->session) {
     start_edit (self, g_ptr_array_steal_index (self->undo_stack, last));
-  else if (ts_document_restore_session (self, edit->to, edit->session))
+  } else if (ts_document_restore_session (self, edit->to, edit->session)) {
+    ts_document_toast (self, _("“%s” is back"), edit->to);
     g_ptr_array_remove_index (self->undo_stack, last);
-  else
+  } else {
     ts_document_toast (self, _("There is a session named “%s” already"), edit->to);
+  }
 }

@@ -191,8 +191,6 @@ on_delete (GSimpleAction *action, GVariant *target, gpointer self)
 static void
 on_undo (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  if (TS_WINDOW (self)->toast)
-    adw_toast_dismiss (TS_WINDOW (self)->toast);
   ts_document_undo (TS_WINDOW (self)->document);
 }
 

@@ -38,15 +38,20 @@ ts_window_toast (TsWindow *self, const char *text, const char *button, const cha
                  GVariant *target)
 {
   g_autofree char *markup = g_markup_escape_text (text, -1);
-  AdwToast *toast = g_object_new (ADW_TYPE_TOAST, "title", markup, "button-label", button, NULL);
 
-  adw_toast_set_action_target_value (toast, target);
-  adw_toast_set_action_name (toast, action);
-  if (self->toast)
-    adw_toast_dismiss (self->toast);
-  self->toast = toast;
-  g_signal_connect_object (toast, "dismissed", G_CALLBACK (forget_toast), self, G_CONNECT_SWAPPED);
-  adw_toast_overlay_add_toast (self->toasts, toast);
+  /* The one on screen is used again, since libadwaita 1.2 can crash if a toast is dismissed while
+   * it is still sliding in. Adding it once more starts its time anew. */
+  if (self->toast) {
+    g_object_ref (self->toast);
+  } else {
+    self->toast = adw_toast_new ("");
+    g_signal_connect_object (self->toast, "dismissed", G_CALLBACK (forget_toast), self,
+                             G_CONNECT_SWAPPED);
+  }
+  adw_toast_set_action_name (self->toast, NULL);
+  adw_toast_set_action_target_value (self->toast, target);
+  g_object_set (self->toast, "title", markup, "button-label", button, "action-name", action, NULL);
+  adw_toast_overlay_add_toast (self->toasts, self->toast);
 }
 
 static void

@@ -129,6 +129,19 @@ test_model_with_table (Gui *gui)
 }
 
 static void
+test_flood_of_toasts (Gui *gui)
+{
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", TRUE, NULL);
+  for (int i = 0; i < 20; i++) {
+    ts_document_toast (gui->document, "news <%d>", i);
+    gui_wait_for_frame (gui);
+  }
+  gui_wait_until (gui_shows (gui->window, "news <19>"));
+  g_assert_false (gui_shows (gui->window, "news <18>"));
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
+}
+
+static void
 test_members_in_console (Gui *gui)
 {
   gui_write_files (
@@ -206,6 +219,7 @@ main (int argc, char **argv)
   gui_add ("/gui/window/keywords-complete", test_keywords_complete);
   gui_add ("/gui/window/folder-and-script", test_folder_and_script);
   gui_add ("/gui/window/model-with-table", test_model_with_table);
+  gui_add ("/gui/window/flood-of-toasts", test_flood_of_toasts);
   gui_add ("/gui/window/members-in-console", test_members_in_console);
   gui_add ("/gui/window/reload", test_reload);
   gui_add ("/gui/window/many-tensors", test_many_tensors);
