@@ -97,8 +97,10 @@ ts_document_has_unsaved_view (TsDocument *self)
   g_autofree char *text = ts_state_to_string (get_current (self));
   g_autoptr (JsonObject) now = ts_state_parse (text);
   g_autoptr (GList) pages = json_object_get_members (self->saved_session);
+
+  /* The place in a graph does not count, since the graph itself is not saved. */
   for (GList *page = pages; now && page; page = page->next)
-    if (json_object_has_member (now, page->data)
+    if (!g_str_equal (page->data, "graph") && json_object_has_member (now, page->data)
         && !json_node_equal (json_object_get_member (now, page->data),
                              json_object_get_member (self->saved_session, page->data)))
       return true;

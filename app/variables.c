@@ -66,26 +66,29 @@ encode_gradient (Capture *capture, const char *name, TsTensor *gradient, JsonObj
   return entry != NULL;
 }
 
-/* A tensor with several names, as in `params = [w, b]`, is stored once and comes back as one. */
+/* A tensor with several names, as in `params = [w, b]`, is stored once and comes back as one. One
+ * that loses its graph comes back as a constant, so that backward() on it is an error. */
 static bool
 encode_tensor (Capture *capture, const char *name, TsTensor *tensor, JsonObject *object)
 {
   TsEntry *twin = g_hash_table_lookup (capture->seen, tensor);
   TsEntry *entry = dup_entry (capture, name, tensor, twin);
   TsNode *node = ts_tensor_get_node (tensor);
+  bool has_graph = node && ts_node_get_requires_grad (node) && !ts_node_is_leaf (node);
 
   if (!entry)
     return false;
   g_ptr_array_add (capture->variables->entries, entry);
   json_object_set_string_member (object, "tensor", twin ? ts_entry_get_name (twin) : name);
-  json_object_set_boolean_member (object, "requires_grad", ts_tensor_get_requires_grad (tensor));
-  if (node && ts_node_get_requires_grad (node) && !ts_node_is_leaf (node))
+  json_object_set_boolean_member (object, "requires_grad",
+                                  ts_tensor_get_requires_grad (tensor) && !has_graph);
+  if (has_graph)
     json_object_set_boolean_member (object, "had_graph", true);
   if (twin)
     return true;
   g_hash_table_insert (capture->seen, tensor, entry);
   g_ptr_array_add (capture->variables->stored, g_object_ref (entry));
-  return !ts_tensor_get_grad (tensor)
+  return has_graph || !ts_tensor_get_grad (tensor)
          || encode_gradient (capture, name, ts_tensor_get_grad (tensor), object);
 }
 

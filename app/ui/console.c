@@ -4,6 +4,7 @@
 
 #include "state.h"
 #include "ui/application.h"
+#include "ui/gtk-mends.h"
 #include "ui/script-view.h"
 
 #include <glib/gi18n.h>
@@ -46,13 +47,6 @@ append (TsConsole *self, const char *text, const char *tag)
   gtk_text_buffer_get_iter_at_offset (buffer, &end, MAX (excess, 0));
   gtk_text_buffer_delete (buffer, &start, &end);
   gtk_widget_set_visible (self->scroller, TRUE);
-}
-
-/* The transcript is laid out bit by bit, so it is held at its end as it grows. */
-static void
-scroll_to_end (GtkAdjustment *adjustment)
-{
-  gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
 }
 
 static void
@@ -272,14 +266,6 @@ update_input (TsConsole *self)
     gtk_widget_set_visible (GTK_WIDGET (self->hint), topic != NULL);
 }
 
-/* The input grows with its lines, but the view would first scroll as though it did not. */
-static void
-keep_input_at_top (TsConsole *self, GtkAdjustment *adjustment)
-{
-  if (gtk_text_buffer_get_line_count (gtk_text_view_get_buffer (self->input)) <= MAX_INPUT_LINES)
-    gtk_adjustment_set_value (adjustment, 0);
-}
-
 static void
 save_state (TsConsole *self)
 {
@@ -407,8 +393,8 @@ ts_console_init (TsConsole *self)
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (apply_colors), self, G_CONNECT_SWAPPED);
   apply_colors (self);
-  g_signal_connect (gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scroller)),
-                    "changed", G_CALLBACK (scroll_to_end), NULL);
+  ts_steady_text_view (self->transcript, true);
+  ts_steady_text_view (self->input, false);
 
   /* The view's own indenting would take Enter before on_key() sees it. */
   ts_script_view_set_up (GTK_SOURCE_VIEW (self->input));
@@ -417,7 +403,4 @@ ts_console_init (TsConsole *self)
   gtk_widget_add_controller (GTK_WIDGET (self->input), keys);
   g_signal_connect_object (gtk_text_view_get_buffer (self->input), "cursor-moved",
                            G_CALLBACK (update_input), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (
-      gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->input_scroller)),
-      "value-changed", G_CALLBACK (keep_input_at_top), self, G_CONNECT_SWAPPED);
 }

@@ -165,7 +165,7 @@ test_variables (Gui *gui)
   g_assert_nonnull (strstr (gui->problems->str, "cannot hold these variables: triple."));
   reopen (gui);
   gui_wait_until (gui_shows (gui->window, "Graphs are not saved"));
-  gui_assert_prints (gui, "w.grad.tolist(), y.item()", "([3.0, 3.0], 6.0)");
+  gui_assert_prints (gui, "w.grad.tolist(), y.item(), y.requires_grad", "([3.0, 3.0], 6.0, False)");
   gui_assert_prints (gui, "with no_grad(): params[0] -= w.grad\nw.tolist()", "[-2.0, -2.0]");
 }
 
