@@ -1,10 +1,12 @@
 /* Reading an array's elements as numbers, bytes and text. */
 #include "formats/array-private.h"
+#include "formats/mapping.h"
 #include "formats/vector.h"
 
 #include <math.h>
 
 #define BLOCK 256
+#define FAR_STRIDE (16 << 10)
 #define RAW_BYTES_SHOWN 32
 #define FLOATS_IN_LINE 16
 #define PREFETCHED_FLOATS 1024
@@ -110,6 +112,8 @@ static void
 read_numbers (const TsArray *array, const uint8_t *from, int64_t stride, int64_t count, TsPart part,
               double *values)
 {
+  if (count > 1 && llabs (stride) >= FAR_STRIDE)
+    ts_fetch_pages (from, stride, count);
   if (array->dtype == TS_FLOAT32 && !array->swapped) {
     if (stride == sizeof (float))
       widen_floats ((const LooseFloat *) from, count, values);
@@ -224,6 +228,15 @@ ts_array_read_line (const TsArray *array, const int64_t *index, int axis, int64_
     moving[i] = index[i];
   for (int64_t done = 0; done < count; done += BLOCK, moving[axis] += BLOCK)
     subtract (array, &(Run){ moving, axis, 0, MIN (BLOCK, count - done) }, part, values + done);
+}
+
+void
+ts_array_prefetch (const TsArray *array, const int64_t *index)
+{
+  for (int i = 0; array->data == NULL && i < 2; i++)
+    ts_array_prefetch (array->operands[i], index);
+  if (array->data != NULL)
+    ts_fetch_pages (locate (array, index), 0, 1);
 }
 
 /* Walks an array in row-major order, in runs of one stride that are as long as they can be. */

@@ -85,6 +85,9 @@ const char *ts_array_get_label (const TsArray *array, const int64_t *index);
 void ts_array_read_line (const TsArray *array, const int64_t *index, int axis, int64_t count,
                          TsPart part, double *values);
 
+/* Starts to bring one element in from its file. It pays for many that lie far apart. */
+void ts_array_prefetch (const TsArray *array, const int64_t *index);
+
 /* Reads `count` numbers in row-major order, from the `start`th on. */
 void ts_array_read_flat (const TsArray *array, int64_t start, int64_t count, TsPart part,
                          double *values);

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define FETCH_BATCH 128
+
 /* Slots are reused but never freed, so that the signal handler can walk them without a lock. */
 typedef struct Mapping {
   struct Mapping *next;
@@ -178,6 +180,38 @@ ts_map_again (const uint8_t *address, size_t size)
   if (bytes == NULL)
     close (fd);
   return bytes;
+}
+
+static void *
+get_page (const uint8_t *address)
+{
+  return (void *) (address - (uintptr_t) address % page_size);
+}
+
+static bool
+is_in_memory (const uint8_t *address)
+{
+  unsigned char state = 0;
+
+  return mincore (get_page (address), 1, &state) != 0 || state & 1;
+}
+
+/* Asking costs more than reading a page that is there, so a few places speak for their batch. Two
+ * of them are neighbours, because a sampled picture leaves single pages behind. */
+void
+ts_fetch_pages (const uint8_t *first, int64_t stride, int64_t count)
+{
+  if (find_mapping (first) == NULL)
+    return;
+  for (int64_t start = 0; start < count; start += FETCH_BATCH) {
+    int64_t last = MIN (start + FETCH_BATCH, count) - 1;
+
+    if (last > start && is_in_memory (first + start * stride)
+        && is_in_memory (first + last * stride) && is_in_memory (first + (last - 1) * stride))
+      continue;
+    for (int64_t i = start; i <= last; i++)
+      madvise (get_page (first + i * stride), 1, MADV_WILLNEED);
+  }
 }
 
 static bool

@@ -16,6 +16,10 @@ GBytes *ts_map_descriptor (int fd, const char *path, GError **error);
  * address is in none, or the system refuses. */
 GBytes *ts_map_again (const uint8_t *address, size_t size);
 
+/* For `count` places that lie far apart. Left to itself, the system would read a large piece of the
+ * file round each, one after the other. This asks for just their pages, all at once. */
+void ts_fetch_pages (const uint8_t *first, int64_t stride, int64_t count);
+
 /* Fails, naming the file, if `address` is in one that has changed since it was mapped. */
 bool ts_mapping_check (const void *address, GError **error);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define CHUNK 4096
+#define PAGE_SIZE 4096
 #define MIN_TASKS 16
 #define PARALLEL_FROM_CELLS (1 << 19)
 
@@ -142,10 +143,16 @@ tally_bins (const Reader *r, int64_t line, const int64_t *starts, int64_t n, Tal
 static void
 sample_bins (const Reader *r, int64_t line, const int64_t *starts, int64_t n, Tally *tallies)
 {
-  int64_t cell[2];
+  bool is_scattered = ts_plane_get_stride (r->plane, r->along) >= PAGE_SIZE;
+  int64_t cell[2], index[TS_MAX_RANK];
   double value;
 
   cell[!r->along] = ts_binning_get_start (r->binning, !r->along, line);
+  for (int64_t bin = 0; is_scattered && bin < n; bin++) {
+    cell[r->along] = starts[bin];
+    if (ts_plane_get_index (r->plane, cell, index))
+      ts_array_prefetch (r->plane->array, index);
+  }
   for (int64_t bin = 0; bin < n && !g_cancellable_is_cancelled (r->cancellable); bin++) {
     cell[r->along] = starts[bin];
     ts_plane_read (r->plane, r->channel, cell, r->along, 1, &value);
