@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <sys/resource.h>
 
-#define NICENESS 8
+#define NICENESS 4
 
 typedef struct TsErrand {
   TsWorker *worker; /* NULL once it is cancelled */
