@@ -2,8 +2,8 @@
 #include "config.h"
 
 #include "document-private.h"
+#include "file-watcher.h"
 #include "settings.h"
-#include "ui/view/file-watcher.h"
 
 #include <glib/gi18n.h>
 

@@ -15,6 +15,7 @@ ui_sources = files(
   'document-sessions.c',
   'document.c',
   'entry.c',
+  'file-watcher.c',
   'jobs.c',
   'kernel.c',
   'list-update.c',
@@ -22,6 +23,7 @@ ui_sources = files(
   'source.c',
   'state.c',
   'variables.c',
+  'worker.c',
 )
 ui_deps = [
   render_dep,

@@ -466,12 +466,6 @@ ts_training_toggle_breakpoint (TsTraining *self, const TsVertex *vertex)
   ts_training_emit (self, "changed");
 }
 
-guint
-ts_training_count_breakpoints (TsTraining *self)
-{
-  return g_hash_table_size (self->breakpoints);
-}
-
 void
 ts_training_clear_breakpoints (TsTraining *self)
 {

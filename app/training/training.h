@@ -120,7 +120,6 @@ void ts_training_set_dark (TsTraining *self, bool dark);
 
 bool ts_training_has_breakpoint (TsTraining *self, const TsVertex *vertex);
 void ts_training_toggle_breakpoint (TsTraining *self, const TsVertex *vertex);
-guint ts_training_count_breakpoints (TsTraining *self);
 void ts_training_clear_breakpoints (TsTraining *self);
 
 /* Whether to stop at any non-finite value, also one that does not reach the loss. */

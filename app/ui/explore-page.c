@@ -273,6 +273,7 @@ save_state (TsExplorePage *self)
   if (self->compared[0]) {
     json_object_set_string_member (state, "compared", self->compared[0]);
     json_object_set_string_member (state, "reference", self->compared[1]);
+    ts_compare_view_save_state (self->comparison, state);
   }
   ts_document_set_state (self->document, "explore", state);
 }
@@ -298,8 +299,10 @@ restore_state (TsExplorePage *self)
   self->views = views ? json_object_ref (views) : json_object_new ();
   ts_document_select (self->document, selected ? selected : first);
   ts_explore_page_show_selected (self);
-  if (a && b)
+  if (a && b) {
     ts_explore_page_compare (self, a, b);
+    ts_compare_view_restore_state (self->comparison, state);
+  }
 }
 
 static void

@@ -49,8 +49,6 @@ TsArray *ts_array_sort_axes (TsArray *array, int *axes);
 /* The index in the original array of the `position`th element of such a view. */
 void ts_array_unravel (const TsArray *sorted, const int *axes, int64_t position, int64_t *index);
 
-bool ts_array_is_contiguous (const TsArray *array);
-
 /* Fails unless the elements are numbers. */
 bool ts_array_require_numbers (const TsArray *array, GError **error);
 

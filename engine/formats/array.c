@@ -255,19 +255,6 @@ ts_array_require_numbers (const TsArray *array, GError **error)
 }
 
 bool
-ts_array_is_contiguous (const TsArray *array)
-{
-  int64_t stride = array->item_size;
-
-  for (int axis = array->rank - 1; axis >= 0; axis--) {
-    if (array->shape[axis] > 1 && array->strides[axis] != stride)
-      return false;
-    stride *= MAX (array->shape[axis], 1);
-  }
-  return array->data != NULL;
-}
-
-bool
 ts_array_check (const TsArray *array, GError **error)
 {
   if (array->data == NULL)

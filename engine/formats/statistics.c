@@ -10,7 +10,8 @@
 
 /* Long doubles hold every 64-bit integer, and the square of any double. */
 typedef struct {
-  int64_t finite, zeros, nan, posinf, neginf;
+  int64_t finite, zeros;
+  int64_t non_finite[3], non_finite_at[3]; /* NaN, +Inf and −Inf */
   int64_t min_at, max_at;
   long double min, max, mean, squares; /* the sum of squared deviations from the mean */
   double least;                        /* zero while there is none */
@@ -87,9 +88,11 @@ static void
 add_moments (Moments *to, const Moments *from)
 {
   to->zeros += from->zeros;
-  to->nan += from->nan;
-  to->posinf += from->posinf;
-  to->neginf += from->neginf;
+  for (int kind = 0; kind < 3; kind++) {
+    if (to->non_finite[kind] == 0)
+      to->non_finite_at[kind] = from->non_finite_at[kind];
+    to->non_finite[kind] += from->non_finite[kind];
+  }
   if (from->finite == 0)
     return;
 
@@ -163,11 +166,12 @@ visit (void *state, int64_t start, int64_t count, const void *data)
   if (!isfinite (s.sum)) {
     n = 0;
     for (int64_t i = 0; i < count; i++) {
-      packed[n] = values[i];
-      n += isfinite (values[i]) != 0;
-      moments->nan += isnan (values[i]) != 0;
-      moments->posinf += values[i] == INFINITY;
-      moments->neginf += values[i] == -INFINITY;
+      int kind = (values[i] > 0) + 2 * (values[i] < 0);
+
+      if (isfinite (values[i]))
+        packed[n++] = values[i];
+      else if (moments->non_finite[kind]++ == 0)
+        moments->non_finite_at[kind] = start + i;
     }
     if (n == 0)
       return;
@@ -221,14 +225,17 @@ ts_array_get_statistics (TsArray *array, TsPart part, TsStatistics *statistics,
   *statistics = (TsStatistics){ count,
                                 m->finite,
                                 m->zeros,
-                                m->nan,
-                                m->posinf,
-                                m->neginf,
+                                m->non_finite[0],
+                                m->non_finite[1],
+                                m->non_finite[2],
                                 NAN,
                                 NAN,
                                 NAN,
                                 NAN,
                                 m->least > 0 ? m->least : NAN };
+  for (int kind = 0; kind < 3; kind++)
+    if (m->non_finite[kind] > 0)
+      ts_array_unravel (sorted, axes, m->non_finite_at[kind], statistics->non_finite_index[kind]);
   if (m->finite > 0) {
     statistics->min = (double) m->min;
     statistics->max = (double) m->max;

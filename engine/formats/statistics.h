@@ -11,6 +11,8 @@ typedef struct {
   double least_magnitude; /* of those that are not zero */
   /* Where the first minimum and maximum are stored, if `finite` is not zero. */
   int64_t min_index[TS_MAX_RANK], max_index[TS_MAX_RANK];
+  /* Where the first NaN, +Inf and −Inf are stored, of those that there are. */
+  int64_t non_finite_index[3][TS_MAX_RANK];
 } TsStatistics;
 
 bool ts_array_get_statistics (TsArray *array, TsPart part, TsStatistics *statistics,

@@ -57,6 +57,13 @@ test_large_and_offset (void)
   g_assert_cmpfloat_with_epsilon (s.mean, 1e9 + sum / count, 3e-7);
   g_assert_cmpfloat_with_epsilon (s.std, sqrt (squares / count - sum * sum / count / count), 1e-9);
   g_assert_true (ts_ints_equal ((TsInts){ s.min_index, 2 }, TS_INTS (9, 7)));
+  for (int kind = 0; kind < 2; kind++) {
+    int64_t first[2];
+
+    g_assert_true (
+        ts_array_find_next (turned, TS_PART_REAL, kind ? INFINITY : NAN, true, first, NULL, NULL));
+    g_assert_cmpmem (s.non_finite_index[kind], sizeof first, first, sizeof first);
+  }
 }
 
 static void

@@ -1,8 +1,8 @@
 /* The tensor view and the compare view, in windows of their own. */
+#include "file-watcher.h"
 #include "formats/fixtures.h"
 #include "gui/harness.h"
 #include "ui/view/compare-view-private.h"
-#include "ui/view/file-watcher.h"
 #include "ui/view/tensor-view-private.h"
 
 #include <sys/stat.h>
@@ -362,6 +362,18 @@ test_compare (Gui *gui)
   act (actions, "back");
   act (actions, "set-tolerance((0.0, 1e7))");
   g_assert_true (gui_shows (view, "1 of 3 tensors differs"));
+
+  g_autoptr (JsonObject) state = json_object_new ();
+  act (actions, "open::bad");
+  ts_compare_view_save_state (view, state);
+  close_window (view);
+  view = show (ts_compare_view_new ());
+  ts_compare_view_set_sides (view, &(TsCompareSide){ "port", .file = a },
+                             &(TsCompareSide){ "reference", .file = b });
+  ts_compare_view_restore_state (view, state);
+  gui_wait_until (gui_shows (view, "0 of 20000 out of tolerance")
+                  && gui_shows (view, "port › bad"));
+  g_assert_cmpint (view->pane, ==, TS_PANE_B);
   close_window (view);
 }
 

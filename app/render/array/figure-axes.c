@@ -6,6 +6,8 @@
 #include <math.h>
 
 #define TICK 4
+#define FONT_SIZE 11
+#define NARROW_SPAN 2e-3
 #define MIN_NAME_WIDTH 44
 #define MIN_NAME_HEIGHT 14
 
@@ -90,14 +92,48 @@ ts_figure_draw_index_axis (TsPen *pen, const TsFigure *figure, int direction)
   draw_title (pen, frame, direction, axis, widest);
 }
 
+/* Values that differ only in their late digits are labelled by their distance from a round one. */
+static double
+choose_offset (const TsValueScale *scale)
+{
+  double span = scale->high - scale->low;
+
+  if (scale->scaling != TS_SCALING_LINEAR || !(span < fabs (scale->low) * NARROW_SPAN))
+    return 0;
+
+  double unit = pow (10, ceil (log10 (span)) + 1);
+  return round (scale->low / unit) * unit;
+}
+
+static void
+draw_offset (TsPen *pen, const TsFrame *frame, const TsValueScale *scale, double offset)
+{
+  char number[TS_NUMBER_TEXT_SIZE];
+  int digits = (int) ceil (log10 (fabs (offset) / (scale->high - scale->low)));
+  g_autofree char *text = g_strconcat (ts_print_number (number, offset, digits), " +", NULL);
+
+  ts_pen_use_ink (pen, 0.7);
+  ts_pen_write (pen, text, frame->origin[0] + 3, MAX (frame->origin[1] - 15, 0), 0, 0, 0);
+}
+
 void
 ts_figure_draw_value_axis (TsPen *pen, const TsFrame *frame, const TsValueScale *scale,
                            int direction)
 {
+  double offset = direction == 1 ? choose_offset (scale) : 0;
+  TsValueScale shifted =
+      ts_value_scale_make (TS_SCALING_LINEAR, scale->low - offset, scale->high - offset, NAN);
   TsValueTick ticks[TS_MAX_VALUE_TICKS];
-  double length = frame->extent[direction] - 1;
-  int count = ts_value_scale_get_ticks (scale, (int) (length / (direction == 0 ? 64 : 26)), ticks);
+  double length = frame->extent[direction] - 1, room = frame->origin[0] - TICK - 4, widest = room;
+  int count = ts_value_scale_get_ticks (offset != 0 ? &shifted : scale,
+                                        (int) (length / (direction == 0 ? 64 : 26)), ticks);
 
+  if (offset != 0)
+    draw_offset (pen, frame, scale, offset);
+  for (int i = 0; direction == 1 && i < count; i++)
+    widest = fmax (widest, ts_pen_measure (pen, ticks[i].text));
+  if (direction == 1)
+    ts_pen_set_font (pen, FONT_SIZE * room / widest, false);
   for (int i = 0; i < count; i++) {
     double point =
         frame->origin[direction] + length * (direction == 0 ? ticks[i].place : 1 - ticks[i].place);
@@ -108,4 +144,5 @@ ts_figure_draw_value_axis (TsPen *pen, const TsFrame *frame, const TsValueScale 
       ts_pen_fill (pen, frame->origin[0], floor (point), frame->extent[0], 1);
     }
   }
+  ts_pen_set_font (pen, FONT_SIZE, false);
 }

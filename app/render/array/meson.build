@@ -12,6 +12,7 @@ render_sources += files(
   'pen.c',
   'picture.c',
   'plane.c',
+  'table.c',
   'thumbnail.c',
   'value-scale.c',
   'view-spec.c',

@@ -3,7 +3,7 @@
 #include "ui/view/compare-view.h"
 #include "ui/view/comparison-table.h"
 #include "ui/view/tensor-pair.h"
-#include "ui/view/worker.h"
+#include "worker.h"
 
 struct _TsCompareView {
   GtkWidget parent_instance;

@@ -102,7 +102,7 @@ ts_compare_view_arrange (TsCompareView *self)
   bool busy = ts_worker_is_busy (pair ? &self->read_worker : &self->files_worker);
   g_autofree char *summary = pair ? summarise_pair (self) : summarise_files (self);
   g_autofree char *heading =
-      self->open_name != NULL
+      self->open_name != NULL || self->sides[0].title == NULL
           ? g_strdup (self->open_name)
           : g_strdup_printf (_("%s against %s"), self->sides[0].title, self->sides[1].title);
 

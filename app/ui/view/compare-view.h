@@ -7,6 +7,7 @@
 #pragma once
 
 #include <adwaita.h>
+#include <json-glib/json-glib.h>
 #include <tensorscope.h>
 
 #define TS_TYPE_COMPARE_VIEW (ts_compare_view_get_type ())
@@ -26,6 +27,11 @@ typedef struct {
  * reload, it keeps its place. */
 void ts_compare_view_set_sides (TsCompareView *self, const TsCompareSide *a,
                                 const TsCompareSide *b);
+
+/* The tolerance, the open row and the pane, as members of `state`. Restore after setting the sides.
+ */
+void ts_compare_view_save_state (TsCompareView *self, JsonObject *state);
+void ts_compare_view_restore_state (TsCompareView *self, JsonObject *state);
 
 /* The group "compare", for a window to offer as its own. */
 GActionGroup *ts_compare_view_get_actions (TsCompareView *self);

@@ -1,10 +1,10 @@
 ui_sources += files(
   'canvas-input.c',
   'canvas.c',
+  'compare-state.c',
   'compare-view.c',
   'compare-work.c',
   'comparison-table.c',
-  'file-watcher.c',
   'inspector.c',
   'profile.c',
   'range-histogram.c',
@@ -21,6 +21,5 @@ ui_sources += files(
   'view-measures.c',
   'view-model.c',
   'view-state.c',
-  'worker.c',
 )
 ui_sources += gnome.compile_resources('view-resources', 'view.gresource.xml', c_name: 'ts_view')

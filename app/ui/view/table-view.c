@@ -1,25 +1,11 @@
 #include "ui/view/table-view.h"
 
+#include "render/array/table.h"
 #include "ui/view/canvas.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#define ROW_HEIGHT 26
-#define PADDING 10
-#define FONT_SIZE 13
-#define CHARACTER_WIDTH 7.8
-#define MAX_CHARACTERS 44
 #define WHEEL_CELLS 3
-
-/* Cells that have been read, row by row. */
-typedef struct {
-  TsPlane plane; /* with a reference to its array */
-  TsCells cells;
-  GPtrArray *texts;
-  double *values; /* NULL for text */
-  long longest;
-} Block;
 
 struct _TsTableView {
   GtkWidget parent_instance;
@@ -28,7 +14,7 @@ struct _TsTableView {
   GtkWidget *scrollbars[2];
   GtkAdjustment *adjustments[2]; /* in cells */
   TsWorker worker;
-  Block block;
+  TsTableBlock block;
   long characters; /* that a column has room for */
   int64_t anchor[2];
   bool is_adjusting;
@@ -37,58 +23,16 @@ struct _TsTableView {
 G_DEFINE_FINAL_TYPE (TsTableView, ts_table_view, GTK_TYPE_WIDGET)
 
 static void
-clear_block (Block *block)
-{
-  g_clear_pointer (&block->plane.array, ts_array_unref);
-  g_clear_pointer (&block->texts, g_ptr_array_unref);
-  g_free (block->values);
-  *block = (Block){ 0 };
-}
-
-static void
 free_block (gpointer block)
 {
-  clear_block (block);
+  ts_table_block_clear (block);
   g_free (block);
 }
 
-static const char *
-get_name (const TsPlane *plane, int direction, int64_t position)
-{
-  int axis = plane->spec.axes[direction == 0 ? TS_ROLE_COLUMNS : TS_ROLE_ROWS];
-
-  return axis >= 0 && axis == ts_array_get_column_axis (plane->array)
-             ? ts_array_get_column_name (plane->array, position)
-             : NULL;
-}
-
 static bool
-read_block (gpointer data, const TsMonitor *monitor, GError **error)
+read_block (gpointer block, const TsMonitor *monitor, GError **error)
 {
-  Block *block = data;
-  const TsCells *cells = &block->cells;
-  const TsArray *array = block->plane.array;
-  int64_t count = cells->count[0] * cells->count[1], index[TS_MAX_RANK];
-
-  block->texts = g_ptr_array_new_with_free_func (g_free);
-  block->values = array->element == TS_ELEMENT_NUMBER ? g_new (double, count) : NULL;
-  for (int64_t at = 0; at < count; at++) {
-    int64_t cell[2] = { cells->start[0] + at % cells->count[0],
-                        cells->start[1] + at / cells->count[0] };
-    const char *name = get_name (&block->plane, 0, cell[0]);
-    g_autoptr (GString) text = g_string_new (NULL);
-
-    ts_plane_get_index (&block->plane, cell, index);
-    ts_append_cell_text (array, index, block->plane.spec.part, 0, text);
-    if (block->values != NULL)
-      ts_array_read_line (array, index, 0, 1, block->plane.spec.part, &block->values[at]);
-
-    long length = MIN (g_utf8_strlen (text->str, -1), 4 * MAX_CHARACTERS);
-    g_ptr_array_add (block->texts,
-                     g_strdelimit (g_utf8_substring (text->str, 0, length), "\r\n\t", ' '));
-    block->longest =
-        MAX (block->longest, MAX (length, name != NULL ? MIN (g_utf8_strlen (name, -1), 18) : 0));
-  }
+  ts_table_block_read (block);
   return true;
 }
 
@@ -101,29 +45,15 @@ is_shown (TsTableView *self)
          && ts_array_get_numel (model->array) > 0;
 }
 
-/* The frame's plot is the part under and beside the headings. */
 static TsFrame
 get_frame (TsTableView *self)
 {
-  const TsPlane *plane = &self->model->plane;
-  double digits =
-      get_name (plane, 1, 0) != NULL ? 16 : floor (log10 ((double) MAX (plane->size[1], 10))) + 1;
-  TsFrame frame = {
-    .size = { gtk_widget_get_width (GTK_WIDGET (self)), gtk_widget_get_height (GTK_WIDGET (self)) },
-    .origin = { round (digits * CHARACTER_WIDTH) + 2 * PADDING, ROW_HEIGHT + 2 },
-    .cell_size = { round (CLAMP (self->characters, 5, MAX_CHARACTERS) * CHARACTER_WIDTH)
-                       + 2 * PADDING,
-                   ROW_HEIGHT },
-  };
+  double first_cell[2] = { gtk_adjustment_get_value (self->adjustments[0]),
+                           gtk_adjustment_get_value (self->adjustments[1]) };
 
-  for (int d = 0; d < 2; d++) {
-    frame.extent[d] = MAX (frame.size[d] - frame.origin[d], 1);
-    frame.first_cell[d] = gtk_adjustment_get_value (self->adjustments[d]);
-    frame.cells.start[d] = MIN ((int64_t) frame.first_cell[d], plane->size[d] - 1);
-    frame.cells.count[d] = MIN ((int64_t) (frame.extent[d] / frame.cell_size[d]) + 2,
-                                plane->size[d] - frame.cells.start[d]);
-  }
-  return frame;
+  return ts_table_make_frame (&self->model->plane, self->characters, first_cell,
+                              gtk_widget_get_width (GTK_WIDGET (self)),
+                              gtk_widget_get_height (GTK_WIDGET (self)));
 }
 
 static void
@@ -131,9 +61,9 @@ on_block_read (gpointer data, gpointer result, const GError *error)
 {
   TsTableView *self = data;
 
-  clear_block (&self->block);
-  self->block = *(Block *) result;
-  *(Block *) result = (Block){ 0 };
+  ts_table_block_clear (&self->block);
+  self->block = *(TsTableBlock *) result;
+  *(TsTableBlock *) result = (TsTableBlock){ 0 };
   if (self->block.longest > self->characters) {
     self->characters = self->block.longest;
     gtk_widget_queue_allocate (GTK_WIDGET (self));
@@ -150,7 +80,7 @@ request_block (TsTableView *self)
   if (!is_shown (self))
     return;
 
-  Block block = { self->model->plane, get_frame (self).cells };
+  TsTableBlock block = { self->model->plane, get_frame (self).cells };
   for (int d = 0; d < 2; d++) {
     int64_t margin = d == 0 ? 3 : 20;
     int64_t end = MIN (block.cells.start[d] + block.cells.count[d] + margin, block.plane.size[d]);
@@ -212,7 +142,7 @@ on_model_changed (TsTableView *self, TsChange changes)
 
   if (changes & TS_CHANGE_LAYOUT) {
     ts_worker_cancel (&self->worker);
-    clear_block (&self->block);
+    ts_table_block_clear (&self->block);
     self->characters = 0;
     gtk_widget_queue_allocate (GTK_WIDGET (self));
   }
@@ -226,139 +156,26 @@ on_model_changed (TsTableView *self, TsChange changes)
     gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
-static int64_t
-find_in_block (const Block *block, int64_t x, int64_t y)
-{
-  x -= block->cells.start[0];
-  y -= block->cells.start[1];
-  return x >= 0 && y >= 0 && x < block->cells.count[0] && y < block->cells.count[1]
-             ? y * block->cells.count[0] + x
-             : -1;
-}
-
 const char *
 ts_table_view_get_text (TsTableView *self, int64_t row, int64_t column)
 {
-  int64_t at = find_in_block (&self->block, column, row);
+  int64_t at = ts_table_block_find (&self->block, column, row);
 
   return at >= 0 ? self->block.texts->pdata[at] : NULL;
-}
-
-static void
-draw_cells (TsTableView *self, TsPen *pen, const TsFrame *frame)
-{
-  const TsCells *cells = &frame->cells;
-  double width = frame->cell_size[0];
-
-  for (int64_t y = cells->start[1]; y < cells->start[1] + cells->count[1]; y++) {
-    double top = ts_frame_to_point (frame, 1, (double) y);
-
-    ts_pen_use_ink (pen, y % 2 == 1 ? 0.035 : 0);
-    ts_pen_fill (pen, frame->origin[0], top, frame->extent[0], ROW_HEIGHT);
-    for (int64_t x = cells->start[0]; x < cells->start[0] + cells->count[0]; x++) {
-      int64_t at = find_in_block (&self->block, x, y);
-      double left = ts_frame_to_point (frame, 0, (double) x);
-      bool is_number = self->block.values != NULL;
-      double value = at >= 0 && is_number ? self->block.values[at] : 1;
-
-      if (at < 0)
-        continue;
-      if (!isfinite (value)) {
-        ts_pen_use_colour (pen,
-                           isnan (value) ? TS_NAN_COLOUR
-                           : value > 0   ? TS_POSINF_COLOUR
-                                         : TS_NEGINF_COLOUR,
-                           0.28);
-        ts_pen_fill (pen, left, top, width, ROW_HEIGHT);
-      }
-      ts_pen_use_ink (pen, 0.85);
-      ts_pen_write (pen, self->block.texts->pdata[at],
-                    left + (is_number ? width - PADDING : PADDING), top + ROW_HEIGHT / 2.0,
-                    is_number, 0.5, width - PADDING);
-    }
-  }
-}
-
-static void
-add_rectangle (TsPen *pen, const TsFrame *frame, const TsCells *cells)
-{
-  double from[2], to[2];
-
-  for (int d = 0; d < 2; d++) {
-    from[d] = round (
-        CLAMP (ts_frame_to_point (frame, d, (double) cells->start[d]), -9, frame->size[d] + 9));
-    to[d] =
-        round (CLAMP (ts_frame_to_point (frame, d, (double) (cells->start[d] + cells->count[d])),
-                      -9, frame->size[d] + 9));
-  }
-  cairo_rectangle (pen->cr, from[0] + 1, from[1] + 1, to[0] - from[0] - 2, to[1] - from[1] - 2);
-}
-
-static void
-draw_selection (TsTableView *self, TsPen *pen, const TsFrame *frame)
-{
-  TsCells cursor = { .count = { 1, 1 } };
-
-  if (ts_view_model_has_region (self->model)) {
-    ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, 0), 0.2);
-    add_rectangle (pen, frame, &self->model->region);
-    cairo_fill (pen->cr);
-  }
-  if (self->model->cursor.is_set) {
-    ts_plane_get_cell (&self->model->plane, self->model->cursor.index, cursor.start);
-    ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, 0), 1);
-    add_rectangle (pen, frame, &cursor);
-    cairo_set_line_width (pen->cr, 2);
-    cairo_stroke (pen->cr);
-  }
-}
-
-static void
-draw_headings (TsTableView *self, TsPen *pen, const TsFrame *frame, int d)
-{
-  const TsPlane *plane = &self->model->plane;
-  bool is_number = plane->array->element == TS_ELEMENT_NUMBER;
-
-  ts_pen_use_ink (pen, 0.12);
-  ts_pen_fill (pen, d == 0 ? 0 : frame->origin[0] - 1, d == 0 ? frame->origin[1] - 1 : 0,
-               d == 0 ? frame->size[0] : 1, d == 0 ? 1 : frame->size[1]);
-  cairo_save (pen->cr);
-  cairo_rectangle (pen->cr, d == 0 ? frame->origin[0] : 0, d == 0 ? 0 : frame->origin[1],
-                   frame->size[0], frame->size[1]);
-  cairo_clip (pen->cr);
-  ts_pen_set_font (pen, FONT_SIZE - 1, d == 0);
-  ts_pen_use_ink (pen, 0.55);
-  for (int64_t i = frame->cells.start[d]; i < frame->cells.start[d] + frame->cells.count[d]; i++) {
-    const char *name = get_name (plane, d, i);
-    g_autofree char *text = name != NULL ? g_strdelimit (g_strdup (name), "\r\n\t", ' ')
-                                         : g_strdup_printf ("%" PRId64, i);
-    double start = ts_frame_to_point (frame, d, (double) i), width = frame->cell_size[0];
-
-    if (d == 1)
-      ts_pen_write (pen, text, frame->origin[0] - PADDING, start + ROW_HEIGHT / 2.0, 1, 0.5,
-                    frame->origin[0] - PADDING);
-    else if (plane->spec.axes[TS_ROLE_COLUMNS] >= 0)
-      ts_pen_write (pen, text, start + (is_number ? width - PADDING : PADDING),
-                    frame->origin[1] / 2, is_number, 0.5, width - PADDING);
-  }
-  cairo_restore (pen->cr);
 }
 
 static void
 draw_table (TsTableView *self, cairo_t *cr, const TsFrame *frame)
 {
   PangoContext *context = gtk_widget_get_pango_context (GTK_WIDGET (self));
+  TsViewModel *model = self->model;
   g_auto (TsPen) pen = ts_pen_make (
       cr, pango_font_description_get_family (pango_context_get_font_description (context)),
       adw_style_manager_get_dark (adw_style_manager_get_default ()));
 
-  draw_headings (self, &pen, frame, 0);
-  draw_headings (self, &pen, frame, 1);
-  cairo_rectangle (cr, frame->origin[0], frame->origin[1], frame->extent[0], frame->extent[1]);
-  cairo_clip (cr);
-  ts_pen_set_font (&pen, FONT_SIZE, false);
-  draw_cells (self, &pen, frame);
-  draw_selection (self, &pen, frame);
+  ts_table_draw (&pen, &(TsTable){ &model->plane, frame, &self->block,
+                                   ts_view_model_has_region (model) ? &model->region : NULL,
+                                   model->cursor.is_set ? model->cursor.index : NULL });
 }
 
 static void
@@ -390,8 +207,8 @@ ts_table_view_size_allocate (GtkWidget *widget, int width, int height, int basel
     gtk_widget_get_preferred_size (self->scrollbars[d], &least, NULL);
 
     GtkAllocation across = { 0, height - least.height, MAX (width, least.width), least.height };
-    GtkAllocation down = { width - least.width, ROW_HEIGHT, least.width,
-                           MAX (height - ROW_HEIGHT, least.height) };
+    GtkAllocation down = { width - least.width, TS_TABLE_ROW_HEIGHT, least.width,
+                           MAX (height - TS_TABLE_ROW_HEIGHT, least.height) };
     gtk_widget_size_allocate (self->scrollbars[d], d == 0 ? &across : &down, -1);
   }
 }
@@ -501,7 +318,7 @@ ts_table_view_dispose (GObject *object)
   TsTableView *self = TS_TABLE_VIEW (object);
 
   ts_worker_cancel (&self->worker);
-  clear_block (&self->block);
+  ts_table_block_clear (&self->block);
   g_clear_object (&self->model);
   for (int d = 0; d < 2; d++)
     g_clear_pointer (&self->scrollbars[d], gtk_widget_unparent);

@@ -20,7 +20,7 @@ static const char *
 get_role_label (TsViewKind kind, TsRole role)
 {
   static const char *const labels[] = {
-    N_("Rows"), N_("Columns"), N_("Colour"), N_("Tiles"), N_("Across") };
+    N_("Rows"), N_("Columns"), N_("Channels"), N_("Tiles"), N_("Across") };
 
   if (kind == TS_VIEW_LINE)
     return role == TS_ROLE_ROWS ? _("Lines") : _("Along");
@@ -122,7 +122,8 @@ on_model_changed (TsViewBar *self, TsChange changes)
   for (int role = 0; role < TS_N_ROLES; role++) {
     const char *name = get_role_label (model->spec.kind, role);
     int axis = model->spec.axes[role];
-    g_autofree char *label = axis >= 0 ? g_strdup_printf ("%s %d", name, axis) : g_strdup (name);
+    g_autofree char *label =
+        axis >= 0 ? g_strdup_printf ("%s %d", name, axis) : g_strdup_printf (_("%s: None"), name);
 
     set_label (self->roles[role], label);
     gtk_widget_set_visible (GTK_WIDGET (self->roles[role]), is_offered (model, role));

@@ -335,6 +335,8 @@ typedef struct {
   TsPart part;
   double value;
   TsSpot spot;
+  TsSpot first; /* if the statistics have seen it */
+  bool is_alone;
 } Search;
 
 static bool
@@ -347,6 +349,10 @@ search (gpointer data, const TsMonitor *monitor, GError **error)
     ts_array_read_line (s->array, s->spot.index, 0, 1, s->part, &here);
 
   bool on_one = s->spot.is_set && (isnan (s->value) ? isnan (here) : here == s->value);
+  if (s->first.is_set && (!on_one || s->is_alone)) {
+    s->spot = s->first;
+    return true;
+  }
   return ts_array_find_next (s->array, s->part, s->value, !on_one, s->spot.index, monitor, error);
 }
 
@@ -376,6 +382,15 @@ ts_view_model_find (TsViewModel *self, double value)
     return;
 
   Search job = { ts_array_ref (self->array), self->spec.part, value, self->cursor };
+  const TsStatistics *all = &self->whole.measures.statistics;
+  int kind = (value > 0) + 2 * (value < 0);
+  int64_t count = (int64_t[]){ all->nan, all->posinf, all->neginf }[kind];
+
+  /* A search would read a large file a second time. */
+  job.first.is_set =
+      self->whole.is_set && self->whole.measures.exact && !isfinite (value) && count > 0;
+  job.is_alone = count == 1;
+  memcpy (job.first.index, all->non_finite_index[kind], sizeof job.first.index);
   ts_worker_start (&self->search_worker, &work, self, g_memdup2 (&job, sizeof job));
   ts_view_model_emit (self, TS_CHANGE_ACTIVITY);
 }

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "render/array/figure.h"
-#include "ui/view/worker.h"
+#include "worker.h"
 
 #define TS_VIEW_RESOURCES "/io/github/tensorscope/Tensorscope/view/"
 

@@ -1,4 +1,4 @@
-#include "ui/view/worker.h"
+#include "worker.h"
 
 #include <stdatomic.h>
 #include <sys/resource.h>

@@ -1,6 +1,6 @@
-#include "ui/view/file-watcher.h"
+#include "file-watcher.h"
 
-#include "ui/view/worker.h"
+#include "worker.h"
 
 #define QUIET_MS 120         /* after the last change, before reading */
 #define LONGEST_WAIT_MS 1500 /* for a file that never goes quiet */

@@ -1,0 +1,203 @@
+#include "render/array/table.h"
+
+#include "render/array/picture.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define PADDING 10
+#define FONT_SIZE 13
+#define CHARACTER_WIDTH 7.8
+#define MAX_CHARACTERS 44
+
+void
+ts_table_block_clear (TsTableBlock *block)
+{
+  g_clear_pointer (&block->plane.array, ts_array_unref);
+  g_clear_pointer (&block->texts, g_ptr_array_unref);
+  g_free (block->values);
+  *block = (TsTableBlock){ 0 };
+}
+
+static const char *
+get_name (const TsPlane *plane, int direction, int64_t position)
+{
+  int axis = plane->spec.axes[direction == 0 ? TS_ROLE_COLUMNS : TS_ROLE_ROWS];
+
+  return axis >= 0 && axis == ts_array_get_column_axis (plane->array)
+             ? ts_array_get_column_name (plane->array, position)
+             : NULL;
+}
+
+void
+ts_table_block_read (TsTableBlock *block)
+{
+  const TsCells *cells = &block->cells;
+  const TsArray *array = block->plane.array;
+  int64_t count = cells->count[0] * cells->count[1], index[TS_MAX_RANK];
+
+  block->texts = g_ptr_array_new_with_free_func (g_free);
+  block->values = array->element == TS_ELEMENT_NUMBER ? g_new (double, count) : NULL;
+  for (int64_t at = 0; at < count; at++) {
+    int64_t cell[2] = { cells->start[0] + at % cells->count[0],
+                        cells->start[1] + at / cells->count[0] };
+    const char *name = get_name (&block->plane, 0, cell[0]);
+    g_autoptr (GString) text = g_string_new (NULL);
+
+    ts_plane_get_index (&block->plane, cell, index);
+    ts_append_cell_text (array, index, block->plane.spec.part, 0, text);
+    if (block->values != NULL)
+      ts_array_read_line (array, index, 0, 1, block->plane.spec.part, &block->values[at]);
+
+    long length = MIN (g_utf8_strlen (text->str, -1), 4 * MAX_CHARACTERS);
+    g_ptr_array_add (block->texts,
+                     g_strdelimit (g_utf8_substring (text->str, 0, length), "\r\n\t", ' '));
+    block->longest =
+        MAX (block->longest, MAX (length, name != NULL ? MIN (g_utf8_strlen (name, -1), 18) : 0));
+  }
+}
+
+TsFrame
+ts_table_make_frame (const TsPlane *plane, long characters, const double first_cell[2],
+                     double width, double height)
+{
+  double digits =
+      get_name (plane, 1, 0) != NULL ? 16 : floor (log10 ((double) MAX (plane->size[1], 10))) + 1;
+  TsFrame frame = {
+    .size = { width, height },
+    .origin = { round (digits * CHARACTER_WIDTH) + 2 * PADDING, TS_TABLE_ROW_HEIGHT + 2 },
+    .cell_size = { round (CLAMP (characters, 5, MAX_CHARACTERS) * CHARACTER_WIDTH) + 2 * PADDING,
+                   TS_TABLE_ROW_HEIGHT },
+  };
+
+  for (int d = 0; d < 2; d++) {
+    frame.extent[d] = MAX (frame.size[d] - frame.origin[d], 1);
+    frame.first_cell[d] = first_cell[d];
+    frame.cells.start[d] = MIN ((int64_t) frame.first_cell[d], plane->size[d] - 1);
+    frame.cells.count[d] = MIN ((int64_t) (frame.extent[d] / frame.cell_size[d]) + 2,
+                                plane->size[d] - frame.cells.start[d]);
+  }
+  return frame;
+}
+
+int64_t
+ts_table_block_find (const TsTableBlock *block, int64_t x, int64_t y)
+{
+  x -= block->cells.start[0];
+  y -= block->cells.start[1];
+  return x >= 0 && y >= 0 && x < block->cells.count[0] && y < block->cells.count[1]
+             ? y * block->cells.count[0] + x
+             : -1;
+}
+
+static void
+draw_cells (TsPen *pen, const TsTableBlock *block, const TsFrame *frame)
+{
+  const TsCells *cells = &frame->cells;
+  double width = frame->cell_size[0];
+
+  for (int64_t y = cells->start[1]; y < cells->start[1] + cells->count[1]; y++) {
+    double top = ts_frame_to_point (frame, 1, (double) y);
+
+    ts_pen_use_ink (pen, y % 2 == 1 ? 0.035 : 0);
+    ts_pen_fill (pen, frame->origin[0], top, frame->extent[0], TS_TABLE_ROW_HEIGHT);
+    for (int64_t x = cells->start[0]; x < cells->start[0] + cells->count[0]; x++) {
+      int64_t at = ts_table_block_find (block, x, y);
+      double left = ts_frame_to_point (frame, 0, (double) x);
+      bool is_number = block->values != NULL;
+      double value = at >= 0 && is_number ? block->values[at] : 1;
+
+      if (at < 0)
+        continue;
+      if (!isfinite (value)) {
+        ts_pen_use_colour (pen,
+                           isnan (value) ? TS_NAN_COLOUR
+                           : value > 0   ? TS_POSINF_COLOUR
+                                         : TS_NEGINF_COLOUR,
+                           0.28);
+        ts_pen_fill (pen, left, top, width, TS_TABLE_ROW_HEIGHT);
+      }
+      ts_pen_use_ink (pen, 0.85);
+      ts_pen_write (pen, block->texts->pdata[at], left + (is_number ? width - PADDING : PADDING),
+                    top + TS_TABLE_ROW_HEIGHT / 2.0, is_number, 0.5, width - PADDING);
+    }
+  }
+}
+
+static void
+add_rectangle (TsPen *pen, const TsFrame *frame, const TsCells *cells)
+{
+  double from[2], to[2];
+
+  for (int d = 0; d < 2; d++) {
+    from[d] = round (
+        CLAMP (ts_frame_to_point (frame, d, (double) cells->start[d]), -9, frame->size[d] + 9));
+    to[d] =
+        round (CLAMP (ts_frame_to_point (frame, d, (double) (cells->start[d] + cells->count[d])),
+                      -9, frame->size[d] + 9));
+  }
+  cairo_rectangle (pen->cr, from[0] + 1, from[1] + 1, to[0] - from[0] - 2, to[1] - from[1] - 2);
+}
+
+static void
+draw_selection (TsPen *pen, const TsTable *table)
+{
+  if (table->region != NULL) {
+    ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, 0), 0.2);
+    add_rectangle (pen, table->frame, table->region);
+    cairo_fill (pen->cr);
+  }
+  if (table->cursor != NULL) {
+    TsCells cursor = { .count = { 1, 1 } };
+
+    ts_plane_get_cell (table->plane, table->cursor, cursor.start);
+    ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, 0), 1);
+    add_rectangle (pen, table->frame, &cursor);
+    cairo_set_line_width (pen->cr, 2);
+    cairo_stroke (pen->cr);
+  }
+}
+
+static void
+draw_headings (TsPen *pen, const TsPlane *plane, const TsFrame *frame, int d)
+{
+  bool is_number = plane->array->element == TS_ELEMENT_NUMBER;
+
+  ts_pen_use_ink (pen, 0.12);
+  ts_pen_fill (pen, d == 0 ? 0 : frame->origin[0] - 1, d == 0 ? frame->origin[1] - 1 : 0,
+               d == 0 ? frame->size[0] : 1, d == 0 ? 1 : frame->size[1]);
+  cairo_save (pen->cr);
+  cairo_rectangle (pen->cr, d == 0 ? frame->origin[0] : 0, d == 0 ? 0 : frame->origin[1],
+                   frame->size[0], frame->size[1]);
+  cairo_clip (pen->cr);
+  ts_pen_set_font (pen, FONT_SIZE - 1, d == 0);
+  ts_pen_use_ink (pen, 0.55);
+  for (int64_t i = frame->cells.start[d]; i < frame->cells.start[d] + frame->cells.count[d]; i++) {
+    const char *name = get_name (plane, d, i);
+    g_autofree char *text = name != NULL ? g_strdelimit (g_strdup (name), "\r\n\t", ' ')
+                                         : g_strdup_printf ("%" PRId64, i);
+    double start = ts_frame_to_point (frame, d, (double) i), width = frame->cell_size[0];
+
+    if (d == 1)
+      ts_pen_write (pen, text, frame->origin[0] - PADDING, start + TS_TABLE_ROW_HEIGHT / 2.0, 1,
+                    0.5, frame->origin[0] - PADDING);
+    else if (plane->spec.axes[TS_ROLE_COLUMNS] >= 0)
+      ts_pen_write (pen, text, start + (is_number ? width - PADDING : PADDING),
+                    frame->origin[1] / 2, is_number, 0.5, width - PADDING);
+  }
+  cairo_restore (pen->cr);
+}
+
+void
+ts_table_draw (TsPen *pen, const TsTable *table)
+{
+  const TsFrame *frame = table->frame;
+
+  draw_headings (pen, table->plane, frame, 0);
+  draw_headings (pen, table->plane, frame, 1);
+  cairo_rectangle (pen->cr, frame->origin[0], frame->origin[1], frame->extent[0], frame->extent[1]);
+  cairo_clip (pen->cr);
+  ts_pen_set_font (pen, FONT_SIZE, false);
+  draw_cells (pen, table->block, frame);
+  draw_selection (pen, table);
+}
