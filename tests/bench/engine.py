@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks a device against the CPU, then times kernels and training steps on it.
+"""Checks a device against the CPU, then times kernels and training steps, and weighs their memory.
 
 PyTorch is timed beside it if this Python has it. No display is needed.
 """
@@ -36,11 +36,12 @@ KERNELS = [
 ]
 IMAGES = "x, y = randint(0, 256, (60000, 28, 28)).byte(), randint(0, 10, (60000,)).byte()"
 TEXT = "x = randint(0, 256, (2048, 128)).byte()\ny = x.roll(1, 1)"
+# Name, data, batch, and the steps of the shorter run whose memory is measured.
 MODELS = [
-    ("mlp", IMAGES, 128),
-    ("cnn", IMAGES, 128),
-    ("strided", IMAGES, 128),
-    ("transformer", TEXT, 32),
+    ("mlp", IMAGES, 128, 1000),
+    ("cnn", IMAGES, 128, 50),
+    ("strided", IMAGES, 128, 50),
+    ("transformer", TEXT, 32, 10),
 ]
 
 
@@ -87,14 +88,39 @@ def check_kernel(cli, device, setup, expression, folder):
         sys.exit(f"{expression}: off by {error:g}, or changed by a barrier before every dispatch")
 
 
+def training_command(cli, device, name, batch, folder):
+    data = ["--x", f"{folder}/data.npz:x", "--y", f"{folder}/data.npz:y", "--batch", batch]
+    return [cli, "train", HERE / "models" / f"{name}.tscript", *data, "--device", device]
+
+
+def find_peak_memory(*command):
+    """In MB. The figure of wait4 would start from this process's own."""
+    peak = 0
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as child:
+        while child.poll() is None:
+            if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text()):
+                peak = int(found[1]) * 1024 / 1e6
+            time.sleep(0.005)
+    if child.returncode:
+        sys.exit(f"{command[0]} failed")
+    return peak
+
+
+def report_memory(name, command, steps, peer_command):
+    short, long = (find_peak_memory(*command, "--steps", count) for count in (steps, 10 * steps))
+    peer = f"PyTorch {find_peak_memory(*peer_command, steps):.0f} MB" if peer_command else ""
+    print(f"{name:24}{short:6.0f} MB in {steps} steps, {long:.0f} MB in {10 * steps}   {peer}")
+
+
 def time_training(cli, device, name, batch, folder):
     """A long run less a short one, so that starting up cancels."""
 
     def train(steps, log="log", where=device, **environment):
         start = time.perf_counter()
-        data = ["--x", f"{folder}/data.npz:x", "--y", f"{folder}/data.npz:y", "--batch", batch]
-        settings = ["--device", where, "--steps", steps, "--log", folder / f"{log}.csv"]
-        run(cli, "train", HERE / "models" / f"{name}.tscript", *data, *settings, **environment)
+        command = training_command(cli, where, name, batch, folder)
+        run(*command, "--steps", steps, "--log", folder / f"{log}.csv", **environment)
         return time.perf_counter() - start
 
     def losses(log):
@@ -163,15 +189,21 @@ def main():
             ours = float(run(timer, args.device, setup, expression))
             theirs = peer and peer.time_expression(setup, expression, twin)
             report(name, ours, theirs, operations and operations(n), size and size(n))
-        for name, data, batch in MODELS:
-            if not re.search(args.pattern, f"{name} step"):
-                continue
-            run(
-                cli, "eval", "--device", "cpu", "-e", f"{data}\nsave('{folder}/data.npz', x=x, y=y)"
+        for name, data, batch, steps in MODELS:
+            timed, weighed = (
+                re.search(args.pattern, f"{name} {row}") for row in ("step", "memory")
             )
-            ours = time_training(cli, args.device, name, batch, folder)
             model = (HERE / "models" / f"{name}.tscript").read_text()
-            report(f"{name} step", ours, peer and peer.time_step(model, data, batch, twin))
+            if timed or weighed:
+                saving = f"{data}\nsave('{folder}/data.npz', x=x, y=y)"
+                run(cli, "eval", "--device", "cpu", "-e", saving)
+            if timed:
+                ours = time_training(cli, args.device, name, batch, folder)
+                report(f"{name} step", ours, peer and peer.time_step(model, data, batch, twin))
+            if weighed and args.device == "cpu":
+                theirs = peer and [sys.executable, peer.__file__, model, folder / "data.npz", batch]
+                command = training_command(cli, "cpu", name, batch, folder)
+                report_memory(f"{name} memory", command, steps, theirs)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The engine's benchmarks in eager PyTorch: float32 without TF32, fused Adam, channels-last."""
 
+import sys
 import time
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 
@@ -47,15 +49,33 @@ def time_expression(setup, expression, device):
     )
 
 
-def time_step(model, data, batch, device):
+def make_step(model, x, y, batch, device):
     parameters = []
-    names = run_script(f"{model}\n{data}", device, parameters)
+    names = run_script(model, device, parameters)
     optimizer = torch.optim.Adam(parameters, fused=True)
-    rows = torch.randperm(len(names["x"]), device=device)[:batch]
+    rows = torch.randperm(len(x), device=device)[:batch]
 
     def step():
         optimizer.zero_grad()
-        names["loss"](names["forward"](names["x"][rows]), names["y"][rows]).backward()
+        names["loss"](names["forward"](x[rows]), y[rows]).backward()
         optimizer.step()
 
-    return best_time(step, device, 0.5)
+    return step
+
+
+def time_step(model, data, batch, device):
+    names = run_script(data, device, [])
+    return best_time(make_step(model, names["x"], names["y"], batch, device), device, 0.5)
+
+
+def train(model, path, batch, steps):
+    """A process of its own runs this, so that its peak memory can be read."""
+    with np.load(path) as data:
+        x, y = (torch.from_numpy(data[name]) for name in "xy")
+    step = make_step(model, x, y, int(batch), "cpu")
+    for _ in range(int(steps)):
+        step()
+
+
+if __name__ == "__main__":
+    train(*sys.argv[1:])
