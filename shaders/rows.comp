@@ -101,7 +101,17 @@ log_softmax ()
   }
 }
 
-float weight_of (uint i) { return a != 0ul ? FLOAT (a, i) : 1.0; }
+/* Mesa 26's lavapipe loads from an address that all threads share even in a branch that none takes,
+ * so an absent operand reads x in place of address 0. */
+float
+read_optional (Address operand, uint i, float otherwise)
+{
+  float value = FLOAT (operand != 0ul ? operand : x, i);
+
+  return operand != 0ul ? value : otherwise;
+}
+
+float weight_of (uint i) { return read_optional (a, i, 1.0); }
 
 void
 norm ()
@@ -116,7 +126,7 @@ norm ()
 
   float factor = inversesqrt (combine (variance, false) / float (length) + scale);
   EACH (n)
-    FLOAT (results, at) = (FLOAT (x, at) - mean) * factor * weight_of (i) + (b != 0ul ? FLOAT (b, i) : 0.0);
+    FLOAT (results, at) = (FLOAT (x, at) - mean) * factor * weight_of (i) + read_optional (b, i, 0.0);
   if (lane == 0u && n > 0u) {
     FLOAT (extra, 2u * row) = mean;
     FLOAT (extra, 2u * row + 1u) = factor;
