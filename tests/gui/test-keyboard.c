@@ -8,9 +8,12 @@ is_control (GtkWidget *widget)
   if (gtk_widget_get_ancestor (widget, GTK_TYPE_WINDOW_CONTROLS)
       || gtk_widget_get_ancestor (widget, GTK_TYPE_SCROLLBAR))
     return false;
-  return GTK_IS_BUTTON (widget) || GTK_IS_CHECK_BUTTON (widget) || GTK_IS_EDITABLE (widget)
-         || GTK_IS_RANGE (widget) || GTK_IS_SWITCH (widget) || GTK_IS_TEXT_VIEW (widget)
-         || GTK_IS_LIST_BASE (widget) || ADW_IS_COMBO_ROW (widget)
+
+  /* A list or a row of tabs counts as one control, since the arrow keys move within it. */
+  return ADW_IS_VIEW_SWITCHER (widget) || GTK_IS_STACK_SWITCHER (widget) || GTK_IS_BUTTON (widget)
+         || GTK_IS_CHECK_BUTTON (widget) || GTK_IS_EDITABLE (widget) || GTK_IS_RANGE (widget)
+         || GTK_IS_SWITCH (widget) || GTK_IS_TEXT_VIEW (widget) || GTK_IS_LIST_BASE (widget)
+         || ADW_IS_COMBO_ROW (widget)
          || (GTK_IS_LIST_BOX_ROW (widget)
              && gtk_actionable_get_action_name (GTK_ACTIONABLE (widget)));
 }
