@@ -193,8 +193,10 @@ test_two_writers (void)
 
 /* The document portal refuses O_NOFOLLOW. So does this stand-in for the C library's function, in
  * the folder where test_portal() pretends that there is one. */
+int open_as_portal (const char *path, int flags, ...) __asm__("open64");
+
 int
-open64 (const char *path, int flags, ...)
+open_as_portal (const char *path, int flags, ...)
 {
   va_list args;
 
