@@ -286,7 +286,8 @@ make_trainer (Job *job, GError **error)
                                  &(TsTrainerOptions){ .no_fallback = job->cli->no_fallback,
                                                       .diagnostics = job->project != NULL,
                                                       .weights = weights,
-                                                      .listener = ts_cli_print_message },
+                                                      .listener = ts_cli_print_message,
+                                                      .forgets = !job->project },
                                  job->cli->cancellable, error);
   return job->trainer && store (job, error);
 }

@@ -119,6 +119,15 @@ ts_run_add_checkpoint (TsRun *run, TsCheckpoint *checkpoint)
   run->revision++;
 }
 
+void
+ts_run_forget_checkpoints (TsRun *run)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->mutex);
+
+  if (run->checkpoints->len > 2)
+    g_ptr_array_remove_range (run->checkpoints, 1, run->checkpoints->len - 2);
+}
+
 GPtrArray *
 ts_run_dup_checkpoints (TsRun *run)
 {

@@ -48,6 +48,7 @@ gpointer ts_checkpoint_get_store_data (TsCheckpoint *checkpoint); /* or NULL */
 /* A run's checkpoints. Adding one thins the others out to the run's budget, but the first and the
  * last always stay. */
 void ts_run_add_checkpoint (TsRun *run, TsCheckpoint *checkpoint);
+void ts_run_forget_checkpoints (TsRun *run);                           /* all but those two */
 GPtrArray *ts_run_dup_checkpoints (TsRun *run);                        /* by step */
 TsCheckpoint *ts_run_dup_checkpoint_before (TsRun *run, int64_t step); /* or at it; NULL if none */
 

@@ -30,6 +30,8 @@ add_checkpoint (TsTrainer *t)
 
   if (checkpoint)
     ts_run_add_checkpoint (t->run, checkpoint);
+  if (t->options.forgets)
+    ts_run_forget_checkpoints (t->run);
   t->since_checkpoint = 0;
   t->checkpoint_cost = now () - start;
 }

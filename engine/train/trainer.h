@@ -19,6 +19,9 @@ typedef struct {
   /* Hears notices, and what the model prints the first time that a step is taken. */
   TsMessageFunc listener;
   gpointer listener_data;
+
+  /* For a run that nobody will rewind: only its first and its latest checkpoint are kept. */
+  bool forgets;
 } TsTrainerOptions;
 
 /* The run must have its data. For a new run, this runs the script's top level. */

@@ -206,6 +206,25 @@ test_thinning (void)
 }
 
 static void
+test_forgetting (void)
+{
+  g_autoptr (TsRun) run = make_restless ("cpu", "");
+  g_autoptr (TsTrainer) trainer =
+      ts_trainer_new (run, &(TsTrainerOptions){ .forgets = true }, NULL, NULL);
+
+  for (int number = 1; number <= 9; number++) {
+    train_until (trainer, number);
+    g_assert_true (ts_trainer_checkpoint (trainer, NULL, NULL));
+  }
+
+  g_autoptr (GPtrArray) checkpoints = ts_run_dup_checkpoints (run);
+  g_autoptr (TsStep) step = inspect (trainer, 5, 0);
+  g_assert_cmpuint (checkpoints->len, ==, 2);
+  g_assert_cmpint (((TsCheckpoint *) checkpoints->pdata[1])->position.step, ==, 10);
+  g_assert_cmpfloat (step->loss, ==, get_metric (run, TS_SERIES_LOSS, 5));
+}
+
+static void
 test_approximate (void)
 {
   g_autoptr (TsRun) run = make_restless ("cpu", "");
@@ -262,6 +281,7 @@ main (int argc, char **argv)
   g_test_add_func ("/replay/device/changed", test_change_of_device);
   g_test_add_func ("/replay/device/missing", test_missing_device);
   g_test_add_func ("/replay/thinning", test_thinning);
+  g_test_add_func ("/replay/forgetting", test_forgetting);
   g_test_add_func ("/replay/approximate", test_approximate);
   g_test_add_func ("/replay/cancelled", test_cancelled_within_a_step);
   return g_test_run ();
