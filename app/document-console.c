@@ -269,6 +269,12 @@ free_errand (gpointer data)
   g_free (errand);
 }
 
+TsJournal *
+ts_document_get_journal (TsDocument *self)
+{
+  return ts_kernel_get_journal (self->kernel);
+}
+
 void
 ts_document_run_async (TsDocument *self, TsDocumentFunc func, gpointer task_data,
                        GDestroyNotify free_task_data, GCancellable *cancellable,

@@ -59,6 +59,9 @@ void ts_document_run_async (TsDocument *self, TsDocumentFunc func, gpointer task
                             GDestroyNotify free_task_data, GCancellable *cancellable,
                             GAsyncReadyCallback callback, gpointer data);
 
+/* For such a function alone. */
+TsJournal *ts_document_get_journal (TsDocument *self);
+
 TsDevice *ts_document_get_device (TsDocument *self);
 
 /* The private copy of the project, which exists from the first "restore-state" on. It reads and

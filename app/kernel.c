@@ -11,6 +11,7 @@ struct TsKernel {
   TsScope *s;
   TsScript *script;
   TsVariables *variables;
+  TsJournal *journal;
   GHashTable *deleted; /* number → TsValue */
 
   /* During a command. */
@@ -61,6 +62,7 @@ resolve_name (TsScope *s, const char *name, gpointer data)
   loaded = g_new (Loaded, 1);
   *loaded = (Loaded){ value, ts_tensor_get_version (value->tensor) };
   g_hash_table_insert (kernel->loaded, (gpointer) name, loaded);
+  ts_journal_note_name (kernel->journal, name, value->tensor);
   return ts_value_ref (value);
 }
 
@@ -75,6 +77,12 @@ note_assignment (const char *name, TsTensor *tensor, gpointer data)
   }
 }
 
+static void
+note_operation (TsSite *site, TsValue *const *args, int n_args, TsValue *result, gpointer kernel)
+{
+  ts_journal_note_operation (((TsKernel *) kernel)->journal, site, args, n_args, result);
+}
+
 TsKernel *
 ts_kernel_new (TsMessageFunc listener, gpointer data)
 {
@@ -86,8 +94,8 @@ ts_kernel_new (TsMessageFunc listener, gpointer data)
   ts_scope_set_listener (kernel->s, listener, data);
   kernel->script = ts_script_new (kernel->s, TS_SCRIPT_FILES);
   ts_script_set_hooks (kernel->script,
-                       &(TsScriptHooks){ .assignment = note_assignment, .resolve = resolve_name },
-                       kernel);
+                       &(TsScriptHooks){ note_operation, note_assignment, resolve_name }, kernel);
+  kernel->journal = ts_journal_new ();
   kernel->deleted =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) ts_value_unref);
   kernel->loaded = g_hash_table_new_full (NULL, NULL, NULL, free_loaded);
@@ -100,6 +108,7 @@ ts_kernel_free (TsKernel *kernel)
   g_hash_table_unref (kernel->deleted);
   g_hash_table_unref (kernel->loaded);
   g_clear_pointer (&kernel->variables, ts_variables_unref);
+  ts_journal_free (kernel->journal);
   ts_script_free (kernel->script);
   ts_scope_free (kernel->s);
   g_free (kernel->assigned);
@@ -110,6 +119,12 @@ TsScope *
 ts_kernel_get_scope (TsKernel *kernel)
 {
   return kernel->s;
+}
+
+TsJournal *
+ts_kernel_get_journal (TsKernel *kernel)
+{
+  return kernel->journal;
 }
 
 static gboolean
@@ -175,6 +190,7 @@ ts_kernel_run (TsKernel *kernel, const char *text, GHashTable *names, TsKernelRe
 {
   g_clear_pointer (&kernel->assigned, g_free);
   kernel->names = names;
+  ts_journal_begin_command (kernel->journal, text);
 
   g_autoptr (TsValue) value = ts_script_run (kernel->script, "console", text, error);
   g_hash_table_foreach_remove (kernel->loaded, promote_if_changed, kernel->script);

@@ -1,6 +1,7 @@
 /* The console's interpreter. One thread at a time may use it. */
 #pragma once
 
+#include "journal.h"
 #include "variables.h"
 
 typedef struct TsKernel TsKernel;
@@ -14,6 +15,7 @@ TsKernel *ts_kernel_new (TsMessageFunc listener, gpointer data);
 void ts_kernel_free (TsKernel *kernel);
 
 TsScope *ts_kernel_get_scope (TsKernel *kernel);
+TsJournal *ts_kernel_get_journal (TsKernel *kernel);
 
 /* Runs a command, in which the keys of `names` stand for their TsEntry. One that the command
  * changes in place, or makes need a gradient, becomes a variable. A final tensor becomes `_`. */

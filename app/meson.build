@@ -17,6 +17,7 @@ ui_sources = files(
   'entry.c',
   'file-watcher.c',
   'jobs.c',
+  'journal.c',
   'kernel.c',
   'list-update.c',
   'settings.c',

@@ -34,6 +34,7 @@ clear_vertex (gpointer data)
   g_free (vertex->name);
   g_free (vertex->numbers);
   g_free (vertex->inputs);
+  g_clear_pointer (&vertex->script, g_ref_string_release);
   g_clear_pointer (&vertex->site, ts_site_unref);
   g_clear_pointer (&vertex->value, ts_tensor_unref);
   g_clear_pointer (&vertex->grad, ts_tensor_unref);

@@ -24,6 +24,7 @@ typedef struct {
   bool deliberate;  /* its infinities were written in the script, as those of a mask are */
   double seconds;   /* of the forward pass; NaN if not measured */
   int64_t bytes;    /* 0 for a view */
+  char *script;     /* a GRefString with the text that `site` is in, if the trace's maker sets it */
 } TsVertex;
 
 typedef struct {

@@ -279,8 +279,11 @@ test_non_finite (Gui *gui)
 
   rewind_to (gui, ts_training_get_position (training (gui)) - 3);
   g_assert_false (gui_shows (gui->window, "log made NaN"));
-  act (gui, "train-set", "lr=0.0001");
-  act (gui, "train-branch", NULL);
+  GtkEditable *rate = GTK_EDITABLE (gui_find_id (gui->window, "rate_entry"));
+  g_assert_cmpstr (gtk_editable_get_text (rate), ==, "0.1");
+  gtk_editable_set_text (rate, "0.0001");
+  g_signal_emit_by_name (rate, "activate");
+  settle (gui);
   g_assert_true (isfinite (get_metric (gui, "run-1-1", TS_SERIES_LOSS, 200)));
 }
 
@@ -427,6 +430,30 @@ test_graph_of_a_variable (Gui *gui)
   g_assert_nonnull (strstr (dot, "relu\\nh\\n2"));
 }
 
+static void
+test_graph_of_commands (Gui *gui)
+{
+  g_autofree char *dot = NULL;
+
+  gui_write_files ("save('data.npz', left=ones(300, 300), right=eye(300))");
+  gui_open (gui, gui_path ("data.npz"));
+  gui_run (gui, "def squash(t):\n    return t.tanh()\n");
+  gui_run (gui, "out = squash(left @ right)");
+  act (gui, "page", "graph");
+  gui_wait_until (get_shown (gui, TS_TYPE_NODE_PANEL));
+
+  GtkWidget *panel = gui_find (gui->window, TS_TYPE_NODE_PANEL);
+  g_assert_true (gui_shows (panel, "return t.tanh()"));
+  act (gui, "graph-search", "matmul");
+  g_assert_true (gui_shows (panel, "out = squash(left @ right)"));
+  g_assert_true (gui_shows (panel, " µs") || gui_shows (panel, " ms"));
+
+  act (gui, "graph-export", gui_path ("g.dot"));
+  g_assert_true (g_file_get_contents (gui_path ("g.dot"), &dot, NULL, NULL));
+  g_assert_nonnull (strstr (dot, "n0 [label=\"left"));
+  g_assert_nonnull (strstr (dot, "n1 [label=\"right"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -443,5 +470,6 @@ main (int argc, char **argv)
   gui_add ("/gui/train/examples", test_examples);
   gui_add ("/gui/train/exports", test_exports);
   gui_add ("/gui/graph/variable", test_graph_of_a_variable);
+  gui_add ("/gui/graph/commands", test_graph_of_commands);
   return g_test_run ();
 }

@@ -85,7 +85,7 @@ draw_slim_colour_bar (TsPen *pen, const TsFigure *figure)
   const TsFrame *frame = figure->frame;
   const TsValueScale *scale = &figure->colouring->scale;
   double y = frame->origin[1] + frame->extent[1] + 14, middle = frame->size[0] / 2;
-  double half = round (CLAMP (frame->extent[0] / 2 - 48, 24, 90));
+  double half = round (CLAMP (frame->extent[0] / 2 - 58, 24, 90));
   char text[TS_NUMBER_TEXT_SIZE];
 
   ts_draw_colour_strip (pen->cr, figure->colouring, NULL,

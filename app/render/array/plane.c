@@ -24,6 +24,8 @@ choose_columns (int64_t n_tiles, const int64_t tile_size[2])
   double ideal = sqrt (GRID_ASPECT * n_tiles * (tile_size[1] + 1.0) / (tile_size[0] + 1.0));
   int64_t columns = CLAMP ((int64_t) ceil (ideal), 1, MAX (n_tiles, 1));
 
+  if (ideal >= 2 && n_tiles % (int64_t) ideal == 0)
+    return (int64_t) ideal;
   for (int64_t offset = 0; offset <= MIN (columns / 4, 1000); offset++)
     for (int64_t near = columns + offset; near >= columns - offset; near -= MAX (2 * offset, 1))
       if (n_tiles % near == 0)

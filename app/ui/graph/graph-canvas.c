@@ -6,6 +6,7 @@
 #define MOST_ZOOM 4
 #define CLICK_SLACK 4
 #define MARGIN 40
+#define LEGEND_ROOM (TS_GRAPH_LEGEND_HEIGHT + 8)
 
 struct _TsGraphCanvas {
   GtkDrawingArea parent_instance;
@@ -29,7 +30,7 @@ get_size (TsGraphCanvas *self, int axis)
 static double
 get_extent (TsGraphCanvas *self, int axis)
 {
-  return axis ? self->diagram->height : self->diagram->width;
+  return axis ? self->diagram->height + LEGEND_ROOM : self->diagram->width;
 }
 
 static double

@@ -105,10 +105,12 @@ trace_variable (GTask *task, TsScope *s, gpointer data)
 
   TsTrace *trace = ts_tracer_finish (tracer, ts_entry_get_variable (entries->pdata[0]),
                                      g_task_get_cancellable (task), &error);
-  if (trace)
-    g_task_return_pointer (task, trace, (GDestroyNotify) ts_trace_unref);
-  else
+  if (!trace) {
     g_task_return_error (task, error);
+    return;
+  }
+  ts_journal_annotate (ts_document_get_journal (g_task_get_source_object (task)), trace);
+  g_task_return_pointer (task, trace, (GDestroyNotify) ts_trace_unref);
 }
 
 static void

@@ -161,7 +161,7 @@ ts_node_panel_show (TsNodePanel *self, const TsNodeChoice *choice, bool follows)
     self->side = TS_PHASE_FORWARD;
   gtk_widget_set_visible (self->update_button, has_update);
   show_facts (self, v);
-  show_script (self, v, choice->script);
+  show_script (self, v, choice->script ?: v->script);
 
   /* A bad gradient is seen where it arrives, beside the line of the operation that sent it. */
   const TsFault *fault = self->step ? &self->step->fault : NULL;

@@ -138,6 +138,12 @@ choose_colour (TsCharts *self, const char *name, int otherwise)
   return otherwise;
 }
 
+static int
+compare_colours (gconstpointer a, gconstpointer b)
+{
+  return ((const TsChartLine *) a)->colour - ((const TsChartLine *) b)->colour;
+}
+
 static void
 add_prefixed_lines (TsCharts *self, PlotKind kind, TsRun *run, GArray *lines)
 {
@@ -150,6 +156,7 @@ add_prefixed_lines (TsCharts *self, PlotKind kind, TsRun *run, GArray *lines)
                            choose_colour (self, label, (int) lines->len) };
       g_array_append_val (lines, line);
     }
+  g_array_sort (lines, compare_colours);
 }
 
 static GArray *

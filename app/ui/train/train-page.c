@@ -15,6 +15,9 @@
 /* Below this, the charts have room for only one side panel. */
 #define NARROW 1060
 
+/* Of a wide page, so that the lines of a model fit. */
+#define SETUP_SHARE 0.28
+
 struct _TsTrainPage {
   AdwBin parent_instance;
   TsTraining *training;
@@ -22,12 +25,13 @@ struct _TsTrainPage {
   GtkWidget *start_controls, *end_controls, *empty;
   GtkToggleButton *setup_toggle, *watch_toggle;
   GtkStack *setup_tabs, *middle;
+  GtkPaned *columns;
   TsDataPanel *data_panel;
   TsModelPanel *model_panel;
   TsSettingsPanel *settings_panel;
   TsCharts *charts;
   TsWatch *watch;
-  bool is_narrow, had_runs;
+  bool is_narrow, had_runs, is_shared_out;
   guint fold_idle;
 };
 
@@ -206,6 +210,10 @@ allocate (GtkWidget *widget, int width, int height, int baseline)
   GtkWidget *child = adw_bin_get_child (ADW_BIN (widget));
   int least;
 
+  if (!self->is_shared_out)
+    gtk_paned_set_position (
+        self->columns, MAX (gtk_paned_get_position (self->columns), (int) (width * SETUP_SHARE)));
+  self->is_shared_out = true;
   gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
   gtk_widget_allocate (child, MAX (width, least), height, baseline, NULL);
   if (self->is_narrow != (width < NARROW) && !self->fold_idle)
@@ -251,6 +259,7 @@ ts_train_page_class_init (TsTrainPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, watch_toggle);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, setup_tabs);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, middle);
+  gtk_widget_class_bind_template_child (widget_class, TsTrainPage, columns);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, data_panel);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, model_panel);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, settings_panel);

@@ -16,6 +16,7 @@ struct _TsTransport {
       *stop_button;
   GtkLabel *total, *message;
   GtkSpinner *spinner;
+  GtkEditable *rate_entry;
   bool is_updating;
 
   /* For the speed. */
@@ -110,7 +111,10 @@ update_notice (TsTransport *self, TsRun *run)
                                                               : is_rewound ? "rewound"
                                                                            : NULL,
                                                               NULL });
-  gtk_widget_set_visible (self->branch_button, is_rewound || (can_replay && failure && data));
+  bool can_branch = is_rewound || (can_replay && failure && data);
+  if (!can_branch && gtk_widget_get_focus_child (self->notice))
+    gtk_widget_child_focus (GTK_WIDGET (self->bar), GTK_DIR_TAB_FORWARD);
+  gtk_widget_set_visible (self->branch_button, can_branch);
   gtk_widget_set_visible (self->latest_button, is_rewound);
   gtk_widget_set_visible (self->find_button, can_replay && ts_training_get_problem (training)
                                                  && !data && !ts_training_is_busy (training)
@@ -119,6 +123,48 @@ update_notice (TsTransport *self, TsRun *run)
   bool is_waiting = ts_training_is_busy (training) && !(run && ts_training_is_playing (training));
   gtk_spinner_set_spinning (self->spinner, is_waiting);
   gtk_widget_set_visible (self->stop_button, is_waiting && !step);
+}
+
+/* The recipe's settings, with the rate that is typed. */
+static bool
+read_rate (TsTransport *self, TsSettings *settings)
+{
+  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (self->rate_entry)));
+
+  *settings = ts_training_get_recipe (self->training)->settings;
+  return ts_settings_set_text (settings, "lr", text, NULL);
+}
+
+static void
+on_rate_typed (TsTransport *self)
+{
+  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+  TsSettings settings;
+  bool valid = read_rate (self, &settings);
+
+  (valid ? gtk_widget_remove_css_class : gtk_widget_add_css_class) (GTK_WIDGET (self->rate_entry),
+                                                                    "error");
+  if (valid && !self->is_updating && !ts_settings_equal (&settings, &recipe->settings))
+    ts_training_set_settings (self->training, &settings, recipe->steps);
+}
+
+static void
+on_rate_entered (TsTransport *self)
+{
+  if (read_rate (self, &(TsSettings){ 0 }))
+    ts_training_branch (self->training);
+}
+
+/* What is being typed stays as it is. */
+static void
+show_rate (TsTransport *self)
+{
+  g_autofree char *text =
+      ts_settings_dup_text (&ts_training_get_recipe (self->training)->settings, "lr");
+
+  if (!gtk_widget_get_focus_child (GTK_WIDGET (self->rate_entry))
+      && !g_str_equal (text, gtk_editable_get_text (self->rate_entry)))
+    gtk_editable_set_text (self->rate_entry, text);
 }
 
 static void
@@ -146,6 +192,7 @@ update (TsTransport *self)
   gtk_adjustment_configure (self->position, (double) ts_training_get_position (self->training),
                             (double) MIN (last, 1), (double) last, 1, (double) MAX (10, last / 20),
                             0);
+  show_rate (self);
   self->is_updating = false;
   gtk_label_set_text (self->total, total);
   gtk_widget_set_sensitive (self->timeline, has_steps);
@@ -177,6 +224,8 @@ ts_transport_attach (TsTransport *self, TsTraining *training)
   self->training = training;
   g_signal_connect_object (training, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "runs-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->rate_entry, "changed", G_CALLBACK (on_rate_typed), self);
+  g_signal_connect_swapped (self->rate_entry, "activate", G_CALLBACK (on_rate_entered), self);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
   g_signal_connect_swapped (self->position, "value-changed", G_CALLBACK (on_position), self);
 }
@@ -200,6 +249,7 @@ ts_transport_class_init (TsTransportClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsTransport, total);
   gtk_widget_class_bind_template_child (widget_class, TsTransport, message);
   gtk_widget_class_bind_template_child (widget_class, TsTransport, spinner);
+  gtk_widget_class_bind_template_child (widget_class, TsTransport, rate_entry);
 }
 
 static void

@@ -97,6 +97,8 @@ is_offered (const TsViewModel *model, TsRole role)
     return false;
   for (int axis = 0; axis < model->array->rank; axis++)
     if (ts_view_spec_can_assign (&model->spec, model->array, role, axis)
+        && (role != TS_ROLE_GRID_COLUMNS
+            || (ts_view_spec_has_slider (&model->spec, axis) && model->array->shape[axis] > 1))
         && (role != TS_ROLE_CHANNELS || model->array->rank > 2))
       return true;
   return false;
@@ -123,7 +125,7 @@ on_model_changed (TsViewBar *self, TsChange changes)
     const char *name = get_role_label (model->spec.kind, role);
     int axis = model->spec.axes[role];
     g_autofree char *label =
-        axis >= 0 ? g_strdup_printf ("%s %d", name, axis) : g_strdup_printf (_("%s: None"), name);
+        axis >= 0 ? g_strdup_printf ("%s %d", name, axis) : g_strconcat (name, " –", NULL);
 
     set_label (self->roles[role], label);
     gtk_widget_set_visible (GTK_WIDGET (self->roles[role]), is_offered (model, role));
