@@ -29,8 +29,8 @@ ts_output_write_elements (TsOutput *output, TsArray *array, TsDType dtype, GErro
   int64_t count = array->item_size > 0 ? ts_array_get_numel (array) : 0;
   int64_t step = CLAMP (CHUNK_BYTES / MAX (array->item_size, 1), 1, MAX (count, 1));
   int64_t size = convert ? (int64_t) ts_dtype_get_size (dtype) : array->item_size;
-  g_autofree void *elements = g_malloc (step * array->item_size);
-  g_autofree void *converted = convert ? g_malloc (step * size) : NULL;
+  g_autofree void *elements = g_malloc_n (step, array->item_size);
+  g_autofree void *converted = convert ? g_malloc_n (step, size) : NULL;
 
   for (int64_t done = 0; done < count; done += step) {
     int64_t n = MIN (step, count - done);

@@ -92,16 +92,27 @@ count_places (const TsRun *run)
   return CLAMP (now->settings.budget * 1000000 / MAX (latest->bytes, 1), 2, MOST_CHECKPOINTS);
 }
 
-/* The one whose loss leaves the shortest stretch to replay. */
+static int64_t
+find_final_spacing (const TsRun *run)
+{
+  return run->checkpoints->len && run->goal > 0 ? (run->goal - 1) / (count_places (run) - 1) + 1
+                                                : G_MAXINT64;
+}
+
+/* The one whose loss leaves the shortest stretch to replay. Those of the final spacing go last. */
 static guint
 find_least_needed (const TsRun *run)
 {
+  int64_t spacing = find_final_spacing (run), least = G_MAXINT64;
   guint best = 1;
 
-  for (guint i = 2; i + 1 < run->checkpoints->len; i++)
-    if (step_of (run, i + 1) - step_of (run, i - 1)
-        < step_of (run, best + 1) - step_of (run, best - 1))
-      best = i;
+  for (guint i = 1; i + 1 < run->checkpoints->len; i++) {
+    int64_t need = step_of (run, i + 1) - step_of (run, i - 1)
+                   + ((step_of (run, i) - 1) % spacing == 0 ? run->n_steps : 0);
+
+    best = need < least ? i : best;
+    least = MIN (least, need);
+  }
   return best;
 }
 
@@ -156,4 +167,12 @@ ts_run_get_checkpoint_spacing (TsRun *run)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->mutex);
 
   return run->checkpoints->len ? MAX (1, run->n_steps / count_places (run)) : 1;
+}
+
+int64_t
+ts_run_get_final_checkpoint_spacing (TsRun *run)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->mutex);
+
+  return find_final_spacing (run);
 }

@@ -54,3 +54,6 @@ TsCheckpoint *ts_run_dup_checkpoint_before (TsRun *run, int64_t step); /* or at 
 
 /* The fewest steps between new checkpoints that keeps them evenly spread within the budget. */
 int64_t ts_run_get_checkpoint_spacing (TsRun *run);
+
+/* The steps between checkpoints that spread the budget evenly from step 1 to the run's goal. */
+int64_t ts_run_get_final_checkpoint_spacing (TsRun *run);

@@ -85,12 +85,22 @@ ts_trainer_is_approximate (TsTrainer *t)
 static bool
 checkpoint_is_due (TsTrainer *t)
 {
-  if (t->since_checkpoint < MAX (CHECKPOINT_SECONDS, CHECKPOINT_COST_FACTOR * t->checkpoint_cost))
+  double least = MAX (CHECKPOINT_SECONDS, CHECKPOINT_COST_FACTOR * t->checkpoint_cost);
+  int64_t final_spacing = ts_run_get_final_checkpoint_spacing (t->run);
+  bool is_final = (t->position.step - 1) % final_spacing == 0;
+
+  if (t->since_checkpoint < least && !is_final)
     return false;
 
   g_autoptr (TsCheckpoint) latest = ts_run_dup_checkpoint_before (t->run, t->position.step);
-  return !latest
-         || t->position.step - latest->position.step >= ts_run_get_checkpoint_spacing (t->run);
+  if (!latest)
+    return true;
+
+  /* One that will outlast the thinning is made on its very step, if such ones are not too dear. */
+  int64_t since = t->position.step - latest->position.step;
+  if (is_final && t->since_checkpoint * (double) final_spacing >= least * (double) since)
+    return true;
+  return t->since_checkpoint >= least && since >= ts_run_get_checkpoint_spacing (t->run);
 }
 
 /* After each epoch, but no more often than every 25 steps and no less than every 500. */

@@ -1,20 +1,19 @@
 /* Training in the window against the command line, and how long rewinding takes there.
  *
- *   build-aux/headless build/tests/bench/bench-training MODEL DATA.npz STEPS [ROUNDS]
+ *   build-aux/headless build/tests/bench/bench-training (MODEL DATA.npz STEPS | PROJECT)
  *
- * DATA.npz holds x and y. Set OMP_NUM_THREADS so that a core is free for drawing. With 0 rounds it
- * trains once, and times only the rewinding. */
+ * DATA.npz holds x and y. Set OMP_NUM_THREADS so that a core is free for drawing. Of a project,
+ * only rewinding its first run is timed. */
 #include "training/training.h"
 #include "gui/harness.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#define MOST_ROUNDS 99
+#define N_ROUNDS 5
 #define N_REWINDS 40
 
 static char *model, *data, *steps;
-static int n_rounds;
 
 static double
 measure_command_line (void)
@@ -81,39 +80,48 @@ measure (Gui *gui)
 {
   TsTraining *training = ts_training_get (gui->document);
   TsSettings settings = ts_settings_default ();
-  double shares[MOST_ROUNDS];
+  double shares[N_ROUNDS];
 
   gui_open (gui, data);
   gui_open (gui, model);
   ts_training_set_split (training, 0);
   ts_training_set_settings (training, &settings, g_ascii_strtoll (steps, NULL, 10));
-  for (int round = 0; round < n_rounds; round++) {
+  for (int round = 0; round < N_ROUNDS; round++) {
     double command_line = measure_command_line (), window = measure_window (gui, training);
 
     printf ("command line %.4g steps/s, window %.4g steps/s\n", command_line, window);
     shares[round] = window / command_line;
   }
-  qsort (shares, n_rounds, sizeof *shares, compare_doubles);
-  if (n_rounds > 0)
-    printf ("the window keeps %.0f%% (median)\n", 100 * shares[n_rounds / 2]);
-  else
-    printf ("window %.4g steps/s\n", measure_window (gui, training));
+  qsort (shares, N_ROUNDS, sizeof *shares, compare_doubles);
+  printf ("the window keeps %.0f%% (median)\n", 100 * shares[N_ROUNDS / 2]);
+  measure_rewinds (training);
+}
+
+static void
+measure_project (Gui *gui)
+{
+  TsTraining *training = ts_training_get (gui->document);
+
+  gui_open (gui, model);
+  gui_wait_until (ts_training_get_runs (training)->len > 0);
+  ts_training_select_run (training, ts_training_get_runs (training)->pdata[0]);
+  gui_activate (gui, "page", g_variant_new_string ("train"));
+  gui_wait_until (ts_training_get_step (training) && !ts_training_is_busy (training));
   measure_rewinds (training);
 }
 
 int
 main (int argc, char **argv)
 {
-  if (argc != 4 && argc != 5) {
-    fputs ("Usage: bench-training MODEL DATA.npz STEPS [ROUNDS]\n", stderr);
+  if (argc != 2 && argc != 4) {
+    fputs ("Usage: bench-training (MODEL DATA.npz STEPS | PROJECT)\n", stderr);
     return 2;
   }
   model = g_canonicalize_filename (argv[1], NULL);
-  data = g_canonicalize_filename (argv[2], NULL);
-  steps = argv[3];
-  n_rounds = argc == 5 ? (int) CLAMP (g_ascii_strtoll (argv[4], NULL, 10), 0, MOST_ROUNDS) : 3;
+  data = argc == 4 ? g_canonicalize_filename (argv[2], NULL) : NULL;
+  steps = argv[argc - 1];
   g_setenv ("GSETTINGS_SCHEMA_DIR", SCHEMAS, TRUE);
   gui_init (&argc, &argv);
-  gui_add ("/bench/training", measure);
+  gui_add ("/bench/training", data ? measure : measure_project);
   return g_test_run ();
 }

@@ -176,7 +176,7 @@ test_missing_device (void)
 }
 
 static void
-test_thinning (void)
+test_thinning (gconstpointer has_goal)
 {
   static const char model[] = "w = param(zeros(25000))\n"
                               "def forward(x):\n    return w + x.sum()\n"
@@ -185,6 +185,8 @@ test_thinning (void)
   g_autoptr (TsTrainer) trainer = make_trainer (run, false);
   int64_t bytes = 0, previous = 1;
 
+  if (has_goal)
+    ts_run_set_goal (run, 180);
   for (int number = 1; number <= 180; number++) {
     train_until (trainer, number);
     g_assert_true (ts_trainer_checkpoint (trainer, NULL, NULL));
@@ -196,7 +198,8 @@ test_thinning (void)
   for (guint i = 0; i < checkpoints->len; i++) {
     const TsCheckpoint *checkpoint = checkpoints->pdata[i];
 
-    g_assert_cmpint (checkpoint->position.step - previous, <=, 2 * 180 / 8);
+    g_assert_cmpint (checkpoint->position.step - previous, <=,
+                     has_goal ? 180 / 8 + 1 : 2 * 180 / 8);
     previous = checkpoint->position.step;
     bytes += checkpoint->bytes;
   }
@@ -280,7 +283,8 @@ main (int argc, char **argv)
   g_test_add_func ("/replay/branches", test_branches);
   g_test_add_func ("/replay/device/changed", test_change_of_device);
   g_test_add_func ("/replay/device/missing", test_missing_device);
-  g_test_add_func ("/replay/thinning", test_thinning);
+  g_test_add_data_func ("/replay/thinning", NULL, test_thinning);
+  g_test_add_data_func ("/replay/thinning-to-goal", "yes", test_thinning);
   g_test_add_func ("/replay/forgetting", test_forgetting);
   g_test_add_func ("/replay/approximate", test_approximate);
   g_test_add_func ("/replay/cancelled", test_cancelled_within_a_step);
