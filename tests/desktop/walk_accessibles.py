@@ -90,6 +90,11 @@ def go_round(focused):
         stops.append(stop)
 
 
+def round_with(focused, landmark):
+    stops = go_round(focused)
+    return stops if any(name == landmark for _, name in stops) else None
+
+
 def check_focus():
     focused = []
     good = True
@@ -98,10 +103,9 @@ def check_focus():
     )
     for page, landmark in STOPS.items():
         activate("page", page)
-        stops = go_round(focused)
-        names = [name for _, name in stops]
-        if landmark not in names or not all(map(is_named, names)):
-            print(f"on the {page} page, {landmark!r} is missed or a stop has no name: {stops}")
+        stops = wait_for(f"{landmark} by Tab", lambda name=landmark: round_with(focused, name))
+        if not all(is_named(name) for _, name in stops):
+            print(f"on the {page} page, a stop has no name: {stops}")
             good = False
     return good
 
@@ -138,7 +142,7 @@ def main(program):
             activate("example", "convolution")
             activate("page", "explore")
             activate("example", "simulation")
-            wait_for("the tensor", lambda: is_enabled("zoom-in", "/view"))
+            wait_for("the tensor", lambda: is_enabled("read-as", "/view"))
             good = check_controls(application) & check_focus()
         finally:
             process.kill()

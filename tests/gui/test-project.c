@@ -190,9 +190,9 @@ wait_for_view (Gui *gui)
 {
   gui_wait_until (gui_find (gui->window, TS_TYPE_TENSOR_VIEW));
 
-  GActionGroup *actions = ts_tensor_view_get_actions (gui_find (gui->window, TS_TYPE_TENSOR_VIEW));
-  gui_wait_until (g_action_group_get_action_enabled (actions, "zoom-in"));
-  return actions;
+  TsTensorView *view = gui_find (gui->window, TS_TYPE_TENSOR_VIEW);
+  gui_wait_until (ts_tensor_view_get_array (view));
+  return ts_tensor_view_get_actions (view);
 }
 
 static void
