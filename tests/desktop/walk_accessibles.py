@@ -29,8 +29,8 @@ CONTROLS = {
 }
 
 
-def wait_for(what, find):
-    deadline = time.monotonic() + 90
+def poll(find, seconds):
+    deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         try:
             if found := find():
@@ -40,7 +40,11 @@ def wait_for(what, find):
         time.sleep(0.02)
         while GLib.MainContext.default().iteration(False):
             pass
-    sys.exit(f"never found {what}")
+    return None
+
+
+def wait_for(what, find):
+    return poll(find, 90) or sys.exit(f"never found {what}")
 
 
 def call(method, arguments, group=""):
@@ -76,15 +80,20 @@ def is_named(name):
     return name and not name.startswith(("Gtk", "Adw", "Ts"))
 
 
+def press_tab(focused):
+    """Press Ctrl+Tab, which also leaves an editor. A press may be lost while a page changes."""
+    focused.clear()
+    pyatspi.Registry.generateKeyboardEvent(CONTROL_MASK, None, pyatspi.KEY_LOCKMODIFIERS)
+    pyatspi.Registry.generateKeyboardEvent(TAB, None, pyatspi.KEY_SYM)
+    pyatspi.Registry.generateKeyboardEvent(CONTROL_MASK, None, pyatspi.KEY_UNLOCKMODIFIERS)
+    return poll(lambda: focused[-1:], 5)
+
+
 def go_round(focused):
-    """Press Ctrl+Tab, which also leaves an editor, until a stop comes again."""
+    """The role and name of each stop, until one comes again."""
     stops = []
     while True:
-        focused.clear()
-        pyatspi.Registry.generateKeyboardEvent(CONTROL_MASK, None, pyatspi.KEY_LOCKMODIFIERS)
-        pyatspi.Registry.generateKeyboardEvent(TAB, None, pyatspi.KEY_SYM)
-        pyatspi.Registry.generateKeyboardEvent(CONTROL_MASK, None, pyatspi.KEY_UNLOCKMODIFIERS)
-        stop = wait_for(f"the stop after {[s.name for s in stops[-3:]]}", lambda: focused[-1:])[0]
+        [stop] = wait_for(f"the stop after {len(stops)} others", lambda: press_tab(focused))
         if stop in stops:
             return [(s.getRoleName(), s.name) for s in stops[stops.index(stop) :]]
         stops.append(stop)
