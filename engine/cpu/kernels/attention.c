@@ -5,7 +5,6 @@
 #include "cpu/kernels/panel.h"
 
 #define QUERIES (2 * LANES)
-#define ROWS_AT_ONCE 128
 
 typedef struct {
   const TsAttentionCommand *c;
@@ -54,7 +53,7 @@ static void
 pack (float *to, Matrix b, int64_t depth, int64_t width)
 {
   KERNEL (pack)
-  (to, get_padded_width (width), b.data, b.row_stride, b.column_stride, depth, width);
+  (to, PANEL_WIDTH, b.data, b.row_stride, b.column_stride, depth, width);
 }
 
 /* out [m, n] = a [m, k] times the first k of the `depth` rows that were packed. */
@@ -62,29 +61,20 @@ static void
 multiply (Matrix out, Matrix a, const float *packed, int64_t depth, int64_t m, int64_t n, int64_t k,
           bool accumulate)
 {
-  int64_t rows[ROWS_AT_ONCE], out_rows[ROWS_AT_ONCE], no_tap = 0;
-  Panel p = { .rows = rows,
-              .taps = &no_tap,
-              .n_taps = 1,
+  Panel p = { .a = a.data,
+              .row_stride = a.row_stride,
+              .out_stride = out.row_stride,
+              .n_rows = m,
               .run = k,
               .step = a.column_stride,
-              .b_stride = get_padded_width (n),
-              .out_rows = out_rows,
               .accumulate = accumulate };
 
-  EACH (i, MIN (m, ROWS_AT_ONCE)) {
-    rows[i] = i * a.row_stride;
-    out_rows[i] = i * out.row_stride;
+  for (int64_t j = 0; j < n; j += PANEL_WIDTH) {
+    p.b = packed + j * depth;
+    p.width = MIN (PANEL_WIDTH, n - j);
+    p.out = out.data + j;
+    KERNEL (multiply_panel) (&p);
   }
-  for (int64_t i = 0; i < m; i += ROWS_AT_ONCE)
-    for (int64_t j = 0; j < n; j += PANEL_WIDTH) {
-      p.a = from_row (a, i).data;
-      p.n_rows = MIN (ROWS_AT_ONCE, m - i);
-      p.b = packed + j * depth;
-      p.width = MIN (PANEL_WIDTH, n - j);
-      p.out = from_row (out, i).data + j;
-      KERNEL (multiply_panel) (&p);
-    }
 }
 
 /* to [n_keys, n] = keys [n_keys, width] times the transpose of queries [n, width]. */
@@ -118,7 +108,7 @@ softmax (float (*x)[QUERIES], int64_t n_keys, float scale, int64_t diagonal)
   }
   for (int64_t key = 0; key < n_keys; key++)
     EACH (i, QUERIES)
-      total[i] += x[key][i] = fast_exp (x[key][i] - largest[i]);
+      total[i] += x[key][i] = fast_weight (x[key][i] - largest[i]);
   EACH (i, QUERIES)
     total[i] = 1 / total[i];
   for (int64_t key = 0; key < n_keys; key++)

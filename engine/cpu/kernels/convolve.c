@@ -81,9 +81,8 @@ slide_pixels (const Slide *s, const Phase *phase, Panel *p, const T *in, T *out)
     for (int64_t j = 0; j < s->width;
          j += PANEL_WIDTH, packed += s->n_taps * s->depth * PANEL_WIDTH) {
       p->width = MIN (PANEL_WIDTH, s->width - j);
-      p->b_stride = get_padded_width (p->width);
       p->a = in + group * s->depth;
-      p->b = packed + phase->first_tap * s->depth * p->b_stride;
+      p->b = packed + phase->first_tap * s->depth * get_padded_width (p->width);
       p->out = out + group * s->width + j;
       p->bias = s->bias ? s->bias + group * s->width + j : NULL;
       KERNEL (multiply_panel) (p);

@@ -31,8 +31,8 @@ add_lines (const Job *job, Panel *p, const T *y, int64_t begin, int64_t end)
     pass.n_taps = ts_ceil_div (end - first, passes--);
     KERNEL (list_pixels) (&job->lines, first, pass.n_taps, taps, starts);
     pass.b = y + starts[0];
-    if (pass.b_stride != filters || pass.width != filters) {
-      KERNEL (pack) (packed, pass.b_stride, pass.b, filters, 1, pass.n_taps * pass.run, pass.width);
+    if (get_padded_width (pass.width) != filters || pass.width != filters) {
+      KERNEL (pack) (packed, PANEL_WIDTH, pass.b, filters, 1, pass.n_taps * pass.run, pass.width);
       pass.b = packed;
     }
     KERNEL (multiply_panel) (&pass);
@@ -63,7 +63,6 @@ correlate_part (const Job *job, int64_t task, const TsCpuWorker *worker)
   };
   int64_t steps = per_chunk * job->line * ts_ceil_div (p.n_rows, get_tile_height (p.width));
 
-  p.b_stride = get_padded_width (p.width);
   for (int64_t chunk = begin / per_chunk; chunk * per_chunk < end; chunk++) {
     p.a = KERNEL (image_get_chunk) (im, chunk, worker) + group * (w->in_channels / w->groups);
     p.ahead[0] =

@@ -51,6 +51,16 @@ fast_exp (float x)
   return x < -104 ? 0 : y;
 }
 
+/* exp (x) for an x of at most 0. What would be subnormal is 0. */
+INLINE float
+fast_weight (float x)
+{
+  int32_t n;
+  float y = 1 + reduce_exponent (x < -87 ? -87 : x, &n);
+
+  return x < -87 ? 0 : y * power_of_two (n);
+}
+
 INLINE float
 fast_expm1 (float x)
 {

@@ -3,18 +3,17 @@
 #include "cpu/kernels/vector.h"
 
 static void
-pack_rows (T *to, int64_t strip, const T *b, int64_t row_stride, int64_t depth, int64_t width)
+pack_rows (T *to, const T *b, int64_t row_stride, int64_t depth, int64_t width)
 {
-  for (int64_t k = 0; k < depth; k++, b += row_stride) {
-    T *row = to + k * strip;
+  int64_t whole = width / LANES * LANES;
 
-    for (int64_t j = 0, within = 0; j < width; j += LANES, within += LANES) {
-      if (within == strip) {
-        within = 0;
-        row += depth * strip;
-      }
-      *(Vector *) (row + within) =
-          j + LANES <= width ? *(const Vector *) (b + j) : load_part (b + j, width - j);
+  for (int64_t k = 0; k < depth; k++, b += row_stride) {
+    __builtin_prefetch (b + 8 * row_stride);
+    for (int64_t j = 0; j < whole; j += LANES, to += LANES)
+      *(Vector *) to = *(const Vector *) (b + j);
+    if (whole < width) {
+      *(Vector *) to = load_part (b + whole, width - whole);
+      to += LANES;
     }
   }
 }
@@ -38,21 +37,30 @@ pack_columns (T *to, int64_t strip, const T *b, int64_t column_stride, int64_t d
       to[k * strip + j] = j < width ? b[j * column_stride + k] : 0;
 }
 
+static void
+pack_strip (T *to, const T *b, int64_t row_stride, int64_t column_stride, int64_t depth,
+            int64_t width)
+{
+  int64_t padded = ts_ceil_div (width, LANES) * LANES;
+
+  if (column_stride == 1) {
+    pack_rows (to, b, row_stride, depth, width);
+  } else if (row_stride == 1) {
+    for (int64_t j = 0; j < width; j += LANES)
+      pack_columns (to + j, padded, b + j * column_stride, column_stride, depth,
+                    MIN (LANES, width - j));
+  } else {
+    for (int64_t k = 0; k < depth; k++)
+      for (int64_t j = 0; j < padded; j++)
+        *to++ = j < width ? b[k * row_stride + j * column_stride] : 0;
+  }
+}
+
 void
 KERNEL (pack) (T *to, int64_t strip, const T *b, int64_t row_stride, int64_t column_stride,
                int64_t depth, int64_t width)
 {
-  if (column_stride == 1) {
-    pack_rows (to, strip, b, row_stride, depth, width);
-    return;
-  }
-  for (int64_t j = 0; j < width; j += LANES, b += LANES * column_stride) {
-    T *place = to + j / strip * depth * strip + j % strip;
-
-    if (row_stride == 1)
-      pack_columns (place, strip, b, column_stride, depth, MIN (LANES, width - j));
-    for (int64_t k = 0; k < depth && row_stride != 1; k++)
-      for (int64_t i = 0; i < LANES; i++)
-        place[k * strip + i] = j + i < width ? b[k * row_stride + i * column_stride] : 0;
-  }
+  for (int64_t j = 0; j < width; j += strip)
+    pack_strip (to + j * depth, b + j * column_stride, row_stride, column_stride, depth,
+                MIN (strip, width - j));
 }

@@ -3,7 +3,8 @@
  *   out[out_rows[i] + j] = sum over t and k of a[rows[i] + taps[t] + k * step] * b[t, k, j]
  *
  * The left operand is read where it lies, through tables of offsets. For a convolution the rows are
- * pixels and the taps are places in the window, so no patch is ever copied out. */
+ * pixels and the taps are places in the window, so no patch is ever copied out. A matrix needs no
+ * tables: its rows are evenly spaced, and it has one tap. */
 #pragma once
 
 #include "cpu/kernels/variant.h"
@@ -16,18 +17,17 @@
  * waiting for memory and multiplying overlap. Tiles serve the two in turn. Zeros ask for nothing.
  */
 typedef struct {
-  uintptr_t at;
+  const char *at;
   int64_t step;
 } Ahead;
 
 typedef struct {
   const T *a;
-  const int64_t *rows, *taps;
+  const int64_t *rows, *out_rows, *taps; /* all NULL for a matrix */
+  int64_t row_stride, out_stride;        /* of a matrix */
   int64_t n_rows, n_taps, run, step;
-  const T *b; /* row t * run + k; whole vectors of it are read, even past `width` */
-  int64_t b_stride;
+  const T *b; /* [n_taps * run, padded width] */
   T *out;
-  const int64_t *out_rows;
   int64_t width;   /* up to PANEL_WIDTH */
   const T *bias;   /* [width] or NULL */
   bool accumulate; /* add to out instead, and ignore the bias */
@@ -38,7 +38,7 @@ typedef struct {
 void KERNEL (multiply_panel) (Panel *p);
 
 /* Copies b [depth, width] into strips of [depth, strip], where `strip` is a whole number of
- * vectors. The last vector of each row is filled up with zeros. */
+ * vectors. The last strip has only as many vectors as it needs, filled up with zeros. */
 void KERNEL (pack) (T *to, int64_t strip, const T *b, int64_t row_stride, int64_t column_stride,
                     int64_t depth, int64_t width);
 #pragma GCC visibility pop
@@ -61,6 +61,6 @@ get_tile_height (int64_t width)
 static inline Ahead
 look_ahead (const T *start, int64_t count, int64_t steps)
 {
-  return (Ahead){ (uintptr_t) start,
+  return (Ahead){ (const char *) start,
                   MIN (64, ts_ceil_div (count * (int64_t) sizeof (T) * 2, steps)) };
 }

@@ -10,8 +10,8 @@
 #define MOST_COLUMNS 512
 #define MOST_DEPTH (BLOCK / 64)
 #define SHORT_DEPTH 128 /* for a transposed `a` */
-#define STRIP_ROWS 48   /* of such an `a`, taken at once */
-#define FAR_STRIDE 512  /* longer ones crowd a few sets of the cache, so `a` is packed too */
+#define STRIP_ROWS 48   /* of such an `a`, packed at once */
+#define LONG_SUM 1024
 #define ENOUGH_TASKS 4
 
 /* Products this large in all three sizes go to oneDNN, which tunes its blocking to the machine. */
@@ -23,7 +23,7 @@ typedef struct {
   int64_t rows, columns, length; /* of a task */
   int64_t n_down, n_across, n_parts;
   int64_t depth; /* of a block */
-  bool is_transposed, packs_a, by_library;
+  bool is_transposed, by_library;
   T *parts; /* [n_parts - 1, m, n]; the first part goes to the output */
 } Job;
 
@@ -57,7 +57,6 @@ multiply_plain (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
   const int64_t *as = job->c->a->strides + 2, height = get_tile_height (t->n);
   int64_t steps = t->k * ts_ceil_div (t->n, PANEL_WIDTH);
 
-  p->step = as[1];
   if (as[0] == t->k)
     p->ahead[0] = look_ahead (t->a + 4 * height * t->k, height * t->k, steps);
   if (t->out_stride == t->n)
@@ -69,22 +68,22 @@ multiply_plain (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
   }
 }
 
+/* Stepping across the rows of a transposed `a` would touch a new cache line for every product. */
 static void
 multiply_transposed (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
 {
   const int64_t *as = job->c->a->strides + 2, *bs = job->c->b->strides + 2;
   int64_t steps = t->k * ts_ceil_div (t->n, PANEL_WIDTH) * ts_ceil_div (t->m, 6);
 
-  p->step = job->packs_a ? LANES : as[1];
+  p->a = scratch->a;
   if (as[1] == t->m && t->k < job->k)
     p->ahead[0] = look_ahead (t->a + t->k * t->m, t->k * t->m, steps);
   if (bs[0] == t->n && t->k < job->k)
     p->ahead[1] = look_ahead (t->b + t->k * t->n, t->k * t->n, steps);
   for (int64_t i = 0; i < t->m; i += STRIP_ROWS) {
     p->n_rows = MIN (STRIP_ROWS, t->m - i);
-    p->a = job->packs_a ? scratch->a : t->a + i;
-    if (job->packs_a)
-      KERNEL (pack) (scratch->a, LANES, t->a + i, as[1], 1, t->k, p->n_rows);
+    p->step = ts_ceil_div (p->n_rows, LANES) * LANES;
+    KERNEL (pack) (scratch->a, STRIP_ROWS, t->a + i, as[1], 1, t->k, p->n_rows);
     multiply_across (p, t, scratch->b, t->out + i * t->out_stride);
   }
 }
@@ -92,22 +91,15 @@ multiply_transposed (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
 static void
 multiply_block (const Job *job, const Tile *t, Scratch *scratch)
 {
-  const int64_t *bs = job->c->b->strides + 2, no_tap = 0;
-  int64_t rows[STRIP_ROWS], out_rows[STRIP_ROWS];
-  Panel p = { .rows = rows,
-              .taps = &no_tap,
-              .n_taps = 1,
+  const int64_t *as = job->c->a->strides + 2, *bs = job->c->b->strides + 2;
+  Panel p = { .row_stride = as[0],
+              .out_stride = t->out_stride,
               .run = t->k,
-              .b_stride = get_padded_width (t->n),
-              .out_rows = out_rows,
+              .step = as[1],
               .accumulate = t->accumulate };
 
-  for (int64_t i = 0; i < STRIP_ROWS; i++) {
-    rows[i] = job->packs_a ? i / LANES * t->k * LANES + i % LANES : i * job->c->a->strides[2];
-    out_rows[i] = i * t->out_stride;
-  }
   if (scratch->packed.b != t->b || scratch->packed.k != t->k || scratch->packed.n != t->n)
-    KERNEL (pack) (scratch->b, p.b_stride, t->b, bs[0], bs[1], t->k, t->n);
+    KERNEL (pack) (scratch->b, PANEL_WIDTH, t->b, bs[0], bs[1], t->k, t->n);
   scratch->packed = *t;
   (job->is_transposed ? multiply_transposed : multiply_plain) (job, t, &p, scratch);
 }
@@ -218,9 +210,10 @@ plan (Job *job, int64_t batches)
 
   job->by_library =
       sizeof (T) == sizeof (float) && MIN (MIN (job->m, job->n), job->k) >= LIBRARY_FROM;
-  job->is_transposed = as[0] == 1 && ABS (as[1]) > 1 && job->m > 1;
-  job->packs_a = job->is_transposed && ABS (as[1]) > FAR_STRIDE;
+  job->is_transposed = as[0] == 1 && ABS (as[1]) > LANES && job->m > 1;
   job->depth = share (job->k, job->is_transposed ? SHORT_DEPTH : MOST_DEPTH, 1);
+  if (job->is_transposed && job->k >= LONG_SUM)
+    job->depth = SHORT_DEPTH / 2; /* leaves room in the cache for the next block */
   job->length = job->k;
   if (job->by_library) {
     job->rows = share (job->m, 1024, 48);
@@ -234,7 +227,7 @@ plan (Job *job, int64_t batches)
   job->columns = share (job->n, count_block_columns (job), PANEL_WIDTH);
 
   int64_t down = batches * ts_ceil_div (job->m, job->rows);
-  if (batches == 1 && !one_block && job->k >= 1024 && job->m * job->n <= BLOCK) {
+  if (batches == 1 && !one_block && job->k >= LONG_SUM && job->m * job->n <= BLOCK) {
     job->length = ts_ceil_div (job->k, ENOUGH_TASKS);
     job->depth = share (job->length, job->depth, 1);
     return;

@@ -129,6 +129,16 @@ reduce_piece (void *data, int64_t task)
 }
 
 static void
+reduce_short_row (void *data, int64_t row)
+{
+  const TsAxisCommand *c = ((const Job *) data)->c;
+  T buffer[ROW_PIECE] ALIGNED;
+
+  deliver (c, row,
+           reduce_run (c->reduction, load (c, row * c->length, c->length, buffer), c->length));
+}
+
+static void
 combine_pieces (void *data, int64_t outer)
 {
   const Job *job = data;
@@ -162,7 +172,7 @@ KERNEL (reduce) (const TsAxisCommand *c, GError **error)
   if (job.n_pieces > 1 && !(job.partials = ts_cpu_allocate (n_partials * sizeof (Partial), error)))
     return false;
   ts_cpu_run (c->outer * job.n_pieces * job.n_bands, c->outer * c->length * c->inner / 2,
-              reduce_piece, &job);
+              c->inner == 1 && job.n_pieces == 1 ? reduce_short_row : reduce_piece, &job);
   if (job.partials)
     ts_cpu_run (c->outer, n_partials, combine_pieces, &job);
   ts_cpu_free (job.partials, n_partials * sizeof (Partial));
