@@ -20,6 +20,12 @@ typedef struct {
 /* Returns the gradient of one input. It may still be broadcast, or of another dtype or device. */
 typedef TsTensor *(*TsGradient) (TsScope *s, TsFlow *f);
 
+static inline TsTensor *
+ts_same_gradient (TsScope *s, TsFlow *f)
+{
+  return f->g;
+}
+
 typedef struct {
   TsNode *parent;
   TsTensor *value;

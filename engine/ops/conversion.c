@@ -5,15 +5,9 @@
 
 /* Backward itself brings a gradient to the input's dtype and device. */
 static TsTensor *
-same_gradient (TsScope *s, TsFlow *f)
-{
-  return f->g;
-}
-
-static TsTensor *
 record_copy (TsScope *s, const char *operation, TsTensor *copy, TsTensor *x)
 {
-  return copy == x ? x : TS_RECORD (s, copy, operation, same_gradient, TS_INPUTS (x));
+  return copy == x ? x : TS_RECORD (s, copy, operation, ts_same_gradient, TS_INPUTS (x));
 }
 
 TsTensor *

@@ -57,12 +57,6 @@ view_gradient (TsScope *s, TsFlow *f)
                      TS_SHAPE (base));
 }
 
-static TsTensor *
-pass_gradient (TsScope *s, TsFlow *f)
-{
-  return f->g;
-}
-
 /* The inputs are the base as it was, and what was written into one view of it. */
 static TsTensor *
 overwrite_gradient (TsScope *s, TsFlow *f)
@@ -101,7 +95,7 @@ rewrite_history (TsScope *s, TsTensor *x, TsTensor *source, bool was_tracked)
     TS_RECORD (s, after, s->operation, overwrite_gradient, TS_INPUTS (base, source),
                .saved = { x });
   else
-    TS_RECORD (s, after, s->operation, pass_gradient, TS_INPUTS (source));
+    TS_RECORD (s, after, s->operation, ts_same_gradient, TS_INPUTS (source));
   if (!after || !after->node)
     return;
   after->node->view_gradient = view_gradient;

@@ -13,12 +13,6 @@ describe_node (gpointer node, GString *text)
 static const TsObjectClass node_class = { "grad_fn", .describe = describe_node,
                                           .free = (GDestroyNotify) ts_node_unref };
 
-TsNode *
-ts_script_get_node (const TsValue *value)
-{
-  return value->kind == TS_VALUE_OBJECT && value->klass == &node_class ? value->data : NULL;
-}
-
 static TsNode *
 get_grad_fn (TsTensor *tensor)
 {

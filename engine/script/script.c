@@ -142,14 +142,6 @@ ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_
   return finish (script, result, error);
 }
 
-bool
-ts_script_get_error_position (TsScript *script, int *line, int *column)
-{
-  *line = script->error_line;
-  *column = script->error_column;
-  return script->error_line > 0;
-}
-
 char *
 ts_script_dup_source (const TsValue *value)
 {

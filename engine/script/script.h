@@ -30,9 +30,6 @@ void ts_script_set_flags (TsScript *script, TsScriptFlags flags);
  * A message starts "FILE:LINE:COLUMN: ". The error keeps the domain and code of its cause. */
 TsValue *ts_script_run (TsScript *script, const char *file, const char *text, GError **error);
 
-/* Where the last run or call failed, counted from 1, the column in characters. */
-bool ts_script_get_error_position (TsScript *script, int *line, int *column);
-
 /* Lends a global, or gives NULL. */
 TsValue *ts_script_get_global (TsScript *script, const char *name);
 
@@ -83,9 +80,6 @@ typedef struct {
 
 /* Copies `hooks`; NULL removes them. */
 void ts_script_set_hooks (TsScript *script, const TsScriptHooks *hooks, gpointer data);
-
-/* The graph node in a value that `x.grad_fn` gave, or NULL. */
-TsNode *ts_script_get_node (const TsValue *value);
 
 /* The functions that the language has beside the operations: `range`, `print`, `load`... */
 typedef struct {
