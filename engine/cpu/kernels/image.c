@@ -121,7 +121,10 @@ KERNEL (list_pixels) (const Grid *grid, int64_t first, int64_t n, int64_t *in, i
       in[i] = from + i * in_step;
       out[i] = to + i * out_step;
     }
-    for (int i = 2; ++at[i] == (i > 0 ? sizes[i - 1] : -1); i--)
+    at[2]++;
+    for (int i = 2; i > 0 && at[i] == sizes[i - 1]; i--) {
       at[i] = 0;
+      at[i - 1]++;
+    }
   }
 }
