@@ -18,6 +18,6 @@ ts_cli_devices (TsCli *cli, GError **error)
     printf ("%s%s\n", info->is_software ? ", software" : "", *device == automatic ? " (auto)" : "");
   }
   if (!ts_device_list ()[1])
-    fputs ("No Vulkan 1.3 driver was found.\n", stderr);
+    fputs ("No Vulkan 1.2 driver was found.\n", stderr);
   return true;
 }

@@ -178,7 +178,7 @@ update_devices (TsWindow *self)
     ts_menu_append_text (self->device_menu, label, "win.device", g_variant_new_string (info->name));
   }
   if (g_menu_model_get_n_items (G_MENU_MODEL (self->device_menu)) == 1)
-    g_menu_append (self->device_menu, _("No Vulkan 1.3 driver was found"), "win.no-device");
+    g_menu_append (self->device_menu, _("No Vulkan 1.2 driver was found"), "win.no-device");
   gtk_menu_button_set_label (
       self->device_button,
       current == ts_device_get_cpu () ? _("CPU") : chosen->is_software ? _("Vulkan") : _("GPU"));
