@@ -193,14 +193,14 @@ announce_variables (TsDocument *self, gpointer data, const GError *error)
   ts_document_report (self, error);
   if (arrival->project) {
     if (error)
-      ts_document_toast (self, _("Saving now would drop the variables that were not read"));
+      ts_document_toast (self, _ ("Saving now would drop the variables that were not read"));
     else if (arrival->lost_graphs)
-      ts_document_toast (self, _("Graphs are not saved; run a command again to see its graph"));
+      ts_document_toast (self, _ ("Graphs are not saved; run a command again to see its graph"));
     ts_document_note_variables_stored (self);
     ts_document_end_load (self);
   } else if (!error) {
     ts_document_mark_modified (self);
-    ts_document_toast (self, _("Kept as the variable “%s”"), arrival->text);
+    ts_document_toast (self, _ ("Kept as the variable “%s”"), arrival->text);
   }
 }
 
@@ -232,7 +232,7 @@ ts_document_restore_variables (TsDocument *self, const char *json)
 
   self->n_loads++;
   ts_document_use_kernel (self, &arrival_job, g_memdup2 (&arrival, sizeof arrival),
-                          _("Reading the variables"), NULL);
+                          _ ("Reading the variables"), NULL);
 }
 
 typedef struct {

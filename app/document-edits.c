@@ -94,7 +94,7 @@ finish_keeping (gpointer data, const GError *error)
   ts_document_set_saved (self, keeping->saved);
   ts_document_mark_modified (self);
   if (n == 1)
-    ts_document_toast (self, _("Kept in the project as “%s”"), (char *) keeping->names->pdata[0]);
+    ts_document_toast (self, _ ("Kept in the project as “%s”"), (char *) keeping->names->pdata[0]);
   else
     ts_document_toast (
         self, ngettext ("%u tensor kept in the project", "%u tensors kept in the project", n), n);
@@ -124,7 +124,7 @@ ts_document_keep (TsDocument *self, GListModel *entries)
   for (guint i = 0; i < g_list_model_get_n_items (entries); i++)
     g_ptr_array_add (keeping.entries, g_list_model_get_item (entries, i));
   ts_jobs_start (self->jobs, &kind, self, g_memdup2 (&keeping, sizeof keeping),
-                 _("Copying into the project"), NULL);
+                 _ ("Copying into the project"), NULL);
 }
 
 static void
@@ -170,8 +170,8 @@ static void
 offer_undo (TsDocument *self, Edit inverse)
 {
   g_autofree char *text =
-      inverse.from ? g_strdup_printf (_("“%s” renamed to “%s”"), inverse.to, inverse.from)
-                   : g_strdup_printf (_("“%s” deleted"), inverse.to);
+      inverse.from ? g_strdup_printf (_ ("“%s” renamed to “%s”"), inverse.to, inverse.from)
+                   : g_strdup_printf (_ ("“%s” deleted"), inverse.to);
 
   if (!self->undo_stack)
     self->undo_stack = g_ptr_array_new_with_free_func (free_edit);
@@ -207,7 +207,7 @@ finish_edit (TsDocument *self, gpointer data, const GError *error)
     ts_document_select_id (self, id);
   }
   if (edit->is_undo)
-    ts_document_toast (self, _("“%s” is back"), edit->to);
+    ts_document_toast (self, _ ("“%s” is back"), edit->to);
   else
     offer_undo (self, (Edit){ self, edit->kind, g_strdup (edit->to), g_strdup (edit->from),
                               edit->ticket, true });
@@ -255,7 +255,7 @@ ts_document_rename (TsDocument *self, TsEntry *entry, const char *name)
   if (ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE && !ts_syntax_is_name (name))
     g_signal_emit_by_name (
         self, "problem",
-        _("A variable’s name has only letters, digits and “_”, and does not start with a digit"));
+        _ ("A variable’s name has only letters, digits and “_”, and does not start with a digit"));
   else if (!g_str_equal (name, ts_entry_get_name (entry)))
     move_entry (self, entry, name);
 }
@@ -277,9 +277,9 @@ ts_document_undo (TsDocument *self)
   if (!edit->session) {
     start_edit (self, g_ptr_array_steal_index (self->undo_stack, last));
   } else if (ts_document_restore_session (self, edit->to, edit->session)) {
-    ts_document_toast (self, _("“%s” is back"), edit->to);
+    ts_document_toast (self, _ ("“%s” is back"), edit->to);
     g_ptr_array_remove_index (self->undo_stack, last);
   } else {
-    ts_document_toast (self, _("There is a session named “%s” already"), edit->to);
+    ts_document_toast (self, _ ("There is a session named “%s” already"), edit->to);
   }
 }

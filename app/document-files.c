@@ -82,7 +82,7 @@ on_reloaded (GObject *watcher, TsFile *file, TsDocument *self)
   if (g_settings_get_boolean (ts_settings_get (), "reload-files"))
     ts_source_set_file (source, file);
   else
-    ts_source_set_problem (source, _("This file has changed. Open it again to see the new data."));
+    ts_source_set_problem (source, _ ("This file has changed. Open it again to see the new data."));
   ts_document_update_entries (self);
 }
 
@@ -93,7 +93,7 @@ on_watch_failed (GObject *watcher, const char *message, TsDocument *self)
 
   ts_source_set_problem (source, message);
   ts_document_update_entries (self);
-  ts_document_toast (self, _("“%s” can no longer be read"), source->name);
+  ts_document_toast (self, _ ("“%s” can no longer be read"), source->name);
 }
 
 static void
@@ -206,7 +206,7 @@ start_opening (Opening opening, GCancellable *cancellable)
 {
   static const TsJobKind kind = { TS_LANE_FILES, open_file, finish_opening, free_opening };
   g_autofree char *name = g_filename_display_basename (opening.location);
-  g_autofree char *label = g_strdup_printf (_("Opening “%s”"), name);
+  g_autofree char *label = g_strdup_printf (_ ("Opening “%s”"), name);
 
   ts_jobs_start (opening.document->jobs, &kind, opening.document,
                  g_memdup2 (&opening, sizeof opening), label, cancellable);

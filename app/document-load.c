@@ -117,7 +117,7 @@ ts_document_load (TsDocument *self, const char *path, TsOpenMode mode)
 
   self->n_loads++;
   ts_jobs_start (self->jobs, &kind, self, g_memdup2 (&load, sizeof load),
-                 path ? _("Opening the project") : NULL, NULL);
+                 path ? _ ("Opening the project") : NULL, NULL);
 }
 
 void

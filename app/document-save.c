@@ -173,8 +173,8 @@ finish_save (gpointer data, const GError *error)
   if (!task) {
     ts_document_report (self, error);
     if (save->too_large && !self->told_of_size)
-      ts_document_toast (self, _("“%s” is too large to recover after a crash; save to keep it"),
-                                  save->too_large);
+      ts_document_toast (self, _ ("“%s” is too large to recover after a crash; save to keep it"),
+                         save->too_large);
     self->told_of_size = save->too_large != NULL;
   } else if (error) {
     g_task_return_error (task, g_error_copy (error));
@@ -238,7 +238,7 @@ start_save (TsDocument *self, GTask *task, const char *path, bool overwrite)
     g_ptr_array_add (save->link_names, name);
     g_hash_table_insert (save->links, name, source->file ? g_strdup (source->path) : NULL);
   }
-  ts_jobs_start (self->jobs, &kind, self, save, path ? _("Saving the project") : NULL, NULL);
+  ts_jobs_start (self->jobs, &kind, self, save, path ? _ ("Saving the project") : NULL, NULL);
 }
 
 static gboolean
@@ -269,7 +269,7 @@ ts_document_save_async (TsDocument *self, const char *path, bool overwrite,
     start_save (self, g_task_new (self, NULL, callback, data), path, overwrite);
   else
     g_task_report_new_error (self, callback, data, NULL, G_IO_ERROR, G_IO_ERROR_PENDING,
-                             _("The project cannot be saved, since it is not open yet"));
+                             _ ("The project cannot be saved, since it is not open yet"));
 }
 
 const char *

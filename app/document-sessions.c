@@ -60,7 +60,7 @@ enter_or_first (TsDocument *self, const char *name)
   g_autoptr (GList) names = json_object_get_members (self->sessions);
 
   if (!name || !json_object_has_member (self->sessions, name))
-    name = names ? names->data : C_("session", "Main");
+    name = names ? names->data : C_ ("session", "Main");
   set_current (self, name);
   if (self->project)
     g_signal_emit_by_name (self, "restore-state");

@@ -34,7 +34,7 @@ new_entry (TsEntryKind kind, const char *name, const char *type_name, TsInts sha
   for (int i = 0; i < shape.n; i++)
     g_string_append_printf (summary, "%s%" PRId64, i == 0 ? "  " : "×", shape.v[i]);
   if (shape.n == 0)
-    g_string_append_printf (summary, "  %s", _("scalar"));
+    g_string_append_printf (summary, "  %s", _ ("scalar"));
 
   g_autofree char *searched = g_strjoin (" ", name, summary->str, NULL);
   self->kind = kind;
@@ -83,7 +83,7 @@ ts_entry_new_saved (TsProject *project, const TsStoredInfo *info)
                              (TsInts){ info->shape, info->rank });
 
   self->id = g_strconcat ("saved:", name, NULL);
-  self->title = g_strjoin (" › ", _("Saved"), name, NULL);
+  self->title = g_strjoin (" › ", _ ("Saved"), name, NULL);
   self->project = ts_project_ref (project);
   return self;
 }

@@ -243,8 +243,9 @@ ts_kernel_rename_variable (TsKernel *kernel, const char *from, const char *to, G
 
   if (!found || ts_script_get_global (kernel->script, to)) {
     g_set_error (error, G_IO_ERROR, found ? G_IO_ERROR_EXISTS : G_IO_ERROR_NOT_FOUND,
-                 found ? _("There is a variable named “%s” already")
-                       : _("There is no variable named “%s”"), found ? to : from);
+                 found ? _ ("There is a variable named “%s” already")
+                       : _ ("There is no variable named “%s”"),
+                 found ? to : from);
     return false;
   }
   if (g_ascii_isdigit (*to))

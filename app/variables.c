@@ -207,7 +207,7 @@ read_tensor (Restoration *restoration, const char *name, bool is_needed)
     if (!is_needed)
       return NULL;
     error = g_error_new_literal (TS_ERROR, TS_ERROR_PROJECT,
-                                 _("it was too large to be kept for recovery"));
+                                 _ ("it was too large to be kept for recovery"));
   }
   return stored ? ts_detach (s, ts_to_device (s, stored, ts_scope_get_device (s)))
                 : ts_scope_take_error (s, error);
@@ -278,7 +278,7 @@ decode (Restoration *restoration, JsonNode *node, GError **error)
   if ((text = ts_state_get_string (object, "dtype")) && ts_dtype_from_name (text) != TS_DTYPE_AUTO)
     return ts_value_new_dtype (ts_dtype_from_name (text));
   if (!items) {
-    g_set_error (error, TS_ERROR, TS_ERROR_PROJECT, _("its value is of an unknown kind"));
+    g_set_error (error, TS_ERROR, TS_ERROR_PROJECT, _ ("its value is of an unknown kind"));
     return NULL;
   }
 
@@ -306,7 +306,7 @@ ts_variables_restore (TsScript *script, TsScope *s, const char *json, TsProject 
 
   if (!stored)
     g_set_error_literal (error, TS_ERROR, TS_ERROR_PROJECT,
-                         _("The project’s list of variables is damaged"));
+                         _ ("The project’s list of variables is damaged"));
   for (GList *name = names; name; name = name->next) {
     if (!ts_syntax_is_name (name->data))
       continue;
@@ -316,7 +316,7 @@ ts_variables_restore (TsScript *script, TsScope *s, const char *json, TsProject 
     if (value)
       ts_script_set_global (script, name->data, value);
     else if (is_whole)
-      g_prefix_error (error, _("The variable “%s” was not read: "), (const char *) name->data);
+      g_prefix_error (error, _ ("The variable “%s” was not read: "), (const char *) name->data);
     is_whole &= value != NULL;
   }
   *lost_graphs = restoration.lost_graphs;

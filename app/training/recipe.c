@@ -33,8 +33,8 @@ ts_pick_dup_label (const TsPick *pick, TsDataPart part)
   if (!pick->columns)
     return g_strdup (title);
   if (pick->columns->len == 1)
-    return g_strdup_printf (_("%s, column %d"), title,
-                               (int) g_array_index (pick->columns, int64_t, 0));
+    return g_strdup_printf (_ ("%s, column %d"), title,
+                            (int) g_array_index (pick->columns, int64_t, 0));
   return g_strdup_printf (ngettext ("%s, %u column", "%s, %u columns", pick->columns->len), title,
                           pick->columns->len);
 }

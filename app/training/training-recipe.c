@@ -101,7 +101,7 @@ fit_preset (TsTraining *self)
   ts_pick_set (&job.recipe->picks[TS_DATA_TEST_Y], (TsPick){ 0 });
   self->preset_job = g_object_ref (job.cancellable);
   ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, g_memdup2 (&job, sizeof job),
-                 _("Fitting the preset"), job.cancellable);
+                 _ ("Fitting the preset"), job.cancellable);
 }
 
 /* An autoencoder's targets are its inputs. A run's part cannot stand for another. */
@@ -131,7 +131,7 @@ void
 ts_training_use_preset (TsTraining *self, TsPreset preset)
 {
   if (preset == TS_PRESET_AUTOENCODER && !mirror_inputs (self)) {
-    ts_training_set_problem (self, _("Choose the inputs from the open tensors first."));
+    ts_training_set_problem (self, _ ("Choose the inputs from the open tensors first."));
   } else {
     self->preset = (int) preset;
     fit_preset (self);

@@ -213,7 +213,7 @@ ts_training_rename_run (TsTraining *self, TsRun *run, const char *name)
   if (other == run || !*name || !g_ptr_array_find (self->runs, run, &index))
     return;
   if (other) {
-    ts_document_toast (self->document, _("There already is a run “%s”"), name);
+    ts_document_toast (self->document, _ ("There already is a run “%s”"), name);
     return;
   }
   ts_run_set_name (run, name);
@@ -288,7 +288,7 @@ ts_training_import_log (TsTraining *self, const char *path)
   Job *job = new_job (self, NULL);
 
   job->path = g_strdup (path);
-  start_job (&kind, job, _("Reading the log"));
+  start_job (&kind, job, _ ("Reading the log"));
 }
 
 static bool
@@ -309,7 +309,7 @@ ts_training_embed_data (TsTraining *self)
 
   if (!self->run)
     return;
-  start_job (&kind, new_job (self, self->run), _("Storing the data"));
+  start_job (&kind, new_job (self, self->run), _ ("Storing the data"));
   ts_document_mark_modified (self->document);
 }
 
@@ -346,7 +346,7 @@ ts_training_relocate_data (TsTraining *self, const char *path)
 
   Job *job = new_job (self, self->run);
   job->path = g_strdup (path);
-  start_job (&kind, job, _("Reading the data"));
+  start_job (&kind, job, _ ("Reading the data"));
 }
 
 /* A damaged run does not keep the others from opening. */

@@ -142,7 +142,7 @@ finish (TsTraining *self, const GError *error)
 
   self->is_busy = false;
   if (self->doing.kind == TS_ORDER_EXPORT && !error)
-    ts_document_toast (self->document, "%s", _("Weights exported"));
+    ts_document_toast (self->document, "%s", _ ("Weights exported"));
   else if (self->doing.kind == TS_ORDER_EXPORT)
     ts_document_report (self->document, error);
   else if (is_news && !self->is_stale)
@@ -227,9 +227,9 @@ get_ready (TsTraining *self)
 
   ts_training_leave_run (self);
   if (!ts_pick_is_set (&recipe->picks[TS_DATA_X]) || !ts_pick_is_set (&recipe->picks[TS_DATA_Y]))
-    ts_training_set_problem (self, _("Choose the inputs and the targets first."));
+    ts_training_set_problem (self, _ ("Choose the inputs and the targets first."));
   else if (!*recipe->script)
-    ts_training_set_problem (self, _("Choose a preset, or write a model, first."));
+    ts_training_set_problem (self, _ ("Choose a preset, or write a model, first."));
   ts_training_emit (self, "runs-changed");
   ts_training_emit (self, "changed");
   return !self->problem;

@@ -134,10 +134,9 @@ on_about (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   AdwAboutWindow *about = g_object_new (
       ADW_TYPE_ABOUT_WINDOW, "transient-for", gtk_application_get_active_window (self),
-      "application-name",
-      _("Tensorscope"), "application-icon", TS_APP_ID, "version", TS_VERSION, "developer-name",
-         _("The Tensorscope contributors"), "license-type", GTK_LICENSE_MIT_X11, "comments",
-            _("See any tensor, and take any training step apart."), NULL);
+      "application-name", _ ("Tensorscope"), "application-icon", TS_APP_ID, "version", TS_VERSION,
+      "developer-name", _ ("The Tensorscope contributors"), "license-type", GTK_LICENSE_MIT_X11,
+      "comments", _ ("See any tensor, and take any training step apart."), NULL);
 
   adw_about_window_add_legal_section (about, "Fashion-MNIST", "© 2017 Zalando SE",
                                       GTK_LICENSE_MIT_X11, NULL);
@@ -173,7 +172,7 @@ ts_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (ts_application_parent_class)->startup (application);
   gtk_source_init ();
-  g_set_application_name (_("Tensorscope"));
+  g_set_application_name (_ ("Tensorscope"));
   gtk_window_set_default_icon_name (TS_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
                                    application);
@@ -201,11 +200,11 @@ static void
 ts_application_init (TsApplication *self)
 {
   static const GOptionEntry options[] = {
-    { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Print the version") },
-      { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL,
-        N_("[FILE | FILE:MEMBER | PROJECT | SCRIPT]…") },
-        G_OPTION_ENTRY_NULL,
-    };
+    { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_ ("Print the version") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL,
+      N_ ("[FILE | FILE:MEMBER | PROJECT | SCRIPT]…") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   g_application_add_main_option_entries (G_APPLICATION (self), options);
 }

@@ -57,7 +57,7 @@ ts_catalog_get (void)
   topics = g_list_store_new (TS_TYPE_TOPIC);
   for (guint i = 0; ts_script_get_builtin (i); i++)
     if (!ts_op_find (ts_script_get_builtin (i)->name))
-      add_topic (topics, ts_script_get_builtin (i), _("Language"), "");
+      add_topic (topics, ts_script_get_builtin (i), _ ("Language"), "");
   for (const TsOp *const *op = ts_op_list (); *op; op++)
     add_topic (topics,
                &(TsBuiltinInfo){ ts_op_get_name (*op), ts_op_get_signature (*op),

@@ -50,7 +50,7 @@ list_candidates (TsDocument *document, Choice *choice, GtkStringList *titles)
     g_autoptr (TsSource) source = g_list_model_get_item (sources, i);
 
     if (source->file && !ts_file_is_single (source->file)) {
-      gtk_string_list_take (titles, g_strdup_printf (_("All of %s"), source->name));
+      gtk_string_list_take (titles, g_strdup_printf (_ ("All of %s"), source->name));
       g_ptr_array_add (choice->ids, g_strdup (source->id));
     }
   }

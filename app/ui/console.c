@@ -70,7 +70,7 @@ on_reply (const TsKernelReply *reply, const GError *error, gpointer owner)
   TsConsole *self = owner;
 
   if (error)
-    append (self, ts_error_is_news (error) ? error->message : _("Stopped"), "error");
+    append (self, ts_error_is_news (error) ? error->message : _ ("Stopped"), "error");
   else if (reply->text)
     append (self, reply->text, NULL);
   gtk_widget_set_visible (self->running, --self->n_running > 0);

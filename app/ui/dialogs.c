@@ -125,7 +125,7 @@ ts_choose_files (GtkWidget *parent, const TsChooser *chooser, TsPathsFunc func, 
   }
   if (chooser->extensions) {
     add_filter (dialog, chooser->kind, chooser->extensions);
-    add_filter (dialog, _("All Files"), NULL);
+    add_filter (dialog, _ ("All Files"), NULL);
   }
   g_signal_connect_data (dialog, "response", G_CALLBACK (on_chooser_response), request,
                          free_request, 0);
@@ -167,10 +167,10 @@ ts_ask_name (GtkWidget *parent, const char *heading, const char *verb, const cha
   GtkWidget *entry =
       g_object_new (GTK_TYPE_ENTRY, "text", proposal, "activates-default", TRUE, NULL);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Name"), -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Name"),
+                                  -1);
   adw_message_dialog_set_extra_child (dialog, entry);
-  adw_message_dialog_add_responses (dialog, "close", _("_Cancel"), "accept", verb, NULL);
+  adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "accept", verb, NULL);
   adw_message_dialog_set_response_appearance (dialog, "accept", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "accept");
   g_signal_connect_swapped (entry, "changed", G_CALLBACK (on_name_changed), dialog);

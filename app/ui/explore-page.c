@@ -149,7 +149,7 @@ start_reading (TsExplorePage *self, TsEntry *a, TsEntry *b)
     self, g_object_ref (self->reading), b ? 2 : 1, { g_object_ref (a), b ? g_object_ref (b) : NULL }
   };
   ts_jobs_start (ts_document_get_jobs (self->document), &kind, self,
-                 g_memdup2 (&reading, sizeof reading), _("Reading the tensor"), self->reading);
+                 g_memdup2 (&reading, sizeof reading), _ ("Reading the tensor"), self->reading);
 }
 
 static void

@@ -44,7 +44,7 @@ update_rows (TsSidebar *self, TsEntry *revealed)
   self->is_updating = false;
   if (revealed && position != GTK_INVALID_LIST_POSITION)
     gtk_widget_activate_action (self->list, "list.scroll-to-item", "u", position);
-  gtk_label_set_text (self->empty, *query ? _("No results") : _("No tensors yet"));
+  gtk_label_set_text (self->empty, *query ? _ ("No results") : _ ("No tensors yet"));
   gtk_widget_set_visible (GTK_WIDGET (self->empty), rows->len == 0);
 }
 
@@ -169,22 +169,22 @@ new_menu (const TsRow *row)
   g_autoptr (GMenu) changes = g_menu_new ();
 
   if (row->entry || row->source->file)
-    add_item (uses, _("_Compare With…"), "win.tensor-compare", row->key);
+    add_item (uses, _ ("_Compare With…"), "win.tensor-compare", row->key);
   if (row->entry)
-    add_item (uses, _("_Use in Console"), "win.tensor-insert", row->key);
+    add_item (uses, _ ("_Use in Console"), "win.tensor-insert", row->key);
   if (row->entry && ts_entry_get_kind (row->entry) == TS_ENTRY_VARIABLE)
-    add_item (uses, _("Show _Graph"), "win.tensor-graph", row->key);
+    add_item (uses, _ ("Show _Graph"), "win.tensor-graph", row->key);
   if (row->entry ? ts_entry_get_kind (row->entry) != TS_ENTRY_SAVED : row->source->file != NULL)
-    add_item (uses, _("_Keep in Project"), "win.tensor-keep", row->key);
+    add_item (uses, _ ("_Keep in Project"), "win.tensor-keep", row->key);
   if (row->entry || row->source->file)
-    add_item (uses, _("_Export…"), "win.tensor-export", row->key);
+    add_item (uses, _ ("_Export…"), "win.tensor-export", row->key);
   if (row->entry && ts_document_can_edit (row->entry)) {
-    add_item (changes, _("_Rename…"), "win.tensor-rename", row->key);
-    add_item (changes, _("_Delete"), "win.tensor-delete", row->key);
+    add_item (changes, _ ("_Rename…"), "win.tensor-rename", row->key);
+    add_item (changes, _ ("_Delete"), "win.tensor-delete", row->key);
   }
   if (row->source) {
-    add_item (changes, _("_Locate…"), "win.file-locate", row->source->id);
-    add_item (changes, _("C_lose File"), "win.file-close", row->source->id);
+    add_item (changes, _ ("_Locate…"), "win.file-locate", row->source->id);
+    add_item (changes, _ ("C_lose File"), "win.file-close", row->source->id);
   }
   g_menu_append_section (menu, NULL, G_MENU_MODEL (uses));
   g_menu_append_section (menu, NULL, G_MENU_MODEL (changes));

@@ -155,14 +155,13 @@ add_source (Tree *tree, TsSource *source)
     g_free (row->warning);
     row->warning =
         g_strdup (source->problem ? source->problem
-                                  : _("This file has changed since the project was saved"));
+                                  : _ ("This file has changed since the project was saved"));
   }
   if (is_single)
     return;
-  row->detail = source->file ? count_tensors (entries->len)
-                             : source->problem
-                    ? g_strdup (_("Cannot be opened"))
-                    : g_strdup (_("Opening…"));
+  row->detail = source->file      ? count_tensors (entries->len)
+                : source->problem ? g_strdup (_ ("Cannot be opened"))
+                                  : g_strdup (_ ("Opening…"));
   if (entries->len > 0 && expand (tree, row, holds_revealed (tree, entries)))
     add_grouped (tree, entries, source->id, 0, 1);
 }
@@ -174,8 +173,8 @@ add_files (Tree *tree)
   TsEntry *revealed = tree->options->revealed;
 
   if (g_list_model_get_n_items (sources) == 0
-      || !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "files", _("Files")),
-                                 revealed && ts_entry_get_kind (revealed) == TS_ENTRY_MEMBER))
+      || !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "files", _ ("Files")),
+                  revealed && ts_entry_get_kind (revealed) == TS_ENTRY_MEMBER))
     return;
   for (guint i = 0; i < g_list_model_get_n_items (sources); i++) {
     g_autoptr (TsSource) source = g_list_model_get_item (sources, i);
@@ -210,7 +209,7 @@ add_runs (Tree *tree)
     if (tree->words && !g_str_match_string (tree->options->query, name, FALSE))
       continue;
     if (!has_heading
-        && !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "runs", _("Runs")), false))
+        && !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "runs", _ ("Runs")), false))
       return;
     has_heading = true;
     add_row (tree, TS_ROW_RUN, 0, "", name);
@@ -225,8 +224,8 @@ ts_tree_list_rows (const TsTreeOptions *options)
   Tree tree = { options, words, g_ptr_array_new_with_free_func (g_object_unref) };
 
   add_files (&tree);
-  add_section (&tree, "variables", _("Variables"), ts_document_get_variables (options->document));
-  add_section (&tree, "saved", _("Saved"), ts_document_get_saved (options->document));
+  add_section (&tree, "variables", _ ("Variables"), ts_document_get_variables (options->document));
+  add_section (&tree, "saved", _ ("Saved"), ts_document_get_saved (options->document));
   add_runs (&tree);
   return tree.rows;
 }

@@ -78,10 +78,10 @@ on_discard (GObject *button, TsWelcomePage *self)
 {
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (
       adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))),
-                              _("Discard Unsaved Work?"), _("It cannot be brought back.")));
+                              _ ("Discard Unsaved Work?"), _ ("It cannot be brought back.")));
 
-  adw_message_dialog_add_responses (dialog, "close",
-                                    _("_Cancel"), "discard", _("_Discard"), NULL);
+  adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "discard", _ ("_Discard"),
+                                    NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   g_object_set_data_full (G_OBJECT (dialog), "path", g_strdup (g_object_get_data (button, "path")),
                           g_free);
@@ -96,11 +96,11 @@ add_draft (TsWelcomePage *self, const TsDraftInfo *draft)
   g_autofree char *when = time ? g_date_time_format (time, "%x %X") : g_strdup ("");
   g_autofree char *name = draft->origin ? g_filename_display_basename (draft->origin) : NULL;
   AdwActionRow *row =
-      add_row (self->drafts, self->draft_rows, name ? name : _("Untitled Project"), when);
+      add_row (self->drafts, self->draft_rows, name ? name : _ ("Untitled Project"), when);
   GtkWidget *discard =
-      g_object_new (GTK_TYPE_BUTTON, "label", _("Discard…"), "valign", GTK_ALIGN_CENTER, NULL);
+      g_object_new (GTK_TYPE_BUTTON, "label", _ ("Discard…"), "valign", GTK_ALIGN_CENTER, NULL);
   GtkWidget *recover =
-      g_object_new (GTK_TYPE_BUTTON, "label", _("Recover"), "valign", GTK_ALIGN_CENTER, NULL);
+      g_object_new (GTK_TYPE_BUTTON, "label", _ ("Recover"), "valign", GTK_ALIGN_CENTER, NULL);
 
   g_object_set_data_full (G_OBJECT (discard), "path", g_strdup (draft->path), g_free);
   g_signal_connect (discard, "clicked", G_CALLBACK (on_discard), self);
@@ -136,7 +136,7 @@ announce_drafts (gpointer data)
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)) && gtk_widget_get_root (GTK_WIDGET (self)))
     ts_document_toast (self->document,
-                       _("There is unsaved work to recover in a new window (Ctrl+N)"));
+                       _ ("There is unsaved work to recover in a new window (Ctrl+N)"));
 }
 
 static void

@@ -64,7 +64,7 @@ offer_comparison (Batch *batch)
   if (batch->mode == TS_PAIR_COMPARE)
     g_action_group_activate_action (G_ACTION_GROUP (batch->window), "compare", pair);
   else
-    ts_window_toast (batch->window, _("Two files opened"), _("_Compare"), "win.compare", pair);
+    ts_window_toast (batch->window, _ ("Two files opened"), _ ("_Compare"), "win.compare", pair);
 }
 
 static void
@@ -121,8 +121,8 @@ list_folder (GPtrArray *sources, const char *path, GError **error)
   }
   if (found->len == 0 || found->len > MAX_FOLDER_FILES) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                 _("%s has %u files of tensors; a folder opens with 1 to %d"), path, found->len,
-                    MAX_FOLDER_FILES);
+                 _ ("%s has %u files of tensors; a folder opens with 1 to %d"), path, found->len,
+                 MAX_FOLDER_FILES);
     return false;
   }
   g_ptr_array_sort (found, compare_paths);
@@ -135,7 +135,7 @@ sort_location (Batch *batch, const char *location, GError **error)
 {
   if (!g_path_is_absolute (location) && strstr (location, "://")) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                 _("%s is not a local file; copy it here first"), location);
+                 _ ("%s is not a local file; copy it here first"), location);
     return false;
   }
   if (g_file_test (location, G_FILE_TEST_IS_DIR))
@@ -177,7 +177,7 @@ open_script (TsWindow *self, const char *path, const char *text)
     ts_window_show_page (self, "train");
   } else {
     ts_window_type_in_console (self, text);
-    ts_document_toast (self->document, _("Press Ctrl+Enter to run “%s”"), name);
+    ts_document_toast (self->document, _ ("Press Ctrl+Enter to run “%s”"), name);
   }
 }
 
@@ -310,18 +310,17 @@ on_open (GSimpleAction *action, GVariant *parameter, gpointer self)
 
   g_auto (GStrv) extensions = g_strv_builder_end (builder);
   ts_choose_files (self,
-                   &(TsChooser){ TS_CHOOSE_MANY,
-                                 _("Open"),
-                                    .kind = _("Tensors, Projects and Scripts"),
-                                               .extensions = (const char *const *) extensions },
-                                 open_chosen, NULL, NULL);
+                   &(TsChooser){ TS_CHOOSE_MANY, _ ("Open"),
+                                 .kind = _ ("Tensors, Projects and Scripts"),
+                                 .extensions = (const char *const *) extensions },
+                   open_chosen, NULL, NULL);
 }
 
 static void
 on_open_folder (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  ts_choose_files (self, &(TsChooser){ TS_CHOOSE_FOLDER, _("Open Folder") }, open_chosen, NULL,
-                                       NULL);
+  ts_choose_files (self, &(TsChooser){ TS_CHOOSE_FOLDER, _ ("Open Folder") }, open_chosen, NULL,
+                   NULL);
 }
 
 static void

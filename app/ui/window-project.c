@@ -21,11 +21,14 @@ update_title (TsWindow *self)
 {
   g_autofree char *name = dup_project_name (self);
   bool is_modified = ts_document_is_modified (self->document);
-  g_autofree char *label = g_strconcat (
-      is_modified ? "• " : "", name ? name : is_modified ? _("Untitled Project") : "", NULL);
+  g_autofree char *label = g_strconcat (is_modified ? "• " : "",
+                                        name          ? name
+                                        : is_modified ? _ ("Untitled Project")
+                                                      : "",
+                                        NULL);
   g_autoptr (TsSource) first = g_list_model_get_item (ts_document_get_sources (self->document), 0);
   const char *subject = *label || !first ? label : first->name;
-  g_autofree char *title = g_strconcat (subject, *subject ? " – " : "", _("Tensorscope"), NULL);
+  g_autofree char *title = g_strconcat (subject, *subject ? " – " : "", _ ("Tensorscope"), NULL);
 
   gtk_label_set_text (self->project_name, label);
   gtk_window_set_title (GTK_WINDOW (self), title);
@@ -38,8 +41,8 @@ ask (TsWindow *self, const char *heading, const char *body, const char *destroyi
   AdwMessageDialog *dialog =
       ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (self), heading, body));
 
-  adw_message_dialog_add_responses (dialog, "close",
-                                    _("_Cancel"), "destroy", destroying, "save", saving, NULL);
+  adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "destroy", destroying, "save",
+                                    saving, NULL);
   adw_message_dialog_set_response_appearance (dialog, "destroy", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");
@@ -58,10 +61,8 @@ static void
 save_as (TsWindow *self)
 {
   g_autofree char *name = dup_project_name (self);
-  TsChooser chooser = {
-    TS_CHOOSE_SAVE,
-    _("Save Project"),
-       name ? name : _("Untitled.tscope"), _("Projects"), (const char *[]){ "tscope", NULL } };
+  TsChooser chooser = { TS_CHOOSE_SAVE, _ ("Save Project"), name ? name : _ ("Untitled.tscope"),
+                        _ ("Projects"), (const char *[]){ "tscope", NULL } };
 
   ts_choose_files (GTK_WIDGET (self), &chooser, save_as_chosen,
                    self->closes_after_saving ? self : NULL, NULL);
@@ -103,8 +104,9 @@ dup_caveat (TsWindow *self)
   const char *names = ts_document_get_unsavable (self->document);
 
   return names ? g_strdup_printf (
-      _("A project cannot hold these variables: %s. It leaves out functions that use another function’s variables, graph nodes, and lists of over a million items."),
-         names)
+             _ ("A project cannot hold these variables: %s. It leaves out functions that use "
+                "another function’s variables, graph nodes, and lists of over a million items."),
+             names)
                : NULL;
 }
 
@@ -124,17 +126,18 @@ on_saved (GObject *document, GAsyncResult *result, gpointer data)
     g_autofree char *caveat = dup_caveat (self);
 
     ts_recent_add (path);
-    ts_document_toast (self->document, _("“%s” saved"), name);
+    ts_document_toast (self->document, _ ("“%s” saved"), name);
     if (caveat)
       g_signal_emit_by_name (self->document, "problem", caveat);
     if (self->closes_after_saving)
       close_now (self);
   } else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG)) {
-    g_autofree char *body = g_strdup_printf (_("Another program has changed “%s” since it was opened here. Overwriting loses those changes."),
-                                                name);
+    g_autofree char *body = g_strdup_printf (_ ("Another program has changed “%s” since it was "
+                                                "opened here. Overwriting loses those changes."),
+                                             name);
 
-    ask (self, _("Project Changed on Disk"), body,
-                  _("_Overwrite"), _("Save _As…"), G_CALLBACK (on_conflict_answered));
+    ask (self, _ ("Project Changed on Disk"), body, _ ("_Overwrite"), _ ("Save _As…"),
+         G_CALLBACK (on_conflict_answered));
   } else {
     self->closes_after_saving = false;
     ts_document_report (self->document, error);
@@ -165,16 +168,16 @@ ts_window_confirm_closing (TsWindow *self)
   GCallback answered = G_CALLBACK (on_closing_answered);
 
   if (ts_document_is_modified (self->document)) {
-    const char *loss = _("Variables, kept tensors and runs that are not saved will be lost.");
+    const char *loss = _ ("Variables, kept tensors and runs that are not saved will be lost.");
     g_autofree char *body = g_strjoin ("\n\n", loss, caveat, NULL);
 
-    ask (self, _("Save Changes?"), body,
-                  _("_Discard"), name ? _("_Save") : _("_Save As…"), answered);
+    ask (self, _ ("Save Changes?"), body, _ ("_Discard"), name ? _ ("_Save") : _ ("_Save As…"),
+         answered);
   } else if (ts_document_has_unsaved_view (self->document)) {
     const char *body =
-        _("Only views and settings have changed. Save to find them as they are now.");
+        _ ("Only views and settings have changed. Save to find them as they are now.");
 
-    ask (self, _("Save the Session?"), body, _("_Discard"), _("_Save"), answered);
+    ask (self, _ ("Save the Session?"), body, _ ("_Discard"), _ ("_Save"), answered);
   } else {
     return false;
   }
@@ -228,7 +231,7 @@ name_session (GtkWidget *widget, const char *name, gpointer renames)
   g_autoptr (GPtrArray) names = ts_document_list_sessions (document);
 
   if (g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
-    ts_document_toast (document, _("There is a session named “%s” already"), name);
+    ts_document_toast (document, _ ("There is a session named “%s” already"), name);
   else if (renames)
     ts_document_rename_session (document, name);
   else
@@ -238,15 +241,14 @@ name_session (GtkWidget *widget, const char *name, gpointer renames)
 static void
 on_session_new (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  ts_ask_name (self, _("New Session"), _("C_reate"), "", name_session, NULL, NULL);
+  ts_ask_name (self, _ ("New Session"), _ ("C_reate"), "", name_session, NULL, NULL);
 }
 
 static void
 on_session_rename (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  ts_ask_name (self, _("Rename Session"), _("_Rename"),
-                                              ts_document_get_session (TS_WINDOW (self)->document),
-                                              name_session, self, NULL);
+  ts_ask_name (self, _ ("Rename Session"), _ ("_Rename"),
+               ts_document_get_session (TS_WINDOW (self)->document), name_session, self, NULL);
 }
 
 static void

@@ -56,7 +56,7 @@ on_compare_with (GSimpleAction *action, GVariant *target, gpointer self)
   TsEntry *entry = find_entry (self, target);
 
   if (g_list_model_get_n_items (ts_document_get_entries (document)) < 2)
-    ts_window_toast (self, _("Comparing takes two tensors"), _("_Open…"), "win.open", NULL);
+    ts_window_toast (self, _ ("Comparing takes two tensors"), _ ("_Open…"), "win.open", NULL);
   else
     ts_compare_dialog_show (self, document,
                             entry ? ts_entry_get_id (entry) : g_variant_get_string (target, NULL));
@@ -71,7 +71,7 @@ on_insert (GSimpleAction *action, GVariant *target, gpointer self)
   if (name)
     ts_window_type_in_console (self, name);
   else if (entry)
-    ts_document_toast (TS_WINDOW (self)->document, _("Other tensors have taken this one’s names"));
+    ts_document_toast (TS_WINDOW (self)->document, _ ("Other tensors have taken this one’s names"));
 }
 
 static void
@@ -121,7 +121,7 @@ finish_export (gpointer data, const GError *error)
 
   ts_document_report (export->document, error);
   if (!error)
-    ts_document_toast (export->document, _("Exported to “%s”"), name);
+    ts_document_toast (export->document, _ ("Exported to “%s”"), name);
 }
 
 static void
@@ -142,7 +142,7 @@ export_to (GtkWidget *self, const char *const *paths, gpointer entries)
   for (guint i = 0; i < g_list_model_get_n_items (entries); i++)
     g_ptr_array_add (export.entries, g_list_model_get_item (entries, i));
   ts_jobs_start (ts_document_get_jobs (export.document), &kind, export.document,
-                 g_memdup2 (&export, sizeof export), _("Exporting"), NULL);
+                 g_memdup2 (&export, sizeof export), _ ("Exporting"), NULL);
 }
 
 static void
@@ -158,8 +158,8 @@ on_export (GSimpleAction *action, GVariant *target, gpointer self)
   g_autofree char *name = g_list_model_get_n_items (entries) > 1
                               ? g_strdup ("tensors.npz")
                               : g_strconcat (ts_entry_get_name (first), ".npy", NULL);
-  TsChooser chooser = { TS_CHOOSE_SAVE, _("Export Tensor"), g_strdelimit (name, "/", '_'),
-                                           _("Tensors"), (const char *const *) extensions };
+  TsChooser chooser = { TS_CHOOSE_SAVE, _ ("Export Tensor"), g_strdelimit (name, "/", '_'),
+                        _ ("Tensors"), (const char *const *) extensions };
   ts_choose_files (self, &chooser, export_to, g_steal_pointer (&entries), g_object_unref);
 }
 
@@ -175,8 +175,8 @@ on_rename (GSimpleAction *action, GVariant *target, gpointer self)
   TsEntry *entry = find_entry (self, target);
 
   if (entry && ts_document_can_edit (entry))
-    ts_ask_name (self, _("Rename Tensor"), _("_Rename"), ts_entry_get_name (entry), rename_to,
-                                               g_object_ref (entry), g_object_unref);
+    ts_ask_name (self, _ ("Rename Tensor"), _ ("_Rename"), ts_entry_get_name (entry), rename_to,
+                 g_object_ref (entry), g_object_unref);
 }
 
 static void
@@ -204,7 +204,7 @@ static void
 on_locate (GSimpleAction *action, GVariant *target, gpointer self)
 {
   TsSource *source = find_source (self, target);
-  g_autofree char *title = source ? g_strdup_printf (_("Locate “%s”"), source->name) : NULL;
+  g_autofree char *title = source ? g_strdup_printf (_ ("Locate “%s”"), source->name) : NULL;
 
   if (source)
     ts_choose_files (self, &(TsChooser){ TS_CHOOSE_ONE, title }, relocate_to, g_object_ref (source),
@@ -218,7 +218,7 @@ on_explain (GSimpleAction *action, GVariant *target, gpointer self)
 
   if (source && source->problem) {
     g_signal_emit_by_name (TS_WINDOW (self)->document, "problem", source->problem);
-    ts_window_toast (self, _("Has the file moved?"), _("_Locate…"), "win.file-locate", target);
+    ts_window_toast (self, _ ("Has the file moved?"), _ ("_Locate…"), "win.file-locate", target);
   }
 }
 

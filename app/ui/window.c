@@ -63,7 +63,7 @@ on_toast (TsWindow *self, const char *text)
 static void
 on_undoable (TsWindow *self, const char *text)
 {
-  ts_window_toast (self, text, _("_Undo"), "win.undo", NULL);
+  ts_window_toast (self, text, _ ("_Undo"), "win.undo", NULL);
 }
 
 /* The latest problem comes first, above those that have not been dismissed. */
@@ -169,19 +169,19 @@ update_devices (TsWindow *self)
   for (TsDevice *const *device = ts_document_get_devices (self->document); device && *device;
        device++) {
     const TsDeviceInfo *info = ts_device_get_info (*device);
-    g_autofree char *label =
-        g_strdup_printf ("%s: %s", *device == ts_device_get_cpu () ? _("CPU")
-                                                                   : info->is_software
-                         ? _("Vulkan on the CPU")
-                         : _("GPU"), info->description);
+    g_autofree char *label = g_strdup_printf ("%s: %s",
+                                              *device == ts_device_get_cpu () ? _ ("CPU")
+                                              : info->is_software ? _ ("Vulkan on the CPU")
+                                                                  : _ ("GPU"),
+                                              info->description);
 
     ts_menu_append_text (self->device_menu, label, "win.device", g_variant_new_string (info->name));
   }
   if (g_menu_model_get_n_items (G_MENU_MODEL (self->device_menu)) == 1)
-    g_menu_append (self->device_menu, _("No Vulkan 1.2 driver was found"), "win.no-device");
-  gtk_menu_button_set_label (
-      self->device_button,
-      current == ts_device_get_cpu () ? _("CPU") : chosen->is_software ? _("Vulkan") : _("GPU"));
+    g_menu_append (self->device_menu, _ ("No Vulkan 1.2 driver was found"), "win.no-device");
+  gtk_menu_button_set_label (self->device_button, current == ts_device_get_cpu () ? _ ("CPU")
+                                                  : chosen->is_software           ? _ ("Vulkan")
+                                                                                  : _ ("GPU"));
   set_action_state (self, "device", g_variant_new_string (chosen->name));
 }
 

@@ -32,7 +32,7 @@ draw_tick (TsPen *pen, const TsFrame *frame, int direction, double point, const 
 static void
 draw_title (TsPen *pen, const TsFrame *frame, int direction, int axis, double label_width)
 {
-  g_autofree char *text = g_strdup_printf (_("axis %d"), axis);
+  g_autofree char *text = g_strdup_printf (_ ("axis %d"), axis);
   double middle = frame->origin[direction] + frame->extent[direction] / 2;
 
   if (axis < 0 || frame->style != TS_FRAME_FULL)

@@ -28,7 +28,7 @@ end_export (gpointer data, const GError *error)
 
   ts_document_report (job->self->document, error);
   if (!error)
-    ts_document_toast (job->self->document, "%s", _("Graph exported"));
+    ts_document_toast (job->self->document, "%s", _ ("Graph exported"));
 }
 
 static void
@@ -54,7 +54,7 @@ start_export (GtkWidget *page, const char *const *paths, gpointer unused)
   ExportJob job = { self, ts_trace_ref (self->trace), ts_graph_page_get_options (self),
                     self->look.colour_by, g_strdup (paths[0]) };
   ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, g_memdup2 (&job, sizeof job),
-                 _("Exporting the graph"), NULL);
+                 _ ("Exporting the graph"), NULL);
 }
 
 void
@@ -67,7 +67,7 @@ ts_graph_page_export (GSimpleAction *action, GVariant *parameter, gpointer self)
     start_export (self, &text, NULL);
   else
     ts_choose_files (self,
-                     &(TsChooser){ TS_CHOOSE_SAVE,
-                                   _("Export Graph"), name, text, (const char *[]){ text, NULL } },
-                                   start_export, NULL, NULL);
+                     &(TsChooser){ TS_CHOOSE_SAVE, _ ("Export Graph"), name, text,
+                                   (const char *[]){ text, NULL } },
+                     start_export, NULL, NULL);
 }

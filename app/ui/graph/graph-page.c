@@ -335,7 +335,7 @@ on_pin (GSimpleAction *action, GVariant *parameter, gpointer data)
 
   if (name) {
     gtk_widget_activate_action (GTK_WIDGET (self), "win.train-pin", "s", name);
-    ts_document_toast (self->document, _("“%s” is pinned on the Train page"), name);
+    ts_document_toast (self->document, _ ("“%s” is pinned on the Train page"), name);
   }
 }
 

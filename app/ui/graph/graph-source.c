@@ -39,7 +39,7 @@ end_layout (gpointer data, const GError *error)
     return;
   g_clear_object (&self->laying_out);
   if (error)
-    ts_graph_page_say (self, _("The Graph Is Not Drawn"), error->message);
+    ts_graph_page_say (self, _ ("The Graph Is Not Drawn"), error->message);
   else
     ts_graph_page_set_diagram (self, job->diagram, job->step);
   if (self->needs_layout)
@@ -73,7 +73,7 @@ ts_graph_page_lay_out (TsGraphPage *self)
                     ts_graph_page_get_options (self), g_cancellable_new () };
   self->laying_out = g_object_ref (job.cancellable);
   ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, g_memdup2 (&job, sizeof job),
-                 _("Laying out the graph"), job.cancellable);
+                 _ ("Laying out the graph"), job.cancellable);
 }
 
 static void
@@ -123,7 +123,7 @@ on_traced (GObject *document, GAsyncResult *result, gpointer data)
   if (trace)
     set_trace (self, trace, NULL);
   else if (ts_error_is_news (error))
-    ts_graph_page_say (self, _("The Graph Is Not Drawn"), error->message);
+    ts_graph_page_say (self, _ ("The Graph Is Not Drawn"), error->message);
 }
 
 static void
@@ -158,12 +158,12 @@ show_step (TsGraphPage *self)
   } else if (!step || !self->step) {
     set_trace (self, NULL, NULL);
     if (run && ts_run_get_script (run))
-      ts_graph_page_say (self, NULL, _("Tracing the step…"));
+      ts_graph_page_say (self, NULL, _ ("Tracing the step…"));
     else
       ts_graph_page_say (
-          self, _("No Graph Yet"),
-                   _("Compute something in the console, such as relu(randn(4, 3) @ randn(3, 5)), "
-                           "or take a step of training"));
+          self, _ ("No Graph Yet"),
+          _ ("Compute something in the console, such as relu(randn(4, 3) @ randn(3, 5)), "
+             "or take a step of training"));
   }
 }
 

@@ -46,24 +46,24 @@ get_tensor (TsNodePanel *self, const TsVertex *v)
 static char *
 dup_title (TsNodePanel *self, const TsVertex *v)
 {
-  const char *name = v->name ?: v->operation ?: _("input");
+  const char *name = v->name ?: v->operation ?: _ ("input");
 
   return self->side == TS_PHASE_UPDATE
-      ? g_strdup_printf (_("update of %s"), name)
-      : g_strconcat (name, self->side == TS_PHASE_BACKWARD ? ".grad" : "", NULL);
+             ? g_strdup_printf (_ ("update of %s"), name)
+             : g_strconcat (name, self->side == TS_PHASE_BACKWARD ? ".grad" : "", NULL);
 }
 
 static const char *
 explain_absence (TsNodePanel *self, const TsVertex *v)
 {
   if (!self->reached[self->side])
-    return _("The step has not come this far yet.");
+    return _ ("The step has not come this far yet.");
   if (self->side == TS_PHASE_FORWARD)
-    return _("Its value was not kept.");
+    return _ ("Its value was not kept.");
   if (!v->requires_grad)
-    return _("It needs no gradient: it depends on no parameter.");
-  return self->step ? _("No gradient reaches it.")
-                    : _("Call backward() in the console to see its gradient.");
+    return _ ("It needs no gradient: it depends on no parameter.");
+  return self->step ? _ ("No gradient reaches it.")
+                    : _ ("Call backward() in the console to see its gradient.");
 }
 
 static void
@@ -100,17 +100,18 @@ add_fact (GString *text, const char *format, TsColourBy kind, double figure)
 static void
 show_facts (TsNodePanel *self, const TsVertex *v)
 {
-  g_autoptr (GString) text =
-      g_string_new (v->operation ?: v->kind == TS_VERTEX_PARAMETER ? _("parameter") : _("input"));
+  g_autoptr (GString) text = g_string_new (v->operation
+                                               ?: v->kind == TS_VERTEX_PARAMETER ? _ ("parameter")
+                                                                                 : _ ("input"));
 
   if (v->site && v->kind == TS_VERTEX_OPERATION)
     g_string_append_printf (text, " · %s:%d", v->site->file, v->site->line);
   add_fact (text, "%s", TS_COLOUR_BY_TIME, v->seconds);
   add_fact (text, "%s", TS_COLOUR_BY_MEMORY, (double) v->bytes);
   if (self->reached[TS_PHASE_BACKWARD])
-    add_fact (text, _("gradient %s"), TS_COLOUR_BY_GRADIENT, v->grad_survey.rms);
+    add_fact (text, _ ("gradient %s"), TS_COLOUR_BY_GRADIENT, v->grad_survey.rms);
   if (v->overwritten)
-    g_string_append_printf (text, " · %s", _("changed in place since"));
+    g_string_append_printf (text, " · %s", _ ("changed in place since"));
   gtk_label_set_text (self->facts, text->str);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->facts), text->str);
 }

@@ -17,17 +17,15 @@ static const struct {
   const char *id, *title, *series, *test_series, *prefix;
   bool as_percent, always_log;
 } kinds[N_PLOTS] = {
-  { "loss", N_("Loss"), TS_SERIES_LOSS, TS_SERIES_TEST_LOSS },
-    { "accuracy",
-      N_("Accuracy"), TS_SERIES_ACCURACY, TS_SERIES_TEST_ACCURACY, .as_percent = true },
-      { "rate", N_("Learning Rate"), TS_SERIES_RATE },
-        { "other", N_("Other Columns"), .prefix = "" },
-          { "gradients", N_("Gradient Norm"), .prefix = TS_SERIES_GRAD_NORM, .always_log = true },
-            { "updates",
-              N_("Update ÷ Weight"), .prefix = TS_SERIES_UPDATE_RATIO, .always_log = true },
-              { "dead", N_("Dead Units"), .prefix = TS_SERIES_DEAD, .as_percent = true },
-                { "histogram", N_("Histogram") },
-              };
+  { "loss", N_ ("Loss"), TS_SERIES_LOSS, TS_SERIES_TEST_LOSS },
+  { "accuracy", N_ ("Accuracy"), TS_SERIES_ACCURACY, TS_SERIES_TEST_ACCURACY, .as_percent = true },
+  { "rate", N_ ("Learning Rate"), TS_SERIES_RATE },
+  { "other", N_ ("Other Columns"), .prefix = "" },
+  { "gradients", N_ ("Gradient Norm"), .prefix = TS_SERIES_GRAD_NORM, .always_log = true },
+  { "updates", N_ ("Update ÷ Weight"), .prefix = TS_SERIES_UPDATE_RATIO, .always_log = true },
+  { "dead", N_ ("Dead Units"), .prefix = TS_SERIES_DEAD, .as_percent = true },
+  { "histogram", N_ ("Histogram") },
+};
 
 struct _TsCharts {
   AdwBin parent_instance;
@@ -90,12 +88,11 @@ add_run_lines (TsCharts *self, PlotKind kind, int index, bool is_alone, GArray *
     if (!has_series (run, series))
       continue;
 
-    TsChartLine line = { is_alone ? g_strdup (test ? _("validation") : _("training"))
-                                  : test
-                         ? g_strdup_printf (_("%s, validation"), name) : g_strdup (name),
-                                            get_curve (self, run, series),
-                                            index + (is_alone && test), test,
-                                            .unlisted = !is_alone && test };
+    TsChartLine line = { is_alone ? g_strdup (test ? _ ("validation") : _ ("training"))
+                         : test   ? g_strdup_printf (_ ("%s, validation"), name)
+                                  : g_strdup (name),
+                         get_curve (self, run, series), index + (is_alone && test), test,
+                         .unlisted = !is_alone && test };
     g_array_append_val (lines, line);
   }
 }
@@ -219,7 +216,7 @@ draw_plot (TsPlot *plot, cairo_t *cr, int width, int height, gpointer data)
   g_autoptr (GArray) lines = list_lines (self, kind);
   G_GNUC_UNUSED g_autoptr (GArray) changes = mark_run (self, &chart);
 
-  chart.title = _(kinds[kind].title);
+  chart.title = _ (kinds[kind].title);
   chart.lines = (TsChartLine *) lines->data;
   chart.n_lines = (int) lines->len;
   chart.as_percent = kinds[kind].as_percent;
@@ -237,9 +234,11 @@ ts_charts_get_look (TsCharts *self)
 {
   double strength = gtk_adjustment_get_value (self->smoothing);
 
-  return (TsChart){ .title = _("Loss"), .first = self->shared.first, .last = self->shared.last,
-                                .log_scale = gtk_toggle_button_get_active (self->log_button),
-                                .smoothing = 1 - pow (10, -strength) };
+  return (TsChart){ .title = _ ("Loss"),
+                    .first = self->shared.first,
+                    .last = self->shared.last,
+                    .log_scale = gtk_toggle_button_get_active (self->log_button),
+                    .smoothing = 1 - pow (10, -strength) };
 }
 
 static void
@@ -384,7 +383,7 @@ ts_charts_attach (TsCharts *self, TsTraining *training, GActionMap *window)
   for (PlotKind kind = 0; kind < N_PLOTS; kind++) {
     ts_plot_set_up (self->plots[kind], &self->shared, draw_plot, self);
     gtk_accessible_update_property (GTK_ACCESSIBLE (self->plots[kind]),
-                                    GTK_ACCESSIBLE_PROPERTY_LABEL, _(kinds[kind].title), -1);
+                                    GTK_ACCESSIBLE_PROPERTY_LABEL, _ (kinds[kind].title), -1);
     g_signal_connect_swapped (self->plots[kind], "view-changed", G_CALLBACK (redraw), self);
     g_signal_connect_swapped (self->plots[kind], "picked", G_CALLBACK (on_picked), self);
   }

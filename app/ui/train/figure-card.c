@@ -16,8 +16,8 @@ struct _TsFigureCard {
 
 G_DEFINE_FINAL_TYPE (TsFigureCard, ts_figure_card, GTK_TYPE_DRAWING_AREA)
 
-static const char *const titles[] = { N_("Confusion"), N_("Worst Samples"),
-                                                            N_("Decision Boundary") };
+static const char *const titles[] = { N_ ("Confusion"), N_ ("Worst Samples"),
+                                      N_ ("Decision Boundary") };
 
 static void
 draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
@@ -31,13 +31,13 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
   if (!evaluation)
     return;
 
-  g_autofree char *about = g_strdup_printf (
-      evaluation->is_validation ? _("step %ld, %ld validation samples")
-                                : _("step %ld, %ld training samples"), (long) evaluation->step,
-                                     (long) evaluation->n_samples);
+  g_autofree char *about =
+      g_strdup_printf (evaluation->is_validation ? _ ("step %ld, %ld validation samples")
+                                                 : _ ("step %ld, %ld training samples"),
+                       (long) evaluation->step, (long) evaluation->n_samples);
   ts_pen_set_font (&pen, 13, true);
   ts_pen_use_ink (&pen, 0.85);
-  double left = 24 + ts_pen_write (&pen, _(titles[self->kind]), 12, 16, 0, 0.5, 0);
+  double left = 24 + ts_pen_write (&pen, _ (titles[self->kind]), 12, 16, 0, 0.5, 0);
   ts_pen_set_font (&pen, 11, false);
   ts_pen_use_ink (&pen, 0.6);
   if (self->kind != REGIONS)
@@ -101,7 +101,7 @@ ts_figure_card_attach (TsFigureCard *self, TsTraining *training)
                : g_str_equal (name, "worst")   ? WORST
                                                : REGIONS;
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _(titles[self->kind]), -1);
+                                  _ (titles[self->kind]), -1);
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (self), draw, NULL, NULL);
   g_signal_connect_swapped (motion, "motion", G_CALLBACK (on_motion), self);
   g_signal_connect_swapped (motion, "leave", G_CALLBACK (on_leave), self);

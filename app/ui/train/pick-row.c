@@ -81,7 +81,7 @@ read_names (gpointer data, const TsMonitor *monitor, GError **error)
                            ? ts_array_get_column_name (array, column)
                            : NULL;
     g_ptr_array_add (job->names,
-                     name ? g_strdup (name) : g_strdup_printf (_("Column %d"), column));
+                     name ? g_strdup (name) : g_strdup_printf (_ ("Column %d"), column));
   }
   return true;
 }
@@ -157,7 +157,7 @@ update (TsPickRow *self)
   g_autofree char *label = pick->entry ? g_strdup (ts_entry_get_title (pick->entry))
                                        : ts_pick_dup_label (pick, self->part);
   g_autofree char *detail = pick->entry ? dup_detail (self, pick) : NULL;
-  g_autofree char *text = g_strjoin ("\n", label ?: _("None chosen"), detail, NULL);
+  g_autofree char *text = g_strjoin ("\n", label ?: _ ("None chosen"), detail, NULL);
   g_autofree char *markup = g_markup_escape_text (text, -1);
   adw_action_row_set_subtitle (ADW_ACTION_ROW (self), markup);
 }

@@ -85,8 +85,8 @@ describe_model (TsRun *run, GPtrArray *runs)
       g_hash_table_add (versions, (char *) ts_run_get_script (runs->pdata[i]));
   return g_hash_table_size (versions) == 1
              ? g_strdup (ts_run_get_file (run))
-             : g_strdup_printf (_("%s, version %u"), ts_run_get_file (run),
-                                   g_hash_table_size (versions));
+             : g_strdup_printf (_ ("%s, version %u"), ts_run_get_file (run),
+                                g_hash_table_size (versions));
 }
 
 static char *
@@ -96,7 +96,7 @@ describe (TsRun *run, GPtrArray *runs, const char *key)
   const char *parent = ts_run_get_parent (run, &step);
 
   if (g_str_equal (key, "origin"))
-    return parent ? g_strdup_printf (_("%s at %ld"), parent, (long) step) : g_strdup ("–");
+    return parent ? g_strdup_printf (_ ("%s at %ld"), parent, (long) step) : g_strdup ("–");
   if (g_str_equal (key, "model"))
     return describe_model (run, runs);
   if (g_str_equal (key, "split"))
@@ -172,24 +172,24 @@ add_controls (TsRunTable *self, int index)
 {
   TsRun *run = ts_training_get_runs (self->training)->pdata[index];
   g_autofree char *name = ts_run_dup_name (run);
-  g_autofree char *overlay = g_strdup_printf (_("Draw %s in the Charts"), name);
+  g_autofree char *overlay = g_strdup_printf (_ ("Draw %s in the Charts"), name);
   g_autoptr (GMenu) menu = g_menu_new ();
   GtkWidget *check =
       g_object_new (GTK_TYPE_CHECK_BUTTON, "active", ts_training_is_shown (self->training, run),
                     "tooltip-text", overlay, NULL);
   GtkWidget *more = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic",
-                                  "has-frame", FALSE, "tooltip-text", _("Run Menu"), NULL);
+                                  "has-frame", FALSE, "tooltip-text", _ ("Run Menu"), NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (check), GTK_ACCESSIBLE_PROPERTY_LABEL, overlay,
                                   -1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (more), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Run Menu"), -1);
+                                  _ ("Run Menu"), -1);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (check), "s", name);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (check), "win.train-toggle-run");
   gtk_check_button_set_active (GTK_CHECK_BUTTON (check),
                                ts_training_is_shown (self->training, run));
-  add_item (menu, _("_Rename…"), "win.train-rename-run", name);
-  add_item (menu, _("_Delete"), "win.train-delete-run", name);
+  add_item (menu, _ ("_Rename…"), "win.train-rename-run", name);
+  add_item (menu, _ ("_Delete"), "win.train-delete-run", name);
   gtk_menu_button_set_menu_model (GTK_MENU_BUTTON (more), G_MENU_MODEL (menu));
 
   gtk_grid_attach (self->grid, check, 0, index + 1, 1, 1);
@@ -202,8 +202,8 @@ add_controls (TsRunTable *self, int index)
 static gboolean
 rebuild (gpointer data)
 {
-  static const char *const results[N_RESULTS] = {
-    N_("steps"), N_("loss"), N_("val. loss"), N_("val. accuracy") };
+  static const char *const results[N_RESULTS] = { N_ ("steps"), N_ ("loss"), N_ ("val. loss"),
+                                                  N_ ("val. accuracy") };
   static const char *const others[] = { "model", "x", "y", "split", "origin" };
   TsRunTable *self = data;
   int n_runs = (int) ts_training_get_runs (self->training)->len, column = FIRST_RESULT;
@@ -216,7 +216,7 @@ rebuild (gpointer data)
     add_controls (self, row);
   for (int i = 0; i < N_RESULTS && n_runs > 0; i++, column++)
     for (int row = 0; row <= n_runs; row++)
-      add_cell (self, column, row, row ? "" : _(results[i]));
+      add_cell (self, column, row, row ? "" : _ (results[i]));
   for (guint i = 0; ts_settings_get_info (i); i++)
     column += add_if_different (self, column, ts_settings_get_info (i)->key);
   for (size_t i = 0; i < G_N_ELEMENTS (others); i++)

@@ -32,7 +32,7 @@ parse (const char *key, const char *text, TsSettings *settings, int64_t *steps, 
     return ts_settings_set_text (settings, key, bare, error);
   if (!g_ascii_string_to_signed (bare, 10, 1, 1000000000000000, &number, NULL)) {
     g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT,
-                 _("steps must be a whole number from 1 up, not '%s'"), bare);
+                 _ ("steps must be a whole number from 1 up, not '%s'"), bare);
     return false;
   }
   *steps = number;

@@ -132,9 +132,9 @@ on_rename_run (GSimpleAction *action, GVariant *name, gpointer data)
 
   g_signal_emit_by_name (context->page, "present");
   if (run)
-    ts_ask_name (GTK_WIDGET (context->page),
-                 _("Rename Run"), _("_Rename"), g_variant_get_string (name, NULL), rename_run,
-                                      ts_run_ref (run), (GDestroyNotify) ts_run_unref);
+    ts_ask_name (GTK_WIDGET (context->page), _ ("Rename Run"), _ ("_Rename"),
+                 g_variant_get_string (name, NULL), rename_run, ts_run_ref (run),
+                 (GDestroyNotify) ts_run_unref);
 }
 
 static void
@@ -148,14 +148,14 @@ on_delete_run (GSimpleAction *action, GVariant *name, gpointer data)
     return;
 
   g_autofree char *title =
-      g_markup_printf_escaped (_("Run “%s” deleted"), g_variant_get_string (name, NULL));
+      g_markup_printf_escaped (_ ("Run “%s” deleted"), g_variant_get_string (name, NULL));
   ts_training_delete_run (context->training, run);
   if (context->undo_toast)
     adw_toast_dismiss (context->undo_toast);
   g_set_weak_pointer (&context->undo_toast,
-                      g_object_new (ADW_TYPE_TOAST, "title", title, "button-label",
-                                    _("_Undo"), "action-name", "win.train-undo-delete", "priority",
-                                       ADW_TOAST_PRIORITY_HIGH, NULL));
+                      g_object_new (ADW_TYPE_TOAST, "title", title, "button-label", _ ("_Undo"),
+                                    "action-name", "win.train-undo-delete", "priority",
+                                    ADW_TOAST_PRIORITY_HIGH, NULL));
   adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), context->undo_toast);
 }
 

@@ -55,7 +55,7 @@ write_step (gpointer data, const TsMonitor *monitor, GError **error)
   Job *job = data;
 
   if (!job->step)
-    g_set_error_literal (error, TS_ERROR, TS_ERROR_ARGUMENT, _("No step is on show yet"));
+    g_set_error_literal (error, TS_ERROR, TS_ERROR_ARGUMENT, _ ("No step is on show yet"));
   return job->step
          && ts_tensor_map_save (job->step->tensors, job->path, monitor->cancellable, error);
 }
@@ -112,7 +112,7 @@ tell_written (gpointer data, const GError *error)
 
   ts_document_report (document, error);
   if (!error)
-    ts_document_toast (document, _("Saved “%s”"), name);
+    ts_document_toast (document, _ ("Saved “%s”"), name);
 }
 
 static void
@@ -156,35 +156,27 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-  { "train-export-weights",
-    N_("Export Weights"), "safetensors npz", ".safetensors", export_weights },
-    { "train-export-first-weights",
-      N_("Export Starting Weights"), "npz safetensors", "-start.npz", export_first_weights },
-      { "train-export-step",
-        N_("Export the Step’s Tensors"), "npz safetensors", "-step.npz", WRITES (write_step) },
-        { "train-export-data",
-          N_("Export Data"), "npz safetensors", "-data.npz", WRITES (write_data) },
-          { "train-export-log", N_("Export Log"), "csv", ".csv", WRITES (write_log) },
-            { "train-export-chart",
-              N_("Export Loss Chart"), "svg png pdf", "-loss.svg", WRITES (write_chart) },
-              { "train-export-pytorch",
-                N_("Export to PyTorch"), "py", ".py", WRITES (write_pytorch) },
-                { "train-save-model",
-                  N_("Save Model"), "tscript", ".tscript", WRITES (write_model),
-                      .needs_no_run = true },
-                  { "train-open-model",
-                    N_("Open Model"), "tscript py",
-                        .kind = { TS_LANE_FILES, read_model, open_model, free_job },
-                        .needs_no_run = true },
-                    { "train-import-log",
-                      N_("Import Log"), "csv tsv txt", NULL, ts_training_import_log,
-                          .needs_no_run = true },
-                      { "train-choose-weights",
-                        N_("Starting Weights"), NULL, NULL, ts_training_set_weights,
-                            .needs_no_run = true },
-                        { "train-find-data",
-                          N_("Find the Run’s Data"), NULL, NULL, ts_training_relocate_data },
-                      };
+  { "train-export-weights", N_ ("Export Weights"), "safetensors npz", ".safetensors",
+    export_weights },
+  { "train-export-first-weights", N_ ("Export Starting Weights"), "npz safetensors", "-start.npz",
+    export_first_weights },
+  { "train-export-step", N_ ("Export the Step’s Tensors"), "npz safetensors", "-step.npz",
+    WRITES (write_step) },
+  { "train-export-data", N_ ("Export Data"), "npz safetensors", "-data.npz", WRITES (write_data) },
+  { "train-export-log", N_ ("Export Log"), "csv", ".csv", WRITES (write_log) },
+  { "train-export-chart", N_ ("Export Loss Chart"), "svg png pdf", "-loss.svg",
+    WRITES (write_chart) },
+  { "train-export-pytorch", N_ ("Export to PyTorch"), "py", ".py", WRITES (write_pytorch) },
+  { "train-save-model", N_ ("Save Model"), "tscript", ".tscript", WRITES (write_model),
+    .needs_no_run = true },
+  { "train-open-model", N_ ("Open Model"), "tscript py",
+    .kind = { TS_LANE_FILES, read_model, open_model, free_job }, .needs_no_run = true },
+  { "train-import-log", N_ ("Import Log"), "csv tsv txt", NULL, ts_training_import_log,
+    .needs_no_run = true },
+  { "train-choose-weights", N_ ("Starting Weights"), NULL, NULL, ts_training_set_weights,
+    .needs_no_run = true },
+  { "train-find-data", N_ ("Find the Run’s Data"), NULL, NULL, ts_training_relocate_data },
+};
 
 static void
 carry_out (GtkWidget *page, const char *const *paths, gpointer data)
@@ -216,7 +208,7 @@ carry_out (GtkWidget *page, const char *const *paths, gpointer data)
     if (ts_training_is_shown (training, runs->pdata[i]))
       g_ptr_array_add (job.shown, ts_run_ref (runs->pdata[i]));
   ts_jobs_start (ts_document_get_jobs (document), &command->kind, page,
-                 g_memdup2 (&job, sizeof job), _(command->title), NULL);
+                 g_memdup2 (&job, sizeof job), _ (command->title), NULL);
 }
 
 static void
@@ -242,9 +234,9 @@ on_activate (GSimpleAction *action, GVariant *parameter, gpointer data)
                               : g_strconcat (stem, command->suffix, NULL);
   ts_choose_files (GTK_WIDGET (context->page),
                    &(TsChooser){ command->suffix ? TS_CHOOSE_SAVE : TS_CHOOSE_ONE,
-                                 _(command->title), command->suffix ? name : NULL,
-                                    command->extensions, (const char *const *) extensions },
-                                 carry_out, (gpointer) command, NULL);
+                                 _ (command->title), command->suffix ? name : NULL,
+                                 command->extensions, (const char *const *) extensions },
+                   carry_out, (gpointer) command, NULL);
 }
 
 static void

@@ -30,11 +30,10 @@ static char *
 describe_move (const TsStep *step, const TsMove *move, int number, int count)
 {
   const TsVertex *v = &step->trace->vertices[move->vertex];
-  const char *what = v->operation ?: v->name ?         : _("a parameter");
-  const char *format = move->phase == TS_PHASE_FORWARD ? _("Forward: %s (%d of %d)")
-                                                       : move->phase == TS_PHASE_BACKWARD
-      ? _("Backward: %s (%d of %d)")
-      : _("Update: %s (%d of %d)");
+  const char *what = v->operation ?: v->name ?: _ ("a parameter");
+  const char *format = move->phase == TS_PHASE_FORWARD    ? _ ("Forward: %s (%d of %d)")
+                       : move->phase == TS_PHASE_BACKWARD ? _ ("Backward: %s (%d of %d)")
+                                                          : _ ("Update: %s (%d of %d)");
 
   return g_strdup_printf (format, what, number, count);
 }
@@ -53,9 +52,9 @@ describe_playing (TsTransport *self, TsRun *run)
     self->counted_time = now;
   }
   if (self->speed == 0)
-    return g_strdup_printf (_("Training until step %ld"), (long) ts_run_get_goal (run));
-  return g_strdup_printf (_("Training until step %ld, at %s steps a second"),
-                             (long) ts_run_get_goal (run), ts_print_number (speed, self->speed, 3));
+    return g_strdup_printf (_ ("Training until step %ld"), (long) ts_run_get_goal (run));
+  return g_strdup_printf (_ ("Training until step %ld, at %s steps a second"),
+                          (long) ts_run_get_goal (run), ts_print_number (speed, self->speed, 3));
 }
 
 static char *
@@ -67,19 +66,19 @@ describe_place (TsTransport *self, TsRun *run)
   char loss[TS_NUMBER_TEXT_SIZE];
 
   if (!ts_run_get_script (run))
-    return g_strdup (_("An imported log, with no model to replay"));
+    return g_strdup (_ ("An imported log, with no model to replay"));
   if (ts_training_is_playing (self->training))
     return describe_playing (self, run);
   if (!step || step->number != ts_training_get_position (self->training))
-    return g_strdup_printf (ts_training_is_busy (self->training)
-                            ? _("Bringing back step %ld…")
-                            : _("Step %ld"), (long) ts_training_get_position (self->training));
+    return g_strdup_printf (ts_training_is_busy (self->training) ? _ ("Bringing back step %ld…")
+                                                                 : _ ("Step %ld"),
+                            (long) ts_training_get_position (self->training));
 
   g_autofree char *detail = move ? describe_move (step, move, number, count)
-                                 : g_strdup_printf (_("Epoch %ld, loss %s"), (long) step->epoch,
-                                                       ts_print_number (loss, step->loss, 4));
-  return g_strjoin (" · ", detail,
-                    step->approximate ? _("The replay is approximate") : NULL, NULL);
+                                 : g_strdup_printf (_ ("Epoch %ld, loss %s"), (long) step->epoch,
+                                                    ts_print_number (loss, step->loss, 4));
+  return g_strjoin (" · ", detail, step->approximate ? _ ("The replay is approximate") : NULL,
+                    NULL);
 }
 
 static void
@@ -174,7 +173,7 @@ update (TsTransport *self)
   bool playing = ts_training_is_playing (self->training),
        has_steps = run && ts_run_get_script (run);
   int64_t last = ts_training_get_last_position (self->training);
-  g_autofree char *total = g_strdup_printf (_("of %ld"), (long) last);
+  g_autofree char *total = g_strdup_printf (_ ("of %ld"), (long) last);
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
@@ -184,10 +183,9 @@ update (TsTransport *self)
   adw_button_content_set_icon_name (self->play_content, playing ? "media-playback-pause-symbolic"
                                                                 : "media-playback-start-symbolic");
   adw_button_content_set_label (self->play_content,
-                                playing ? _("Pause")
-                                        : run && ts_training_starts_anew (self->training)
-                                ? _("New Run")
-                                : _("Play"));
+                                playing                                           ? _ ("Pause")
+                                : run && ts_training_starts_anew (self->training) ? _ ("New Run")
+                                                                                  : _ ("Play"));
   self->is_updating = true;
   gtk_adjustment_configure (self->position, (double) ts_training_get_position (self->training),
                             (double) MIN (last, 1), (double) last, 1, (double) MAX (10, last / 20),

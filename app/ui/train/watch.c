@@ -134,7 +134,7 @@ update (TsWatch *self)
     if (tensor)
       ts_tensor_view_set_tensor (pin->view, tensor, pin->name);
     else if (step)
-      ts_tensor_view_set_message (pin->view, pin->name, _("This run has no tensor of that name."));
+      ts_tensor_view_set_message (pin->view, pin->name, _ ("This run has no tensor of that name."));
     if (state)
       ts_tensor_view_restore_state (pin->view, state);
   }
@@ -174,7 +174,7 @@ on_pin (GSimpleAction *action, GVariant *name, gpointer data)
                                  GTK_WIDGET (self->regions));
   else if (count == MOST_PINS)
     ts_document_toast (ts_training_get_document (self->training),
-                       _("Up to %d tensors can be pinned"), MOST_PINS);
+                       _ ("Up to %d tensors can be pinned"), MOST_PINS);
   update (self);
 }
 

@@ -345,8 +345,8 @@ draw_overlays (TsViewCanvas *self, cairo_t *cr, const TsFigure *figure)
   if (is_histogram ? model->histogram.n_bins > 0 && !model->histogram.exact
                    : self->picture != NULL && !self->picture->exact) {
     ts_pen_use_ink (&pen, 0.6);
-    ts_pen_write (&pen, _("From a sample"), frame->origin[0], MAX (frame->origin[1] - 13, 8), 0,
-                           0.5, 0);
+    ts_pen_write (&pen, _ ("From a sample"), frame->origin[0], MAX (frame->origin[1] - 13, 8), 0,
+                  0.5, 0);
   }
   if (is_histogram || ts_array_get_numel (model->array) == 1)
     return;

@@ -51,21 +51,21 @@ summarise_pair (TsCompareView *self)
   char max_abs[TS_NUMBER_TEXT_SIZE], max_rel[TS_NUMBER_TEXT_SIZE], cosine[TS_NUMBER_TEXT_SIZE];
 
   if (!self->has_difference)
-    return g_strdup (ts_worker_is_busy (&self->pair_worker) ? _("Comparing…") : "");
+    return g_strdup (ts_worker_is_busy (&self->pair_worker) ? _ ("Comparing…") : "");
   if (d->mismatched == 0 && !(d->max_abs > 0))
-    return g_strdup (_("Equal"));
+    return g_strdup (_ ("Equal"));
 
   GString *text = g_string_new (NULL);
-  g_string_printf (text, _("%'lld of %'lld out of tolerance"), (long long) d->mismatched,
-                            (long long) d->count);
+  g_string_printf (text, _ ("%'lld of %'lld out of tolerance"), (long long) d->mismatched,
+                   (long long) d->count);
   if (d->non_finite > 0)
-    g_string_append_printf (text, _(", %'lld not finite"), (long long) d->non_finite);
+    g_string_append_printf (text, _ (", %'lld not finite"), (long long) d->non_finite);
   if (!isnan (d->max_abs))
-    g_string_append_printf (text, _(" · max absolute %s · max relative %s"),
-                                     ts_print_number (max_abs, d->max_abs, 3),
-                                     ts_print_number (max_rel, d->max_rel, 3));
+    g_string_append_printf (text, _ (" · max absolute %s · max relative %s"),
+                            ts_print_number (max_abs, d->max_abs, 3),
+                            ts_print_number (max_rel, d->max_rel, 3));
   if (!isnan (d->cosine))
-    g_string_append_printf (text, _(" · cosine %s"), ts_print_number (cosine, d->cosine, 7));
+    g_string_append_printf (text, _ (" · cosine %s"), ts_print_number (cosine, d->cosine, 7));
   return g_string_free (text, FALSE);
 }
 
@@ -73,7 +73,7 @@ static char *
 summarise_files (TsCompareView *self)
 {
   if (self->n_rows < 0 || ts_worker_is_busy (&self->files_worker))
-    return g_strdup (ts_worker_is_busy (&self->files_worker) ? _("Comparing…") : "");
+    return g_strdup (ts_worker_is_busy (&self->files_worker) ? _ ("Comparing…") : "");
   if (self->n_different == 0)
     return g_strdup_printf (ngettext ("%'d tensor agrees", "All %'d tensors agree", self->n_rows),
                             self->n_rows);
@@ -104,7 +104,7 @@ ts_compare_view_arrange (TsCompareView *self)
   g_autofree char *heading =
       self->open_name != NULL || self->sides[0].title == NULL
           ? g_strdup (self->open_name)
-          : g_strdup_printf (_("%s against %s"), self->sides[0].title, self->sides[1].title);
+          : g_strdup_printf (_ ("%s against %s"), self->sides[0].title, self->sides[1].title);
 
   gtk_label_set_text (self->heading, heading);
   gtk_label_set_text (self->summary, summary);

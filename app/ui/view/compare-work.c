@@ -122,7 +122,7 @@ read_pair (gpointer data, const TsMonitor *monitor, GError **error)
       job->arrays[i] = ts_file_read (job->files[i], job->members[i], monitor, &problem);
     if (job->arrays[i] == NULL)
       job->excuses[i] = g_strdup (problem != NULL ? problem->message
-                                                  : _("This file has no tensor of that name"));
+                                                  : _ ("This file has no tensor of that name"));
   }
   return true;
 }

@@ -118,23 +118,19 @@ ts_comparison_table_step (TsComparisonTable *self, const char *name, int step)
 static char *
 describe_result (const Row *row)
 {
-  static const char
-      *const words[] = {
-        [TS_MATCH_OTHER_SHAPE] = N_("Shapes differ"),
-                                     [TS_MATCH_UNREADABLE] = N_("Cannot be read"),
-                                                                 [TS_MATCH_ONLY_IN_A] = N_("Only in A"),
-                                                                                            [TS_MATCH_ONLY_IN_B] = N_("Only in B"),
-                                                                                                                       [TS_MATCH_CLOSE] = N_("Within tolerance"),
-                                                                                                                                              [TS_MATCH_EQUAL] = N_("Equal"),
-                                                                                                                                              };
+  static const char *const words[] = {
+    [TS_MATCH_OTHER_SHAPE] = N_ ("Shapes differ"), [TS_MATCH_UNREADABLE] = N_ ("Cannot be read"),
+    [TS_MATCH_ONLY_IN_A] = N_ ("Only in A"),       [TS_MATCH_ONLY_IN_B] = N_ ("Only in B"),
+    [TS_MATCH_CLOSE] = N_ ("Within tolerance"),    [TS_MATCH_EQUAL] = N_ ("Equal"),
+  };
 
   if (row->match != TS_MATCH_DIFFERENT)
-    return g_strdup (_(words[row->match]));
+    return g_strdup (_ (words[row->match]));
   if (row->non_finite > 0)
-    return g_strdup_printf (_("%'lld of %'lld, %'lld not finite"), (long long) row->mismatched,
-                               (long long) row->count, (long long) row->non_finite);
-  return g_strdup_printf (_("%'lld of %'lld"), (long long) row->mismatched,
-                             (long long) row->count);
+    return g_strdup_printf (_ ("%'lld of %'lld, %'lld not finite"), (long long) row->mismatched,
+                            (long long) row->count, (long long) row->non_finite);
+  return g_strdup_printf (_ ("%'lld of %'lld"), (long long) row->mismatched,
+                          (long long) row->count);
 }
 
 static void
@@ -229,8 +225,9 @@ static void
 ts_comparison_table_init (TsComparisonTable *self)
 {
   const char *titles[N_COLUMNS] = {
-    _("Name"),         _("Out of Tolerance"), _("Max Absolute"),
-                                                   _("Max Relative"), _("Cosine"),           _("Type and Shape") };
+    _ ("Name"),         _ ("Out of Tolerance"), _ ("Max Absolute"),
+    _ ("Max Relative"), _ ("Cosine"),           _ ("Type and Shape")
+  };
 
   self->store = g_list_store_new (GTK_TYPE_STRING_OBJECT);
   self->filter =

@@ -24,7 +24,7 @@ show_line (TsProfile *self, int axis)
   TsViewSpec spec = {
     TS_VIEW_LINE, { -1, axis, -1, -1, -1 }, .part = model->spec.part, .scaling = model->spec.scaling
   };
-  g_autofree char *name = g_strdup_printf (_("Along Axis %d"), axis);
+  g_autofree char *name = g_strdup_printf (_ ("Along Axis %d"), axis);
 
   memcpy (spec.index, model->cursor.index, sizeof spec.index);
   spec.index[axis] = 0;

@@ -41,7 +41,7 @@ add_row (TsSliders *self, GtkGrid *grid, int axis)
 {
   double last = (double) self->model->array->shape[axis] - 1;
   GtkAdjustment *adjustment = gtk_adjustment_new (0, 0, last, 1, MAX (round (last / 10), 1), 0);
-  g_autofree char *name = g_strdup_printf (_("Axis %d"), axis);
+  g_autofree char *name = g_strdup_printf (_ ("Axis %d"), axis);
   g_autofree char *limit = g_strdup_printf ("/ %.0f", last);
   GtkWidget *scale = gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, adjustment);
   GtkWidget *number = gtk_spin_button_new (adjustment, 1, 0);
@@ -119,7 +119,7 @@ on_model_changed (TsSliders *self, TsChange changes)
       continue;
 
     g_autofree char *label =
-        g_strdup_printf (playing ? _("Pause Axis %d") : _("Play Axis %d"), axis);
+        g_strdup_printf (playing ? _ ("Pause Axis %d") : _ ("Play Axis %d"), axis);
     gtk_button_set_icon_name (row->play, icon);
     gtk_widget_set_tooltip_text (GTK_WIDGET (row->play), label);
     gtk_accessible_update_property (GTK_ACCESSIBLE (row->play), GTK_ACCESSIBLE_PROPERTY_LABEL,

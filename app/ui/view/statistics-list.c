@@ -19,13 +19,16 @@ enum {
 static const struct {
   const char *label, *target, *tooltip;
 } rows[N_ROWS] = {
-  { N_("Min"), "min", N_("Go to the Minimum") },
-    { N_("Max"), "max", N_("Go to the Maximum") },
-      { N_("Mean") }, { N_("Std") }, { N_("NaN"), "nan", N_("Go to the Next NaN") },
-                                         { N_("+Inf"), "posinf", N_("Go to the Next +Inf") },
-                                           { N_("−Inf"), "neginf", N_("Go to the Next −Inf") },
-                                             { N_("Zeros") }, { N_("Count") },
-                                             };
+  { N_ ("Min"), "min", N_ ("Go to the Minimum") },
+  { N_ ("Max"), "max", N_ ("Go to the Maximum") },
+  { N_ ("Mean") },
+  { N_ ("Std") },
+  { N_ ("NaN"), "nan", N_ ("Go to the Next NaN") },
+  { N_ ("+Inf"), "posinf", N_ ("Go to the Next +Inf") },
+  { N_ ("−Inf"), "neginf", N_ ("Go to the Next −Inf") },
+  { N_ ("Zeros") },
+  { N_ ("Count") },
+};
 
 /* The first column is of the whole tensor, and the second of the selection or else the slice. */
 struct _TsStatisticsList {
@@ -86,14 +89,15 @@ on_model_changed (TsStatisticsList *self, TsChange changes)
     return;
 
   bool selected = ts_view_model_has_region (model);
-  const char *second =
-      selected ? _("Selection") : !ts_view_model_shows_all (model) ? _("Slice") : NULL;
+  const char *second = selected                           ? _ ("Selection")
+                       : !ts_view_model_shows_all (model) ? _ ("Slice")
+                                                          : NULL;
   const TsKnown *other = selected ? &model->selected : &model->slice;
   const TsStatistics *s = &model->whole.measures.statistics;
   const int64_t counts[N_ROWS] = { s->finite, s->finite, 0, 0, s->nan, s->posinf, s->neginf };
   bool exact = model->whole.is_set && model->whole.measures.exact;
 
-  show_column (self, 0, &model->whole, _("Tensor"), second != NULL ? 4 : 7);
+  show_column (self, 0, &model->whole, _ ("Tensor"), second != NULL ? 4 : 7);
   show_column (self, 1, other, second, 4);
   for (int row = 0; row < N_ROWS; row++)
     if (self->jumps[row] != NULL)
@@ -145,7 +149,7 @@ ts_statistics_list_init (TsStatisticsList *self)
     self->headings[column] = add_label (self, NULL, column + 1, 0, "caption-heading");
 
   for (int row = 0; row < N_ROWS; row++) {
-    add_label (self, _(rows[row].label), 0, row + 1, "dim-label");
+    add_label (self, _ (rows[row].label), 0, row + 1, "dim-label");
     for (int column = 0; column < 2; column++)
       self->values[column][row] = add_label (self, NULL, column + 1, row + 1, "numeric");
     if (rows[row].target == NULL)
@@ -153,17 +157,16 @@ ts_statistics_list_init (TsStatisticsList *self)
 
     GtkWidget *jump = self->jumps[row] = gtk_button_new_from_icon_name ("go-next-symbolic");
     gtk_button_set_has_frame (GTK_BUTTON (jump), FALSE);
-    gtk_widget_set_tooltip_text (jump, _(rows[row].tooltip));
+    gtk_widget_set_tooltip_text (jump, _ (rows[row].tooltip));
     gtk_accessible_update_property (GTK_ACCESSIBLE (jump), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                    _(rows[row].tooltip), -1);
+                                    _ (rows[row].tooltip), -1);
     gtk_actionable_set_action_target (GTK_ACTIONABLE (jump), "s", rows[row].target);
     gtk_actionable_set_action_name (GTK_ACTIONABLE (jump), "view.find");
     gtk_grid_attach (GTK_GRID (self), jump, 3, row + 1, 1, 1);
   }
 
-  self->caveat =
-      g_object_new (GTK_TYPE_LABEL, "label",
-                    _("≈ marks figures from a sample"), "xalign", 0.0, "wrap", TRUE, "css-classes",
-                       (const char *[]){ "caption", "dim-label", NULL }, NULL);
+  self->caveat = g_object_new (GTK_TYPE_LABEL, "label", _ ("≈ marks figures from a sample"),
+                               "xalign", 0.0, "wrap", TRUE, "css-classes",
+                               (const char *[]){ "caption", "dim-label", NULL }, NULL);
   gtk_grid_attach (GTK_GRID (self), GTK_WIDGET (self->caveat), 0, N_ROWS + 1, 4, 1);
 }

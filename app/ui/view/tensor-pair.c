@@ -92,7 +92,7 @@ ts_tensor_pair_set (TsTensorPair *self, TsArray *const arrays[2], const char *co
 
   TsTensorView *third = self->views[TS_PANE_DIFFERENCE];
   g_autofree char *excuse =
-      error != NULL ? g_strdup_printf (_("There is no difference to show: %s"), error->message)
+      error != NULL ? g_strdup_printf (_ ("There is no difference to show: %s"), error->message)
                     : NULL;
   if (is_new)
     ts_tensor_view_set_array (third, NULL, NULL);
@@ -100,7 +100,7 @@ ts_tensor_pair_set (TsTensorPair *self, TsArray *const arrays[2], const char *co
     ts_tensor_view_set_array (third, difference, "A − B");
   else
     ts_tensor_view_set_message (third, "A − B",
-                                excuse != NULL ? excuse : _("One side is missing"));
+                                excuse != NULL ? excuse : _ ("One side is missing"));
 
   link_views (
       self, both && ts_ints_equal (ts_array_get_shape (arrays[0]), ts_array_get_shape (arrays[1])));

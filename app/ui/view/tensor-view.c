@@ -20,7 +20,7 @@ ts_tensor_view_new (void)
 char *
 ts_describe_shape (TsInts shape)
 {
-  GString *text = g_string_new (shape.n == 0 ? _("scalar") : NULL);
+  GString *text = g_string_new (shape.n == 0 ? _ ("scalar") : NULL);
 
   for (int axis = 0; axis < shape.n; axis++)
     g_string_append_printf (text, "%s%" G_GINT64_FORMAT, axis > 0 ? " × " : "", shape.v[axis]);
@@ -101,15 +101,15 @@ show_type (TsTensorView *self)
       model->array != NULL ? ts_describe_shape (ts_array_get_shape (model->array)) : NULL;
   g_autofree char *text =
       model->array == NULL ? g_strdup ("")
-                           : model->read_as != TS_DTYPE_AUTO
-          ? g_strdup_printf (_("%s read as %s · %s"), ts_array_get_type_name (model->stored),
-                                ts_array_get_type_name (model->array), shape)
+      : model->read_as != TS_DTYPE_AUTO
+          ? g_strdup_printf (_ ("%s read as %s · %s"), ts_array_get_type_name (model->stored),
+                             ts_array_get_type_name (model->array), shape)
           : g_strdup_printf ("%s · %s", ts_array_get_type_name (model->array), shape);
 
   if (strcmp (text, gtk_label_get_text (self->type_label)) != 0)
     gtk_label_set_text (self->type_label, text);
   if (model->array != NULL && ts_array_get_numel (model->array) == 0)
-    show_status (self, _("Empty Tensor"), _("One of its axes has no elements"));
+    show_status (self, _ ("Empty Tensor"), _ ("One of its axes has no elements"));
 }
 
 static void
@@ -416,7 +416,7 @@ ts_tensor_view_init (TsTensorView *self)
   self->wants_panel = true;
   gtk_widget_init_template (GTK_WIDGET (self));
 
-  g_menu_append (self->dtype_menu, _("As Stored"), "view.read-as::stored");
+  g_menu_append (self->dtype_menu, _ ("As Stored"), "view.read-as::stored");
   for (TsDType dtype = 0; dtype < TS_N_DTYPES; dtype++) {
     g_autofree char *action = g_strconcat ("view.read-as::", ts_dtype_get_name (dtype), NULL);
     g_autoptr (GString) label = g_string_new (ts_dtype_get_name (dtype));

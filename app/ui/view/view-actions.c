@@ -39,8 +39,8 @@ ts_parse_index (const char *text, const TsArray *array, int64_t *index, GError *
     int64_t size = array->shape[count - 1];
     if (size == 0
         || !g_ascii_string_to_signed (*word, 10, -size, size - 1, &index[count - 1], NULL)) {
-      g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT,
-                   _("Axis %d takes 0 to %lld, not “%s”"), count - 1, (long long) size - 1, *word);
+      g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT, _ ("Axis %d takes 0 to %lld, not “%s”"),
+                   count - 1, (long long) size - 1, *word);
       return false;
     }
     index[count - 1] = (index[count - 1] + size) % size;
@@ -223,7 +223,7 @@ find (GSimpleAction *action, GVariant *value, gpointer data)
 
   if (which >= 3 && !(model->whole.is_set && whole->exact))
     ts_view_model_say (model,
-                       _("The extremes are not known until all of the tensor has been read"));
+                       _ ("The extremes are not known until all of the tensor has been read"));
   else if (which >= 0 && (which < 3 || whole->statistics.finite > 0))
     ts_view_model_find (model, values[which]);
 }

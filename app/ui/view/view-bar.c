@@ -11,20 +11,20 @@ struct _TsViewBar {
 
 G_DEFINE_FINAL_TYPE (TsViewBar, ts_view_bar, GTK_TYPE_BOX)
 
-static const char *const kind_labels[] = {
-  N_("Heatmap"), N_("Image"), N_("Grid"), N_("Line"), N_("Histogram"), N_("Table") };
-static const char *const part_labels[] = { N_("Magnitude"), N_("Phase"), N_("Real"),
-                                                                               N_("Imaginary") };
+static const char *const kind_labels[] = { N_ ("Heatmap"), N_ ("Image"),     N_ ("Grid"),
+                                           N_ ("Line"),    N_ ("Histogram"), N_ ("Table") };
+static const char *const part_labels[] = { N_ ("Magnitude"), N_ ("Phase"), N_ ("Real"),
+                                           N_ ("Imaginary") };
 
 static const char *
 get_role_label (TsViewKind kind, TsRole role)
 {
-  static const char *const labels[] = {
-    N_("Rows"), N_("Columns"), N_("Channels"), N_("Tiles"), N_("Across") };
+  static const char *const labels[] = { N_ ("Rows"), N_ ("Columns"), N_ ("Channels"), N_ ("Tiles"),
+                                        N_ ("Across") };
 
   if (kind == TS_VIEW_LINE)
-    return role == TS_ROLE_ROWS ? _("Lines") : _("Along");
-  return _(labels[role]);
+    return role == TS_ROLE_ROWS ? _ ("Lines") : _ ("Along");
+  return _ (labels[role]);
 }
 
 GMenuModel *
@@ -42,9 +42,9 @@ ts_axis_menu_new (TsViewModel *model, TsRole role)
 
     g_autofree char *action =
         g_strdup_printf ("view.%s(%d)", is_profile ? "profile" : ts_role_names[role], axis);
-    g_autofree char *label = axis < 0
-        ? g_strdup (C_("axis", "None"))
-        : g_strdup_printf (_("Axis %d (%'lld)"), axis, (long long) model->array->shape[axis]);
+    g_autofree char *label = axis < 0 ? g_strdup (C_ ("axis", "None"))
+                                      : g_strdup_printf (_ ("Axis %d (%'lld)"), axis,
+                                                         (long long) model->array->shape[axis]);
     g_menu_append (menu, label, action);
   }
   return G_MENU_MODEL (menu);
@@ -60,7 +60,7 @@ fill_choices (GtkMenuButton *button, const char *action, const char *const *name
     g_autofree char *detailed = g_strdup_printf ("view.%s::%s", action, names[i]);
 
     if (suited == NULL || ts_view_kind_suits (i, suited))
-      g_menu_append (menu, _(labels[i]), detailed);
+      g_menu_append (menu, _ (labels[i]), detailed);
   }
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
 }
@@ -118,8 +118,8 @@ on_model_changed (TsViewBar *self, TsChange changes)
 
   if ((changes & TS_CHANGE_SPEC) == 0 || model->array == NULL)
     return;
-  set_label (self->kind, _(kind_labels[model->spec.kind]));
-  set_label (self->part, _(part_labels[model->spec.part]));
+  set_label (self->kind, _ (kind_labels[model->spec.kind]));
+  set_label (self->part, _ (part_labels[model->spec.part]));
   gtk_widget_set_visible (GTK_WIDGET (self->part), ts_dtype_is_complex (model->array->dtype));
   for (int role = 0; role < TS_N_ROLES; role++) {
     const char *name = get_role_label (model->spec.kind, role);
@@ -169,14 +169,13 @@ ts_view_bar_class_init (TsViewBarClass *klass)
 static void
 ts_view_bar_init (TsViewBar *self)
 {
-  const char *tooltips[] = { _("The Axis That Runs Down"),
-                                _("The Axis That Runs Across"),
-                                   _("The Axis of Red, Green, Blue and Alpha"),
-                                      _("The Axis That Fills the Grid"),
-                                         _("A Second Axis for the Grid’s Columns") };
+  const char *tooltips[] = { _ ("The Axis That Runs Down"), _ ("The Axis That Runs Across"),
+                             _ ("The Axis of Red, Green, Blue and Alpha"),
+                             _ ("The Axis That Fills the Grid"),
+                             _ ("A Second Axis for the Grid’s Columns") };
 
-  self->kind = add_button (self, _("Kind of View"));
-  self->part = add_button (self, _("Part of the Complex Numbers"));
+  self->kind = add_button (self, _ ("Kind of View"));
+  self->part = add_button (self, _ ("Part of the Complex Numbers"));
   for (int role = 0; role < TS_N_ROLES; role++) {
     self->roles[role] = add_button (self, tooltips[role]);
     gtk_widget_add_css_class (GTK_WIDGET (self->roles[role]), "axis-role");

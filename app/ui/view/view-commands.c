@@ -63,14 +63,14 @@ on_done (gpointer data, gpointer result, const GError *error)
     g_signal_emit_by_name (self, "keep-region", job->tensor, job->name);
   } else if (job->text != NULL) {
     gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), job->text);
-    news = g_strdup_printf (_("Copied %s"), job->name);
+    news = g_strdup_printf (_ ("Copied %s"), job->name);
   } else if (job->image != NULL) {
     copy_image (self, job->image);
-    news = g_strdup (_("Copied the picture"));
+    news = g_strdup (_ ("Copied the picture"));
   } else {
     g_autofree char *name = g_filename_display_basename (job->name);
 
-    news = g_strdup_printf (_("Saved “%s”"), name);
+    news = g_strdup_printf (_ ("Saved “%s”"), name);
   }
   if (news != NULL)
     ts_view_model_say (self->model, news);
@@ -82,7 +82,7 @@ start (TsTensorView *self, const TsWork *work, Job *job)
   if (job == NULL)
     return;
   if (ts_worker_is_busy (&self->model->command_worker)) {
-    ts_view_model_say (self->model, _("An earlier copy or export is still under way"));
+    ts_view_model_say (self->model, _ ("An earlier copy or export is still under way"));
     free_job (job);
     return;
   }
@@ -128,8 +128,8 @@ make_text (gpointer data, const TsMonitor *monitor, GError **error)
     g_set_error_literal (
         error, TS_ERROR, TS_ERROR_ARGUMENT,
         table->rank > 2
-        ? _("Text has only two axes; keep this as a tensor instead")
-        : _("At most a million cells can be copied; keep this as a tensor instead"));
+            ? _ ("Text has only two axes; keep this as a tensor instead")
+            : _ ("At most a million cells can be copied; keep this as a tensor instead"));
     return false;
   }
   if (ts_array_get_numel (table) == 1) {
@@ -275,8 +275,8 @@ ask_for_path (GSimpleAction *action, GVariant *extension, gpointer data)
 
   g_autofree char *name = g_strdup_printf ("%s%s.%s", stem, is_file ? "-export" : "",
                                            g_variant_get_string (extension, NULL));
-  TsChooser chooser = { TS_CHOOSE_SAVE,
-                        is_picture ? _("Export Picture") : _("Export Data"), name };
+  TsChooser chooser = { TS_CHOOSE_SAVE, is_picture ? _ ("Export Picture") : _ ("Export Data"),
+                        name };
 
   ts_choose_files (GTK_WIDGET (self), &chooser, on_path_chosen,
                    is_picture ? "view.export-to" : "view.export-data-to", NULL);
@@ -324,7 +324,7 @@ cancel (GSimpleAction *action, GVariant *unused, gpointer data)
   g_autofree char *title = g_strdup (self->loading_title);
 
   if (ts_worker_is_busy (&self->loader))
-    ts_tensor_view_set_message (self, title, _("Reading was cancelled"));
+    ts_tensor_view_set_message (self, title, _ ("Reading was cancelled"));
   else
     ts_view_model_cancel (self->model);
 }

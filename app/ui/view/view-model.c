@@ -361,7 +361,7 @@ on_found (gpointer self, gpointer data, const GError *error)
 {
   ts_view_model_emit (self, TS_CHANGE_ACTIVITY);
   if (error != NULL)
-    ts_view_model_say (self, _("There is no such value"));
+    ts_view_model_say (self, _ ("There is no such value"));
   else
     ts_view_model_reveal (self, ((Search *) data)->spot.index);
 }
