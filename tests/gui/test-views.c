@@ -94,6 +94,32 @@ test_finds_the_nan (Gui *gui)
   close_window (view);
 }
 
+/* A panel that has just appeared can be a few pixels high when it is told what to show. */
+static void
+test_reveal_before_layout (Gui *gui)
+{
+  TsTensorView *view = show (ts_tensor_view_new ());
+  g_autoptr (TsArray) array = generate_array (TS_FLOAT32, TS_INTS (40, 10), position);
+  GtkWidget *canvas = GTK_WIDGET (view->canvas);
+  TsFrame frame;
+
+  ts_tensor_view_set_array (view, array, "x");
+  wait_for_picture (view);
+
+  int height = gtk_widget_get_height (canvas);
+  gtk_widget_set_margin_bottom (canvas, height - 20);
+  gui_wait_until (gtk_widget_get_height (canvas) < height / 2);
+  ts_tensor_view_reveal (view, TS_INTS (0, 8));
+  ts_tensor_view_set_array (view, array, "x");
+  gtk_widget_set_margin_bottom (canvas, 0);
+  gui_wait_until (gtk_widget_get_height (canvas) > height / 2);
+  g_assert_true (ts_view_canvas_get_frame (view->canvas, &frame));
+  g_assert_cmpint (frame.cells.start[0] + frame.cells.count[0], >, 8);
+  g_assert_cmpint (frame.cells.start[1], ==, 0);
+  g_assert_cmpint (frame.cells.count[1], >, 8);
+  close_window (view);
+}
+
 static void
 test_ranges (Gui *gui)
 {
@@ -382,6 +408,7 @@ main (int argc, char **argv)
 {
   gui_init (&argc, &argv);
   gui_add ("/views/finds-the-nan", test_finds_the_nan);
+  gui_add ("/views/reveal-before-layout", test_reveal_before_layout);
   gui_add ("/views/ranges", test_ranges);
   gui_add ("/views/region", test_region);
   gui_add ("/views/state", test_state);

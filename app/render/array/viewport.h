@@ -9,6 +9,12 @@ typedef struct {
   double centre[2]; /* how far from the middle, as a fraction of the plane */
 } TsViewport;
 
+static inline bool
+ts_viewport_equal (const TsViewport *a, const TsViewport *b)
+{
+  return a->zoom == b->zoom && a->centre[0] == b->centre[0] && a->centre[1] == b->centre[1];
+}
+
 typedef enum {
   TS_FRAME_FULL,    /* with axes and a colour bar */
   TS_FRAME_COMPACT, /* with no axes, and a slim bar */

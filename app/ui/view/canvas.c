@@ -16,6 +16,12 @@ struct _TsViewCanvas {
   bool slow_job;
   bool reveal_pending;
 
+  /* Until the user moves on, each new size reveals the cursor afresh from the same viewport. */
+  struct {
+    TsSpot cursor;
+    TsViewport before, after;
+  } revealed;
+
   /* An edition is one state of the data and its colours. */
   guint edition, picture_edition, backdrop_edition;
   TsPicture *picture, *backdrop;
@@ -270,11 +276,14 @@ reveal_cursor (TsViewCanvas *self)
                     ? frame.cell_size[0]
                     : MIN (frame.cell_size[0], frame.cell_size[1]);
   double more = size < REVEALED_CELL_SIZE / 4.0 ? log2 (REVEALED_CELL_SIZE / size) : 0;
-  if (locate_cursor (self, &frame, cell, point) && more == 0)
-    return;
-  for (int d = 0; d < 2; d++)
-    point[d] = frame.origin[d] + frame.extent[d] / 2;
-  zoom_to (self, self->model->viewport.zoom + more, cell, point);
+  self->revealed.before = self->model->viewport;
+  if (!locate_cursor (self, &frame, cell, point) || more > 0) {
+    for (int d = 0; d < 2; d++)
+      point[d] = frame.origin[d] + frame.extent[d] / 2;
+    zoom_to (self, self->model->viewport.zoom + more, cell, point);
+  }
+  self->revealed.cursor = self->model->cursor;
+  self->revealed.after = self->model->viewport;
 }
 
 static void
@@ -398,9 +407,23 @@ ts_view_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   cairo_destroy (cr);
 }
 
+static bool
+is_as_revealed (TsViewCanvas *self)
+{
+  const TsSpot *cursor = &self->model->cursor;
+
+  return self->revealed.cursor.is_set && cursor->is_set
+         && memcmp (self->revealed.cursor.index, cursor->index, sizeof cursor->index) == 0
+         && ts_viewport_equal (&self->revealed.after, &self->model->viewport);
+}
+
 static void
 catch_up (TsViewCanvas *self)
 {
+  if (is_as_revealed (self)) {
+    ts_view_model_set_viewport (self->model, self->revealed.before);
+    self->reveal_pending = true;
+  }
   if (self->reveal_pending)
     reveal_cursor (self);
   request_picture (self);

@@ -210,10 +210,7 @@ ts_view_model_set_index (TsViewModel *self, int axis, int64_t position)
 void
 ts_view_model_set_viewport (TsViewModel *self, TsViewport viewport)
 {
-  const TsViewport *old = &self->viewport;
-
-  if (old->zoom == viewport.zoom && old->centre[0] == viewport.centre[0]
-      && old->centre[1] == viewport.centre[1])
+  if (ts_viewport_equal (&self->viewport, &viewport))
     return;
   self->viewport = viewport;
   ts_view_model_emit (self, TS_CHANGE_VIEWPORT);
