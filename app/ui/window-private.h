@@ -39,10 +39,6 @@ struct _TsWindow {
 void ts_window_show_page (TsWindow *self, const char *name);
 void ts_window_type_in_console (TsWindow *self, const char *text);
 
-/* Shows plain text in place of the toast on screen. The last three may be NULL, for no button. */
-void ts_window_toast (TsWindow *self, const char *text, const char *button, const char *action,
-                      GVariant *target);
-
 /* Each adds its actions and keeps its menus. */
 void ts_window_init_opening (TsWindow *self);
 void ts_window_init_project (TsWindow *self);

@@ -19,3 +19,7 @@ TsDocument *ts_window_get_document (TsWindow *self);
 
 /* Opens files, members, folders and scripts. A project goes to a blank window. */
 void ts_window_open (TsWindow *self, const char *const *locations, TsPairMode mode);
+
+/* Shows plain text in place of the toast on screen. The last three may be NULL, for no button. */
+void ts_window_toast (TsWindow *self, const char *text, const char *button, const char *action,
+                      GVariant *target);

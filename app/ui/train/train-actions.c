@@ -1,13 +1,13 @@
 #include "ui/train/train-actions.h"
 
 #include "ui/dialogs.h"
+#include "ui/window.h"
 
 #include <glib/gi18n.h>
 
 typedef struct {
   TsTrainPage *page;
   TsTraining *training;
-  AdwToast *undo_toast;
 } Context;
 
 static void
@@ -142,28 +142,15 @@ on_delete_run (GSimpleAction *action, GVariant *name, gpointer data)
 {
   Context *context = data;
   TsRun *run = find_run (context, name);
-  GtkWidget *overlay = gtk_widget_get_ancestor (GTK_WIDGET (context->page), ADW_TYPE_TOAST_OVERLAY);
 
   if (!run)
     return;
 
-  g_autofree char *title =
-      g_markup_printf_escaped (_ ("Run “%s” deleted"), g_variant_get_string (name, NULL));
+  g_autofree char *text =
+      g_strdup_printf (_ ("Run “%s” deleted"), g_variant_get_string (name, NULL));
   ts_training_delete_run (context->training, run);
-  if (context->undo_toast)
-    adw_toast_dismiss (context->undo_toast);
-  g_set_weak_pointer (&context->undo_toast,
-                      g_object_new (ADW_TYPE_TOAST, "title", title, "button-label", _ ("_Undo"),
-                                    "action-name", "win.train-undo-delete", "priority",
-                                    ADW_TOAST_PRIORITY_HIGH, NULL));
-  adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), context->undo_toast);
-}
-
-static void
-free_context (gpointer data)
-{
-  g_clear_weak_pointer (&((Context *) data)->undo_toast);
-  g_free (data);
+  ts_window_toast (TS_WINDOW (gtk_widget_get_root (GTK_WIDGET (context->page))), text, _ ("_Undo"),
+                   "win.train-undo-delete", NULL);
 }
 
 static void
@@ -193,7 +180,7 @@ ts_train_actions_add (TsTrainPage *page, TsCharts *charts, TsTraining *training,
   };
   Context *context = g_memdup2 (&(Context){ page, training }, sizeof (Context));
 
-  g_object_set_data_full (G_OBJECT (page), "actions", context, free_context);
+  g_object_set_data_full (G_OBJECT (page), "actions", context, g_free);
   g_action_map_add_action_entries (window, entries, G_N_ELEMENTS (entries), context);
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++) {
     g_autoptr (GSimpleAction) action = g_simple_action_new (commands[i].name, NULL);

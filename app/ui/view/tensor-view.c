@@ -8,7 +8,7 @@
 G_DEFINE_FINAL_TYPE (TsTensorView, ts_tensor_view, GTK_TYPE_WIDGET)
 
 enum { PROP_COMPACT = 1 };
-enum { SIGNAL_STATE_CHANGED, SIGNAL_KEEP_REGION, SIGNAL_MESSAGE, N_SIGNALS };
+enum { SIGNAL_KEEP_REGION, SIGNAL_MESSAGE, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
 GtkWidget *
@@ -119,9 +119,6 @@ on_model_changed (TsTensorView *self, TsChange changes)
     show_type (self);
   if (changes & TS_CHANGE_LAYOUT)
     ts_tensor_view_arrange (self);
-  if (changes & (TS_CHANGE_SPEC | TS_CHANGE_VIEWPORT | TS_CHANGE_SELECTION)
-      && (changes & TS_CHANGE_DATA) == 0)
-    g_signal_emit (self, signals[SIGNAL_STATE_CHANGED], 0);
 }
 
 static void
@@ -357,8 +354,6 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
       object_class, PROP_COMPACT,
       g_param_spec_boolean ("compact", NULL, NULL, FALSE,
                             G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS));
-  signals[SIGNAL_STATE_CHANGED] =
-      g_signal_new ("state-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[SIGNAL_KEEP_REGION] = g_signal_new ("keep-region", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                               NULL, G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_STRING);
   signals[SIGNAL_MESSAGE] = g_signal_new ("message", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,

@@ -2,10 +2,11 @@
  * statistics. It reads and computes on other threads. Main thread only.
  *
  * Signals:
- *   "state-changed" ()                               what ts_tensor_view_dup_state gives has
- * changed "keep-region" (TsTensor *tensor, char *index)    the user wants a region, such as "[3,
- * 0:8, 2:5]", kept as a tensor; both are borrowed pointers "message" (char *text) plain text for a
- * toast Properties: "compact" (boolean).
+ * - "keep-region" (TsTensor *tensor, char *index): the user wants a region, such as "[3, 0:8]",
+ *   kept as a tensor. Both are borrowed.
+ * - "message" (char *text): plain text for a toast.
+ *
+ * Its one property is "compact" (boolean).
  *
  * Its commands are the actions of the group "view". */
 #pragma once
