@@ -37,6 +37,7 @@ foreach program : test_programs
     depends: program.get('depends', []),
     env: test_env,
     protocol: 'tap',
+    is_parallel: program['suite'] != 'gui', # windows on one screen take each other's focus
     timeout: 600,
   )
 endforeach
