@@ -26,6 +26,7 @@ test('install', find_program('check-install'),
 test('accessibility', system_python,
   args: [files('walk_accessibles.py'), app],
   depends: schemas,
+  is_parallel: false, # it presses keys
   suite: 'desktop',
   timeout: 300,
 )
