@@ -12,6 +12,7 @@
 
 struct TsStorage {
   int ref_count;
+  int n_held; /* how many of those references are of commands that the CPU has not run yet */
   TsDevice *device;
   size_t size;
   uint64_t version;
@@ -94,6 +95,7 @@ typedef struct {
   TsWindow window;
   TsTensor *x, *weight, *y;
   TsTensor *bias; /* added to y going forward; may be NULL */
+  bool shortcuts; /* allowed, as by TS_SCOPE_SHORTCUTS */
 } TsConvolutionCommand;
 
 /* x and y as for a convolution. `where` (int32, shaped like y) holds each maximum's position in its
@@ -155,6 +157,13 @@ typedef struct {
   bool (*write) (TsStorage *storage, size_t offset, const void *data, size_t size, GError **error);
   bool (*read) (TsStorage *storage, size_t offset, void *data, size_t size, GError **error);
   bool (*flush) (TsDevice *device, bool wait, GError **error); /* NULL if work is never queued */
+
+  /* The CPU's: around a training step, of which the calling thread's commands may be held back.
+   * `catch_up` runs them, before their memory is touched in any other way. A short step is like
+   * those before it, but on fewer samples. */
+  void (*begin_step) (bool is_short);
+  bool (*end_step) (GError **error);
+  void (*catch_up) (void);
 
   bool (*map) (TsDevice *device, const TsMapCommand *command, GError **error);
   bool (*reduce) (TsDevice *device, const TsAxisCommand *command, GError **error);

@@ -15,4 +15,5 @@
   "x, y, g -> g * (0.5 + 0.5 * erf(x * 0.7071067811865476)"                                        \
   " + 0.3989422804014327 * x * exp(-0.5 * x * x))"
 
+#define TS_FORMULA_RELU "x -> max(x, 0)"
 #define TS_FORMULA_RELU_GRADIENT "x, y, g -> select(y <= 0, 0, g)"

@@ -14,8 +14,22 @@ typedef struct {
   /* The input's gradient so far, if nobody else can see it. A function may add to it in place and
    * return it. */
   TsTensor *partial;
-  bool may_reuse_g; /* nobody else can see it, and it is for this input alone */
+  bool may_reuse_g; /* nobody else can see it, and no other input is left to want it */
+  TsBackward *pass; /* NULL if anybody may look at the gradients of inner nodes */
+  /* Set by a function, given a pass, whose result is zero wherever its input, a ReLU, is. */
+  bool is_rectified;
 } TsFlow;
+
+/* The nodes that come next, as long as they have this node's gradient function and its only input.
+ * It gives them after this one, with their gradients, as TsSibling. If the function answers for
+ * them too, it drops them from the pass. */
+typedef struct {
+  TsNode *node;
+  TsTensor *g;
+} TsSibling;
+
+GArray *ts_flow_list_siblings (const TsFlow *f);
+void ts_flow_drop_siblings (const TsFlow *f, const GArray *siblings);
 
 /* Returns the gradient of one input. It may still be broadcast, or of another dtype or device. */
 typedef TsTensor *(*TsGradient) (TsScope *s, TsFlow *f);

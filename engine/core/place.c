@@ -88,7 +88,8 @@ transfer (TsScope *s, TsTensor *x, TsDevice *device)
   if (to->size > 0 && device == ts_device_get_cpu ())
     from->device->backend->read (from, low * size, to->data, to->size, &error);
   else if (to->size > 0)
-    device->backend->write (to, 0, (char *) from->data + low * size, to->size, &error);
+    device->backend->write (to, 0, (char *) ts_storage_get_data (from) + low * size, to->size,
+                            &error);
   out->rank = x->rank;
   out->offset = to->size > 0 ? x->offset - low : 0;
   memcpy (out->shape, x->shape, sizeof x->shape);

@@ -2,6 +2,8 @@
  * pooling. */
 #include "core/primitives.h"
 
+#include <string.h>
+
 static TsTensor *
 fill_with (TsScope *s, TsTensor *out, TsTensor *bias)
 {
@@ -85,6 +87,37 @@ new_matrices (TsScope *s, TsTensor *like, int64_t width)
                       like->rank <= 4 && order[last] == last ? order : NULL);
 }
 
+/* If q, k and v are the thirds of one tensor, their gradients are made the thirds of another, which
+ * saves joining them. */
+static bool
+new_thirds (TsScope *s, TsTensor *const qkv[3], TsTensor *gradients[3])
+{
+  TsTensor whole = *qkv[0];
+  int64_t step = qkv[1]->offset - whole.offset;
+
+  if (whole.rank > 4 || whole.strides[whole.rank - 1] != 1 || step <= 0)
+    return false;
+  for (int i = 1; i < 3; i++)
+    if (qkv[i]->storage != whole.storage || qkv[i]->offset != whole.offset + i * step
+        || !ts_ints_equal (ts_tensor_get_shape (qkv[i]), ts_tensor_get_shape (&whole))
+        || memcmp (qkv[i]->strides, whole.strides, whole.rank * sizeof (int64_t)) != 0)
+      return false;
+  whole.shape[whole.rank] = 3;
+  whole.strides[whole.rank++] = step;
+  if (!ts_tensor_is_dense (&whole))
+    return false;
+
+  TsTensor *memory = ts_prim_new (s, whole.storage->device, TS_FLOAT32,
+                                  TS_INTS (ts_tensor_get_numel (&whole)), NULL);
+  for (int i = 0; i < 3 && (gradients[i] = ts_prim_alias (s, memory)); i++) {
+    gradients[i]->rank = whole.rank - 1;
+    gradients[i]->offset = i * step;
+    memcpy (gradients[i]->shape, whole.shape, sizeof whole.shape);
+    memcpy (gradients[i]->strides, whole.strides, sizeof whole.strides);
+  }
+  return true;
+}
+
 TsTensor *
 ts_prim_attend (TsScope *s, TsAttentionCommand *command)
 {
@@ -101,8 +134,11 @@ ts_prim_attend (TsScope *s, TsAttentionCommand *command)
                            .scale = command->scale,
                            .causal = command->causal };
 
+  bool are_thirds = command->out && new_thirds (s, qkv, command->gradients);
+
   for (int i = 0; i < 3 && command->out; i++) {
-    command->gradients[i] = new_matrices (s, qkv[i], qkv[i]->shape[last]);
+    if (!are_thirds)
+      command->gradients[i] = new_matrices (s, qkv[i], qkv[i]->shape[last]);
     c.gradients[i] = as_four_axes (s, command->gradients[i]);
   }
   TS_DISPATCH (s, qkv[0]->storage->device, attend, &c);
@@ -151,7 +187,8 @@ ts_prim_convolve (TsScope *s, TsDirection direction, const TsWindow *w, TsTensor
   TsTensor *placed[] = { a, b, bias }, *out;
   TsDevice *device = ts_prim_place (s, compute, placed, 3);
   TsConvolutionCommand c = { direction, *w,
-                             .bias = bias ? ts_prim_prepare (s, placed[2], compute) : NULL };
+                             .bias = bias ? ts_prim_prepare (s, placed[2], compute) : NULL,
+                             .shortcuts = s->flags & TS_SCOPE_SHORTCUTS };
   TsTensor *first = to_channels_last (s, placed[0], compute);
   TsTensor *second = to_channels_last (s, placed[1], compute);
 

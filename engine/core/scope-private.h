@@ -16,6 +16,8 @@ struct TsScope {
   GPtrArray *notices; /* already given */
   GError *error;
   const char *operation; /* the outermost one that is running; static or interned */
+  bool is_unseen;        /* nobody will look at the graph's values, only at its gradients */
+  TsTensor *spare;       /* then: an argument of the call under way that its caller will drop */
 };
 
 typedef struct {

@@ -24,6 +24,9 @@ typedef enum {
   TS_SCOPE_TRACE = 1 << 2,
   /* A GPU reports a bad index at the next wait or read instead of waiting after each operation. */
   TS_SCOPE_DEFER_CHECKS = 1 << 3,
+  /* The CPU may multiply less in a 3x3 convolution and its gradients, by Winograd's method or by
+   * passing over zeros. That rounds differently, and need not carry an infinity along as such. */
+  TS_SCOPE_SHORTCUTS = 1 << 4,
 } TsScopeFlags;
 
 /* The whole state of the random numbers. Each random operation advances the counter. */

@@ -24,6 +24,14 @@ TsTensor *ts_tensor_new_on (TsDevice *device, TsDType dtype, TsInts shape, const
 /* The same view of the same storage, with no history. The caller may then change its geometry. */
 TsTensor *ts_tensor_new_alias (const TsTensor *tensor);
 
+/* A reference for a command that is held back. */
+void ts_storage_hold (TsStorage *storage);
+void ts_storage_let_go (TsStorage *storage);
+int ts_storage_count_users (const TsStorage *storage); /* the other references */
+
+/* Host memory, after the calling thread's held commands on it have run. */
+void *ts_storage_get_data (TsStorage *storage);
+
 /* The axes by falling stride. Axes that say nothing about the layout keep their places. */
 void ts_tensor_get_order (const TsTensor *tensor, int *order);
 

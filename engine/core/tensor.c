@@ -18,6 +18,34 @@ storage_unref (TsStorage *storage)
   g_free (storage);
 }
 
+void
+ts_storage_hold (TsStorage *storage)
+{
+  g_atomic_int_inc (&storage->ref_count);
+  g_atomic_int_inc (&storage->n_held);
+}
+
+void
+ts_storage_let_go (TsStorage *storage)
+{
+  g_atomic_int_add (&storage->n_held, -1);
+  storage_unref (storage);
+}
+
+int
+ts_storage_count_users (const TsStorage *storage)
+{
+  return g_atomic_int_get (&storage->ref_count) - g_atomic_int_get (&storage->n_held);
+}
+
+void *
+ts_storage_get_data (TsStorage *storage)
+{
+  if (g_atomic_int_get (&storage->n_held) > 0)
+    storage->device->backend->catch_up ();
+  return storage->data;
+}
+
 TsShape
 ts_shape_from (TsInts ints)
 {
@@ -225,7 +253,8 @@ ts_tensor_get_data (const TsTensor *tensor)
     return NULL;
   if (tensor->storage->size == 0)
     return tensor->storage->data;
-  return (char *) tensor->storage->data + tensor->offset * ts_dtype_get_size (tensor->dtype);
+  return (char *) ts_storage_get_data (tensor->storage)
+         + tensor->offset * ts_dtype_get_size (tensor->dtype);
 }
 
 int64_t

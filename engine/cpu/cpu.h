@@ -3,9 +3,13 @@
 
 #include "core/backend.h"
 
-/* Aligned memory from a cache of freed blocks, so that a steady loop meets no page fault. */
-void *ts_cpu_allocate (size_t size, GError **error);
+/* Aligned memory from a cache of freed blocks, so that a steady loop meets no page fault. `size` is
+ * raised to that of the block, which is what freeing takes. */
+void *ts_cpu_allocate (size_t *size, GError **error);
 void ts_cpu_free (void *block, size_t size);
+
+/* While this is on, the calling thread makes do with cached blocks that are too large. */
+void ts_cpu_set_borrowing (bool borrows);
 
 /* A kernel's working memory. */
 typedef struct {
@@ -40,7 +44,26 @@ void ts_cpu_share (int64_t count, int64_t cost, TsWorkFunc work, void *data);
 bool ts_cpu_take_task (TsCpuWorker *worker, int64_t *task);
 int ts_cpu_count_workers (int64_t count, int64_t cost);
 
-bool ts_cpu_gather (TsDevice *device, const TsIndexCommand *command, GError **error);
+/* A column is summed in pieces of this many rows, whose totals are added in double precision. */
+#define TS_CPU_COLUMN_PIECE 256
+
+/* The commands that follow a product or a convolution, as in cpu/chain.h. A kernel that finishes
+ * whole rows or images on one thread leads them: it reports each of these units once it is done.
+ * The chain is NULL if there are none, which all of these accept. */
+typedef struct TsChain TsChain;
+
+const TsChain *ts_chain_lead (void);
+void ts_chain_follow (const TsChain *chain, int64_t first, int64_t n);
+
+/* The memory that they will touch, for the leader to fetch while it multiplies. */
+typedef struct {
+  const char *start;
+  int64_t size; /* bytes in a unit */
+} TsChainNeed;
+
+int ts_chain_list_needs (const TsChain *chain, TsChainNeed *needs, int most);
+
+bool ts_cpu_gather (const TsIndexCommand *command, GError **error);
 
 /* Finds the first index outside the table. */
 bool ts_cpu_check_indices (const TsIndexCommand *command, GError **error);

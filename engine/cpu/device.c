@@ -1,5 +1,5 @@
 /* The CPU as a device: it hands each command to the kernels for its type and this processor. */
-#include "cpu/kernels/kernels.h"
+#include "cpu/chain.h"
 
 #include <omp.h>
 #include <unistd.h>
@@ -19,20 +19,53 @@ get_kernels (TsDevice *device, TsDType compute)
 #define FORWARD(name, Command, type)                                                               \
   static bool cpu_##name (TsDevice *device, const Command *c, GError **error)                      \
   {                                                                                                \
-    return get_kernels (device, type)->name (c, error);                                            \
+    ts_chain_run ();                                                                               \
+    return ts_chain_check (error) && get_kernels (device, type)->name (c, error);                  \
   }
 
-FORWARD (map, TsMapCommand, c->compute)
-FORWARD (reduce, TsAxisCommand, c->compute)
+#define HOLD_OR_FORWARD(name, kind, Command, type)                                                 \
+  static bool cpu_##name (TsDevice *device, const Command *c, GError **error)                      \
+  {                                                                                                \
+    const TsKernels *kernels = get_kernels (device, type);                                         \
+                                                                                                   \
+    return ts_chain_hold (kind, kernels, c)                                                        \
+           || (ts_chain_check (error) && kernels->name (c, error));                                \
+  }
+
+HOLD_OR_FORWARD (map, TS_LINK_MAP, TsMapCommand, c->compute)
+HOLD_OR_FORWARD (reduce, TS_LINK_REDUCE, TsAxisCommand, c->compute)
+HOLD_OR_FORWARD (product, TS_LINK_PRODUCT, TsProductCommand, c->out->dtype)
+HOLD_OR_FORWARD (convolve, TS_LINK_CONVOLVE, TsConvolutionCommand, c->x->dtype)
+HOLD_OR_FORWARD (pool, TS_LINK_POOL, TsPoolCommand, c->x->dtype)
+HOLD_OR_FORWARD (rows, TS_LINK_ROWS, TsRowsCommand, TS_FLOAT32)
 FORWARD (scan, TsAxisCommand, c->compute)
 FORWARD (sort, TsAxisCommand, c->compute)
-FORWARD (product, TsProductCommand, c->out->dtype)
 FORWARD (scatter, TsIndexCommand, c->table->dtype)
-FORWARD (convolve, TsConvolutionCommand, c->x->dtype)
-FORWARD (pool, TsPoolCommand, c->x->dtype)
-FORWARD (rows, TsRowsCommand, TS_FLOAT32)
 FORWARD (attend, TsAttentionCommand, TS_FLOAT32)
 FORWARD (random, TsRandomCommand, c->out->dtype)
+
+static bool
+cpu_gather (TsDevice *device, const TsIndexCommand *c, GError **error)
+{
+  ts_chain_run ();
+  return ts_chain_check (error) && ts_cpu_gather (c, error);
+}
+
+static void
+cpu_begin_step (bool is_short)
+{
+  ts_chain_open ();
+  ts_cpu_set_borrowing (is_short);
+}
+
+static bool
+cpu_end_step (GError **error)
+{
+  bool ok = ts_chain_close (error);
+
+  ts_cpu_set_borrowing (false);
+  return ok;
+}
 
 static bool
 cpu_supports (TsDType dtype)
@@ -43,26 +76,32 @@ cpu_supports (TsDType dtype)
 static bool
 cpu_allocate (TsDevice *device, TsStorage *storage, GError **error)
 {
-  storage->data = ts_cpu_allocate (storage->size, error);
+  size_t size = storage->size;
+
+  storage->data = ts_cpu_allocate (&size, error);
+  storage->owner = GSIZE_TO_POINTER (size);
   return storage->data != NULL;
 }
 
 static void
 cpu_free (TsDevice *device, TsStorage *storage)
 {
-  ts_cpu_free (storage->data, storage->size);
+  ts_cpu_free (storage->data, GPOINTER_TO_SIZE (storage->owner));
 }
 
 static const TsBackend backend = {
   .supports = cpu_supports,
   .allocate = cpu_allocate,
   .free = cpu_free,
+  .begin_step = cpu_begin_step,
+  .end_step = cpu_end_step,
+  .catch_up = ts_chain_run,
   .map = cpu_map,
   .reduce = cpu_reduce,
   .scan = cpu_scan,
   .sort = cpu_sort,
   .product = cpu_product,
-  .gather = ts_cpu_gather,
+  .gather = cpu_gather,
   .scatter = cpu_scatter,
   .convolve = cpu_convolve,
   .pool = cpu_pool,

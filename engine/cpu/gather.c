@@ -48,9 +48,10 @@ gather_rows (void *data, int64_t task)
   bool whole_rows = shape[2] > 1 && is[2] == 0 && ts[2] == 1 && os[2] == 1;
 
   /* The rows of a batch lie anywhere in the data, so asking for all at once hides the waits. */
-  for (int64_t row = task * ROWS_PER_TASK; row < end && whole_rows && shape[0] == 1; row++)
-    for (int64_t i = 0; i < MIN (size * shape[2], 256); i += 64)
-      __builtin_prefetch (table + indices[row * is[1]] * ts[1] * size + i);
+  for (int64_t row = task * ROWS_PER_TASK;
+       row < end && (whole_rows || shape[2] == 1) && shape[0] == 1; row++)
+    for (int64_t i = 0; i < MIN (size * shape[2], 1024); i += 64)
+      __builtin_prefetch (table + indices[row * is[1]] * ts[1] * size + i, 0, 2);
   for (int64_t row = task * ROWS_PER_TASK; row < end; row++) {
     int64_t o = row / shape[1], j = row % shape[1];
 
@@ -66,7 +67,7 @@ gather_rows (void *data, int64_t task)
 }
 
 bool
-ts_cpu_gather (TsDevice *device, const TsIndexCommand *c, GError **error)
+ts_cpu_gather (const TsIndexCommand *c, GError **error)
 {
   const int64_t *shape = c->index->shape;
 

@@ -6,6 +6,8 @@
 #define CACHE_LIMIT ((size_t) 1 << 30)
 #define LARGEST_CACHED ((size_t) 256 << 20)
 #define HUGE_PAGE ((size_t) 2 << 20)
+#define ARENA_SIZE ((size_t) 32 << 20)
+#define SMALLEST_BORROWER 16384
 #define N_CLASSES 256
 
 #if defined(__has_feature)
@@ -20,9 +22,17 @@
 #define SANITIZED 0
 #endif
 
+typedef struct FreeBlock {
+  struct FreeBlock *next;
+  size_t size;
+} FreeBlock;
+
 static GMutex lock;
-static void *free_blocks[N_CLASSES]; /* each points to the next; the warmest is first */
+static FreeBlock *free_blocks[N_CLASSES]; /* the warmest is first */
 static size_t cached_bytes;
+static char *arena;
+static size_t arena_used;
+static _Thread_local bool is_borrowing;
 
 /* Four classes to each power of two. A sanitizer must see every block as it is. */
 static int
@@ -38,49 +48,93 @@ round_to_class (size_t *size)
   return shift * 4 + (int) steps - 5;
 }
 
+/* The first blocks that are too small for huge pages of their own share some, and are never given
+ * back. A small network's step then neither waits for page tables nor crowds a part of the cache.
+ */
+static void *
+carve (size_t size)
+{
+  if (!arena && (arena = aligned_alloc (HUGE_PAGE, ARENA_SIZE)))
+    madvise (arena, ARENA_SIZE, MADV_HUGEPAGE);
+  if (!arena || size >= HUGE_PAGE || arena_used + size > ARENA_SIZE)
+    return NULL;
+
+  void *block = arena + arena_used;
+  arena_used += (size + 63) / 64 * 64;
+  return block;
+}
+
+static bool
+is_carved (const void *block)
+{
+  return arena && (uintptr_t) block - (uintptr_t) arena < ARENA_SIZE;
+}
+
 static void
 empty_cache (void)
 {
   for (int i = 0; i < N_CLASSES; i++)
-    while (free_blocks[i]) {
-      void *block = free_blocks[i];
-
-      free_blocks[i] = *(void **) block;
-      free (block);
+    for (FreeBlock **link = &free_blocks[i], *block; (block = *link);) {
+      if (is_carved (block)) {
+        link = &block->next;
+      } else {
+        *link = block->next;
+        cached_bytes -= block->size;
+        free (block);
+      }
     }
-  cached_bytes = 0;
+}
+
+void
+ts_cpu_set_borrowing (bool borrows)
+{
+  is_borrowing = borrows;
+}
+
+static void *
+take_cached (int class, size_t *size)
+{
+  int last = is_borrowing && *size >= SMALLEST_BORROWER ? N_CLASSES - 1 : class;
+
+  for (; class >= 0 && class <= last; class ++) {
+    FreeBlock *block = free_blocks[class];
+
+    if (block) {
+      free_blocks[class] = block->next;
+      cached_bytes -= *size = block->size;
+      return block;
+    }
+  }
+  return NULL;
 }
 
 void *
-ts_cpu_allocate (size_t size, GError **error)
+ts_cpu_allocate (size_t *size, GError **error)
 {
-  int class = round_to_class (&size);
-  void *block = NULL;
+  int class = round_to_class (size);
 
   g_mutex_lock (&lock);
-  if (class >= 0 && free_blocks[class]) {
-    block = free_blocks[class];
-    free_blocks[class] = *(void **) block;
-    cached_bytes -= size;
-  } else {
+  void *block = take_cached (class, size);
+  if (!block) {
     ts_device_get_cpu ()->counters.allocations++;
-    if (cached_bytes + size > CACHE_LIMIT)
+    if (cached_bytes + *size > CACHE_LIMIT)
       empty_cache ();
+    block = class >= 0 ? carve (*size) : NULL;
   }
   g_mutex_unlock (&lock);
   if (block)
     return block;
 
   /* The kernel would promise more than the machine has, and kill us on first use. */
-  if (size > ts_device_get_cpu ()->info.memory
-      || posix_memalign (&block, size >= HUGE_PAGE ? HUGE_PAGE : 64, size) != 0) {
-    g_autofree char *amount = g_format_size_full (size, G_FORMAT_SIZE_IEC_UNITS);
+  if (*size > ts_device_get_cpu ()->info.memory
+      || posix_memalign (&block, *size >= HUGE_PAGE ? HUGE_PAGE : 64, *size) != 0) {
+    g_autofree char *amount = g_format_size_full (*size, G_FORMAT_SIZE_IEC_UNITS);
 
     g_set_error (error, TS_ERROR, TS_ERROR_MEMORY, "there is not enough memory for %s", amount);
     return NULL;
   }
-  if (size >= HUGE_PAGE)
-    madvise (block, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  if (*size >= HUGE_PAGE)
+    madvise (block, *size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
   return block;
 }
 
@@ -90,8 +144,8 @@ ts_cpu_free (void *block, size_t size)
   int class = round_to_class (&size);
 
   g_mutex_lock (&lock);
-  if (block && class >= 0 && cached_bytes + size <= CACHE_LIMIT) {
-    *(void **) block = free_blocks[class];
+  if (block && class >= 0 && (cached_bytes + size <= CACHE_LIMIT || is_carved (block))) {
+    *(FreeBlock *) block = (FreeBlock){ free_blocks[class], size };
     free_blocks[class] = g_steal_pointer (&block);
     cached_bytes += size;
   }
@@ -103,7 +157,7 @@ void *
 ts_cpu_buffer_allocate (TsCpuBuffer *buffer, double count, size_t size, GError **error)
 {
   buffer->size = (size_t) CLAMP (count * (double) size, 1, 0x1p62);
-  buffer->data = ts_cpu_allocate (buffer->size, error);
+  buffer->data = ts_cpu_allocate (&buffer->size, error);
   return buffer->data;
 }
 

@@ -3,7 +3,7 @@ onednn_dep = cc.find_library('dnnl', has_headers: 'dnnl.h', required: get_option
 
 engine_deps += [openmp_dep, onednn_dep]
 engine_parts += static_library('cpu',
-  'device.c', 'gather.c', 'library.c', 'memory.c', 'threads.c',
+  'chain.c', 'device.c', 'gather.c', 'library.c', 'link.c', 'memory.c', 'threads.c',
   include_directories: engine_include,
   dependencies: [gio_dep, openmp_dep, onednn_dep],
   c_args: onednn_dep.found() ? ['-DTS_HAVE_ONEDNN'] : [],
@@ -13,6 +13,7 @@ kernel_sources = files(
   'kernels/compiled.c',
   'kernels/convolve.c',
   'kernels/correlate.c',
+  'kernels/direct.c',
   'kernels/image.c',
   'kernels/instructions.c',
   'kernels/map.c',
@@ -24,6 +25,13 @@ kernel_sources = files(
   'kernels/random.c',
   'kernels/reduce.c',
   'kernels/variant.c',
+)
+
+float32_sources = files(
+  'kernels/attention.c',
+  'kernels/rows.c',
+  'kernels/sparse.c',
+  'kernels/winograd.c',
 )
 
 instruction_sets = {
@@ -39,7 +47,7 @@ endif
 foreach variant : variants
   name = '_'.join(variant)
   engine_parts += static_library(name, kernel_sources,
-    variant[0] == 'float32' ? files('kernels/attention.c', 'kernels/rows.c') : [],
+    variant[0] == 'float32' ? float32_sources : [],
     include_directories: engine_include,
     dependencies: gio_dep,
     c_args: instruction_sets[variant[1]] + [

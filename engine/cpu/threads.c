@@ -14,7 +14,9 @@ struct TsStretch {
 int
 ts_cpu_count_workers (int64_t count, int64_t cost)
 {
-  return cost < PARALLEL_COST ? 1 : (int) CLAMP (count, 1, omp_get_max_threads ());
+  if (cost < PARALLEL_COST || omp_in_parallel ())
+    return 1;
+  return (int) CLAMP (count, 1, omp_get_max_threads ());
 }
 
 bool

@@ -4,12 +4,14 @@
 typedef struct {
   TsNode *node;
   TsTensor *gradient;
+  bool is_rectified; /* so the node, a ReLU, would not change it */
 } Pending;
 
 struct TsBackward {
   TsScope *s;
   TsBackwardFlags flags;
   bool create_graph;
+  bool is_query;   /* for ts_grad(), which may ask about any node */
   GTree *pending;  /* by serial */
   TsNode *current; /* the node last run */
   GPtrArray *sent; /* NULL if nobody will ask */
@@ -43,21 +45,34 @@ unref_if_any (gpointer tensor)
 static bool
 is_private (const TsTensor *x)
 {
-  return x->ref_count == 1 && x->storage->ref_count == 1 && ts_tensor_is_dense (x)
+  return x->ref_count == 1 && ts_storage_count_users (x->storage) == 1 && ts_tensor_is_dense (x)
          && x->storage->size == ts_tensor_get_numel (x) * ts_dtype_get_size (x->dtype);
 }
 
+static bool
+is_unseen (const TsBackward *pass)
+{
+  return !pass->sent && !pass->create_graph;
+}
+
 static void
-send (TsBackward *pass, TsNode *node, TsTensor *gradient)
+send (TsBackward *pass, TsNode *node, TsTensor *gradient, bool is_rectified)
 {
   Pending *pending = g_tree_lookup (pass->pending, node);
 
+  if (pending)
+    is_rectified = pending->is_rectified = false;
+  if (pending && is_unseen (pass) && is_private (pending->gradient)) {
+    ts_formula_run (pass->s, ts_formula_get ("a, b -> a + b"), ts_compute_type (gradient->dtype),
+                    (TsTensor *[]){ pending->gradient, gradient }, &pending->gradient, NULL);
+    return;
+  }
   if (pending)
     gradient = ts_add (pass->s, pending->gradient, gradient);
   if (!gradient)
     return;
   pending = g_new (Pending, 1);
-  *pending = (Pending){ ts_node_ref (node), ts_tensor_ref (gradient) };
+  *pending = (Pending){ ts_node_ref (node), ts_tensor_ref (gradient), is_rectified };
   g_tree_insert (pass->pending, node, pending);
 }
 
@@ -85,7 +100,7 @@ start (TsScope *s, TsTensor *root, TsTensor *seed, TsBackwardFlags flags)
   pass->s = s;
   pass->flags = flags | s->backward_flags;
   pass->pending = g_tree_new_full (compare_serials, NULL, NULL, (GDestroyNotify) pending_free);
-  send (pass, root->node, seed ? fit (s, seed, root) : ts_ones_like (s, root));
+  send (pass, root->node, seed ? fit (s, seed, root) : ts_ones_like (s, root), false);
   ts_scope_release (s, mark);
   return ts_scope_failed (s) ? NULL : g_steal_pointer (&pass);
 }
@@ -140,24 +155,83 @@ keep_gradient (TsScope *s, TsNode *node, TsTensor *gradient)
   node->grad = ts_tensor_new_alias (gradient);
 }
 
-static void
-propagate (TsBackward *pass, TsNode *node, TsTensor *gradient)
+GArray *
+ts_flow_list_siblings (const TsFlow *f)
 {
-  TsFlow flow = { node, gradient, .attributes = node->attributes };
-  bool is_unseen = !pass->sent && !pass->create_graph;
+  GArray *siblings = g_array_new (FALSE, FALSE, sizeof (TsSibling));
 
-  for (flow.input = 0; flow.input < node->n_inputs && !ts_scope_failed (pass->s); flow.input++) {
+  g_array_append_val (siblings, ((TsSibling){ f->node, f->g }));
+  for (GTreeNode *at = f->pass ? g_tree_node_last (f->pass->pending) : NULL; at;
+       at = g_tree_node_previous (at)) {
+    const Pending *next = g_tree_node_value (at);
+    const TsNode *node = next->node;
+
+    if (node->gradient != f->node->gradient || node->released || node->retains_grad
+        || node->inputs[0].parent != f->node->inputs[0].parent)
+      break;
+    g_array_append_val (siblings, ((TsSibling){ next->node, next->gradient }));
+  }
+  return siblings;
+}
+
+void
+ts_flow_drop_siblings (const TsFlow *f, const GArray *siblings)
+{
+  for (guint i = 1; i < siblings->len; i++) {
+    TsNode *node = g_array_index (siblings, TsSibling, i).node;
+
+    ts_node_release (node);
+    g_tree_remove (f->pass->pending, node);
+  }
+}
+
+static bool
+wants_gradient (const TsEdge *edge)
+{
+  return edge->parent && edge->parent->requires_grad;
+}
+
+/* The first input's gradient is what the next node works on, so it is best made last. That changes
+ * the order of no sum if the inputs all differ. */
+static bool
+can_turn_round (const TsNode *node)
+{
+  if (node->n_inputs > 3)
+    return false;
+  for (int i = 0; i < node->n_inputs; i++)
+    for (int k = 0; k < i; k++)
+      if (node->inputs[i].parent && node->inputs[i].parent == node->inputs[k].parent)
+        return false;
+  return true;
+}
+
+static void
+propagate (TsBackward *pass, const Pending *pending)
+{
+  TsNode *node = pending->node;
+  TsTensor *gradient = pending->gradient;
+  TsFlow flow = { node, gradient, .attributes = node->attributes };
+  bool unseen = is_unseen (pass), turned = unseen && can_turn_round (node);
+  int n_left = 0;
+
+  if (unseen && pass->flags == TS_BACKWARD_RELEASE && !pass->is_query)
+    flow.pass = pass;
+  for (int i = 0; i < node->n_inputs; i++)
+    n_left += wants_gradient (&node->inputs[i]);
+  for (int i = 0; i < node->n_inputs && !ts_scope_failed (pass->s); i++) {
+    flow.input = turned ? node->n_inputs - 1 - i : i;
+
     const TsEdge *edge = &node->inputs[flow.input];
     TsTensor *result = NULL;
 
-    if (edge->parent && edge->parent->requires_grad) {
+    if (wants_gradient (edge)) {
       Pending *so_far = g_tree_lookup (pass->pending, edge->parent);
 
-      flow.partial = so_far && is_unseen && is_private (so_far->gradient) ? so_far->gradient : NULL;
-      flow.may_reuse_g = node->n_inputs == 1 && is_unseen && is_private (gradient);
-      result = node->gradient (pass->s, &flow);
+      flow.partial = so_far && unseen && is_private (so_far->gradient) ? so_far->gradient : NULL;
+      flow.may_reuse_g = --n_left == 0 && unseen && is_private (gradient);
+      result = pending->is_rectified ? gradient : node->gradient (pass->s, &flow);
       if (result && result != flow.partial && (result = fit (pass->s, result, edge->value)))
-        send (pass, edge->parent, result);
+        send (pass, edge->parent, result, flow.is_rectified);
     }
     if (pass->sent)
       g_ptr_array_add (pass->sent, result ? ts_tensor_ref (result) : NULL);
@@ -202,7 +276,7 @@ step (TsBackward *pass, bool keep)
   if (node->released)
     ts_fail (s, "an earlier backward pass has released what its gradient needs");
   else if (node->gradient)
-    propagate (pass, node, pending->gradient);
+    propagate (pass, pending);
   if (node->gradient && keep && pass->flags & TS_BACKWARD_RELEASE)
     ts_node_release (node);
   s->flags = flags;
@@ -254,6 +328,7 @@ ts_grad (TsScope *s, TsTensor *root, TsTensor *seed, TsTensor *const *inputs, in
         grads[i] = ts_scope_take (s, create_graph ? ts_tensor_ref (gradient)
                                                   : ts_tensor_new_alias (gradient));
     pass->create_graph = create_graph;
+    pass->is_query = true;
     if (node->serial <= earliest || !step (pass, false))
       break;
   }

@@ -1,5 +1,8 @@
 /* Pooling. Where no stride is given, it is the kernel's size. */
+#include "core/hot-formulas.h"
 #include "ops/window-private.h"
+
+#include <string.h>
 
 #define FAMILY "Convolution and pooling"
 
@@ -38,6 +41,18 @@ put_back (TsScope *s, TsTensor *values, TsTensor *positions, int n, const int64_
   return ts_reshape (s, planes, TS_AS_INTS (shape));
 }
 
+/* A maximum is 0 just where the ReLU before it gave 0. So the ReLU's gradient can be taken on the
+ * pooled values, which are fewer. A dilated window may have met no value at all. */
+static bool
+can_rectify (const TsFlow *f, const TsWindow *w)
+{
+  const TsNode *before = f->node->inputs[0].parent;
+
+  return f->pass && g_str_equal (before->operation, "relu") && !before->released
+         && !before->retains_grad && !ts_node_value_changed (before)
+         && !ts_node_value_changed (f->node) && ts_volume (w->dilation) == 1;
+}
+
 static TsTensor *
 max_pool_gradient (TsScope *s, TsFlow *f)
 {
@@ -45,7 +60,23 @@ max_pool_gradient (TsScope *s, TsFlow *f)
 
   if (ts_is_recording (s))
     return put_back (s, f->g, f->node->saved[0], f->g->rank - 2, w->input, true);
-  return ts_prim_pool (s, TS_INPUT_GRADIENT, w, f->g, &f->node->saved[0]);
+  if (!can_rectify (f, w))
+    return ts_prim_pool (s, TS_INPUT_GRADIENT, w, f->g, &f->node->saved[0]);
+
+  TsTensor *y = f->node->value, *g = f->g;
+  int order[TS_MAX_RANK];
+
+  ts_tensor_get_order (y, order);
+  if (!f->may_reuse_g || memcmp (g->strides, y->strides, y->rank * sizeof (int64_t)) != 0)
+    g = ts_prim_copy_new (s, g, g->dtype, order);
+  ts_formula_run (s, ts_formula_get (TS_FORMULA_RELU_GRADIENT), ts_compute_type (y->dtype),
+                  (TsTensor *[]){ NULL, y, g }, &g, NULL);
+  g = ts_prim_pool (s, TS_INPUT_GRADIENT, w, g, &f->node->saved[0]);
+
+  /* Later sums run in memory order, so the layout must be what the ReLU would give. */
+  f->is_rectified =
+      g && memcmp (g->strides, ts_flow_like (f, 0)->strides, g->rank * sizeof (int64_t)) == 0;
+  return g;
 }
 
 static TsTensor *

@@ -67,6 +67,25 @@ rule_gradient (TsScope *s, TsFlow *f)
   return text ? run_gradient (s, f, ts_formula_get (text), true) : NULL;
 }
 
+/* Only x and its node know its memory, and that node's gradient does not read it. */
+static bool
+is_spare (TsScope *s, const TsTensor *x)
+{
+  static const char *const makers[] = { "matmul", "conv", "add", NULL };
+
+  return x == s->spare && x->ref_count == 1 && ts_storage_count_users (x->storage) == 2 && x->node
+         && x->node->ref_count == 1 && g_strv_contains (makers, x->node->operation);
+}
+
+static TsTensor *
+overwrite (TsScope *s, const TsFormula *formula, TsTensor *x)
+{
+  TsTensor *out = ts_prim_alias (s, x);
+
+  ts_formula_run (s, formula, ts_compute_type (x->dtype), &x, &out, NULL);
+  return out;
+}
+
 TsTensor *
 ts_apply_rule (TsScope *s, const TsRule *rule, TsTensor *const *inputs)
 {
@@ -86,7 +105,9 @@ ts_apply_rule (TsScope *s, const TsRule *rule, TsTensor *const *inputs)
   if (rule->kind == TS_RULE_BITS && ts_dtype_is_float (dtype))
     return ts_fail (s, "it takes integers and bool, not %s", ts_dtype_get_name (dtype));
 
-  TsTensor *out = ts_prim_map (s, formula, ts_compute_type (dtype),
-                               rule->kind == TS_RULE_TEST ? TS_BOOL : dtype, inputs);
+  TsTensor *out = is_spare (s, inputs[0])
+                      ? overwrite (s, formula, inputs[0])
+                      : ts_prim_map (s, formula, ts_compute_type (dtype),
+                                     rule->kind == TS_RULE_TEST ? TS_BOOL : dtype, inputs);
   return TS_RECORD (s, out, rule->name, rule_gradient, inputs, n, &rule, sizeof (const TsRule *));
 }

@@ -69,13 +69,89 @@ add_into (TsScope *s, TsTensor *part, TsTensor *g)
                     (TsTensor *[]){ part, g }, &part, NULL);
 }
 
+static const Cut *
+get_cut (const GArray *siblings, guint index)
+{
+  return g_array_index (siblings, TsSibling, index).node->attributes;
+}
+
+/* Whether the cuts, from the last to the first, make up all of x, as those of a split do. */
+static bool
+are_all_pieces (const GArray *siblings, const TsTensor *x)
+{
+  int axis = get_cut (siblings, 0)->axis;
+  int64_t end = x->shape[axis];
+
+  for (guint i = 0; i < siblings->len; i++) {
+    const Cut *cut = get_cut (siblings, i);
+
+    if (cut->kind > CUT_SELECT || cut->axis != axis || cut->step != 1
+        || cut->start + cut->length != end)
+      return false;
+    end = cut->start;
+  }
+  return end == 0;
+}
+
+/* The whole, laid out like x, if the pieces' gradients already lie in it. */
+static TsTensor *
+find_whole (TsScope *s, const GArray *siblings, TsTensor *x)
+{
+  const TsTensor *first = g_array_index (siblings, TsSibling, siblings->len - 1).g;
+  int64_t stride = x->strides[get_cut (siblings, 0)->axis];
+
+  for (guint i = 0; i < siblings->len; i++) {
+    const TsSibling *piece = &g_array_index (siblings, TsSibling, i);
+    const TsTensor *g = piece->g;
+
+    if (g->storage != first->storage || g->dtype != x->dtype
+        || g->offset != first->offset + get_cut (siblings, i)->start * stride
+        || memcmp (g->strides, piece->node->value->strides, g->rank * sizeof (int64_t)) != 0)
+      return NULL;
+  }
+
+  TsTensor *whole = ts_tensor_is_dense (x) ? ts_prim_alias (s, (TsTensor *) first) : NULL;
+  if (whole) {
+    whole->rank = x->rank;
+    memcpy (whole->shape, x->shape, sizeof x->shape);
+    memcpy (whole->strides, x->strides, sizeof x->strides);
+  }
+  return whole;
+}
+
+/* The gradient of a tensor that was split, without zeros to add to. NULL if it was not. */
+static TsTensor *
+join_pieces (TsScope *s, TsFlow *f)
+{
+  g_autoptr (GArray) siblings = ts_flow_list_siblings (f);
+  TsTensor *x = ts_flow_like (f, 0);
+  int order[TS_MAX_RANK];
+
+  if (siblings->len < 2 || !are_all_pieces (siblings, x))
+    return NULL;
+
+  TsTensor *whole = find_whole (s, siblings, x);
+  if (!whole) {
+    ts_tensor_get_order (x, order);
+    whole = ts_prim_new (s, x->storage->device, x->dtype, TS_SHAPE (x), order);
+    for (guint i = 0; i < siblings->len; i++)
+      ts_prim_copy (s, apply_cut (s, whole, *get_cut (siblings, i)),
+                    g_array_index (siblings, TsSibling, i).g);
+  }
+  ts_flow_drop_siblings (f, siblings);
+  return whole;
+}
+
 /* The gradient is added to the same cut of the input's. Windows that overlap go in turns. */
 static TsTensor *
 cut_gradient (TsScope *s, TsFlow *f)
 {
   Cut cut = *(const Cut *) f->attributes;
-  TsTensor *total = f->partial ? f->partial : ts_zeros_like (s, ts_flow_like (f, 0));
+  TsTensor *total = f->partial || !f->pass ? NULL : join_pieces (s, f);
 
+  if (total || ts_scope_failed (s))
+    return ts_scope_failed (s) ? NULL : total;
+  total = f->partial ? f->partial : ts_zeros_like (s, ts_flow_like (f, 0));
   if (cut.kind != CUT_WINDOWS)
     add_into (s, apply_cut (s, total, cut), f->g);
   for (int64_t at = 0; cut.kind == CUT_WINDOWS && at < cut.window && !ts_scope_failed (s);

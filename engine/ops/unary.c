@@ -78,7 +78,7 @@ TsTensor *
 ts_relu (TsScope *s, TsTensor *x)
 {
   static const TsRule rule = {
-    "relu", TS_RULE_NUMERIC, "x -> max(x, 0)", { TS_FORMULA_RELU_GRADIENT }
+    "relu", TS_RULE_NUMERIC, TS_FORMULA_RELU, { TS_FORMULA_RELU_GRADIENT }
   };
 
   return TS_APPLY (s, rule, x);

@@ -1,4 +1,5 @@
 /* Expressions. */
+#include "core/scope-private.h"
 #include "script/interpreter.h"
 
 /* Calls and nesting multiply, so their sum is bounded too: this is what protects the C stack. */
@@ -60,6 +61,16 @@ evaluate_slice (TsScript *script, const TsSyntax *node)
   return parts ? g_steal_pointer (&slice) : NULL;
 }
 
+/* The sum in `relu(linear(...))` has no name, so the ReLU may take its memory. */
+static TsTensor *
+find_spare (TsScript *script, const TsValue *function, TsArguments args)
+{
+  if (!script->s->is_unseen || args.n != 1 || args.values[0]->kind != TS_VALUE_TENSOR
+      || args.values[0]->ref_count != 1)
+    return NULL;
+  return g_strcmp0 (ts_callable_get_name (function), "relu") == 0 ? args.values[0]->tensor : NULL;
+}
+
 static TsValue *
 evaluate_call (TsScript *script, const TsSyntax *node)
 {
@@ -95,8 +106,13 @@ evaluate_call (TsScript *script, const TsSyntax *node)
   TsArguments args = { (TsValue **) values->items->pdata, (int) values->items->len, keywords,
                        n_keywords };
   script->node = node;
-  return is_method ? ts_call_method (script, callee->name, args)
-                   : ts_call_value (script, function, args);
+  if (is_method)
+    return ts_call_method (script, callee->name, args);
+
+  script->s->spare = find_spare (script, function, args);
+  TsValue *result = ts_call_value (script, function, args);
+  script->s->spare = NULL;
+  return result;
 }
 
 /* Runs the clauses from number `at` on. The first loop's sequence comes from outside the frame. */

@@ -12,6 +12,9 @@ typedef struct {
   TsOptimizerKind optimizer;
 } TsPosition;
 
+/* A checkpoint has a tensor of this name if its run computes with TS_SCOPE_SHORTCUTS. */
+#define TS_SHORTCUTS_MARK "arithmetic/shortcuts"
+
 typedef struct TsCheckpoint TsCheckpoint;
 
 /* Where the tensors are once a project has them. */

@@ -6,6 +6,7 @@ ts_trainer_set_grad_mode (TsTrainer *t, bool record)
 {
   ts_scope_set_flags (t->s, (record ? 0 : TS_SCOPE_NO_GRAD)
                                 | (t->options.no_fallback ? TS_SCOPE_NO_FALLBACK : 0)
+                                | (t->shortcuts ? TS_SCOPE_SHORTCUTS : 0)
                                 | (t->careful ? 0 : TS_SCOPE_DEFER_CHECKS));
 }
 
@@ -103,6 +104,7 @@ ts_trainer_build (TsTrainer *t, TsDevice *device)
   if (ts_scope_failed (s))
     return;
   t->device = device;
+  t->shortcuts = false; /* the top level must come out the same for every run */
   ts_scope_set_device (s, device);
   ts_scope_set_random (s, (TsRandom){ first.seed, 0 });
   ts_trainer_set_grad_mode (t, true);
@@ -146,6 +148,11 @@ ts_trainer_capture (TsTrainer *t, bool to_host)
   GError *error = NULL;
 
   ts_optimizer_describe_state (t->optimizer, live);
+  if (t->shortcuts)
+    ts_tensor_map_take (live, TS_SHORTCUTS_MARK,
+                        ts_tensor_new_from_data (TS_BOOL, TS_NO_INTS, &t->shortcuts, &error));
+  if (error)
+    return ts_scope_take_error (t->s, error);
   t->position.optimizer = ts_optimizer_get_kind (t->optimizer);
   ts_trainer_set_grad_mode (t, false);
 
@@ -180,6 +187,7 @@ ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device)
   }
 
   guint mark = ts_scope_mark (s);
+  t->shortcuts = ts_tensor_map_lookup (state, TS_SHORTCUTS_MARK) != NULL;
   ts_trainer_set_grad_mode (t, false);
   ts_model_restore_state (t->model, state, checkpoint->variables);
   ts_optimizer_restore_state (s, t->optimizer, checkpoint->position.optimizer, state);

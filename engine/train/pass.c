@@ -1,5 +1,7 @@
 /* One step: batch, forward, backward, update. Training, replay and inspection all go through here,
  * which is why they give the same bits. */
+#include "core/backend.h"
+#include "core/scope-private.h"
 #include "train/trainer-private.h"
 
 #include <math.h>
@@ -189,15 +191,31 @@ ts_pass_end (TsTrainer *t, TsPass *pass)
   ts_scope_release (t->s, pass->mark);
 }
 
+static void
+find_gradients (TsTrainer *t, TsPass *pass)
+{
+  const TsBackend *backend = t->device->backend;
+  GError *error = NULL;
+
+  if (backend->begin_step)
+    backend->begin_step (t->position.offset > 0 && pass->rows->shape[0] < t->settings.batch);
+  t->s->is_unseen = true;
+  ts_pass_forward (t, pass, NULL, NULL);
+  t->s->is_unseen = false;
+  if (pass->loss)
+    ts_backward (t->s, pass->loss, NULL, TS_BACKWARD_RELEASE);
+  if (backend->end_step && !backend->end_step (&error))
+    ts_scope_take_error (t->s, error);
+}
+
 void
 ts_pass_take (TsTrainer *t)
 {
   TsPass pass;
 
   ts_pass_begin (t, &pass);
-  ts_pass_forward (t, &pass, NULL, NULL);
-  if (pass.loss)
-    ts_backward (t->s, pass.loss, NULL, TS_BACKWARD_RELEASE);
+  if (!ts_scope_failed (t->s))
+    find_gradients (t, &pass);
   ts_pass_update (t, &pass);
   ts_pass_end (t, &pass);
 }

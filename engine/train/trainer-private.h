@@ -34,6 +34,7 @@ struct TsTrainer {
   TsPosition position;
   TsSettings settings;  /* of the step under way */
   bool in_place;        /* the model is exactly at `position` */
+  bool shortcuts;       /* as TS_SCOPE_SHORTCUTS; a run keeps what it began with */
   TsCheckpoint *recent; /* before the step that was last looked at */
 
   /* The steps that are taken but not yet read back. */

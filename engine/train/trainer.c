@@ -58,6 +58,7 @@ ts_trainer_new (TsRun *run, const TsTrainerOptions *options, GCancellable *cance
     ts_trainer_build (t, ts_trainer_choose_device (t, 1));
     if (t->model && options->weights)
       ts_model_load_weights (t->model, options->weights);
+    t->shortcuts = true;
     add_checkpoint (t);
     t->in_place = true;
   }

@@ -36,11 +36,23 @@ example = executable('library-example',
 )
 test('library-example', find_program('check-example'), args: [example, library_page], suite: 'docs')
 
+shortcut_tests = executable('test-shortcuts', 'test-shortcuts.c',
+  dependencies: engine_dep,
+  override_options: ['optimization=0'],
+)
+
 foreach instructions : ['widest', 'avx2', 'baseline']
   test('kernels-' + instructions, env,
     args: ['TENSORSCOPE_CPU=' + instructions, cli, 'eval', '--device', 'cpu', files('kernels.tscript')],
     suite: 'engine',
     env: test_env,
+    timeout: 600,
+  )
+  test('shortcuts-' + instructions, env,
+    args: ['TENSORSCOPE_CPU=' + instructions, shortcut_tests],
+    suite: 'engine',
+    env: test_env,
+    protocol: 'tap',
     timeout: 600,
   )
 endforeach

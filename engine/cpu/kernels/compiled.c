@@ -1,6 +1,7 @@
 /* Loops for the formulas of core/hot-formulas.h that keep every step in registers. */
 #include "core/hot-formulas.h"
 #include "cpu/kernels/maths.h"
+#include "cpu/kernels/vector.h"
 
 #ifdef FOR_FLOAT32
 static void
@@ -43,6 +44,21 @@ gelu_gradient (T *const *out, const T *const *in, int64_t count)
 }
 
 static void
+relu (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0];
+  T *y = out[0];
+
+  for (int64_t i = 0; i < count; i += LANES) {
+    int64_t part = MIN (LANES, count - i);
+    Vector v = load_part (x + i, part);
+
+    __builtin_prefetch (y + i + 1024, 1, 2);
+    store_part (y + i, (Vector) ((Bits) v & ~(v <= 0)), part);
+  }
+}
+
+static void
 relu_gradient (T *const *out, const T *const *in, int64_t count)
 {
   const T *y = in[1], *g = in[2];
@@ -56,18 +72,15 @@ relu_gradient (T *const *out, const T *const *in, int64_t count)
 }
 #endif
 
-CompiledFormula
+const CompiledFormula *
 KERNEL (find_compiled) (const TsMapCommand *c)
 {
 #ifdef FOR_FLOAT32
-  static const struct {
-    const char *text;
-    CompiledFormula run;
-    int first_number; /* the inputs from here on must be numbers */
-  } loops[] = {
+  static const CompiledFormula loops[] = {
     { TS_FORMULA_ADAM, adam, 4 },
     { TS_FORMULA_GELU, gelu, 1 },
     { TS_FORMULA_GELU_GRADIENT, gelu_gradient, 3 },
+    { TS_FORMULA_RELU, relu, 1 },
     { TS_FORMULA_RELU_GRADIENT, relu_gradient, 3 },
   };
 
@@ -77,7 +90,7 @@ KERNEL (find_compiled) (const TsMapCommand *c)
     for (int k = loops[i].first_number; k < c->formula->n_inputs && suits; k++)
       suits = !c->operands[k].storage;
     if (suits)
-      return loops[i].run;
+      return &loops[i];
   }
 #endif
   return NULL;

@@ -23,6 +23,7 @@ typedef struct {
   int64_t weight_steps[3]; /* group, channel read, channel written */
   T *packed;               /* [group, panel, tap, depth, PANEL_WIDTH] */
   int64_t steps;           /* that the panel kernel takes for an image */
+  const TsChain *chain;
   TsCpuBuffer buffers[3];
 } Slide;
 
@@ -101,10 +102,12 @@ slide_chunks (void *data, TsCpuWorker *worker)
     int64_t chunk = task / im->n_pieces, steps = s->steps * im->chunk;
     const T *in = KERNEL (image_get_chunk) (im, chunk, worker);
     T *out = s->out + chunk * im->chunk * out_size;
+    Ahead ahead = { 0 };
 
-    p.ahead[0] =
-        look_past_chunk (im, im->source, ts_volume (im->inner) * im->channels, chunk, steps);
-    p.ahead[1] = look_past_chunk (im, s->out, out_size, chunk, steps);
+    p.ahead = &ahead;
+    look_past_chunk (&ahead, im, im->source, ts_volume (im->inner) * im->channels, chunk, steps);
+    look_past_chunk (&ahead, im, s->out, out_size, chunk, steps);
+    look_ahead_of_chain (&ahead, s->chain, chunk * im->chunk, im->chunk, steps);
     for (const Phase *phase = s->phases; phase < s->phases + s->n_phases; phase++) {
       int64_t n = count_images (im, chunk) * ts_volume (phase->grid.sizes);
 
@@ -115,6 +118,7 @@ slide_chunks (void *data, TsCpuWorker *worker)
         slide_pixels (s, phase, &p, in, out + phase->start);
       }
     }
+    ts_chain_follow (s->chain, chunk * im->chunk, count_images (im, chunk));
   }
 }
 
@@ -128,6 +132,8 @@ slide (Slide *s)
     s->steps +=
         ts_ceil_div (ts_volume (phase->grid.sizes), height) * panels * phase->n_taps * s->depth;
   ts_cpu_run (panels, s->groups * s->width * s->depth * s->n_taps, pack_weight_panel, s);
+  if (s->im.n_pieces == 1)
+    s->chain = ts_chain_lead ();
   ts_cpu_share (s->im.n_chunks * s->im.n_pieces, s->im.batch * s->steps * 32, slide_chunks, s);
 }
 
@@ -237,6 +243,10 @@ input_gradient (const TsConvolutionCommand *c, GError **error)
 bool
 KERNEL (convolve) (const TsConvolutionCommand *c, GError **error)
 {
+#ifdef FOR_FLOAT32
+  if (KERNEL (suits_winograd) (c))
+    return KERNEL (suits_sparse) (c) ? KERNEL (sparse) (c, error) : KERNEL (winograd) (c, error);
+#endif
   if (c->direction == TS_FORWARD)
     return forward (c, error);
   return c->direction == TS_INPUT_GRADIENT ? input_gradient (c, error)

@@ -52,7 +52,9 @@ correlate_part (const Job *job, int64_t task, const TsCpuWorker *worker)
   int64_t per_image = ts_volume (job->lines.sizes), per_chunk = im->chunk * per_image;
   int64_t begin = w->batch * per_image * part / job->n_parts;
   int64_t end = w->batch * per_image * (part + 1) / job->n_parts, y_size = job->lines.out_steps[0];
+  Ahead ahead;
   Panel p = {
+    .ahead = &ahead,
     .rows = job->rows,
     .n_rows = job->n_weights,
     .run = job->line,
@@ -65,9 +67,9 @@ correlate_part (const Job *job, int64_t task, const TsCpuWorker *worker)
 
   for (int64_t chunk = begin / per_chunk; chunk * per_chunk < end; chunk++) {
     p.a = KERNEL (image_get_chunk) (im, chunk, worker) + group * (w->in_channels / w->groups);
-    p.ahead[0] =
-        look_past_chunk (im, im->source, ts_volume (im->inner) * im->channels, chunk, steps);
-    p.ahead[1] = look_past_chunk (im, y, y_size, chunk, steps);
+    ahead = (Ahead){ 0 };
+    look_past_chunk (&ahead, im, im->source, ts_volume (im->inner) * im->channels, chunk, steps);
+    look_past_chunk (&ahead, im, y, y_size, chunk, steps);
     add_lines (job, &p, y + chunk * im->chunk * y_size + column, MAX (begin - chunk * per_chunk, 0),
                MIN (end - chunk * per_chunk, per_chunk));
   }
@@ -92,6 +94,16 @@ add_parts (void *data, int64_t weight)
       total[i] += total[part * job->n_weights * filters + i];
   for (int64_t i = 0; i < filters; i++)
     out[i * job->n_weights + weight] = total[i];
+}
+
+void
+KERNEL (add_weight_parts) (const TsConvolutionCommand *c, T *sums, int64_t n_parts)
+{
+  const TsWindow *w = &c->window;
+  Job job = { c, .n_parts = n_parts,
+              .n_weights = ts_volume (w->kernel) * w->in_channels / w->groups, .sums = sums };
+
+  ts_cpu_run (job.n_weights, n_parts * job.n_weights * w->out_channels, add_parts, &job);
 }
 
 bool
@@ -134,6 +146,6 @@ KERNEL (correlate) (const TsConvolutionCommand *c, GError **error)
     job.out_rows[i] = i * w->out_channels;
   }
   ts_cpu_share (job.n_parts * panels, n_lines * job.line * n_sums / 8, correlate_parts, &job);
-  ts_cpu_run (job.n_weights, job.n_parts * n_sums, add_parts, &job);
+  KERNEL (add_weight_parts) (c, job.sums, job.n_parts);
   return true;
 }

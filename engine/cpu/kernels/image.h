@@ -38,6 +38,16 @@ const T *KERNEL (image_get_chunk) (const Image *im, int64_t chunk, const TsCpuWo
 void KERNEL (list_pixels) (const Grid *grid, int64_t first, int64_t n, int64_t *in, int64_t *out);
 
 bool KERNEL (correlate) (const TsConvolutionCommand *c, GError **error); /* the weight's gradient */
+
+/* Writes the weight's gradient from sums [n_parts, weights of a filter, filters], which it spoils.
+ */
+void KERNEL (add_weight_parts) (const TsConvolutionCommand *c, T *sums, int64_t n_parts);
+
+/* Float32 only. */
+bool KERNEL (suits_winograd) (const TsConvolutionCommand *c);
+bool KERNEL (winograd) (const TsConvolutionCommand *c, GError **error);
+bool KERNEL (suits_sparse) (const TsConvolutionCommand *c); /* if it suits Winograd's method */
+bool KERNEL (sparse) (const TsConvolutionCommand *c, GError **error);
 #pragma GCC visibility pop
 
 static inline void
@@ -55,12 +65,12 @@ count_images (const Image *im, int64_t chunk)
 }
 
 /* The unpadded chunk that a worker is likely to take after this one. */
-static inline Ahead
-look_past_chunk (const Image *im, const T *batch, int64_t image_size, int64_t chunk, int64_t steps)
+static inline void
+look_past_chunk (Ahead *ahead, const Image *im, const T *batch, int64_t image_size, int64_t chunk,
+                 int64_t steps)
 {
-  if (im->n_pieces > 1 || chunk + 1 == im->n_chunks || steps == 0)
-    return (Ahead){ 0 };
-  return look_ahead (batch + (chunk + 1) * im->chunk * image_size, im->chunk * image_size, steps);
+  if (im->n_pieces == 1 && chunk + 1 < im->n_chunks)
+    look_ahead (ahead, batch + (chunk + 1) * im->chunk * image_size, im->chunk * image_size, steps);
 }
 
 static inline void

@@ -1,6 +1,6 @@
 /* Runs a formula a block at a time. Each step is one vector loop over the block, whose values stay
  * in the first-level cache. */
-#include "cpu/kernels/variant.h"
+#include "cpu/kernels/vector.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ typedef struct {
   const TsMapCommand *c;
   int64_t span; /* a block lies within one span: a row, or everything */
   int64_t blocks_per_span, n_blocks;
-  CompiledFormula compiled;
+  const CompiledFormula *compiled;
 } Job;
 
 static inline bool
@@ -105,17 +105,6 @@ exchange (const TsMapCommand *c, const TsOperand *operand, const int64_t *start,
   }
 }
 
-static bool
-all_finite (const T *values, int64_t n)
-{
-  int bad = 0;
-
-#pragma omp simd reduction(| : bad)
-  for (int64_t i = 0; i < n; i++)
-    bad |= is_nan (values[i] * 0);
-  return !bad;
-}
-
 static void
 run_block (const Job *job, T (*slots)[BLOCK], const T **values, const bool *constant, int64_t start,
            int64_t n)
@@ -158,10 +147,10 @@ run_block (const Job *job, T (*slots)[BLOCK], const T **values, const bool *cons
   for (int i = 0; i < f->n_outputs; i++)
     results[i] = job->compiled && places[i] ? places[i] : (T *) values[f->outputs[i]];
   if (job->compiled)
-    job->compiled (results, inputs, n);
+    job->compiled->run (results, inputs, n);
   for (int i = 0; i < f->n_outputs; i++) {
-    if (i == 0 && c->alarm && !all_finite (results[0], n))
-      __atomic_store_n ((int32_t *) ts_tensor_get_data (c->alarm), 1, __ATOMIC_RELAXED);
+    if (i == 0)
+      raise_alarm_unless_finite (c, results[0], n);
     if (!places[i])
       exchange (c, &outputs[i], position, results[i], n, true);
     else if (places[i] != results[i])
@@ -222,6 +211,8 @@ KERNEL (map) (const TsMapCommand *c, GError **error)
   Job job = { c, row >= LONG_ROW ? row : c->count };
 
   job.compiled = KERNEL (find_compiled) (c);
+  if (KERNEL (map_directly) (c, job.compiled))
+    return true;
   job.blocks_per_span = ts_ceil_div (job.span, BLOCK);
   job.n_blocks = c->count / job.span * job.blocks_per_span;
   ts_cpu_share (ts_ceil_div (job.n_blocks, BLOCKS_PER_TASK),

@@ -25,15 +25,41 @@ add_products (Sums sums, const T *const *a, int64_t at, const T *b, int height, 
   }
 }
 
+typedef struct {
+  const char *at;
+  int64_t step;
+} Cursor;
+
+INLINE Cursor
+take_turn (const Panel *p)
+{
+  const Ahead *ahead = p->ahead;
+
+  if (!ahead || ahead->count == 0)
+    return (Cursor){ (const char *) p->b };
+  return (
+      Cursor){ ahead->ranges[ahead->turn].at,
+               MIN (64, ts_ceil_div (ahead->ranges[ahead->turn].pace * ahead->count, PACE_UNIT)) };
+}
+
 INLINE void
-fetch (Ahead *ahead)
+end_turn (Ahead *ahead, Cursor cursor)
+{
+  if (cursor.step == 0)
+    return;
+  ahead->ranges[ahead->turn].at = cursor.at;
+  ahead->turn = ahead->turn + 1 < ahead->count ? ahead->turn + 1 : 0;
+}
+
+INLINE void
+fetch (Cursor *ahead)
 {
   __builtin_prefetch (ahead->at, 0, 2);
   ahead->at += ahead->step;
 }
 
 INLINE void
-add_listed_rows (const Panel *p, Sums sums, int64_t first, Ahead *ahead, int height, int vectors)
+add_listed_rows (const Panel *p, Sums sums, int64_t first, Cursor *ahead, int height, int vectors)
 {
   const T *a[MOST_HEIGHT], *b = p->b;
   const int64_t step = p->step;
@@ -56,7 +82,7 @@ add_listed_rows (const Panel *p, Sums sums, int64_t first, Ahead *ahead, int hei
 
 /* One address reaches three rows. */
 INLINE void
-add_even_rows (const Panel *p, Sums sums, int64_t first, Ahead *ahead, int height, int vectors)
+add_even_rows (const Panel *p, Sums sums, int64_t first, Cursor *ahead, int height, int vectors)
 {
   const T *a[MOST_HEIGHT], *b = p->b, *end = b + p->run * vectors * LANES;
   const char *thirds[3];
@@ -115,7 +141,7 @@ multiply_tiles (Panel *p, int64_t first, int64_t end, int height, int vectors, b
   for (int v = 0; v < vectors && p->bias && !p->accumulate; v++)
     start[v] = load_part (p->bias + v * LANES, MIN (LANES, p->width - v * LANES));
   for (; first < end; first += height) {
-    Ahead ahead = p->ahead[0];
+    Cursor ahead = take_turn (p);
     Sums sums;
 
     UNROLL for (int r = 0; r < height; r++)
@@ -130,8 +156,7 @@ multiply_tiles (Panel *p, int64_t first, int64_t end, int height, int vectors, b
       add_listed_rows (p, sums, first, &ahead, height, vectors);
     else
       add_even_rows (p, sums, first, &ahead, height, vectors);
-    p->ahead[0] = p->ahead[1];
-    p->ahead[1] = ahead;
+    end_turn (p->ahead, ahead);
     deliver (p, sums, first, height, vectors, listed);
   }
 }
@@ -178,8 +203,6 @@ KERNEL (multiply_panel) (Panel *p)
   int64_t whole = get_tile_height (p->width) == 6 ? p->n_rows / 6 * 6 : p->n_rows / 8 * 8;
   int64_t rows[MOST_HEIGHT], out_rows[MOST_HEIGHT], no_tap = 0;
 
-  for (int i = 0; i < 2; i++)
-    p->ahead[i].at = p->ahead[i].at ?: (const char *) p->b;
   kinds[p->rows != NULL](p, 0, whole);
   if (whole == p->n_rows)
     return;

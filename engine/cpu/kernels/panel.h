@@ -13,12 +13,17 @@
 #define PANEL_WIDTH (PANEL_VECTORS * LANES)
 #define PANEL_ROWS 96 /* a good number of rows for one call: every tile height divides it */
 
+#define MOST_AHEAD 8
+#define PACE_UNIT 16
+
 /* Memory that the caller will want next. The kernel fetches a little of it at each k, so that
- * waiting for memory and multiplying overlap. Tiles serve the two in turn. Zeros ask for nothing.
- */
+ * waiting for memory and multiplying overlap. Tiles serve the ranges in turn. */
 typedef struct {
-  const char *at;
-  int64_t step;
+  int count, turn;
+  struct {
+    const char *at;
+    int64_t pace; /* bytes in PACE_UNIT steps */
+  } ranges[MOST_AHEAD];
 } Ahead;
 
 typedef struct {
@@ -31,7 +36,7 @@ typedef struct {
   int64_t width;   /* up to PANEL_WIDTH */
   const T *bias;   /* [width] or NULL */
   bool accumulate; /* add to out instead, and ignore the bias */
-  Ahead ahead[2];
+  Ahead *ahead;    /* or NULL */
 } Panel;
 
 #pragma GCC visibility push(hidden)
@@ -58,9 +63,24 @@ get_tile_height (int64_t width)
 
 /* Spreads `count` elements over calls that take `steps` steps in all, counting each k of each tile.
  * What does not fit in is left to the processor. */
-static inline Ahead
-look_ahead (const T *start, int64_t count, int64_t steps)
+static inline void
+look_ahead (Ahead *ahead, const T *start, int64_t count, int64_t steps)
 {
-  return (Ahead){ (const char *) start,
-                  MIN (64, ts_ceil_div (count * (int64_t) sizeof (T) * 2, steps)) };
+  if (ahead->count == MOST_AHEAD || steps == 0)
+    return;
+  ahead->ranges[ahead->count].at = (const char *) start;
+  ahead->ranges[ahead->count++].pace =
+      ts_ceil_div (count * (int64_t) sizeof (T) * PACE_UNIT, steps);
+}
+
+/* The same, for what a chain needs for n units. */
+static inline void
+look_ahead_of_chain (Ahead *ahead, const TsChain *chain, int64_t first, int64_t n, int64_t steps)
+{
+  TsChainNeed needs[MOST_AHEAD];
+  int count = ts_chain_list_needs (chain, needs, MOST_AHEAD);
+
+  for (int i = 0; i < count; i++)
+    look_ahead (ahead, (const T *) (needs[i].start + first * needs[i].size),
+                n * needs[i].size / (int64_t) sizeof (T), steps);
 }

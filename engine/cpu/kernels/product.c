@@ -11,11 +11,14 @@
 #define MOST_DEPTH (BLOCK / 64)
 #define SHORT_DEPTH 128 /* for a transposed `a` */
 #define STRIP_ROWS 48   /* of such an `a`, packed at once */
+#define SMALL_B 4096    /* elements that every thread may as well pack */
 #define LONG_SUM 1024
 #define ENOUGH_TASKS 4
 
 /* Products this large in all three sizes go to oneDNN, which tunes its blocking to the machine. */
 #define LIBRARY_FROM 512
+
+typedef struct Scratch Scratch;
 
 typedef struct {
   const TsProductCommand *c;
@@ -24,20 +27,23 @@ typedef struct {
   int64_t n_down, n_across, n_parts;
   int64_t depth; /* of a block */
   bool is_transposed, by_library;
-  T *parts; /* [n_parts - 1, m, n]; the first part goes to the output */
+  const TsChain *chain;
+  Scratch *scratch; /* for each worker */
+  T *parts;         /* [n_parts - 1, m, n]; the first part goes to the output */
 } Job;
 
 typedef struct {
   const T *a, *b, *bias;
   T *out;
   int64_t m, n, k, out_stride;
+  int64_t row; /* of the whole product */
   bool accumulate;
 } Tile;
 
-typedef struct {
+struct Scratch {
   T b[BLOCK] ALIGNED, a[SHORT_DEPTH * STRIP_ROWS] ALIGNED;
   Tile packed; /* whose b is in `b` */
-} Scratch;
+};
 
 static void
 multiply_across (Panel *p, const Tile *t, const T *packed, T *out)
@@ -58,9 +64,10 @@ multiply_plain (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
   int64_t steps = t->k * ts_ceil_div (t->n, PANEL_WIDTH);
 
   if (as[0] == t->k)
-    p->ahead[0] = look_ahead (t->a + 4 * height * t->k, height * t->k, steps);
+    look_ahead (p->ahead, t->a + 4 * height * t->k, height * t->k, steps);
   if (t->out_stride == t->n)
-    p->ahead[1] = look_ahead (t->out + 4 * height * t->n, height * t->n, steps);
+    look_ahead (p->ahead, t->out + 4 * height * t->n, height * t->n, steps);
+  look_ahead_of_chain (p->ahead, job->chain, t->row, height, steps);
   for (int64_t i = 0; i < t->m; i += 2 * height) {
     p->a = t->a + i * as[0];
     p->n_rows = MIN (2 * height, t->m - i);
@@ -77,9 +84,9 @@ multiply_transposed (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
 
   p->a = scratch->a;
   if (as[1] == t->m && t->k < job->k)
-    p->ahead[0] = look_ahead (t->a + t->k * t->m, t->k * t->m, steps);
+    look_ahead (p->ahead, t->a + t->k * t->m, t->k * t->m, steps);
   if (bs[0] == t->n && t->k < job->k)
-    p->ahead[1] = look_ahead (t->b + t->k * t->n, t->k * t->n, steps);
+    look_ahead (p->ahead, t->b + t->k * t->n, t->k * t->n, steps);
   for (int64_t i = 0; i < t->m; i += STRIP_ROWS) {
     p->n_rows = MIN (STRIP_ROWS, t->m - i);
     p->step = ts_ceil_div (p->n_rows, LANES) * LANES;
@@ -96,7 +103,8 @@ multiply_block (const Job *job, const Tile *t, Scratch *scratch)
               .out_stride = t->out_stride,
               .run = t->k,
               .step = as[1],
-              .accumulate = t->accumulate };
+              .accumulate = t->accumulate,
+              .ahead = &(Ahead){ 0 } };
 
   if (scratch->packed.b != t->b || scratch->packed.k != t->k || scratch->packed.n != t->n)
     KERNEL (pack) (scratch->b, PANEL_WIDTH, t->b, bs[0], bs[1], t->k, t->n);
@@ -126,6 +134,7 @@ multiply_tile (const Job *job, const Tile *tile, Scratch *scratch)
                      .n = MIN (columns, tile->n - j),
                      .k = MIN (job->depth, tile->k - k),
                      .out_stride = tile->out_stride,
+                     .row = tile->row,
                      .accumulate = k > 0 };
 
       multiply_block (job, &block, scratch);
@@ -158,9 +167,9 @@ run_tiles (void *data, TsCpuWorker *worker)
 {
   const Job *job = data;
   const TsProductCommand *c = job->c;
-  Scratch scratch;
+  Scratch *scratch = &job->scratch[worker->index];
 
-  scratch.packed = (Tile){ 0 };
+  scratch->packed = (Tile){ 0 };
   for (int64_t task; ts_cpu_take_task (worker, &task);) {
     int64_t row = task % job->n_down * job->rows, rest = task / job->n_down;
     int64_t column = rest % job->n_across * job->columns;
@@ -175,10 +184,12 @@ run_tiles (void *data, TsCpuWorker *worker)
       .n = MIN (job->columns, job->n - column),
       .k = MIN (job->length, job->k - part * job->length),
       .out_stride = part == 0 ? c->out->strides[2] : job->n,
+      .row = row,
     };
 
     if (!job->by_library || !multiply_by_library (job, &tile))
-      multiply_tile (job, &tile, &scratch);
+      multiply_tile (job, &tile, scratch);
+    ts_chain_follow (job->chain, row, tile.m);
   }
 }
 
@@ -232,6 +243,10 @@ plan (Job *job, int64_t batches)
     job->depth = share (job->length, job->depth, 1);
     return;
   }
+  if (job->k * job->n <= SMALL_B && job->m >= STRIP_ROWS) {
+    job->rows = down < 2 * ENOUGH_TASKS ? STRIP_ROWS / 2 : job->rows;
+    return;
+  }
   /* With few rows, packing is much of the work, so threads should not pack the same columns. */
   while (down * ts_ceil_div (job->n, job->columns) < 2 * ENOUGH_TASKS && job->columns > PANEL_WIDTH)
     job->columns = share (job->columns / 2, job->columns, PANEL_WIDTH);
@@ -242,7 +257,7 @@ KERNEL (product) (const TsProductCommand *c, GError **error)
 {
   Job job = { c, c->out->shape[2], c->out->shape[3], c->a->shape[3] };
   int64_t batches = c->out->shape[0] * c->out->shape[1];
-  g_auto (TsCpuBuffer) parts = { 0 };
+  g_auto (TsCpuBuffer) parts = { 0 }, scratch = { 0 };
 
   plan (&job, batches);
   job.n_down = ts_ceil_div (job.m, job.rows);
@@ -252,8 +267,17 @@ KERNEL (product) (const TsProductCommand *c, GError **error)
       && !(job.parts = ts_cpu_buffer_allocate (&parts, (double) ((job.n_parts - 1) * job.m * job.n),
                                                sizeof (T), error)))
     return false;
-  ts_cpu_share (batches * job.n_parts * job.n_across * job.n_down,
-                batches * job.m * ts_ceil_div (job.n, LANES) * job.k, run_tiles, &job);
+
+  int64_t n_tasks = batches * job.n_parts * job.n_across * job.n_down;
+  int64_t cost = batches * job.m * ts_ceil_div (job.n, LANES) * job.k;
+
+  job.scratch = ts_cpu_buffer_allocate (&scratch, ts_cpu_count_workers (n_tasks, cost),
+                                        sizeof (Scratch), error);
+  if (!job.scratch)
+    return false;
+  if (job.n_across == 1 && job.n_parts == 1)
+    job.chain = ts_chain_lead ();
+  ts_cpu_share (n_tasks, cost, run_tiles, &job);
   if (job.n_parts > 1)
     ts_cpu_run (job.m, job.n_parts * job.m * job.n, add_parts, &job);
   return true;

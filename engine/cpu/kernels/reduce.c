@@ -1,10 +1,12 @@
 /* Reductions and scans. A long axis is cut into pieces of a fixed length, whose results are then
  * combined in order, in double precision. */
-#include "cpu/kernels/variant.h"
+#include "cpu/kernels/vector.h"
+
+#include <string.h>
 
 #define ROW_PIECE 4096
-#define COLUMN_PIECE 256
 #define COLUMNS 512
+#define NARROW 256 /* columns of a piece that stays in the cache while it is read several times */
 
 typedef struct {
   Wide value;
@@ -28,8 +30,9 @@ beats (TsReduction reduction, Wide x, Wide best)
 static const T *
 load (const TsAxisCommand *c, int64_t offset, int64_t n, T *buffer)
 {
-  const char *data = ts_tensor_get_data (c->x);
+  const char *data = c->x->storage->data;
 
+  offset += c->x->offset;
   if (c->x->dtype == T_DTYPE)
     return (const T *) data + offset;
   ts_dtype_convert (buffer, T_DTYPE, 1, data + offset * ts_dtype_get_size (c->x->dtype),
@@ -69,6 +72,32 @@ reduce_run (TsReduction reduction, const T *x, int64_t n)
   return (Partial){ total, 0 };
 }
 
+/* Each column adds its rows in order, in a register. */
+static void
+sum_columns (T *totals, const T *x, int64_t n, int64_t stride, int64_t width)
+{
+  int64_t i = 0;
+
+  for (; i + 2 * LANES <= width; i += 2 * LANES) {
+    Vector a = *(const Vector *) (x + i), b = *(const Vector *) (x + i + LANES);
+
+    for (int64_t j = 1; j < n; j++) {
+      a += *(const Vector *) (x + j * stride + i);
+      b += *(const Vector *) (x + j * stride + i + LANES);
+    }
+    *(Vector *) (totals + i) = a;
+    *(Vector *) (totals + i + LANES) = b;
+  }
+  for (; i < width; i += LANES) {
+    int64_t part = MIN (LANES, width - i);
+    Vector a = load_part (x + i, part);
+
+    for (int64_t j = 1; j < n; j++)
+      a += load_part (x + j * stride + i, part);
+    store_part (totals + i, a, part);
+  }
+}
+
 static void
 deliver (const TsAxisCommand *c, int64_t at, Partial result)
 {
@@ -88,6 +117,8 @@ reduce_piece (void *data, int64_t task)
   int64_t n = MIN (job->piece, c->length - first), width = MIN (COLUMNS, c->inner - column);
   int64_t offset = (outer * c->length + first) * c->inner + column, positions[COLUMNS];
   T buffer[ROW_PIECE] ALIGNED, totals[COLUMNS] ALIGNED;
+  bool is_narrow_sum =
+      c->reduction == TS_REDUCE_SUM && c->x->dtype == T_DTYPE && c->inner <= NARROW;
 
   g_assert (n > 0 && c->inner > 0 && (c->inner > 1 || width == 1));
   if (c->inner == 1) {
@@ -95,8 +126,11 @@ reduce_piece (void *data, int64_t task)
 
     totals[0] = (T) result.value;
     positions[0] = result.position;
+  } else if (is_narrow_sum) {
+    sum_columns (totals, load (c, offset, width, buffer), n, c->inner, width);
+    memset (positions, 0, width * sizeof *positions);
   }
-  for (int64_t j = 0; j < n && c->inner > 1; j++) {
+  for (int64_t j = 0; j < n && c->inner > 1 && !is_narrow_sum; j++) {
     const T *x = load (c, offset + j * c->inner, width, buffer);
 
     if (j == 0)
@@ -138,6 +172,31 @@ reduce_short_row (void *data, int64_t row)
            reduce_run (c->reduction, load (c, row * c->length, c->length, buffer), c->length));
 }
 
+#ifdef FOR_FLOAT32
+/* The arg forms for rows of a few classes: LANES rows at once, each in a lane. */
+static void
+search_short_rows (void *data, int64_t task)
+{
+  const TsAxisCommand *c = ((const Job *) data)->c;
+  int64_t first = task * LANES, n = MIN (LANES, c->outer - first);
+  Vector columns[LANES];
+  Bits position = { 0 };
+
+  load_columns (columns, (const T *) ts_tensor_get_data (c->x) + first * c->length, n, c->length);
+
+  Vector best = columns[0];
+  for (int i = 1; i < c->length; i++) {
+    Bits loses = c->reduction == TS_REDUCE_ARGMAX ? columns[i] <= best : columns[i] >= best;
+    Bits wins = ~loses & (best == best);
+
+    best = (Vector) choose (wins, (Bits) columns[i], (Bits) best);
+    position = choose (wins, (Bits){ 0 } + i, position);
+  }
+  for (int64_t i = 0; i < n; i++)
+    deliver (c, first + i, (Partial){ .position = position[i] });
+}
+#endif
+
 static void
 combine_pieces (void *data, int64_t outer)
 {
@@ -163,19 +222,28 @@ combine_pieces (void *data, int64_t outer)
 bool
 KERNEL (reduce) (const TsAxisCommand *c, GError **error)
 {
-  Job job = { c, c->inner == 1 ? ROW_PIECE : COLUMN_PIECE };
+  Job job = { c, c->inner == 1 ? ROW_PIECE : TS_CPU_COLUMN_PIECE };
+  g_auto (TsCpuBuffer) partials = { 0 };
 
+#ifdef FOR_FLOAT32
+  if (c->reduction >= TS_REDUCE_ARGMAX && c->inner == 1 && c->length <= LANES
+      && c->x->dtype == TS_FLOAT32) {
+    ts_cpu_run (ts_ceil_div (c->outer, LANES), c->outer * c->length, search_short_rows, &job);
+    return true;
+  }
+#endif
   job.n_pieces = ts_ceil_div (c->length, job.piece);
   job.n_bands = ts_ceil_div (c->inner, COLUMNS);
 
   int64_t n_partials = c->outer * job.n_pieces * c->inner;
-  if (job.n_pieces > 1 && !(job.partials = ts_cpu_allocate (n_partials * sizeof (Partial), error)))
+  if (job.n_pieces > 1
+      && !(job.partials =
+               ts_cpu_buffer_allocate (&partials, (double) n_partials, sizeof (Partial), error)))
     return false;
   ts_cpu_run (c->outer * job.n_pieces * job.n_bands, c->outer * c->length * c->inner / 2,
               c->inner == 1 && job.n_pieces == 1 ? reduce_short_row : reduce_piece, &job);
   if (job.partials)
     ts_cpu_run (c->outer, n_partials, combine_pieces, &job);
-  ts_cpu_free (job.partials, n_partials * sizeof (Partial));
   return true;
 }
 

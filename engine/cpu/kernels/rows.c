@@ -152,17 +152,47 @@ normalize_gradient (const Job *job, int64_t row, int64_t n)
     out[i] = factor * (g[i] - total - (x[i] - mean) * dot);
 }
 
-static void
-cross_entropy (const Job *job, int64_t row, int64_t n)
+INLINE void
+deliver_entropy (const Job *job, int64_t row, int64_t n, float largest, float log_total)
 {
   const float *x = job->x + row * n;
   int64_t label = ((const int64_t *) job->a)[row];
-  float largest = find_largest (x, 1, n), log_total = find_log_total (x, largest, n);
   bool counted = label != job->c->ignored;
 
   job->out[2 * row] = counted ? log_total - (x[label] - largest) : 0;
   job->out[2 * row + 1] = counted;
   job->extra[row] = largest + log_total;
+}
+
+static void
+cross_entropy (const Job *job, int64_t row, int64_t n)
+{
+  const float *x = job->x + row * n;
+  float largest = find_largest (x, 1, n);
+
+  deliver_entropy (job, row, n, largest, find_log_total (x, largest, n));
+}
+
+/* For a few classes, up to LANES rows at once, each in a lane. */
+static void
+short_cross_entropies (const Job *job, int64_t first, int64_t n_rows, int64_t n)
+{
+  float x[LANES][LANES] ALIGNED, largest[LANES] ALIGNED, total[LANES] ALIGNED = { 0 };
+
+  load_columns ((Vector *) x, job->x + first * n, n_rows, n);
+  EACH (i, LANES)
+    largest[i] = -INFINITY;
+  for (int64_t k = 0; k < n; k++)
+    EACH (i, LANES)
+      largest[i] = x[k][i] > largest[i] ? x[k][i] : largest[i];
+  for (int64_t k = 0; k < n; k++)
+    EACH (i, LANES)
+      x[k][i] = fast_exp (x[k][i] - largest[i]);
+  for (int64_t k = 0; k < n; k++)
+    EACH (i, LANES)
+      total[i] += x[k][i];
+  for (int64_t i = 0; i < n_rows; i++)
+    deliver_entropy (job, first + i, n, largest[i], logf (total[i]));
 }
 
 static void
@@ -190,6 +220,11 @@ run_rows (void *data, int64_t task)
   const TsRowsCommand *c = job->c;
   int64_t n = c->length, end = MIN ((task + 1) * job->rows_per_task, c->rows);
 
+  if (c->kernel == TS_ROWS_CROSS_ENTROPY && n < LANES) {
+    for (int64_t row = task * job->rows_per_task; row < end; row += LANES)
+      short_cross_entropies (job, row, MIN (LANES, end - row), n);
+    return;
+  }
   for (int64_t row = task * job->rows_per_task; row < end; row++) {
     int64_t at = row * n;
 

@@ -47,8 +47,16 @@ bool KERNEL (attend) (const TsAttentionCommand *c, GError **error);
 bool KERNEL (rows) (const TsRowsCommand *c, GError **error);
 
 /* A whole formula as one loop over a block of each input and output, or NULL if there is none. */
-typedef void (*CompiledFormula) (T *const *out, const T *const *in, int64_t count);
-CompiledFormula KERNEL (find_compiled) (const TsMapCommand *c);
+typedef struct {
+  const char *text;
+  void (*run) (T *const *out, const T *const *in, int64_t count);
+  int first_number; /* the inputs from here on must be numbers, and are read once */
+} CompiledFormula;
+
+const CompiledFormula *KERNEL (find_compiled) (const TsMapCommand *c);
+
+/* Runs the command if it is of a kind that needs no interpreting. */
+bool KERNEL (map_directly) (const TsMapCommand *c, const CompiledFormula *compiled);
 
 /* Runs one instruction on n values. `out` may be an operand. */
 void KERNEL (execute) (TsInstruction instruction, T *out, const T *a, const T *b, const T *c,

@@ -3,14 +3,26 @@
 
 #include "cpu/kernels/variant.h"
 
-#if defined(__AVX512F__) && defined(FOR_FLOAT32)
+#ifdef __AVX2__
 #include <immintrin.h>
+#endif
+#if defined(__AVX512F__) && defined(FOR_FLOAT32)
 #define HAVE_MASKS
 #endif
 
 #define UNROLL _Pragma ("GCC unroll 16")
 
 typedef T Vector __attribute__ ((vector_size (VECTOR_BYTES), aligned (sizeof (T)), may_alias));
+
+#ifdef FOR_FLOAT32
+typedef int32_t Bits __attribute__ ((vector_size (VECTOR_BYTES))); /* as comparisons give */
+
+INLINE Bits
+choose (Bits mask, Bits yes, Bits no)
+{
+  return (yes & mask) | (no & ~mask);
+}
+#endif
 
 /* The first n elements, from 1 to LANES, and then zeros. */
 INLINE Vector
@@ -80,4 +92,37 @@ transpose (Vector rows[LANES])
     }
     UNROLL for (int i = 0; i < LANES; i++) rows[i] = mixed[i];
   }
+}
+
+/* The columns of a row-major matrix of up to LANES by LANES, filled up with zeros. */
+INLINE void
+load_columns (Vector columns[LANES], const T *from, int64_t n_rows, int64_t width)
+{
+  UNROLL for (int i = 0; i < LANES; i++) columns[i] =
+      i < n_rows ? load_part (from + i * width, width) : (Vector){ 0 };
+  transpose (columns);
+}
+
+/* Zero times a value is NaN unless the value is finite. */
+static inline void
+raise_alarm_unless_finite (const TsMapCommand *c, const T *values, int64_t n)
+{
+  Vector even = { 0 }, odd = { 0 };
+  int64_t i = 0;
+
+  if (!c->alarm)
+    return;
+  for (; i + 2 * LANES <= n; i += 2 * LANES) {
+    even += *(const Vector *) (values + i) * 0;
+    odd += *(const Vector *) (values + i + LANES) * 0;
+  }
+  for (; i < n; i += LANES)
+    even += load_part (values + i, MIN (LANES, n - i)) * 0;
+  even += odd;
+
+  int bad = 0;
+  for (int k = 0; k < LANES; k++)
+    bad |= is_nan (even[k]);
+  if (bad)
+    __atomic_store_n ((int32_t *) ts_tensor_get_data (c->alarm), 1, __ATOMIC_RELAXED);
 }
