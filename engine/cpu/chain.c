@@ -2,6 +2,8 @@
 
 #include "core/tensor-private.h"
 
+#include <string.h>
+
 #define MOST_LINKS 8
 #define SLICE 32768          /* bytes of the largest tensor in a slice, where there is a choice */
 #define LARGEST_SLICE 262144 /* more would not stay in the cache */
@@ -217,12 +219,10 @@ ts_chain_check (GError **error)
 void
 ts_chain_open (void)
 {
-  g_assert (!current);
-
   TsCpuBuffer memory;
 
-  /* Without it, commands just run at once. */
-  if ((current = ts_cpu_buffer_allocate (&memory, 1, sizeof (TsChain), NULL))) {
+  /* Without memory for a chain, commands just run at once. */
+  if (!current && (current = ts_cpu_buffer_allocate (&memory, 1, sizeof (TsChain), NULL))) {
     memset (current, 0, offsetof (TsChain, links));
     current->memory = memory;
   }
@@ -234,8 +234,11 @@ ts_chain_close (GError **error)
   ts_chain_run ();
 
   bool ok = ts_chain_check (error);
+  if (current) {
+    TsCpuBuffer memory = current->memory;
 
-  if (current)
-    ts_cpu_buffer_clear (&((TsChain *) g_steal_pointer (&current))->memory);
+    current = NULL;
+    ts_cpu_buffer_clear (&memory);
+  }
   return ok;
 }

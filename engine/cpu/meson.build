@@ -29,6 +29,7 @@ kernel_sources = files(
 
 float32_sources = files(
   'kernels/attention.c',
+  'kernels/norm.c',
   'kernels/rows.c',
   'kernels/sparse.c',
   'kernels/winograd.c',

@@ -5,6 +5,7 @@
 #include "cpu/kernels/panel.h"
 
 #define QUERIES (2 * LANES)
+#define SHORT_HEAD 256 /* rows; with more, waiting for memory is little of the work */
 
 typedef struct {
   const TsAttentionCommand *c;
@@ -24,6 +25,7 @@ typedef struct {
   float *weights, *slopes; /* [key, QUERIES] */
   float *whole;            /* v packed, or k for the gradient */
   float *block;
+  Ahead ahead;
 } Head;
 
 static Matrix
@@ -58,8 +60,8 @@ pack (float *to, Matrix b, int64_t depth, int64_t width)
 
 /* out [m, n] = a [m, k] times the first k of the `depth` rows that were packed. */
 static void
-multiply (Matrix out, Matrix a, const float *packed, int64_t depth, int64_t m, int64_t n, int64_t k,
-          bool accumulate)
+multiply (Head *h, Matrix out, Matrix a, const float *packed, int64_t depth, int64_t m, int64_t n,
+          int64_t k, bool accumulate)
 {
   Panel p = { .a = a.data,
               .row_stride = a.row_stride,
@@ -67,14 +69,10 @@ multiply (Matrix out, Matrix a, const float *packed, int64_t depth, int64_t m, i
               .n_rows = m,
               .run = k,
               .step = a.column_stride,
-              .accumulate = accumulate };
+              .accumulate = accumulate,
+              .ahead = &h->ahead };
 
-  for (int64_t j = 0; j < n; j += PANEL_WIDTH) {
-    p.b = packed + j * depth;
-    p.width = MIN (PANEL_WIDTH, n - j);
-    p.out = out.data + j;
-    KERNEL (multiply_panel) (&p);
-  }
+  KERNEL (multiply_across) (&p, packed, depth, n, out.data, NULL);
 }
 
 /* to [n_keys, n] = keys [n_keys, width] times the transpose of queries [n, width]. */
@@ -84,7 +82,7 @@ score (Head *h, float *to, Matrix keys, Matrix queries, int64_t n_keys, int64_t 
   if (n < QUERIES)
     memset (to, 0, n_keys * QUERIES * sizeof (float));
   pack (h->block, flip (queries), width, n);
-  multiply ((Matrix){ to, QUERIES, 1 }, keys, h->block, width, n_keys, n, width, false);
+  multiply (h, (Matrix){ to, QUERIES, 1 }, keys, h->block, width, n_keys, n, width, false);
 }
 
 /* Query i sees the keys up to `diagonal` + i. NaN skips the maximum, and spreads through the sum.
@@ -143,17 +141,17 @@ run_block (const Job *job, Head *h, int64_t block)
   score (h, h->weights, h->k, q, seen, n, job->width);
   softmax ((void *) h->weights, seen, c->scale, c->causal ? first : seen);
   if (!c->gradients[0]) {
-    multiply (out, flip (weights), h->whole, job->n_keys, n, job->value_width, seen, false);
+    multiply (h, out, flip (weights), h->whole, job->n_keys, n, job->value_width, seen, false);
     return;
   }
   score (h, h->slopes, h->v, out, seen, n, job->value_width);
   softmax_gradient ((void *) h->slopes, (void *) h->weights, seen, c->scale);
-  multiply (from_row (h->gradients[0], first), flip (slopes), h->whole, job->n_keys, n, job->width,
-            seen, false);
+  multiply (h, from_row (h->gradients[0], first), flip (slopes), h->whole, job->n_keys, n,
+            job->width, seen, false);
   pack (h->block, q, n, job->width);
-  multiply (h->gradients[1], slopes, h->block, n, seen, job->width, n, adds);
+  multiply (h, h->gradients[1], slopes, h->block, n, seen, job->width, n, adds);
   pack (h->block, out, n, job->value_width);
-  multiply (h->gradients[2], weights, h->block, n, seen, job->value_width, n, adds);
+  multiply (h, h->gradients[2], weights, h->block, n, seen, job->value_width, n, adds);
   for (int64_t key = seen; key < job->n_keys && !adds; key++) {
     memset (from_row (h->gradients[1], key).data, 0, job->width * sizeof (float));
     memset (from_row (h->gradients[2], key).data, 0, job->value_width * sizeof (float));
@@ -164,6 +162,18 @@ static int64_t
 count_scratch (const Job *job)
 {
   return 2 * job->sizes[0] + job->sizes[1] + job->sizes[2];
+}
+
+static void
+look_at_head (Ahead *ahead, const TsAttentionCommand *c, int64_t head)
+{
+  const TsTensor *all[] = { c->k,           c->v, c->q, c->out, c->gradients[0], c->gradients[1],
+                            c->gradients[2] };
+
+  ahead->count = ahead->turn = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS (all) && all[i] && all[i]->shape[2] <= SHORT_HEAD; i++)
+    look_down (ahead, find_matrix (all[i], head).data, all[i]->shape[2], all[i]->shape[3],
+               all[i]->strides[2]);
 }
 
 static void
@@ -186,6 +196,7 @@ run_heads (void *data, TsCpuWorker *worker)
     h.out = find_matrix (c->out, head);
     for (int i = 0; i < 3; i++)
       h.gradients[i] = find_matrix (c->gradients[i], head);
+    look_at_head (&h.ahead, c, head + 1);
     if (c->gradients[0])
       pack (h.whole, h.k, job->n_keys, job->width);
     else

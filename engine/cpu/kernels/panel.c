@@ -33,21 +33,23 @@ typedef struct {
 INLINE Cursor
 take_turn (const Panel *p)
 {
-  const Ahead *ahead = p->ahead;
-
-  if (!ahead || ahead->count == 0)
+  if (!p->ahead || p->ahead->count == 0)
     return (Cursor){ (const char *) p->b };
-  return (
-      Cursor){ ahead->ranges[ahead->turn].at,
-               MIN (64, ts_ceil_div (ahead->ranges[ahead->turn].pace * ahead->count, PACE_UNIT)) };
+
+  const AheadRange *range = &p->ahead->ranges[p->ahead->turn];
+  if (range->stride)
+    return range->at < range->end ? (Cursor){ range->at, range->stride }
+                                  : (Cursor){ (const char *) p->b };
+  return (Cursor){ range->at, MIN (64, ts_ceil_div (range->pace * p->ahead->count, PACE_UNIT)) };
 }
 
 INLINE void
 end_turn (Ahead *ahead, Cursor cursor)
 {
-  if (cursor.step == 0)
+  if (!ahead || ahead->count == 0)
     return;
-  ahead->ranges[ahead->turn].at = cursor.at;
+  if (cursor.step != 0)
+    ahead->ranges[ahead->turn].at = cursor.at;
   ahead->turn = ahead->turn + 1 < ahead->count ? ahead->turn + 1 : 0;
 }
 
@@ -218,4 +220,17 @@ KERNEL (multiply_panel) (Panel *p)
     out_rows[i] = p->rows ? p->out_rows[whole + i] : (whole + i) * p->out_stride;
   }
   kinds[2](&edge, 0, edge.n_rows);
+}
+
+void
+KERNEL (multiply_across) (Panel *p, const T *packed, int64_t depth, int64_t width, T *out,
+                          const T *bias)
+{
+  for (int64_t j = 0; j < width; j += PANEL_WIDTH) {
+    p->b = packed + j * depth;
+    p->width = MIN (PANEL_WIDTH, width - j);
+    p->out = out + j;
+    p->bias = bias ? bias + j : NULL;
+    KERNEL (multiply_panel) (p);
+  }
 }

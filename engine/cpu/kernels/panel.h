@@ -13,17 +13,21 @@
 #define PANEL_WIDTH (PANEL_VECTORS * LANES)
 #define PANEL_ROWS 96 /* a good number of rows for one call: every tile height divides it */
 
-#define MOST_AHEAD 8
+#define MOST_AHEAD 16
 #define PACE_UNIT 16
+
+typedef struct {
+  const char *at;
+  int64_t pace;    /* bytes in PACE_UNIT steps */
+  int64_t stride;  /* or else a column of cache lines, one in each step, */
+  const char *end; /* up to here */
+} AheadRange;
 
 /* Memory that the caller will want next. The kernel fetches a little of it at each k, so that
  * waiting for memory and multiplying overlap. Tiles serve the ranges in turn. */
 typedef struct {
   int count, turn;
-  struct {
-    const char *at;
-    int64_t pace; /* bytes in PACE_UNIT steps */
-  } ranges[MOST_AHEAD];
+  AheadRange ranges[MOST_AHEAD];
 } Ahead;
 
 typedef struct {
@@ -46,6 +50,10 @@ void KERNEL (multiply_panel) (Panel *p);
  * vectors. The last strip has only as many vectors as it needs, filled up with zeros. */
 void KERNEL (pack) (T *to, int64_t strip, const T *b, int64_t row_stride, int64_t column_stride,
                     int64_t depth, int64_t width);
+
+/* Runs `p` on each panel of a packed b [depth, width], given its out and bias from the first. */
+void KERNEL (multiply_across) (Panel *p, const T *packed, int64_t depth, int64_t width, T *out,
+                               const T *bias);
 #pragma GCC visibility pop
 
 /* How many elements of each row of b a panel of this width reads. */
@@ -66,14 +74,23 @@ get_tile_height (int64_t width)
 static inline void
 look_ahead (Ahead *ahead, const T *start, int64_t count, int64_t steps)
 {
-  if (ahead->count == MOST_AHEAD || steps == 0)
-    return;
-  ahead->ranges[ahead->count].at = (const char *) start;
-  ahead->ranges[ahead->count++].pace =
-      ts_ceil_div (count * (int64_t) sizeof (T) * PACE_UNIT, steps);
+  if (ahead->count < MOST_AHEAD && steps > 0)
+    ahead->ranges[ahead->count++] =
+        (AheadRange){ (const char *) start,
+                      ts_ceil_div (count * (int64_t) sizeof (T) * PACE_UNIT, steps) };
 }
 
-/* The same, for what a chain needs for n units. */
+/* For a narrow matrix whose rows lie apart. */
+static inline void
+look_down (Ahead *ahead, const T *start, int64_t n_rows, int64_t width, int64_t stride)
+{
+  for (int64_t j = 0; j < width && ahead->count < MOST_AHEAD; j += 64 / sizeof (T))
+    ahead->ranges[ahead->count++] =
+        (AheadRange){ (const char *) (start + j), 0, stride * (int64_t) sizeof (T),
+                      (const char *) (start + n_rows * stride) };
+}
+
+/* For what a chain needs for n units. */
 static inline void
 look_ahead_of_chain (Ahead *ahead, const TsChain *chain, int64_t first, int64_t n, int64_t steps)
 {

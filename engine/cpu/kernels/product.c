@@ -46,18 +46,6 @@ struct Scratch {
 };
 
 static void
-multiply_across (Panel *p, const Tile *t, const T *packed, T *out)
-{
-  for (int64_t j = 0; j < t->n; j += PANEL_WIDTH) {
-    p->b = packed + j * t->k;
-    p->width = MIN (PANEL_WIDTH, t->n - j);
-    p->out = out + j;
-    p->bias = t->bias ? t->bias + j : NULL;
-    KERNEL (multiply_panel) (p);
-  }
-}
-
-static void
 multiply_plain (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
 {
   const int64_t *as = job->c->a->strides + 2, height = get_tile_height (t->n);
@@ -71,7 +59,7 @@ multiply_plain (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
   for (int64_t i = 0; i < t->m; i += 2 * height) {
     p->a = t->a + i * as[0];
     p->n_rows = MIN (2 * height, t->m - i);
-    multiply_across (p, t, scratch->b, t->out + i * t->out_stride);
+    KERNEL (multiply_across) (p, scratch->b, t->k, t->n, t->out + i * t->out_stride, t->bias);
   }
 }
 
@@ -91,7 +79,7 @@ multiply_transposed (const Job *job, const Tile *t, Panel *p, Scratch *scratch)
     p->n_rows = MIN (STRIP_ROWS, t->m - i);
     p->step = ts_ceil_div (p->n_rows, LANES) * LANES;
     KERNEL (pack) (scratch->a, STRIP_ROWS, t->a + i, as[1], 1, t->k, p->n_rows);
-    multiply_across (p, t, scratch->b, t->out + i * t->out_stride);
+    KERNEL (multiply_across) (p, scratch->b, t->k, t->n, t->out + i * t->out_stride, t->bias);
   }
 }
 

@@ -1,4 +1,4 @@
-/* The float32 row kernels: softmax, layer norm and cross-entropy. */
+/* The float32 row kernels: softmax and cross-entropy. */
 #include "cpu/kernels/maths.h"
 #include "cpu/kernels/vector.h"
 
@@ -102,56 +102,6 @@ log_softmax_gradient (const float *y, const float *g, float *out, int64_t n)
     out[i] = g[i] - fast_exp (y[i]) * total;
 }
 
-static void
-normalize (const Job *job, int64_t row, int64_t n)
-{
-  const float *x = job->x + row * n, *weight = job->a, *bias = job->b;
-  float *out = job->out + row * n, mean = 0, variance = 0;
-
-  SUM (i, n, mean)
-    mean += x[i];
-  mean /= (float) n;
-  SUM (i, n, variance)
-    variance += (x[i] - mean) * (x[i] - mean);
-
-  float factor = 1 / sqrtf (variance / (float) n + job->c->scale);
-  EACH (i, n)
-    out[i] = (x[i] - mean) * factor;
-  if (weight)
-    EACH (i, n)
-      out[i] *= weight[i];
-  if (bias)
-    EACH (i, n)
-      out[i] += bias[i];
-  job->extra[2 * row] = mean;
-  job->extra[2 * row + 1] = factor;
-}
-
-static void
-normalize_gradient (const Job *job, int64_t row, int64_t n)
-{
-  const float *x = job->x + row * n, *weight = job->a, *g = job->b + row * n;
-  float mean = job->statistics[2 * row], factor = job->statistics[2 * row + 1];
-  float *out = job->out + row * n, total = 0, dot = 0;
-
-  if (job->extra)
-    EACH (i, n)
-      job->extra[row * n + i] = g[i] * (x[i] - mean) * factor;
-  if (weight) {
-    EACH (i, n)
-      out[i] = g[i] * weight[i];
-    g = out;
-  }
-  SUM (i, n, total)
-    total += g[i];
-  SUM (i, n, dot)
-    dot += g[i] * (x[i] - mean);
-  total /= (float) n;
-  dot *= factor * factor / (float) n;
-  EACH (i, n)
-    out[i] = factor * (g[i] - total - (x[i] - mean) * dot);
-}
-
 INLINE void
 deliver_entropy (const Job *job, int64_t row, int64_t n, float largest, float log_total)
 {
@@ -242,26 +192,14 @@ run_rows (void *data, int64_t task)
     case TS_ROWS_LOG_SOFTMAX_GRADIENT:
       log_softmax_gradient (job->x + at, job->a + at, job->out + at, n);
       break;
-    case TS_ROWS_NORM:
-      normalize (job, row, n);
-      break;
-    case TS_ROWS_NORM_GRADIENT:
-      normalize_gradient (job, row, n);
-      break;
     case TS_ROWS_CROSS_ENTROPY:
       cross_entropy (job, row, n);
       break;
-    case TS_ROWS_CROSS_ENTROPY_GRADIENT:
+    default:
       cross_entropy_gradient (job, row, n);
       break;
     }
   }
-}
-
-static void *
-data_of (const TsTensor *tensor)
-{
-  return tensor ? ts_tensor_get_data (tensor) : NULL;
 }
 
 bool
@@ -277,6 +215,10 @@ KERNEL (rows) (const TsRowsCommand *c, GError **error)
               data_of (c->extra) };
   const int64_t *labels = data_of (c->a);
 
+  if (c->kernel == TS_ROWS_NORM || c->kernel == TS_ROWS_NORM_GRADIENT) {
+    KERNEL (norm) (c);
+    return true;
+  }
   for (int64_t row = 0; row < c->rows && c->kernel >= TS_ROWS_CROSS_ENTROPY; row++)
     if (labels[row] != c->ignored && (labels[row] < 0 || labels[row] >= c->length))
       return ts_set_index_error (error, labels[row], c->length);

@@ -45,6 +45,7 @@ bool KERNEL (pool) (const TsPoolCommand *c, GError **error);
 bool KERNEL (random) (const TsRandomCommand *c, GError **error);
 bool KERNEL (attend) (const TsAttentionCommand *c, GError **error);
 bool KERNEL (rows) (const TsRowsCommand *c, GError **error);
+void KERNEL (norm) (const TsRowsCommand *c);
 
 /* A whole formula as one loop over a block of each input and output, or NULL if there is none. */
 typedef struct {
@@ -62,6 +63,12 @@ bool KERNEL (map_directly) (const TsMapCommand *c, const CompiledFormula *compil
 void KERNEL (execute) (TsInstruction instruction, T *out, const T *a, const T *b, const T *c,
                        int64_t n);
 #pragma GCC visibility pop
+
+static inline void *
+data_of (const TsTensor *tensor)
+{
+  return tensor ? ts_tensor_get_data (tensor) : NULL;
+}
 
 INLINE bool
 is_nan (T x)
