@@ -86,7 +86,7 @@ pool_listed (const Job *job, const T *image, int32_t corner, T *y, int32_t *wher
 
       for (int t = 1; t < job->n_taps; t++) {
         Vector value = load_part (x + job->taps[t] * channels, part);
-        Bits wins = (value > best) | (value != value);
+        Bits wins = (value > best) | find_nans (value);
 
         best = (Vector) choose (wins, (Bits) value, (Bits) best);
         tap = choose (wins, (Bits){ 0 } + job->taps[t], tap);

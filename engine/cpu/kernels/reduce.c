@@ -187,7 +187,7 @@ search_short_rows (void *data, int64_t task)
   Vector best = columns[0];
   for (int i = 1; i < c->length; i++) {
     Bits loses = c->reduction == TS_REDUCE_ARGMAX ? columns[i] <= best : columns[i] >= best;
-    Bits wins = ~loses & (best == best);
+    Bits wins = ~loses & ~find_nans (best);
 
     best = (Vector) choose (wins, (Bits) columns[i], (Bits) best);
     position = choose (wins, (Bits){ 0 } + i, position);

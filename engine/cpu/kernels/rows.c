@@ -195,9 +195,11 @@ run_rows (void *data, int64_t task)
     case TS_ROWS_CROSS_ENTROPY:
       cross_entropy (job, row, n);
       break;
-    default:
+    case TS_ROWS_CROSS_ENTROPY_GRADIENT:
       cross_entropy_gradient (job, row, n);
       break;
+    default:
+      g_assert_not_reached ();
     }
   }
 }

@@ -18,6 +18,12 @@ typedef T Vector __attribute__ ((vector_size (VECTOR_BYTES), aligned (sizeof (T)
 typedef int32_t Bits __attribute__ ((vector_size (VECTOR_BYTES))); /* as comparisons give */
 
 INLINE Bits
+find_nans (Vector v)
+{
+  return ~(v >= -__builtin_inff ());
+}
+
+INLINE Bits
 choose (Bits mask, Bits yes, Bits no)
 {
   return (yes & mask) | (no & ~mask);
