@@ -36,7 +36,8 @@ struct TsCli {
 };
 
 /* Reads the command's own options, which may be NULL, and --device, --no-fallback and --help.
- * Between `min_args` and `max_args` other arguments must remain. */
+ * Between `min_args` and `max_args` other arguments must remain. An option of the kind
+ * G_OPTION_ARG_FILENAME may be given once; of any other the last counts. */
 bool ts_cli_parse (TsCli *cli, const GOptionEntry *options, int min_args, int max_args,
                    GError **error);
 
@@ -50,6 +51,10 @@ TsScope *ts_cli_new_scope (TsCli *cli, GError **error);
  * that of -e, or NULL. Returns the final expression's value, and the interpreter in `script`. */
 TsValue *ts_cli_run_script (TsCli *cli, TsScope *s, const char *text, TsScript **script,
                             GError **error);
+
+/* What a new run trains on. A source is NULL where the part is absent. */
+TsDataset *ts_cli_load_data (TsCli *cli, char *const sources[TS_N_DATA_PARTS], double split,
+                             GError **error);
 
 /* Redraws the bar on standard error, if that is a terminal, at most ten times a second. Clear it
  * before printing anything else. Any thread may call these. */

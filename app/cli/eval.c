@@ -11,6 +11,8 @@ bind_source (TsCli *cli, TsScope *s, TsScript *script, const char *binding, GErr
 
   if (!name || !ts_syntax_is_name (name))
     return ts_cli_usage_error (error, "'%s' is not NAME=SOURCE", binding);
+  if (ts_script_get_global (script, name))
+    return ts_cli_usage_error (error, "the name '%s' is given twice", name);
 
   g_autoptr (TsTensor) tensor = ts_source_load (equals + 1, TS_MONITOR (cli->cancellable), error);
   if (!tensor)

@@ -51,7 +51,7 @@ ts_cli_graph (TsCli *cli, GError **error)
   g_autofree char *output = NULL;
   gboolean unfold = FALSE;
   const GOptionEntry options[] = {
-    { "expression", 'e', 0, G_OPTION_ARG_STRING, &text, "The script itself", "TEXT" },
+    { "expression", 'e', 0, G_OPTION_ARG_FILENAME, &text, "The script itself", "TEXT" },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The picture", "OUT.svg|png|pdf|dot" },
     { "unfold", 0, 0, G_OPTION_ARG_NONE, &unfold, "Show the inside of every call", NULL },
     G_OPTION_ENTRY_NULL,

@@ -11,6 +11,7 @@ cli_sources = files(
   'project.c',
   'render.c',
   'report.c',
+  'train-data.c',
   'train.c',
 )
 

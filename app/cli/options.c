@@ -12,6 +12,42 @@ ts_cli_usage_error (GError **error, const char *format, ...)
   return false;
 }
 
+/* GLib keeps only the last of a repeated option, so those that name files are read as lists. */
+static bool
+parse_files_once (TsCli *cli, GOptionContext *context, const GOptionEntry *options,
+                  const GOptionEntry *common, GError **error)
+{
+  guint count = 0;
+
+  while (options && options[count].long_name)
+    count++;
+
+  g_autofree GOptionEntry *entries = g_new0 (GOptionEntry, count + 1);
+  g_autofree GStrv *lists = g_new0 (GStrv, count + 1);
+
+  for (guint i = 0; i < count; i++) {
+    entries[i] = options[i];
+    if (options[i].arg == G_OPTION_ARG_FILENAME) {
+      entries[i].arg = G_OPTION_ARG_FILENAME_ARRAY;
+      entries[i].arg_data = &lists[i];
+    }
+  }
+  g_option_context_add_main_entries (context, entries, NULL);
+  g_option_context_add_main_entries (context, common, NULL);
+
+  bool parsed = g_option_context_parse (context, &cli->n_args, &cli->args, error);
+  for (guint i = 0; i < count; i++) {
+    g_auto (GStrv) given = lists[i];
+
+    if (parsed && given && given[1])
+      parsed = ts_cli_usage_error (error, "--%s is given twice, as '%s' and '%s'; it takes one",
+                                   options[i].long_name, given[0], given[1]);
+    if (parsed && given)
+      *(char **) options[i].arg_data = g_strdup (given[0]);
+  }
+  return parsed;
+}
+
 bool
 ts_cli_parse (TsCli *cli, const GOptionEntry *options, int min_args, int max_args, GError **error)
 {
@@ -28,10 +64,7 @@ ts_cli_parse (TsCli *cli, const GOptionEntry *options, int min_args, int max_arg
   g_autoptr (GOptionContext) context = g_option_context_new (usage);
 
   g_option_context_set_summary (context, cli->command->summary);
-  if (options)
-    g_option_context_add_main_entries (context, options, NULL);
-  g_option_context_add_main_entries (context, common, NULL);
-  if (!g_option_context_parse (context, &cli->n_args, &cli->args, error))
+  if (!parse_files_once (cli, context, options, common, error))
     return false;
 
   int skipped = cli->n_args > 1 && g_str_equal (cli->args[1], "--") ? 2 : 1;

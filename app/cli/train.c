@@ -158,27 +158,6 @@ check_outputs (const Job *job, GError **error)
   return check_writable (job->log, error) && check_writable (job->weights, error);
 }
 
-static TsDataset *
-load_data (const Job *job, GError **error)
-{
-  g_autoptr (GPtrArray) tensors = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref);
-  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (g_free);
-  TsDataInput parts[TS_N_DATA_PARTS] = { 0 };
-
-  for (int i = 0; i < TS_N_DATA_PARTS; i++) {
-    if (!job->sources[i])
-      continue;
-
-    TsTensor *tensor = ts_source_load (job->sources[i], TS_MONITOR (job->cli->cancellable), error);
-    if (!tensor)
-      return NULL;
-    parts[i] = (TsDataInput){ tensor, job->sources[i], ts_source_make_absolute (job->sources[i]) };
-    g_ptr_array_add (tensors, tensor);
-    g_ptr_array_add (sources, (char *) parts[i].source);
-  }
-  return ts_dataset_new (parts, job->split, error);
-}
-
 static char *
 write_preset (const Job *job, TsDataset *data, GError **error)
 {
@@ -216,7 +195,7 @@ start_run (Job *job, TsSettings *settings, GError **error)
       || (!job->preset && !(script = ts_syntax_read_file (job->cli->args[0], error))))
     return false;
 
-  g_autoptr (TsDataset) data = load_data (job, error);
+  g_autoptr (TsDataset) data = ts_cli_load_data (job->cli, job->sources, job->split, error);
   g_autofree char *file = job->preset ? g_strconcat (job->preset, ".tscript", NULL)
                                       : g_filename_display_basename (job->cli->args[0]);
   if (!data || (job->preset && !(script = write_preset (job, data, error)))

@@ -32,6 +32,8 @@ test_eval (void)
   assert_run ("eval x=a=b.npz:p s.tscript --device=cpu", 0, "[0, 2, 4]\n", "");
   assert_run ("eval --device cpu s.tscript", 1, "", "s.tscript:1:5: unknown name 'x'");
   assert_run ("eval --device cpu s.tscript x=gone.npy", 1, "", "gone.npy");
+  assert_run ("eval --device cpu s.tscript x=a=b.npz:p x=a=b.npz:q", 2, "", "'x' is given twice");
+  assert_run ("eval --device cpu -e 'int(pi.sum())' pi=a=b.npz:p", 0, "3\n", "");
   assert_run ("eval --device cpu gone.tscript", 1, "", "gone.tscript");
   assert_run ("eval --device cpu a=b.npz", 1, "", "a=b.npz: a script must be saved as UTF-8");
   assert_run ("eval --device vulkan:99 -e 1", 1, "", "vulkan:99");
@@ -47,6 +49,10 @@ test_usage (void)
   assert_run ("eval -e 1 --device cuda", 2, "", "not 'cuda'");
   assert_run ("devices extra", 2, "", "unexpected argument 'extra'");
   assert_run ("ops --frob", 2, "", "--frob");
+  assert_run ("train m.tscript --x a.npy --y b.npy --x c.npy", 2, "", "--x is given twice");
+  assert_run ("render a.npy -o a.png --output=b.png", 2, "", "as 'a.png' and 'b.png'");
+  assert_run ("graph -e 1 -e 2 -o a.svg", 2, "", "--expression is given twice");
+  assert_run ("eval --device vulkan:99 --device cpu -e 7", 0, "7\n", "");
   assert_run ("--help", 0, "  eval ", "");
   assert_run ("eval --help", 0, "--no-fallback", "");
   assert_run ("--version", 0, "tensorscope-cli 0.", "");
