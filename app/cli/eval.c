@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/report.h"
 
 #include <stdio.h>
 
@@ -14,9 +14,15 @@ bind_source (TsCli *cli, TsScope *s, TsScript *script, const char *binding, GErr
   if (ts_script_get_global (script, name))
     return ts_cli_usage_error (error, "the name '%s' is given twice", name);
 
-  g_autoptr (TsTensor) tensor = ts_source_load (equals + 1, TS_MONITOR (cli->cancellable), error);
-  if (!tensor)
+  g_autoptr (TsArray) array = ts_cli_read_source (cli, equals + 1, error);
+  if (!array)
     return false;
+
+  g_autoptr (TsTensor) tensor = ts_array_to_tensor (array, TS_MONITOR (cli->cancellable), error);
+  if (!tensor) {
+    g_prefix_error (error, "%s: ", equals + 1);
+    return false;
+  }
 
   guint mark = ts_scope_mark (s);
   g_autoptr (TsValue) value =

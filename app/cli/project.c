@@ -1,5 +1,5 @@
 /* The commands that read a project or add to it: put, runs and inspect. */
-#include "cli/cli.h"
+#include "cli/report.h"
 #include "render/chart/run-chart.h"
 #include "render/graph/export.h"
 
@@ -106,7 +106,9 @@ list_runs (TsProject *project, GError **error)
 static bool
 import_log (TsCli *cli, const char *path, GError **error)
 {
-  g_autoptr (TsRun) run = ts_run_import_log (path, error);
+  const TsMember *member;
+  g_autoptr (TsFile) for_warnings = ts_cli_open_source (cli, path, &member, error);
+  g_autoptr (TsRun) run = for_warnings ? ts_run_import_log (path, error) : NULL;
   g_autoptr (TsProject) project =
       run ? ts_project_open (cli->args[0], TS_PROJECT_CREATE, error) : NULL;
 

@@ -31,6 +31,24 @@ ts_cli_open_source (TsCli *cli, const char *source, const TsMember **member, GEr
   return file;
 }
 
+TsArray *
+ts_cli_read_source (TsCli *cli, const char *source, GError **error)
+{
+  const TsMember *member;
+  g_autoptr (TsFile) file = ts_cli_open_source (cli, source, &member, error);
+
+  if (file != NULL && member == NULL)
+    member = ts_file_find_member (file, NULL, error);
+
+  g_autoptr (TsArray) array =
+      member != NULL ? ts_file_read (file, member, TS_MONITOR (cli->cancellable), error) : NULL;
+  if (array == NULL || array->element == TS_ELEMENT_NUMBER)
+    return g_steal_pointer (&array);
+  g_set_error (error, TS_ERROR, TS_ERROR_FORMAT, "%s: it holds %s, not numbers", source,
+               array->element == TS_ELEMENT_RAW ? "raw bytes" : "text");
+  return NULL;
+}
+
 void
 ts_json_set_number (JsonObject *object, const char *key, double value)
 {

@@ -12,6 +12,9 @@ TsMonitor ts_cli_make_monitor (TsCli *cli, const char *label);
 TsFile *ts_cli_open_source (TsCli *cli, const char *source, const TsMember **member,
                             GError **error);
 
+/* The numbers of a source, with any warning printed likewise. */
+TsArray *ts_cli_read_source (TsCli *cli, const char *source, GError **error);
+
 /* A number that is not finite becomes null. */
 void ts_json_set_number (JsonObject *object, const char *key, double value);
 void ts_json_set_ints (JsonObject *object, const char *key, TsInts ints);

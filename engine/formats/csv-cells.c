@@ -1,20 +1,5 @@
-/* Splitting text into rows and cells, and reading a cell as a number. */
+/* Splitting text into rows and cells. */
 #include "formats/csv.h"
-
-#include <math.h>
-
-#define MAX_NUMBER_LENGTH 400
-
-static const char *const missing_words[] = {
-  "na", "n/a",     "#n/a",    "<na>",  "null",  "none",   "?",      "-",       "--",
-  ".",  "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "missing", "–",
-};
-
-static bool
-is_word (const char *text, size_t length, const char *word)
-{
-  return length == strlen (word) && g_ascii_strncasecmp (text, word, length) == 0;
-}
 
 static bool
 at_line_end (const TsCsvScanner *s)
@@ -117,13 +102,12 @@ skip_comment_mark (TsCsvScanner *s)
   return true;
 }
 
-bool
-ts_csv_scan_row (TsCsvScanner *s, TsCsvRow *row, GError **error)
+static bool
+split_row (TsCsvScanner *s, TsCsvRow *row, bool is_comment, GError **error)
 {
   guint count = 0;
 
-  skip_blanks (s);
-  *row = (TsCsvRow){ row->cells, s->line, 0, skip_comment_mark (s) };
+  *row = (TsCsvRow){ row->cells, s->line, 0, is_comment, .is_quoted_gaps = true };
   for (;; s->at++) {
     TsCsvCell cell = scan_cell (s, !row->is_comment);
 
@@ -136,16 +120,71 @@ ts_csv_scan_row (TsCsvScanner *s, TsCsvRow *row, GError **error)
     g_array_index (row->cells, TsCsvCell, count++) = cell;
     if (cell.length > 0)
       row->n_filled = count;
+    row->is_quoted_gaps &= cell.quoted && cell.length == 0;
     if (at_line_end (s))
       break;
   }
-  g_array_set_size (row->cells, s->delimiter == ' ' ? row->n_filled : count);
+  g_array_set_size (row->cells,
+                    s->delimiter == ' ' && !row->is_quoted_gaps ? row->n_filled : count);
 
   if (s->end - s->at >= 2 && memcmp (s->at, "\r\n", 2) == 0)
     s->at++;
   s->at += s->at < s->end;
   s->line++;
   return true;
+}
+
+/* Unlike a remark, it has a number after its name, or no space at all. */
+static bool
+is_record (const TsCsvRow *row)
+{
+  bool has_space = false;
+  double value;
+
+  for (guint column = 0; column < row->n_filled; column++) {
+    TsCsvCell cell = ts_csv_get_cell (row, column);
+
+    if (column > 0 && ts_csv_classify (cell, &value) == TS_CSV_NUMBER)
+      return true;
+    has_space |= ts_csv_has_any (cell, " ");
+  }
+  return !has_space;
+}
+
+bool
+ts_csv_scan_row (TsCsvScanner *s, TsCsvRow *row, GError **error)
+{
+  skip_blanks (s);
+
+  TsCsvScanner as_text = *s;
+  bool is_comment = skip_comment_mark (s);
+
+  if (is_comment && s->marks_are_text && s->at < s->end
+      && (g_ascii_isalnum (*s->at) || (guchar) *s->at >= 0x80)) {
+    if (!split_row (&as_text, row, false, error))
+      return false;
+    if (is_record (row) && (s->delimiter == '\0' || row->cells->len > 1)) {
+      row->is_marked = true;
+      *s = as_text;
+      return true;
+    }
+  }
+  return split_row (s, row, is_comment, error);
+}
+
+bool
+ts_csv_cells_equal (TsCsvCell a, TsCsvCell b)
+{
+  return a.length == b.length && memcmp (a.text, b.text, a.length) == 0;
+}
+
+bool
+ts_csv_has_any (TsCsvCell cell, const char *characters)
+{
+  for (size_t i = 0; i < cell.length; i++)
+    if (cell.text[i] != '\0' && strchr (characters, cell.text[i]) != NULL)
+      return true;
+  return false;
 }
 
 TsCsvCell
@@ -167,158 +206,4 @@ ts_csv_dup_text (TsCsvCell cell)
     i += cell.quoted && cell.text[i] == '"';
   }
   return g_string_free (text, FALSE);
-}
-
-static bool
-skip_any (const char **at, const char *end, const char *const *choices)
-{
-  for (; *choices != NULL; choices++) {
-    if (*at == end || **at != **choices)
-      continue;
-
-    size_t length = strlen (*choices);
-    if ((size_t) (end - *at) >= length && memcmp (*at, *choices, length) == 0) {
-      *at += length;
-      return true;
-    }
-  }
-  return false;
-}
-
-static const char *const minus_signs[] = { "-", "−", "–", NULL };
-static const char *const currencies[] = { "$", "€", "£", "¥", NULL };
-static const char *const spaces[] = { " ", "\u00a0", "\u202f", NULL };
-
-static size_t
-copy_digits (const char **at, const char *end, char **out)
-{
-  const char *start = *at;
-
-  while (*at < end && g_ascii_isdigit (**at))
-    *(*out)++ = *(*at)++;
-  return *at - start;
-}
-
-/* Digits, perhaps in groups of three. */
-static size_t
-copy_whole_part (const char **at, const char *end, char decimal, char **out)
-{
-  const char *const separators[] = {
-    decimal == '.' ? "," : ".", "'", "’", "\u00a0", "\u202f", " ", NULL
-  };
-  bool zero_first = *at < end && **at == '0';
-  size_t count = copy_digits (at, end, out);
-
-  if (count == 0 || count > 3 || zero_first)
-    return count;
-  for (const char *next = *at; skip_any (&next, end, separators); *at = next) {
-    char *group = *out;
-
-    if (copy_digits (&next, end, &group) != 3)
-      break;
-    *out = group;
-  }
-  return count;
-}
-
-/* Rewrites a number as C spells it: without grouping, currency, brackets or a percent sign. */
-static bool
-normalise (const char *at, const char *end, char decimal, char *out)
-{
-  bool bracketed = end - at > 2 && *at == '(' && end[-1] == ')';
-  int64_t exponent = 0;
-
-  at += bracketed;
-  end -= bracketed;
-
-  bool negative = skip_any (&at, end, minus_signs);
-  at += !negative && at < end && *at == '+';
-  if (skip_any (&at, end, currencies)) {
-    skip_any (&at, end, spaces);
-    negative = negative || skip_any (&at, end, minus_signs);
-  }
-  *out++ = negative || bracketed ? '-' : '+';
-
-  if (is_word (at, end - at, "inf") || is_word (at, end - at, "infinity")
-      || is_word (at, end - at, "∞") || is_word (at, end - at, "nan")) {
-    memcpy (out, g_ascii_tolower (*at) == 'n' ? "nan" : "inf", sizeof "inf");
-    return true;
-  }
-
-  size_t digits = copy_whole_part (&at, end, decimal, &out);
-  if (at < end && *at == decimal) {
-    at++;
-    *out++ = '.';
-    digits += copy_digits (&at, end, &out);
-  }
-  if (at < end && (g_ascii_tolower (*at) == 'e' || g_ascii_tolower (*at) == 'd')) {
-    at++;
-
-    int sign = skip_any (&at, end, minus_signs) ? -1 : 1;
-    at += sign > 0 && at < end && *at == '+';
-    if (at == end || !g_ascii_isdigit (*at))
-      return false;
-    for (; at < end && g_ascii_isdigit (*at); at++)
-      exponent = MIN (exponent * 10 + (*at - '0'), 99999);
-    exponent *= sign;
-  }
-
-  skip_any (&at, end, spaces);
-  if (skip_any (&at, end, (const char *const[]){ "%", NULL }))
-    exponent -= 2;
-  else
-    skip_any (&at, end, currencies);
-  *out = '\0';
-  if (exponent != 0)
-    g_snprintf (out, 16, "e%d", (int) exponent);
-  return digits > 0 && at == end;
-}
-
-/* Nearly every cell is already as C spells it, and needs no rewriting. */
-static bool
-parse_plain (TsCsvCell cell, char decimal, char *number, double *value)
-{
-  char *end;
-
-  memcpy (number, cell.text, cell.length);
-  number[cell.length] = '\0';
-  if (decimal != '.' || strspn (number, "0123456789.-+eE") != cell.length)
-    return false;
-
-  double parsed = g_ascii_strtod (number, &end);
-  *value = *end == '\0' ? parsed : NAN;
-  return *end == '\0';
-}
-
-TsCsvKind
-ts_csv_parse_cell (TsCsvCell cell, char decimal, double *value)
-{
-  char number[MAX_NUMBER_LENGTH + 32];
-
-  *value = NAN;
-  if (cell.length == 0)
-    return TS_CSV_EMPTY;
-  if (cell.length <= MAX_NUMBER_LENGTH && parse_plain (cell, decimal, number, value))
-    return TS_CSV_NUMBER;
-  if (cell.length <= MAX_NUMBER_LENGTH
-      && normalise (cell.text, cell.text + cell.length, decimal, number)) {
-    *value = g_ascii_strtod (number, NULL);
-    return isnan (*value) ? TS_CSV_MISSING : TS_CSV_NUMBER;
-  }
-  if (is_word (cell.text, cell.length, "true") || is_word (cell.text, cell.length, "false")) {
-    *value = cell.length == strlen ("true");
-    return TS_CSV_NUMBER;
-  }
-  for (size_t i = 0; i < G_N_ELEMENTS (missing_words); i++)
-    if (is_word (cell.text, cell.length, missing_words[i]))
-      return TS_CSV_MISSING;
-  return TS_CSV_WORD;
-}
-
-TsCsvKind
-ts_csv_classify (TsCsvCell cell, double *value)
-{
-  TsCsvKind kind = ts_csv_parse_cell (cell, '.', value);
-
-  return kind == TS_CSV_WORD ? ts_csv_parse_cell (cell, ',', value) : kind;
 }

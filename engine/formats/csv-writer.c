@@ -6,8 +6,8 @@
 static void
 append_text (GString *line, const char *text)
 {
-  bool quoted =
-      *text == '\0' || strpbrk (text, "\",;|\t\r\n ") != NULL || strchr ("#%", *text) != NULL;
+  bool quoted = *text == '\0' || strcmp (text, "NA") == 0 || strpbrk (text, "\",;|\t\r\n ") != NULL
+                || strchr ("#%", *text) != NULL;
 
   if (quoted)
     g_string_append_c (line, '"');

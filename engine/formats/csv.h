@@ -14,8 +14,9 @@ typedef struct {
 
 typedef struct {
   const char *at, *end;
-  int64_t line;   /* of `at` */
-  char delimiter; /* ' ' for any run of space, '\0' for none */
+  int64_t line;        /* of `at` */
+  char delimiter;      /* ' ' for any run of space, '\0' for none */
+  bool marks_are_text; /* a # or % may begin a name, as in "#1,0.5" */
 } TsCsvScanner;
 
 typedef struct {
@@ -23,6 +24,8 @@ typedef struct {
   int64_t line;
   guint n_filled; /* up to the last cell that is not empty */
   bool is_comment;
+  bool is_marked;      /* it starts like a comment, but was split as data */
+  bool is_quoted_gaps; /* every cell is "" */
 } TsCsvRow;
 
 /* Reads the next row into `row->cells`. The scanner must not be at its end. */
@@ -31,6 +34,8 @@ bool ts_csv_scan_row (TsCsvScanner *scanner, TsCsvRow *row, GError **error);
 /* An empty cell past the row's end. */
 TsCsvCell ts_csv_get_cell (const TsCsvRow *row, guint column);
 char *ts_csv_dup_text (TsCsvCell cell);
+bool ts_csv_cells_equal (TsCsvCell a, TsCsvCell b);
+bool ts_csv_has_any (TsCsvCell cell, const char *characters);
 
 typedef enum { TS_CSV_EMPTY, TS_CSV_MISSING, TS_CSV_NUMBER, TS_CSV_WORD } TsCsvKind;
 
@@ -39,6 +44,16 @@ TsCsvKind ts_csv_parse_cell (TsCsvCell cell, char decimal, double *value);
 
 /* The same with whichever decimal mark makes it a number. */
 TsCsvKind ts_csv_classify (TsCsvCell cell, double *value);
+
+/* Among words only what programs write for a missing value is one: "-" and "None" are words. */
+bool ts_csv_is_gap_among_words (TsCsvCell cell);
+bool ts_csv_is_gap_among_numbers (const char *word);
+
+/* True for what people write in place of a measurement, such as "ND" or "<0.5". */
+bool ts_csv_is_marker (TsCsvCell cell);
+
+/* True if `value`, from 2^53 up, is not the whole number that the cell spells, or overflowed. */
+bool ts_csv_is_rounded (TsCsvCell cell, char decimal, double value);
 
 typedef struct {
   TsCsvScanner data; /* at the first row of data */
@@ -54,6 +69,57 @@ bool ts_csv_find_layout (TsFile *file, const char *text, size_t size, TsCsvLayou
                          GError **error);
 void ts_csv_layout_clear (TsCsvLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TsCsvLayout, ts_csv_layout_clear)
+
+/* For messages: column “mass”, or column 3. */
+char *ts_csv_name_column (const TsCsvLayout *layout, guint column);
+
+/* One column's words, in the order of their first use. It starts as zeros. */
+typedef struct {
+  GHashTable *codes;
+  GPtrArray *list;
+} TsCsvWords;
+
+double ts_csv_encode_word (TsCsvWords *words, TsCsvCell cell);
+bool ts_csv_has_word (const TsCsvWords *words, const char *word);
+void ts_csv_words_clear (TsCsvWords *words);
+
+/* Gives the column of the row-major `values` its lasting codes, and returns their labels. */
+GPtrArray *ts_csv_sort_words (TsFile *file, const TsCsvLayout *layout, guint column,
+                              const TsCsvWords *words, double *values, int64_t n_rows);
+
+/* What a row's label suggests that it is. */
+typedef enum {
+  TS_CSV_NO_SUMMARY,
+  TS_CSV_TOTAL,
+  TS_CSV_MAYBE_TOTAL, /* "North total", but also "Total protein" */
+  TS_CSV_MEAN,
+  TS_CSV_STATISTIC,
+} TsCsvSummary;
+
+TsCsvSummary ts_csv_read_summary (TsCsvCell label);
+
+typedef struct {
+  int64_t row, line;
+  TsCsvCell label;
+  TsCsvSummary summary;
+  bool left_out;
+} TsCsvOddRow;
+
+/* Removes those of the odd rows that do sum up others. Returns how many rows remain. */
+int64_t ts_csv_drop_summaries (TsFile *file, const TsCsvLayout *layout, GArray *odd_rows,
+                               double *values, int64_t n_rows);
+
+typedef struct {
+  TsCsvLayout layout;
+  TsCsvWords *words; /* for each column */
+  double *values;
+  int64_t n_rows;
+  bool first_is_used, last_is_used; /* of the columns */
+} TsCsvTable;
+
+/* Fills in a table that has its layout and room for its words. It warns of all that it leaves out
+ * or cannot hold. */
+bool ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor, GError **error);
 
 bool ts_csv_write (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
                    GError **error);

@@ -71,6 +71,7 @@ TsTensor *ts_source_load (const char *source, const TsMonitor *monitor, GError *
 
 /* A host tensor from `member` of `path`, or from its only one if `member` is NULL. */
 TsTensor *ts_load (const char *path, const char *member, const TsMonitor *monitor, GError **error);
+TsTensor *ts_file_load (TsFile *file, const char *member, const TsMonitor *monitor, GError **error);
 
 /* Both write in the format of the path's extension, and replace the file only once all of it is on
  * disk. `names` may be NULL; formats without names ignore it. Tensors may be on any device. */

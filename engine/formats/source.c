@@ -46,10 +46,9 @@ ts_source_read (const char *source, const TsMonitor *monitor, GError **error)
 }
 
 TsTensor *
-ts_load (const char *path, const char *member, const TsMonitor *monitor, GError **error)
+ts_file_load (TsFile *file, const char *member, const TsMonitor *monitor, GError **error)
 {
-  g_autoptr (TsFile) file = ts_file_open (path, monitor, error);
-  const TsMember *found = file != NULL ? ts_file_find_member (file, member, error) : NULL;
+  const TsMember *found = ts_file_find_member (file, member, error);
   g_autoptr (TsArray) array = found != NULL ? ts_file_read (file, found, monitor, error) : NULL;
 
   if (array == NULL)
@@ -59,6 +58,14 @@ ts_load (const char *path, const char *member, const TsMonitor *monitor, GError 
   if (tensor == NULL)
     ts_file_prefix_error (file, found, error);
   return tensor;
+}
+
+TsTensor *
+ts_load (const char *path, const char *member, const TsMonitor *monitor, GError **error)
+{
+  g_autoptr (TsFile) file = ts_file_open (path, monitor, error);
+
+  return file != NULL ? ts_file_load (file, member, monitor, error) : NULL;
 }
 
 TsTensor *

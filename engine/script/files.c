@@ -40,10 +40,16 @@ ts_builtin_load (TsScript *script, TsArguments args)
   if (has_member && !ts_append_str (script, member, given[1]))
     return NULL;
 
-  g_autoptr (TsTensor) tensor = ts_load (path, has_member ? member->str : NULL,
-                                         TS_MONITOR (ts_scope_get_cancellable (s)), &error);
+  const TsMonitor *monitor = TS_MONITOR (ts_scope_get_cancellable (s));
+  g_autoptr (TsFile) file = ts_file_open (path, monitor, &error);
+  g_autoptr (TsTensor) tensor =
+      file ? ts_file_load (file, has_member ? member->str : NULL, monitor, &error) : NULL;
   if (!tensor)
     return fail_with (script, "load", error);
+  if (ts_file_get_warning (file)) {
+    g_autofree char *notice = g_strdup_printf ("%s: warning: %s", path, ts_file_get_warning (file));
+    ts_scope_say (s, TS_MESSAGE_NOTICE, notice);
+  }
 
   guint mark = ts_scope_mark (s);
   TsValue *value = ts_value_new_tensor (ts_to_device (s, tensor, ts_scope_get_device (s)));

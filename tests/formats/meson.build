@@ -1,6 +1,6 @@
 format_fixtures = files('fixtures.c')
 
-foreach name : ['csv', 'npy', 'readers', 'save', 'statistics']
+foreach name : ['csv', 'csv-reading', 'npy', 'readers', 'save', 'statistics']
   test_programs += {
     'name': 'formats-' + name,
     'sources': [files('test-' + name + '.c'), format_fixtures],

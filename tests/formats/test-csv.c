@@ -119,7 +119,7 @@ test_refusals (void)
     { "1,2\n3,4,5\n6,7,8\n", "line 1 has 2 columns" },
     { "a,b\n1,2\n3,4,5\n6,7\n", "line 3 has 3 columns" },
     { "a,b\n1,2\n3,4x\n5,6\n", "line 3, column 2: “4x”" },
-    { "1,x,3\n4,5,6\n7,8,9\n", "line 1, column 2: “x”" },
+    { "1,2x,3\n4,5,6\n7,8,9\n", "line 1, column 2: “2x”" },
     { "1,2\n3,4\nSecond table\n5,6\n", "line 3 is text" },
     { "a;b\n1,5;2\n1.5;2\n", "line 3, column 1" },
     { "a\tb\n1,234\t2\n", "“1,234” could mark decimals or thousands" },

@@ -33,6 +33,17 @@ free_load (gpointer data)
   g_free (job);
 }
 
+/* A toast is soon gone, but how a table was read matters for as long as it is looked at. */
+static const char *
+find_note (const Load *job)
+{
+  if (job->member == NULL)
+    return NULL;
+  return job->member->note != NULL || !ts_file_is_single (job->file)
+             ? job->member->note
+             : ts_file_get_warning (job->file);
+}
+
 static void
 on_loaded (gpointer data, gpointer result, const GError *error)
 {
@@ -43,8 +54,7 @@ on_loaded (gpointer data, gpointer result, const GError *error)
   if (error != NULL)
     ts_tensor_view_set_message (self, job->title, error->message);
   else
-    ts_tensor_view_show (self, job->array, job->title,
-                         job->member != NULL ? job->member->note : NULL);
+    ts_tensor_view_show (self, job->array, job->title, find_note (job));
 }
 
 /* What was there stays for a moment, so that quick loads do not flash, and stays for good while the
