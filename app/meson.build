@@ -1,40 +1,31 @@
 subdir('render')
+
+# All of the application that needs no display. It is built without GTK, so none can creep in.
+model_sources = []
+subdir('common')
+subdir('jobs')
+subdir('console')
+subdir('document')
+subdir('training')
+model_dep = declare_dependency(
+  link_with: static_library('model', model_sources, dependencies: [render_dep, json_dep]),
+  dependencies: [render_dep, json_dep],
+)
+
 subdir('cli')
 
 if get_option('gui').disabled()
   subdir_done()
 endif
 
-ui_sources = files(
-  'document-console.c',
-  'document-edits.c',
-  'document-files.c',
-  'document-load.c',
-  'document-names.c',
-  'document-save.c',
-  'document-sessions.c',
-  'document.c',
-  'entry.c',
-  'file-watcher.c',
-  'jobs.c',
-  'journal.c',
-  'kernel.c',
-  'list-update.c',
-  'settings.c',
-  'source.c',
-  'state.c',
-  'variables.c',
-  'worker.c',
-)
+ui_sources = []
 ui_deps = [
-  render_dep,
+  model_dep,
   dependency('gtk4', version: '>= 4.8'),
   dependency('libadwaita-1', version: '>= 1.2'),
   dependency('gtksourceview-5'),
-  dependency('json-glib-1.0'),
 ]
 
-subdir('training')
 subdir('ui')
 
 # Only what Debian 12 has may be used, and nothing that it has is called deprecated.

@@ -16,7 +16,7 @@ cli_sources = files(
 )
 
 cli = executable('tensorscope-cli', cli_sources,
-  dependencies: [render_dep, dependency('json-glib-1.0')],
+  dependencies: [render_dep, json_dep],
   install_rpath: get_option('prefix') / get_option('libdir'),
   install: true,
 )

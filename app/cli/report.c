@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "common/json-text.h"
 #include "render/array/value-scale.h"
 
 #include <math.h>
@@ -75,7 +76,7 @@ ts_cli_print_json_list (JsonArray *list)
 
   fputs ("[", stdout);
   for (guint i = 0; i < count; i++) {
-    g_autofree char *text = json_to_string (json_array_get_element (list, i), FALSE);
+    g_autofree char *text = ts_json_to_text (json_array_get_element (list, i));
 
     printf ("\n  %s%s", text, i + 1 < count ? "," : "\n");
   }

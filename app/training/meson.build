@@ -1,10 +1,12 @@
-ui_sources += files(
+model_sources += files(
+  'breakpoints.c',
+  'examples.c',
+  'recipe-editor.c',
+  'recipe-state.c',
   'recipe.c',
   'runner.c',
-  'training-examples.c',
-  'training-recipe.c',
-  'training-runs.c',
-  'training-state.c',
-  'training-transport.c',
   'training.c',
+  'transport-controls.c',
+  'transport-state.c',
+  'transport.c',
 )

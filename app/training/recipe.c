@@ -39,6 +39,14 @@ ts_pick_dup_label (const TsPick *pick, TsDataPart part)
                           pick->columns->len);
 }
 
+bool
+ts_entry_is_table (TsEntry *entry)
+{
+  TsInts shape = ts_entry_get_shape (entry);
+
+  return shape.n == 2 && shape.v[1] >= 2 && shape.v[1] <= TS_MOST_TABLE_COLUMNS;
+}
+
 TsRecipe *
 ts_recipe_new (void)
 {

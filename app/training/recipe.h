@@ -2,7 +2,7 @@
  * so a copy can go to another thread. */
 #pragma once
 
-#include "entry.h"
+#include "document/entry.h"
 
 /* Where one part of the data comes from: an open tensor, or the same part of an earlier run. */
 typedef struct {
@@ -31,6 +31,11 @@ bool ts_pick_is_set (const TsPick *pick);
 
 /* "iris.csv › iris, 4 columns"; NULL if nothing is picked. */
 char *ts_pick_dup_label (const TsPick *pick, TsDataPart part);
+
+#define TS_MOST_TABLE_COLUMNS 256
+
+/* Whether its columns can be picked. */
+bool ts_entry_is_table (TsEntry *entry);
 
 /* These two read files, so they are not for the main thread. */
 

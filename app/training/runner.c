@@ -1,6 +1,7 @@
 #include "training/runner.h"
 
 #include "render/chart/evaluation.h"
+#include "training/breakpoints.h"
 
 #define SLICE_SECONDS 0.1
 #define LIVE_BATCHES 4
@@ -11,39 +12,29 @@
 #define LOOKING_SHARE 0.01
 
 struct TsRunner {
-  TsReportFunc hear;
-  gpointer data;
-  GThreadPool *thread;
-  GCancellable *cancellable;
-  GCancellable *evaluating; /* cancelled too when another order waits */
-
-  /* The thread's own. */
-  TsOrder order;
   TsRun *run;
   TsTrainer *trainer;
-  bool is_announced;
+  bool is_announced; /* the run is known to the document, or fit to be */
+  TsOrder *order;    /* the one under way */
+};
+
+struct TsOrder {
+  TsRunner *runner;
+  TsOrderSpec spec;
+  GCancellable *cancellable; /* of its job */
+  GCancellable *evaluating;  /* cancelled too when another order waits */
 
   GMutex mutex;
   TsReport report;
-  guint idle;
   bool pausing;
   TsRunnerView view;
   TsRecipe *new_recipe;
 };
 
-#define LOCK(runner) g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(runner)->mutex)
+#define LOCK(order) g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(order)->mutex)
 
-char *
-ts_vertex_dup_key (const TsVertex *v)
-{
-  if (v->kind != TS_VERTEX_OPERATION || !v->site)
-    return g_strdup (v->name ?: "");
-  return g_strdup_printf ("%s:%d:%d:%s", v->site->call, v->site->line, v->site->column,
-                          v->operation);
-}
-
-static void
-clear_report (TsReport *report)
+void
+ts_report_clear (TsReport *report)
 {
   g_clear_pointer (&report->run, ts_run_unref);
   g_clear_pointer (&report->step, ts_step_unref);
@@ -53,31 +44,14 @@ clear_report (TsReport *report)
     g_string_free (report->printed, TRUE);
   if (report->notice)
     g_string_free (report->notice, TRUE);
-  g_clear_error (&report->error);
-}
-
-static gboolean
-deliver (gpointer data)
-{
-  TsRunner *runner = data;
-
-  g_mutex_lock (&runner->mutex);
-  TsReport report = runner->report;
-  runner->report = (TsReport){ 0 };
-  runner->idle = 0;
-  g_mutex_unlock (&runner->mutex);
-
-  runner->hear (&report, runner->data);
-  clear_report (&report);
-  return G_SOURCE_REMOVE;
 }
 
 /* Takes what `news` holds. Newer news replaces what the main loop has not yet taken. */
 static void
 publish (TsRunner *runner, TsReport news)
 {
-  LOCK (runner);
-  TsReport *report = &runner->report;
+  LOCK (runner->order);
+  TsReport *report = &runner->order->report;
 
   if (!report->run && runner->is_announced)
     report->run = ts_run_ref (runner->run);
@@ -91,18 +65,15 @@ publish (TsRunner *runner, TsReport news)
     report->evaluation = news.evaluation;
     report->pictures = news.pictures;
   }
-  report->done = news.done;
-  report->error = news.error;
-  if (!runner->idle)
-    runner->idle = g_idle_add (deliver, runner);
+  report->found_data |= news.found_data;
 }
 
 static void
 hear_message (TsMessageKind kind, const char *text, gpointer data)
 {
-  TsRunner *runner = data;
-  LOCK (runner);
-  GString **lines = kind == TS_MESSAGE_PRINT ? &runner->report.printed : &runner->report.notice;
+  TsOrder *order = ((TsRunner *) data)->order;
+  LOCK (order);
+  GString **lines = kind == TS_MESSAGE_PRINT ? &order->report.printed : &order->report.notice;
 
   *lines = *lines ?: g_string_new (NULL);
   if ((*lines)->len < MOST_PRINTED)
@@ -124,9 +95,27 @@ follow_recipe (TsRun *run, const TsRecipe *recipe)
 }
 
 static bool
+load_data (TsRunner *runner, GError **error)
+{
+  const TsOrderSpec *order = &runner->order->spec;
+  GCancellable *cancellable = runner->order->cancellable;
+
+  if (ts_project_load_run_data (order->project, order->run, NULL, cancellable, error))
+    return true;
+  if (!order->data_hint)
+    return false;
+  g_clear_error (error);
+
+  bool found =
+      ts_project_find_run_data (order->project, order->run, order->data_hint, cancellable, error);
+  publish (runner, (TsReport){ .found_data = found });
+  return found;
+}
+
+static bool
 prepare (TsRunner *runner, GError **error)
 {
-  const TsOrder *order = &runner->order;
+  const TsOrderSpec *order = &runner->order->spec;
   const TsRecipe *recipe = order->recipe;
   g_autoptr (TsTensorMap) weights = NULL;
 
@@ -138,14 +127,15 @@ prepare (TsRunner *runner, GError **error)
 
   if (order->run) {
     runner->run = ts_run_ref (order->run);
-    if (!ts_project_load_run_data (order->project, order->run, NULL, runner->cancellable, error))
+    if (!load_data (runner, error))
       return false;
   } else {
     g_autoptr (TsDataset) data =
-        ts_recipe_load_data (recipe, order->project, runner->cancellable, error);
+        ts_recipe_load_data (recipe, order->project, runner->order->cancellable, error);
     if (!data
         || (recipe->weights
-            && !(weights = ts_tensor_map_load (recipe->weights, runner->cancellable, error))))
+            && !(weights =
+                     ts_tensor_map_load (recipe->weights, runner->order->cancellable, error))))
       return false;
     runner->run = ts_run_new (order->name, recipe->file, recipe->script, data, &recipe->settings);
   }
@@ -154,36 +144,36 @@ prepare (TsRunner *runner, GError **error)
                                                          .weights = weights,
                                                          .listener = hear_message,
                                                          .listener_data = runner },
-                                    runner->cancellable, error);
+                                    runner->order->cancellable, error);
   return runner->trainer != NULL;
 }
 
 static bool
 is_pausing (TsRunner *runner)
 {
-  LOCK (runner);
-  return runner->pausing;
+  LOCK (runner->order);
+  return runner->order->pausing;
 }
 
 static TsRunnerView
 get_view (TsRunner *runner)
 {
-  LOCK (runner);
-  return runner->view;
+  LOCK (runner->order);
+  return runner->order->view;
 }
 
 static TsInspectFlags
 choose_flags (TsRunner *runner, bool needs_trace)
 {
   return (get_view (runner).wants_trace || needs_trace ? TS_INSPECT_TRACE : 0)
-         | (runner->order.strict ? TS_INSPECT_STRICT : 0);
+         | (runner->order->spec.strict ? TS_INSPECT_STRICT : 0);
 }
 
 static bool
 show_step (TsRunner *runner, int64_t number, bool needs_trace, GError **error)
 {
   TsStep *step = ts_trainer_inspect (runner->trainer, number, choose_flags (runner, needs_trace),
-                                     runner->cancellable, error);
+                                     runner->order->cancellable, error);
 
   publish (runner, (TsReport){ .step = step });
   return step != NULL;
@@ -195,7 +185,7 @@ show_evaluation (TsRunner *runner, int64_t number, int n_batches)
 {
   int64_t limit = n_batches * ts_run_get_settings (runner->run, number).batch;
   TsEvaluation *evaluation =
-      ts_trainer_evaluate (runner->trainer, number, limit, runner->evaluating, NULL);
+      ts_trainer_evaluate (runner->trainer, number, limit, runner->order->evaluating, NULL);
 
   bool dark = get_view (runner).dark;
   if (evaluation)
@@ -209,14 +199,14 @@ train (TsRunner *runner, int64_t last, GError **error)
 {
   int64_t next = ts_run_get_n_steps (runner->run) + 1;
 
-  g_mutex_lock (&runner->mutex);
-  g_autoptr (TsRecipe) recipe = g_steal_pointer (&runner->new_recipe);
-  g_mutex_unlock (&runner->mutex);
+  g_mutex_lock (&runner->order->mutex);
+  g_autoptr (TsRecipe) recipe = g_steal_pointer (&runner->order->new_recipe);
+  g_mutex_unlock (&runner->order->mutex);
   if (recipe)
     follow_recipe (runner->run, recipe);
 
   bool trained = ts_trainer_train (runner->trainer, last ?: ts_run_get_goal (runner->run),
-                                   next == 1 ? 0 : SLICE_SECONDS, runner->cancellable, error)
+                                   next == 1 ? 0 : SLICE_SECONDS, runner->order->cancellable, error)
                  && ts_check_mapped_tensors (error);
   runner->is_announced |= trained || g_error_matches (*error, TS_ERROR, TS_ERROR_NON_FINITE);
   publish (runner, (TsReport){ 0 });
@@ -224,7 +214,7 @@ train (TsRunner *runner, int64_t last, GError **error)
 }
 
 static bool
-hits_breakpoint (const TsOrder *order, const TsTrace *trace)
+hits_breakpoint (const TsOrderSpec *order, const TsTrace *trace)
 {
   for (int i = 0; i < trace->n_vertices; i++) {
     g_autofree char *key = ts_vertex_dup_key (&trace->vertices[i]);
@@ -270,11 +260,11 @@ play_watchfully (TsRunner *runner, GError **error)
   while (ts_run_get_n_steps (runner->run) < ts_run_get_goal (runner->run) && !is_pausing (runner)) {
     int64_t next = ts_run_get_n_steps (runner->run) + 1;
     g_autoptr (TsStep) step = ts_trainer_inspect (
-        runner->trainer, next, choose_flags (runner, true), runner->cancellable, error);
+        runner->trainer, next, choose_flags (runner, true), runner->order->cancellable, error);
 
     if (!step || !train (runner, next, error))
       return false;
-    if (step->fault.message || hits_breakpoint (&runner->order, step->trace))
+    if (step->fault.message || hits_breakpoint (&runner->order->spec, step->trace))
       break;
     if (is_due (&due)) {
       publish (runner, (TsReport){ .step = g_steal_pointer (&step) });
@@ -324,17 +314,19 @@ find_end_of_epoch (TsRunner *runner, int64_t after)
 static bool
 export_weights (TsRunner *runner, GError **error)
 {
-  g_autoptr (TsTensorMap) weights =
-      ts_trainer_dup_weights (runner->trainer, runner->order.step, runner->cancellable, error);
+  g_autoptr (TsTensorMap) weights = ts_trainer_dup_weights (
+      runner->trainer, runner->order->spec.step, runner->order->cancellable, error);
 
-  return weights && ts_tensor_map_save (weights, runner->order.path, runner->cancellable, error);
+  return weights
+         && ts_tensor_map_save (weights, runner->order->spec.path, runner->order->cancellable,
+                                error);
 }
 
 /* Returns the step to show. */
 static int64_t
 advance (TsRunner *runner, GError **error)
 {
-  const TsOrder *order = &runner->order;
+  const TsOrderSpec *order = &runner->order->spec;
   int64_t last =
       order->kind == TS_ORDER_EPOCH ? find_end_of_epoch (runner, order->step) : order->step;
 
@@ -354,7 +346,7 @@ advance (TsRunner *runner, GError **error)
 static void
 carry_out (TsRunner *runner, GError **error)
 {
-  const TsOrder *order = &runner->order;
+  const TsOrderSpec *order = &runner->order->spec;
 
   if (!prepare (runner, error))
     return;
@@ -371,103 +363,118 @@ carry_out (TsRunner *runner, GError **error)
     return;
   show_evaluation (runner, number, PAUSED_BATCHES);
   if (order->kind == TS_ORDER_PLAY && !*error)
-    ts_trainer_checkpoint (runner->trainer, runner->cancellable, NULL);
+    ts_trainer_checkpoint (runner->trainer, runner->order->cancellable, NULL);
 }
 
 static void
-work (gpointer data, gpointer unused)
+cancel_evaluation (GCancellable *cancellable, gpointer evaluating)
 {
-  TsRunner *runner = data;
-  TsOrder *order = &runner->order;
-  GError *error = NULL;
+  g_cancellable_cancel (evaluating);
+}
 
-  carry_out (runner, &error);
-  ts_project_unref (order->project);
-  g_clear_pointer (&order->run, ts_run_unref);
-  ts_recipe_free (order->recipe);
-  g_free (order->name);
-  g_free (order->path);
-  g_strfreev (order->breakpoints);
-  publish (runner, (TsReport){ .done = true, .error = error });
+bool
+ts_order_carry_out (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  TsOrder *order = data;
+  gulong handler = g_cancellable_connect (monitor->cancellable, G_CALLBACK (cancel_evaluation),
+                                          order->evaluating, NULL);
+
+  order->cancellable = monitor->cancellable;
+  order->runner->order = order;
+  carry_out (order->runner, error);
+  publish (order->runner, (TsReport){ 0 });
+  order->runner->order = NULL;
+  g_cancellable_disconnect (monitor->cancellable, handler);
+  return *error == NULL;
 }
 
 TsRunner *
-ts_runner_new (TsReportFunc hear, gpointer data)
+ts_runner_new (void)
 {
-  TsRunner *runner = g_new0 (TsRunner, 1);
-
-  runner->hear = hear;
-  runner->data = data;
-  runner->thread = g_thread_pool_new (work, NULL, 1, TRUE, NULL);
-  g_mutex_init (&runner->mutex);
-  return runner;
+  return g_rc_box_new0 (TsRunner);
 }
 
-void
-ts_runner_free (TsRunner *runner)
+static void
+clear_runner (gpointer data)
 {
-  ts_runner_cancel (runner);
-  g_thread_pool_free (runner->thread, FALSE, TRUE);
-  g_clear_handle_id (&runner->idle, g_source_remove);
-  clear_report (&runner->report);
+  TsRunner *runner = data;
+
   g_clear_pointer (&runner->trainer, ts_trainer_free);
   g_clear_pointer (&runner->run, ts_run_unref);
-  g_clear_pointer (&runner->new_recipe, ts_recipe_free);
-  g_clear_object (&runner->cancellable);
-  g_clear_object (&runner->evaluating);
-  g_mutex_clear (&runner->mutex);
-  g_free (runner);
 }
 
 void
-ts_runner_start (TsRunner *runner, TsOrder order)
+ts_runner_unref (TsRunner *runner)
 {
-  LOCK (runner);
+  g_rc_box_release_full (runner, clear_runner);
+}
 
-  g_clear_object (&runner->cancellable);
-  g_clear_pointer (&runner->new_recipe, ts_recipe_free);
-  g_clear_object (&runner->evaluating);
-  runner->cancellable = g_cancellable_new ();
-  runner->evaluating = g_cancellable_new ();
-  runner->pausing = false;
-  runner->order = order;
-  g_thread_pool_push (runner->thread, runner, NULL);
+TsOrder *
+ts_order_new (TsRunner *runner, TsOrderSpec spec)
+{
+  TsOrder *order = g_new (TsOrder, 1);
+
+  *order = (TsOrder){ g_rc_box_acquire (runner), spec, .evaluating = g_cancellable_new () };
+  g_mutex_init (&order->mutex);
+  return order;
 }
 
 void
-ts_runner_pause (TsRunner *runner)
+ts_order_free (gpointer data)
 {
-  LOCK (runner);
-  runner->pausing = true;
+  TsOrder *order = data;
+
+  ts_report_clear (&order->report);
+  g_clear_pointer (&order->new_recipe, ts_recipe_free);
+  g_object_unref (order->evaluating);
+  g_mutex_clear (&order->mutex);
+  ts_runner_unref (order->runner);
+  g_clear_pointer (&order->spec.run, ts_run_unref);
+  ts_project_unref (order->spec.project);
+  ts_recipe_free (order->spec.recipe);
+  g_free (order->spec.name);
+  g_free (order->spec.path);
+  g_free (order->spec.data_hint);
+  g_strfreev (order->spec.breakpoints);
+  g_free (order);
+}
+
+TsReport
+ts_order_take_report (TsOrder *order)
+{
+  LOCK (order);
+  TsReport report = order->report;
+
+  order->report = (TsReport){ 0 };
+  return report;
 }
 
 void
-ts_runner_hurry (TsRunner *runner)
+ts_order_pause (TsOrder *order)
 {
-  ts_runner_pause (runner);
-  g_cancellable_cancel (runner->evaluating);
+  LOCK (order);
+  order->pausing = true;
 }
 
 void
-ts_runner_cancel (TsRunner *runner)
+ts_order_hurry (TsOrder *order)
 {
-  g_cancellable_cancel (runner->evaluating);
-  g_cancellable_cancel (runner->cancellable);
+  ts_order_pause (order);
+  g_cancellable_cancel (order->evaluating);
 }
 
 void
-ts_runner_set_recipe (TsRunner *runner, const TsRecipe *recipe)
+ts_order_set_recipe (TsOrder *order, const TsRecipe *recipe)
 {
-  LOCK (runner);
+  LOCK (order);
 
-  g_clear_pointer (&runner->new_recipe, ts_recipe_free);
-  runner->new_recipe = ts_recipe_copy (recipe);
+  g_clear_pointer (&order->new_recipe, ts_recipe_free);
+  order->new_recipe = ts_recipe_copy (recipe);
 }
 
 void
-ts_runner_set_view (TsRunner *runner, TsRunnerView view)
+ts_order_set_view (TsOrder *order, TsRunnerView view)
 {
-  LOCK (runner);
-
-  runner->view = view;
+  LOCK (order);
+  order->view = view;
 }

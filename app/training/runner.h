@@ -1,15 +1,16 @@
-/* The thread that trains and replays. It takes one order at a time, and leaves what there is to
- * see in a report, of which at most one waits. The functions are for the main thread. */
+/* Training and replay, on the training lane. A runner keeps the model between orders. An order is
+ * one job, and leaves what there is to see in a report. The functions are for the main thread. */
 #pragma once
 
 #include "training/recipe.h"
 
 typedef struct TsRunner TsRunner;
+typedef struct TsOrder TsOrder;
 
 typedef enum {
   TS_ORDER_SHOW,   /* bring `step` back; take it, and those before, if they are new */
   TS_ORDER_EPOCH,  /* the same for the first end of an epoch after `step` */
-  TS_ORDER_PLAY,   /* train until the run's goal, a break or ts_runner_pause() */
+  TS_ORDER_PLAY,   /* train until the run's goal, a break or ts_order_pause() */
   TS_ORDER_EXPORT, /* write the weights of `step` to `path` */
 } TsOrderKind;
 
@@ -22,46 +23,44 @@ typedef struct {
   int64_t step;
   bool takes_steps; /* without it, the step after the last is only looked at */
   char *path;
+  char *data_hint;   /* where to look if the run's data has moved, or NULL */
   GStrv breakpoints; /* as ts_vertex_dup_key() gives them */
   bool strict;       /* break on any non-finite value */
-} TsOrder;
+} TsOrderSpec;
 
+/* What has happened since the last report was taken. Each part is NULL if it has no news. */
 typedef struct {
-  TsRun *run;
-  TsStep *step; /* these are NULL if there is no new one */
+  TsRun *run; /* which has gained steps, or been made */
+  TsStep *step;
   TsEvaluation *evaluation;
   GPtrArray *pictures; /* of the evaluation's worst samples */
   GString *printed, *notice;
-
-  bool done;
-  GError *error;
+  bool found_data; /* by the hint */
 } TsReport;
+
+void ts_report_clear (TsReport *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TsReport, ts_report_clear)
 
 /* What the window shows. */
 typedef struct {
   bool wants_trace, wants_evaluation, dark;
 } TsRunnerView;
 
-/* The report is lent for the call. */
-typedef void (*TsReportFunc) (const TsReport *report, gpointer data);
+TsRunner *ts_runner_new (void);
+void ts_runner_unref (TsRunner *runner);
 
-TsRunner *ts_runner_new (TsReportFunc hear, gpointer data);
+/* Takes all that `spec` holds. The next two are the `work` and the `free` of its job. */
+TsOrder *ts_order_new (TsRunner *runner, TsOrderSpec spec);
+bool ts_order_carry_out (gpointer order, const TsMonitor *monitor, GError **error);
+void ts_order_free (gpointer order);
 
-/* Cancels the order under way and waits for the thread. Nothing more is reported. */
-void ts_runner_free (TsRunner *runner);
+TsReport ts_order_take_report (TsOrder *order);
 
-/* Takes all that the order holds. The order before it must be done. */
-void ts_runner_start (TsRunner *runner, TsOrder order);
+/* Both end the order after the step under way; the second with no evaluation, since another order
+ * waits. */
+void ts_order_pause (TsOrder *order);
+void ts_order_hurry (TsOrder *order);
 
-/* All three end the order: after the step under way; the same, but with no evaluation, since
- * another order waits; or at once. */
-void ts_runner_pause (TsRunner *runner);
-void ts_runner_hurry (TsRunner *runner);
-void ts_runner_cancel (TsRunner *runner);
-
-/* These apply from the next step on, also to the order under way. */
-void ts_runner_set_recipe (TsRunner *runner, const TsRecipe *recipe);
-void ts_runner_set_view (TsRunner *runner, TsRunnerView view);
-
-/* What stays the same of a vertex from step to step. */
-char *ts_vertex_dup_key (const TsVertex *vertex);
+/* These apply from the next step on. */
+void ts_order_set_recipe (TsOrder *order, const TsRecipe *recipe);
+void ts_order_set_view (TsOrder *order, TsRunnerView view);

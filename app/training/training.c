@@ -1,109 +1,135 @@
-#include "training/training-private.h"
+#include "training/training.h"
+
+#include "common/signals.h"
+
+#define STATE "training"
 
 G_DEFINE_FINAL_TYPE (TsTraining, ts_training, G_TYPE_OBJECT)
 
-static void
-stop_all (TsTraining *self)
+static guint
+count_setting_changes (TsRun *run)
 {
-  g_cancellable_cancel (self->preset_job);
-  g_clear_object (&self->preset_job);
-  g_clear_pointer (&self->runner, ts_runner_free);
-  g_clear_handle_id (&self->store_timer, g_source_remove);
-  self->is_busy = false;
-  ts_training_leave_run (self);
-  g_clear_pointer (&self->deleted, ts_run_unref);
-  g_clear_pointer (&self->unfound_picks, json_object_unref);
-  g_hash_table_remove_all (self->hidden);
-  g_hash_table_remove_all (self->stored);
-  g_ptr_array_set_size (self->runs, 0);
-  gtk_string_list_splice (self->run_names, 0,
-                          g_list_model_get_n_items (G_LIST_MODEL (self->run_names)), NULL);
-  for (int part = 0; part < TS_N_DATA_PARTS; part++)
-    ts_pick_set (&self->recipe->picks[part], (TsPick){ 0 });
-  g_clear_pointer (&self->project, ts_project_unref);
+  g_autoptr (GArray) changes = run ? ts_run_dup_changes (run) : NULL;
+
+  return changes ? changes->len : 0;
 }
 
 static void
-on_restore_state (TsTraining *self)
+save_state (TsTraining *self)
 {
-  TsProject *project = ts_document_get_project (self->document);
+  JsonObject *state = json_object_new ();
+  GPtrArray *runs = ts_run_list_get_runs (self->runs);
+  TsRun *run = ts_transport_get_run (self->transport);
+  g_autofree char *name = run ? ts_run_dup_name (run) : NULL;
+  g_autoptr (GPtrArray) hidden = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) breakpoints = g_ptr_array_new ();
+  g_autoptr (GList) keys =
+      g_list_sort (g_hash_table_get_keys (ts_transport_get_breakpoints (self->transport)),
+                   (GCompareFunc) strcmp);
 
-  if (project == self->project) {
-    ts_training_restore_state (self);
-    return;
+  for (guint i = 0; i < runs->len; i++)
+    if (!ts_run_list_is_shown (self->runs, runs->pdata[i]))
+      g_ptr_array_add (hidden, ts_run_dup_name (runs->pdata[i]));
+  for (GList *key = keys; key; key = key->next)
+    g_ptr_array_add (breakpoints, key->data);
+
+  ts_recipe_editor_save (self->editor, state);
+  json_object_set_string_member (state, "run", name);
+  json_object_set_double_member (state, "step",
+                                 (double) ts_transport_get_position (self->transport));
+  json_object_set_double_member (state, "setting-changes", count_setting_changes (run));
+  ts_state_set_strings (state, "hidden", hidden);
+  ts_state_set_strings (state, "breakpoints", breakpoints);
+  ts_sessions_set_state (self->document->sessions, STATE, state);
+}
+
+static void
+restore_state (TsTraining *self)
+{
+  JsonObject *state = ts_sessions_get_state (self->document->sessions, STATE);
+  GPtrArray *runs = ts_run_list_get_runs (self->runs);
+  g_autoptr (GPtrArray) hidden = ts_state_dup_strings (state, "hidden");
+  g_autoptr (GPtrArray) keys = ts_state_dup_strings (state, "breakpoints");
+  GHashTable *breakpoints = ts_transport_get_breakpoints (self->transport);
+  TsRun *run = ts_run_list_find (self->runs, ts_state_get_string (state, "run"));
+  double step = ts_state_get_number (state, "step", 1, 1e15, 0);
+
+  /* A project that the command line made has no session yet. */
+  if (!state && runs->len > 0)
+    run = runs->pdata[runs->len - 1];
+  g_hash_table_remove_all (breakpoints);
+  for (guint i = 0; i < keys->len; i++)
+    g_hash_table_add (breakpoints, g_strdup (keys->pdata[i]));
+  if (state || run)
+    ts_transport_select_run (self->transport, run, step > 0 ? (int64_t) step : G_MAXINT64);
+  for (guint i = 0; i < runs->len; i++) {
+    g_autofree char *name = ts_run_dup_name (runs->pdata[i]);
+
+    ts_run_list_set_shown (self->runs, runs->pdata[i],
+                           !g_ptr_array_find_with_equal_func (hidden, name, g_str_equal, NULL));
   }
-  stop_all (self);
-  self->project = ts_project_ref (project);
-  ts_training_load_runs (self);
+
+  /* The run may have gone on since, on the command line or in another session. */
+  bool is_ahead = count_setting_changes (run)
+                  > ts_state_get_number (state, "setting-changes", 0, G_MAXUINT, G_MAXUINT);
+  ts_recipe_editor_restore (self->editor, state, is_ahead ? run : NULL);
+}
+
+static void
+announce (TsTraining *self)
+{
+  g_signal_emit_by_name (self, "changed");
+}
+
+static void
+announce_runs (TsTraining *self)
+{
+  g_signal_emit_by_name (self, "runs-changed");
+  announce (self);
+}
+
+TsTraining *
+ts_training_get (TsDocument *document)
+{
+  TsTraining *self = g_object_get_data (G_OBJECT (document), "training");
+  GConnectFlags swapped = G_CONNECT_SWAPPED;
+
+  if (self)
+    return self;
+  self = g_object_new (TS_TYPE_TRAINING, NULL);
+  self->document = document;
+  self->runs = document->runs;
+  self->editor = ts_recipe_editor_new (document);
+  self->transport = ts_transport_new (document, self->editor);
+  g_object_set_data_full (G_OBJECT (document), "training", self, g_object_unref);
+
+  g_signal_connect_object (document->sessions, "save-state", G_CALLBACK (save_state), self,
+                           swapped);
+  g_signal_connect_object (document->sessions, "restore-state", G_CALLBACK (restore_state), self,
+                           swapped);
+  g_signal_connect_object (self->runs, "changed", G_CALLBACK (announce_runs), self, swapped);
+  g_signal_connect_object (self->transport, "run-changed", G_CALLBACK (announce_runs), self,
+                           swapped);
+  g_signal_connect_object (self->transport, "changed", G_CALLBACK (announce), self, swapped);
+  return self;
 }
 
 static void
 ts_training_finalize (GObject *object)
 {
-  TsTraining *self = TS_TRAINING (object);
-
-  stop_all (self);
-  g_ptr_array_unref (self->runs);
-  g_object_unref (self->run_names);
-  g_hash_table_unref (self->hidden);
-  g_hash_table_unref (self->stored);
-  g_hash_table_unref (self->breakpoints);
-  ts_recipe_free (self->recipe);
+  g_object_unref (TS_TRAINING (object)->transport);
+  g_object_unref (TS_TRAINING (object)->editor);
   G_OBJECT_CLASS (ts_training_parent_class)->finalize (object);
 }
 
 static void
 ts_training_class_init (TsTrainingClass *klass)
 {
-  static const char *const signals[] = { "changed",      "runs-changed",       "recipe-changed",
-                                         "step-changed", "evaluation-changed", "halted" };
-
   G_OBJECT_CLASS (klass)->finalize = ts_training_finalize;
-  for (size_t i = 0; i < G_N_ELEMENTS (signals); i++)
-    g_signal_new (signals[i], TS_TYPE_TRAINING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                  0);
+  ts_add_signals (TS_TYPE_TRAINING, "changed", "runs-changed");
 }
 
 static void
 ts_training_init (TsTraining *self)
 {
-  self->runs = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_run_unref);
-  self->run_names = gtk_string_list_new (NULL);
-  self->hidden = g_hash_table_new (NULL, NULL);
-  self->stored = g_hash_table_new (NULL, NULL);
-  self->breakpoints = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->recipe = ts_recipe_new ();
-  self->preset = TS_PRESET_MLP;
-  self->move = -1;
-}
-
-TsTraining *
-ts_training_get (TsDocument *document)
-{
-  static const struct {
-    const char *signal;
-    void (*handler) (TsTraining *self);
-  } handlers[] = { { "restore-state", on_restore_state },
-                   { "save-state", ts_training_save_state },
-                   { "closing", stop_all },
-                   { "entries-changed", ts_training_follow_entries },
-                   { "notify::selected", ts_training_follow_entries },
-                   { "notify::device", ts_training_follow_device } };
-  TsTraining *self = g_object_get_data (G_OBJECT (document), "training");
-
-  if (self)
-    return self;
-  self = g_object_new (TS_TYPE_TRAINING, NULL);
-  self->document = document;
-  g_object_set_data_full (G_OBJECT (document), "training", self, g_object_unref);
-  for (size_t i = 0; i < G_N_ELEMENTS (handlers); i++)
-    g_signal_connect_swapped (document, handlers[i].signal, G_CALLBACK (handlers[i].handler), self);
-  ts_training_follow_device (self);
-  return self;
-}
-
-TsDocument *
-ts_training_get_document (TsTraining *self)
-{
-  return self->document;
 }

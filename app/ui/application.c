@@ -2,7 +2,7 @@
 
 #include "ui/application.h"
 
-#include "settings.h"
+#include "common/settings.h"
 #include "ui/window.h"
 
 #include <glib/gi18n.h>

@@ -43,7 +43,7 @@ on_compare (AdwMessageDialog *dialog, const char *response, const Choice *choice
 static void
 list_candidates (TsDocument *document, Choice *choice, GtkStringList *titles)
 {
-  GListModel *sources = ts_document_get_sources (document),
+  GListModel *sources = ts_file_list_get_sources (document->files),
              *entries = ts_document_get_entries (document);
 
   for (guint i = 0; i < g_list_model_get_n_items (sources); i++) {

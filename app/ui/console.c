@@ -2,9 +2,9 @@
 
 #include "ui/console.h"
 
-#include "state.h"
+#include "document/state.h"
 #include "ui/application.h"
-#include "ui/gtk-mends.h"
+#include "ui/gtk-workarounds.h"
 #include "ui/script-view.h"
 
 #include <glib/gi18n.h>
@@ -24,7 +24,7 @@ struct _TsConsole {
   GPtrArray *history;
   guint recalled; /* the place in the history; its length for the line being written */
   char *draft;
-  GCancellable *cancellable;
+
   int n_running;
 };
 
@@ -65,7 +65,7 @@ on_output (TsConsole *self, const char *text)
 }
 
 static void
-on_reply (const TsKernelReply *reply, const GError *error, gpointer owner)
+on_reply (gpointer owner, const TsKernelReply *reply, const GError *error)
 {
   TsConsole *self = owner;
 
@@ -95,7 +95,7 @@ run (TsConsole *self, const char *text)
   if (!*command)
     return;
   append_command (self, command);
-  ts_document_run_command (self->document, command, self->cancellable, on_reply, self);
+  ts_document_run_command (self->document, command, self, on_reply);
   self->n_running++;
   gtk_widget_set_visible (self->running, TRUE);
 
@@ -109,9 +109,7 @@ run (TsConsole *self, const char *text)
 static void
 stop (TsConsole *self)
 {
-  g_cancellable_cancel (self->cancellable);
-  g_object_unref (self->cancellable);
-  self->cancellable = g_cancellable_new ();
+  ts_jobs_cancel_owned (self->document->jobs, self);
 }
 
 static void
@@ -272,13 +270,13 @@ save_state (TsConsole *self)
   JsonObject *state = json_object_new ();
 
   ts_state_set_strings (state, "history", self->history);
-  ts_document_set_state (self->document, "console", state);
+  ts_sessions_set_state (self->document->sessions, "console", state);
 }
 
 static void
 restore_state (TsConsole *self)
 {
-  JsonObject *state = ts_document_get_state (self->document, "console");
+  JsonObject *state = ts_sessions_get_state (self->document->sessions, "console");
 
   if (!state)
     return;
@@ -320,10 +318,11 @@ ts_console_attach (TsConsole *self, TsDocument *document, GActionMap *window)
   self->document = g_object_ref (document);
   ts_script_view_set_document (GTK_SOURCE_VIEW (self->input), document);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
-  g_signal_connect_object (document, "output", G_CALLBACK (on_output), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self,
+  g_signal_connect_object (document->messages, "output", G_CALLBACK (on_output), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self,
+  g_signal_connect_object (document->sessions, "save-state", G_CALLBACK (save_state), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (document->sessions, "restore-state", G_CALLBACK (restore_state), self,
                            G_CONNECT_SWAPPED);
 }
 
@@ -354,7 +353,7 @@ ts_console_finalize (GObject *object)
 
   g_clear_object (&self->document);
   g_ptr_array_unref (self->history);
-  g_object_unref (self->cancellable);
+
   g_free (self->draft);
   G_OBJECT_CLASS (ts_console_parent_class)->finalize (object);
 }
@@ -384,7 +383,6 @@ ts_console_init (TsConsole *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->history = g_ptr_array_new_with_free_func (g_free);
   self->draft = g_strdup ("");
-  self->cancellable = g_cancellable_new ();
 
   GtkTextBuffer *transcript = gtk_text_view_get_buffer (self->transcript);
   gtk_text_buffer_set_enable_undo (transcript, FALSE);

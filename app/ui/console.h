@@ -1,7 +1,7 @@
 /* The console: a transcript, and a line to type in with history, completion and hints. */
 #pragma once
 
-#include "document.h"
+#include "document/document.h"
 
 #include <adwaita.h>
 

@@ -2,7 +2,7 @@
 
 #include "ui/explore-page.h"
 
-#include "state.h"
+#include "document/state.h"
 #include "ui/application.h"
 #include "ui/view/compare-view.h"
 #include "ui/view/tensor-view.h"
@@ -20,7 +20,7 @@ struct _TsExplorePage {
   TsDocument *document;
   TsEntry *shown;    /* what the view holds */
   JsonObject *views; /* id → how that entry was last seen */
-  GCancellable *reading;
+  TsJob *reading;
   char *compared[2];       /* ids, or NULL */
   GObject *compared_as[2]; /* the entries, or the sources' first ones, that are being compared */
   char *selected_id;
@@ -31,8 +31,7 @@ G_DEFINE_FINAL_TYPE (TsExplorePage, ts_explore_page, ADW_TYPE_BIN)
 
 /* One entry to show, or two to compare. */
 typedef struct {
-  TsExplorePage *page;
-  GCancellable *cancellable;
+
   int n;
   TsEntry *entries[2];
   TsArray *arrays[2];
@@ -92,14 +91,12 @@ read_entries (gpointer data, const TsMonitor *monitor, GError **error)
 }
 
 static void
-finish_reading (gpointer data, const GError *error)
+finish_reading (gpointer owner, gpointer data, const GError *error)
 {
   Reading *reading = data;
-  TsExplorePage *self = reading->page;
+  TsExplorePage *self = owner;
   TsCompareSide sides[2];
 
-  if (reading->cancellable != self->reading)
-    return;
   if (error) {
     remember_view (self);
     g_clear_object (&self->shown);
@@ -126,30 +123,20 @@ free_reading (gpointer data)
     g_object_unref (reading->entries[i]);
     g_clear_pointer (&reading->arrays[i], ts_array_unref);
   }
-  g_object_unref (reading->cancellable);
-  g_free (reading);
-}
 
-static void
-stop_reading (TsExplorePage *self)
-{
-  g_cancellable_cancel (self->reading);
-  g_clear_object (&self->reading);
+  g_free (reading);
 }
 
 static void
 start_reading (TsExplorePage *self, TsEntry *a, TsEntry *b)
 {
-  static const TsJobKind kind = { TS_LANE_VIEW, read_entries, finish_reading, free_reading };
+  static const TsJobKind kind = { read_entries, finish_reading, free_reading };
+  Reading reading = { b ? 2 : 1, { g_object_ref (a), b ? g_object_ref (b) : NULL } };
 
-  stop_reading (self);
-  self->reading = g_cancellable_new ();
-
-  Reading reading = {
-    self, g_object_ref (self->reading), b ? 2 : 1, { g_object_ref (a), b ? g_object_ref (b) : NULL }
-  };
-  ts_jobs_start (ts_document_get_jobs (self->document), &kind, self,
-                 g_memdup2 (&reading, sizeof reading), _ ("Reading the tensor"), self->reading);
+  ts_job_abandon (self->reading);
+  ts_job_track (ts_jobs_start (self->document->jobs, TS_LANE_VIEW, &kind, self,
+                               g_memdup2 (&reading, sizeof reading), _ ("Reading the tensor")),
+                &self->reading);
 }
 
 static void
@@ -166,7 +153,7 @@ show_selected (TsExplorePage *self)
 {
   TsEntry *entry = ts_document_get_selected (self->document);
 
-  stop_reading (self);
+  ts_job_abandon (self->reading);
   if (entry && entry == self->shown) {
     gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
   } else if (entry && ts_entry_get_file (entry)) {
@@ -174,8 +161,9 @@ show_selected (TsExplorePage *self)
   } else if (entry) {
     start_reading (self, entry, NULL);
   } else {
-    bool is_empty = g_list_model_get_n_items (ts_document_get_entries (self->document)) == 0
-                    && g_list_model_get_n_items (ts_document_get_sources (self->document)) == 0;
+    bool is_empty =
+        g_list_model_get_n_items (ts_document_get_entries (self->document)) == 0
+        && g_list_model_get_n_items (ts_file_list_get_sources (self->document->files)) == 0;
 
     remember_view (self);
     g_clear_object (&self->shown);
@@ -203,7 +191,7 @@ update_comparison (TsExplorePage *self)
 
   for (int i = 0; i < 2; i++) {
     entries[i] = ts_document_find_entry (self->document, self->compared[i]);
-    sources[i] = ts_document_find_source (self->document, self->compared[i]);
+    sources[i] = ts_file_list_find (self->document->files, self->compared[i]);
 
     g_autoptr (GObject) first =
         sources[i] ? g_list_model_get_item (G_LIST_MODEL (sources[i]->entries), 0) : NULL;
@@ -215,7 +203,7 @@ update_comparison (TsExplorePage *self)
   } else if (!sources[0] || !sources[1] || !self->compared_as[0] || !self->compared_as[1]) {
     ts_explore_page_show_selected (self);
   } else if (has_changed) {
-    stop_reading (self);
+    ts_job_abandon (self->reading);
     give_to_comparison (self, (TsCompareSide[]){ { sources[0]->name, .file = sources[0]->file },
                                                  { sources[1]->name, .file = sources[1]->file } });
   }
@@ -275,13 +263,13 @@ save_state (TsExplorePage *self)
     json_object_set_string_member (state, "reference", self->compared[1]);
     ts_compare_view_save_state (self->comparison, state);
   }
-  ts_document_set_state (self->document, "explore", state);
+  ts_sessions_set_state (self->document->sessions, "explore", state);
 }
 
 static void
 restore_state (TsExplorePage *self)
 {
-  JsonObject *state = ts_document_get_state (self->document, "explore");
+  JsonObject *state = ts_sessions_get_state (self->document->sessions, "explore");
   JsonObject *views = ts_state_get_object (state, "views");
   const char *a = ts_state_get_string (state, "compared"),
              *b = ts_state_get_string (state, "reference");
@@ -308,26 +296,26 @@ restore_state (TsExplorePage *self)
 static void
 on_keep_region (TsExplorePage *self, TsTensor *tensor)
 {
-  ts_document_add_variable (self->document, "region", tensor);
+  ts_workspace_add_variable (self->document->workspace, "region", tensor);
 }
 
 static void
 on_message (TsExplorePage *self, const char *text)
 {
-  ts_document_toast (self->document, "%s", text);
+  ts_messages_toast (self->document->messages, "%s", text);
 }
 
 void
 ts_explore_page_attach (TsExplorePage *self, TsDocument *document)
 {
   self->document = g_object_ref (document);
-  g_signal_connect_object (document, "notify::selected", G_CALLBACK (on_selected), self,
+  g_signal_connect_object (document, "selection-changed", G_CALLBACK (on_selected), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (document, "entries-changed", G_CALLBACK (on_entries_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self,
+  g_signal_connect_object (document->sessions, "save-state", G_CALLBACK (save_state), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self,
+  g_signal_connect_object (document->sessions, "restore-state", G_CALLBACK (restore_state), self,
                            G_CONNECT_SWAPPED);
   ts_welcome_page_attach (TS_WELCOME_PAGE (self->welcome), document);
 }
@@ -344,7 +332,6 @@ ts_explore_page_finalize (GObject *object)
 {
   TsExplorePage *self = TS_EXPLORE_PAGE (object);
 
-  stop_reading (self);
   forget_comparison (self);
   g_clear_object (&self->document);
   g_clear_object (&self->shown);

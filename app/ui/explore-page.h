@@ -1,7 +1,7 @@
 /* The Explore page: the selected tensor, or a comparison, or with nothing open the welcome page. */
 #pragma once
 
-#include "document.h"
+#include "document/document.h"
 
 #include <adwaita.h>
 

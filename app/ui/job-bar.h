@@ -1,7 +1,7 @@
 /* Shows the work that is taking long, with its progress and a button to cancel it. */
 #pragma once
 
-#include "jobs.h"
+#include "jobs/jobs.h"
 
 #include <adwaita.h>
 

@@ -1,7 +1,7 @@
 /* Editing scripts, for the console and the model's editor. */
 #pragma once
 
-#include "document.h"
+#include "document/document.h"
 #include "ui/catalog.h"
 
 /* Gives the view the script language's colours, in the light or dark scheme that the application

@@ -17,13 +17,12 @@ struct _TsSidebarRow {
   GtkWidget *warning;
   TsRow *row;
   TsJobs *jobs;
-  GCancellable *drawing;
+  TsJob *drawing;
 };
 
 G_DEFINE_FINAL_TYPE (TsSidebarRow, ts_sidebar_row, GTK_TYPE_BOX)
 
 typedef struct {
-  TsSidebarRow *widget;
   TsEntry *entry;
   int size;
   bool is_dark;
@@ -66,17 +65,15 @@ show_texture (TsSidebarRow *self, GdkTexture *texture)
 }
 
 static void
-finish_thumbnail (gpointer data, const GError *error)
+finish_thumbnail (gpointer self, gpointer data, const GError *error)
 {
   Drawing *drawing = data;
-  const TsRow *row = drawing->widget->row;
 
   if (!drawing->texture)
     return;
   g_object_set_data_full (G_OBJECT (drawing->entry), get_thumbnail_key (drawing->is_dark),
                           g_object_ref (drawing->texture), g_object_unref);
-  if (row && row->entry == drawing->entry)
-    show_texture (drawing->widget, drawing->texture);
+  show_texture (self, drawing->texture);
 }
 
 static void
@@ -89,35 +86,27 @@ free_drawing (gpointer data)
   g_free (drawing);
 }
 
-static void
-stop_drawing (TsSidebarRow *self)
-{
-  g_cancellable_cancel (self->drawing);
-  g_clear_object (&self->drawing);
-}
-
 /* A list keeps many more widgets than it shows, so only those on screen ask for a thumbnail. */
 static void
 update_thumbnail (TsSidebarRow *self)
 {
-  static const TsJobKind kind = { TS_LANE_THUMBNAILS, draw_thumbnail, finish_thumbnail,
-                                  free_drawing };
+  static const TsJobKind kind = { draw_thumbnail, finish_thumbnail, free_drawing };
   TsEntry *entry = self->row ? self->row->entry : NULL;
   bool is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
   GdkTexture *texture =
       entry ? g_object_get_data (G_OBJECT (entry), get_thumbnail_key (is_dark)) : NULL;
 
-  stop_drawing (self);
+  ts_job_abandon (self->drawing);
   if (texture) {
     show_texture (self, texture);
   } else if (entry && gtk_widget_get_mapped (GTK_WIDGET (self))
              && ts_entry_get_size (entry) <= MAX_THUMBNAIL_ELEMENTS) {
-    Drawing drawing = { self, g_object_ref (entry),
+    Drawing drawing = { g_object_ref (entry),
                         THUMBNAIL_SIZE * gtk_widget_get_scale_factor (GTK_WIDGET (self)), is_dark };
 
-    self->drawing = g_cancellable_new ();
-    ts_jobs_start (self->jobs, &kind, self, g_memdup2 (&drawing, sizeof drawing), NULL,
-                   self->drawing);
+    ts_job_track (ts_jobs_start (self->jobs, TS_LANE_THUMBNAILS, &kind, self,
+                                 g_memdup2 (&drawing, sizeof drawing), NULL),
+                  &self->drawing);
   }
 }
 
@@ -134,7 +123,7 @@ ts_sidebar_row_set_row (TsSidebarRow *self, TsRow *row, TsJobs *jobs)
 
   g_set_object (&self->row, row);
   g_set_object (&self->jobs, jobs);
-  stop_drawing (self);
+  ts_job_abandon (self->drawing);
   if (!row)
     return;
 

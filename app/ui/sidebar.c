@@ -2,7 +2,7 @@
 
 #include "ui/sidebar.h"
 
-#include "list-update.h"
+#include "common/list-update.h"
 #include "ui/application.h"
 #include "ui/sidebar-row.h"
 
@@ -15,7 +15,6 @@ struct _TsSidebar {
   GtkWidget *list, *menu;
 
   TsDocument *document;
-  GListModel *runs;
   GListStore *rows;
   GtkSingleSelection *selection;
   GHashTable *toggled;
@@ -30,8 +29,8 @@ update_rows (TsSidebar *self, TsEntry *revealed)
 {
   TsEntry *selected = ts_document_get_selected (self->document);
   const char *query = gtk_editable_get_text (self->search);
-  g_autoptr (GPtrArray) rows = ts_tree_list_rows (
-      &(TsTreeOptions){ self->document, self->runs, query, self->toggled, revealed });
+  g_autoptr (GPtrArray) rows =
+      ts_tree_list_rows (&(TsTreeOptions){ self->document, query, self->toggled, revealed });
   guint position = GTK_INVALID_LIST_POSITION;
 
   for (guint i = 0; selected && i < rows->len; i++)
@@ -277,7 +276,7 @@ bind_item (TsSidebar *self, GtkListItem *item)
   GtkWidget *widget = gtk_list_item_get_child (item);
   GtkAccessible *accessible = GTK_ACCESSIBLE (gtk_widget_get_parent (widget));
 
-  ts_sidebar_row_set_row (TS_SIDEBAR_ROW (widget), row, ts_document_get_jobs (self->document));
+  ts_sidebar_row_set_row (TS_SIDEBAR_ROW (widget), row, self->document->jobs);
   if (!accessible)
     return;
   gtk_accessible_update_property (accessible, GTK_ACCESSIBLE_PROPERTY_LABEL, row->label,
@@ -295,15 +294,16 @@ unbind_item (TsSidebar *self, GtkListItem *item)
 }
 
 void
-ts_sidebar_attach (TsSidebar *self, TsDocument *document, GListModel *runs)
+ts_sidebar_attach (TsSidebar *self, TsDocument *document)
 {
   self->document = g_object_ref (document);
-  self->runs = g_object_ref (runs);
+
   g_signal_connect_object (document, "entries-changed", G_CALLBACK (refresh), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "notify::selected", G_CALLBACK (on_document_selected), self,
+  g_signal_connect_object (document, "selection-changed", G_CALLBACK (on_document_selected), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (runs, "items-changed", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document->runs, "changed", G_CALLBACK (refresh), self,
+                           G_CONNECT_SWAPPED);
   refresh (self);
 }
 
@@ -327,7 +327,7 @@ ts_sidebar_finalize (GObject *object)
   TsSidebar *self = TS_SIDEBAR (object);
 
   g_clear_object (&self->document);
-  g_clear_object (&self->runs);
+
   g_object_unref (self->selection);
   g_hash_table_unref (self->toggled);
   g_free (self->revealed_id);

@@ -4,14 +4,14 @@
  */
 #pragma once
 
-#include "document.h"
+#include "document/document.h"
 
 #include <adwaita.h>
 
 #define TS_TYPE_SIDEBAR (ts_sidebar_get_type ())
 G_DECLARE_FINAL_TYPE (TsSidebar, ts_sidebar, TS, SIDEBAR, GtkBox)
 
-/* Call once. `runs` holds GtkStringObject. */
-void ts_sidebar_attach (TsSidebar *self, TsDocument *document, GListModel *runs);
+/* Call once. */
+void ts_sidebar_attach (TsSidebar *self, TsDocument *document);
 
 void ts_sidebar_start_search (TsSidebar *self);

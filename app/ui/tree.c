@@ -3,7 +3,6 @@
 #include "ui/tree.h"
 
 #include <glib/gi18n.h>
-#include <gtk/gtk.h>
 
 /* Up to this many tensors are listed as they are. */
 #define MAX_UNGROUPED 24
@@ -169,7 +168,7 @@ add_source (Tree *tree, TsSource *source)
 static void
 add_files (Tree *tree)
 {
-  GListModel *sources = ts_document_get_sources (tree->options->document);
+  GListModel *sources = ts_file_list_get_sources (tree->options->document->files);
   TsEntry *revealed = tree->options->revealed;
 
   if (g_list_model_get_n_items (sources) == 0
@@ -199,12 +198,11 @@ add_section (Tree *tree, const char *key, const char *label, GListModel *list)
 static void
 add_runs (Tree *tree)
 {
-  GListModel *runs = tree->options->runs;
+  GPtrArray *runs = ts_run_list_get_runs (tree->options->document->runs);
   bool has_heading = false;
 
-  for (guint i = 0; i < g_list_model_get_n_items (runs); i++) {
-    g_autoptr (GtkStringObject) run = g_list_model_get_item (runs, i);
-    const char *name = gtk_string_object_get_string (run);
+  for (guint i = 0; i < runs->len; i++) {
+    g_autofree char *name = ts_run_dup_name (runs->pdata[i]);
 
     if (tree->words && !g_str_match_string (tree->options->query, name, FALSE))
       continue;
@@ -212,7 +210,12 @@ add_runs (Tree *tree)
         && !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "runs", _ ("Runs")), false))
       return;
     has_heading = true;
-    add_row (tree, TS_ROW_RUN, 0, "", name);
+
+    TsRow *row = add_row (tree, TS_ROW_RUN, 0, "", name);
+    row->warning = ts_run_dup_failure (runs->pdata[i]);
+    if (row->warning)
+      row->detail = g_strdup_printf (_ ("Failed at step %ld"),
+                                     (long) ts_run_get_n_steps (runs->pdata[i]) + 1);
   }
 }
 
@@ -224,8 +227,9 @@ ts_tree_list_rows (const TsTreeOptions *options)
   Tree tree = { options, words, g_ptr_array_new_with_free_func (g_object_unref) };
 
   add_files (&tree);
-  add_section (&tree, "variables", _ ("Variables"), ts_document_get_variables (options->document));
-  add_section (&tree, "saved", _ ("Saved"), ts_document_get_saved (options->document));
+  add_section (&tree, "variables", _ ("Variables"),
+               ts_workspace_get_entries (options->document->workspace));
+  add_section (&tree, "saved", _ ("Saved"), ts_saved_list_get_entries (options->document->saved));
   add_runs (&tree);
   return tree.rows;
 }

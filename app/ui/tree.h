@@ -1,7 +1,7 @@
 /* The sidebar's tree, laid out as a flat list of the rows that are in view. */
 #pragma once
 
-#include "document.h"
+#include "document/document.h"
 
 typedef enum {
   TS_ROW_SECTION,
@@ -29,7 +29,7 @@ struct _TsRow {
 
 typedef struct {
   TsDocument *document;
-  GListModel *runs;    /* of GtkStringObject */
+
   const char *query;   /* with one, all that matches is listed, ungrouped */
   GHashTable *toggled; /* the keys of rows that are not open or shut as they began */
   TsEntry *revealed;   /* the rows above it are opened, in `toggled`; may be NULL */

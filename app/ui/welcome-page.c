@@ -2,6 +2,7 @@
 
 #include "ui/welcome-page.h"
 
+#include "jobs/later.h"
 #include "ui/application.h"
 #include "ui/recent.h"
 
@@ -20,7 +21,6 @@ struct _TsWelcomePage {
 G_DEFINE_FINAL_TYPE (TsWelcomePage, ts_welcome_page, ADW_TYPE_BIN)
 
 typedef struct {
-  TsWelcomePage *page;
   char *discarded; /* a draft to delete first, or NULL */
   GPtrArray *drafts;
 } Search;
@@ -115,7 +115,7 @@ static bool
 find_drafts (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Search *search = data;
-  g_autofree char *folder = ts_document_dup_draft_folder ();
+  g_autofree char *folder = ts_draft_dup_folder ();
 
   if (search->discarded) {
     g_autoptr (TsProject) draft = ts_project_open (search->discarded, TS_PROJECT_WRITE, error);
@@ -132,28 +132,28 @@ find_drafts (gpointer data, const TsMonitor *monitor, GError **error)
 static void
 announce_drafts (gpointer data)
 {
-  g_autoptr (TsWelcomePage) self = data;
+  TsWelcomePage *self = data;
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)) && gtk_widget_get_root (GTK_WIDGET (self)))
-    ts_document_toast (self->document,
+    ts_messages_toast (self->document->messages,
                        _ ("There is unsaved work to recover in a new window (Ctrl+N)"));
 }
 
 static void
-show_drafts (gpointer data, const GError *error)
+show_drafts (gpointer owner, gpointer data, const GError *error)
 {
   static bool is_announced;
   Search *search = data;
-  TsWelcomePage *self = search->page;
+  TsWelcomePage *self = owner;
 
-  ts_document_report (self->document, error);
+  ts_messages_report (self->document->messages, error);
   if (error)
     return;
   empty_group (self->drafts, self->draft_rows);
   for (guint i = 0; i < search->drafts->len; i++)
     add_draft (self, search->drafts->pdata[i]);
   if (search->drafts->len > 0 && !is_announced)
-    g_timeout_add_once (ANNOUNCE_DELAY_MS, announce_drafts, g_object_ref (self));
+    ts_call_later (self, announce_drafts, ANNOUNCE_DELAY_MS);
   is_announced = true;
 }
 
@@ -170,11 +170,11 @@ free_search (gpointer data)
 static void
 search_drafts (TsWelcomePage *self, const char *discarded)
 {
-  static const TsJobKind kind = { TS_LANE_PROJECT, find_drafts, show_drafts, free_search };
-  Search search = { self, g_strdup (discarded) };
+  static const TsJobKind kind = { find_drafts, show_drafts, free_search };
+  Search search = { g_strdup (discarded) };
 
-  ts_jobs_start (ts_document_get_jobs (self->document), &kind, self,
-                 g_memdup2 (&search, sizeof search), NULL, NULL);
+  ts_jobs_start (self->document->jobs, TS_LANE_PROJECT, &kind, self,
+                 g_memdup2 (&search, sizeof search), NULL);
 }
 
 static void

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "document.h"
+#include "document/document.h"
 
 #include <adwaita.h>
 

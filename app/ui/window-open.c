@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "ui/application.h"
+#include "ui/file-drop.h"
 #include "ui/recent.h"
 #include "ui/window-private.h"
 
@@ -12,7 +13,7 @@
 
 /* What was asked for together. */
 typedef struct {
-  TsWindow *window;
+  TsWindow *window; /* a weak pointer, once it has started */
   GStrv locations;
   TsPairMode mode;
   GPtrArray *sources, *scripts; /* a script is its name, then its text */
@@ -46,7 +47,7 @@ free_batch (gpointer data)
     batch->window->n_opening--;
     update_opening (batch->window);
   }
-  g_clear_object (&batch->window);
+  g_clear_weak_pointer (&batch->window);
   g_strfreev (batch->locations);
   g_ptr_array_unref (batch->sources);
   g_ptr_array_unref (batch->scripts);
@@ -68,15 +69,13 @@ offer_comparison (Batch *batch)
 }
 
 static void
-on_file_opened (GObject *document, GAsyncResult *result, gpointer data)
+on_file_opened (gpointer self, TsSource *source, gpointer data)
 {
   Batch *batch = data;
-  g_autoptr (GError) error = NULL;
-  GListModel *entries = ts_document_open_file_finish (TS_DOCUMENT (document), result, &error);
+  GListModel *entries = source ? G_LIST_MODEL (source->entries) : NULL;
   g_autoptr (TsEntry) first = entries ? g_list_model_get_item (entries, 0) : NULL;
 
-  ts_document_report (TS_DOCUMENT (document), error);
-  if (first && !batch->window->is_closing) {
+  if (first) {
     bool is_alone = g_list_model_get_n_items (entries) == 1;
 
     ts_recent_add (ts_entry_get_path (first));
@@ -88,7 +87,6 @@ on_file_opened (GObject *document, GAsyncResult *result, gpointer data)
     if (batch->sources->len == 2 && batch->opened->len == 4)
       offer_comparison (batch);
   }
-  free_batch (batch);
 }
 
 static int
@@ -177,36 +175,36 @@ open_script (TsWindow *self, const char *path, const char *text)
     ts_window_show_page (self, "train");
   } else {
     ts_window_type_in_console (self, text);
-    ts_document_toast (self->document, _ ("Press Ctrl+Enter to run “%s”"), name);
+    ts_messages_toast (self->document->messages, _ ("Press Ctrl+Enter to run “%s”"), name);
   }
 }
 
 static void
-open_batch (gpointer data, const GError *error)
+open_batch (gpointer owner, gpointer data, const GError *error)
 {
   Batch *batch = data;
-  TsWindow *self = batch->window;
+  TsWindow *self = owner;
 
-  ts_document_report (self->document, error);
+  ts_messages_report (self->document->messages, error);
   for (guint i = 0; i < batch->scripts->len; i += 2)
     open_script (self, batch->scripts->pdata[i], batch->scripts->pdata[i + 1]);
   for (guint i = 0; i < batch->sources->len; i++) {
     batch->n_pending++;
-    ts_document_open_file_async (self->document, batch->sources->pdata[i], NULL, on_file_opened,
-                                 batch);
+    ts_file_list_open (self->document->files, batch->sources->pdata[i], self, on_file_opened, batch,
+                       free_batch);
   }
 }
 
 static void
 start_waiting_batches (TsWindow *self)
 {
-  static const TsJobKind kind = { TS_LANE_FILES, sort_batch, open_batch, free_batch };
+  static const TsJobKind kind = { sort_batch, open_batch, free_batch };
 
   while (self->waiting->len > 0 && ts_document_is_loaded (self->document)) {
     Batch *batch = g_ptr_array_steal_index (self->waiting, 0);
 
-    batch->window = g_object_ref (self);
-    ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, batch, NULL, NULL);
+    g_set_weak_pointer (&batch->window, self);
+    ts_jobs_start (self->document->jobs, TS_LANE_FILES, &kind, self, batch, NULL);
   }
 }
 
@@ -231,7 +229,7 @@ find_project (GtkApplication *application, const char *path)
 {
   for (GList *window = gtk_application_get_windows (application); window; window = window->next) {
     g_autofree char *open = TS_IS_WINDOW (window->data)
-                                ? ts_document_dup_path (TS_WINDOW (window->data)->document)
+                                ? ts_draft_dup_path (TS_WINDOW (window->data)->document->draft)
                                 : NULL;
 
     if (g_strcmp0 (open, path) == 0)
@@ -258,7 +256,7 @@ open_project (TsWindow *self, const char *path, TsOpenMode mode)
 static void
 on_loaded (TsWindow *self)
 {
-  g_autofree char *path = ts_document_dup_path (self->document);
+  g_autofree char *path = ts_draft_dup_path (self->document->draft);
 
   self->awaits_project = false;
   update_opening (self);
@@ -350,16 +348,10 @@ on_example (GSimpleAction *action, GVariant *name, gpointer self)
     ts_window_show_page (self, "graph");
 }
 
-static gboolean
-on_drop (TsWindow *self, const GValue *value)
+static void
+open_dropped (gpointer self, const char *const *locations)
 {
-  GSList *files = g_value_get_boxed (value);
-  g_auto (GStrv) locations = g_new0 (char *, g_slist_length (files) + 1);
-
-  for (int i = 0; files; files = files->next)
-    locations[i++] = ts_file_dup_location (files->data);
-  ts_window_open (self, (const char *const *) locations, TS_PAIR_COMPARE);
-  return TRUE;
+  ts_window_open (self, locations, TS_PAIR_COMPARE);
 }
 
 static void
@@ -386,13 +378,10 @@ ts_window_init_opening (TsWindow *self)
     { "recover", on_recover, "ay" },
     { "example", on_example, "s" },
   };
-  GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
   self->waiting = g_ptr_array_new_with_free_func (free_batch);
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_drop), self);
-  gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (drop), GTK_PHASE_CAPTURE);
-  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));
+  ts_accept_dropped_files (GTK_WIDGET (self), open_dropped);
   g_signal_connect_object (self->document, "loaded", G_CALLBACK (on_loaded), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (gtk_recent_manager_get_default (), "changed", G_CALLBACK (update_recent),

@@ -11,7 +11,7 @@ static void save (TsWindow *self, const char *path, bool overwrite);
 static char *
 dup_project_name (TsWindow *self)
 {
-  g_autofree char *path = ts_document_dup_path (self->document);
+  g_autofree char *path = ts_draft_dup_path (self->document->draft);
 
   return path ? g_filename_display_basename (path) : NULL;
 }
@@ -20,13 +20,14 @@ static void
 update_title (TsWindow *self)
 {
   g_autofree char *name = dup_project_name (self);
-  bool is_modified = ts_document_is_modified (self->document);
+  bool is_modified = ts_draft_is_modified (self->document->draft);
   g_autofree char *label = g_strconcat (is_modified ? "• " : "",
                                         name          ? name
                                         : is_modified ? _ ("Untitled Project")
                                                       : "",
                                         NULL);
-  g_autoptr (TsSource) first = g_list_model_get_item (ts_document_get_sources (self->document), 0);
+  g_autoptr (TsSource) first =
+      g_list_model_get_item (ts_file_list_get_sources (self->document->files), 0);
   const char *subject = *label || !first ? label : first->name;
   g_autofree char *title = g_strconcat (subject, *subject ? " – " : "", _ ("Tensorscope"), NULL);
 
@@ -72,7 +73,7 @@ save_as (TsWindow *self)
 static void
 save_in_place (TsWindow *self, bool overwrite)
 {
-  g_autofree char *path = ts_document_dup_path (self->document);
+  g_autofree char *path = ts_draft_dup_path (self->document->draft);
 
   if (path)
     save (self, path, overwrite);
@@ -101,7 +102,7 @@ close_now (TsWindow *self)
 static char *
 dup_caveat (TsWindow *self)
 {
-  const char *names = ts_document_get_unsavable (self->document);
+  const char *names = ts_workspace_get_variables (self->document->workspace)->left_out;
 
   return names ? g_strdup_printf (
              _ ("A project cannot hold these variables: %s. It leaves out functions that use "
@@ -111,24 +112,20 @@ dup_caveat (TsWindow *self)
 }
 
 static void
-on_saved (GObject *document, GAsyncResult *result, gpointer data)
+on_saved (gpointer owner, const GError *error)
 {
-  g_autoptr (TsWindow) self = data;
-  g_autoptr (GError) error = NULL;
-  bool is_saved = ts_document_save_finish (TS_DOCUMENT (document), result, &error);
+  TsWindow *self = owner;
 
-  if (self->is_closing)
-    return;
-
-  g_autofree char *path = ts_document_dup_path (self->document);
+  g_autofree char *path = ts_draft_dup_path (self->document->draft);
   g_autofree char *name = dup_project_name (self);
-  if (is_saved) {
+
+  if (!error) {
     g_autofree char *caveat = dup_caveat (self);
 
     ts_recent_add (path);
-    ts_document_toast (self->document, _ ("“%s” saved"), name);
+    ts_messages_toast (self->document->messages, _ ("“%s” saved"), name);
     if (caveat)
-      g_signal_emit_by_name (self->document, "problem", caveat);
+      ts_messages_problem (self->document->messages, caveat);
     if (self->closes_after_saving)
       close_now (self);
   } else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG)) {
@@ -140,14 +137,14 @@ on_saved (GObject *document, GAsyncResult *result, gpointer data)
          G_CALLBACK (on_conflict_answered));
   } else {
     self->closes_after_saving = false;
-    ts_document_report (self->document, error);
+    ts_messages_report (self->document->messages, error);
   }
 }
 
 static void
 save (TsWindow *self, const char *path, bool overwrite)
 {
-  ts_document_save_async (self->document, path, overwrite, on_saved, g_object_ref (self));
+  ts_document_save (self->document, path, overwrite, self, on_saved);
 }
 
 static void
@@ -167,13 +164,14 @@ ts_window_confirm_closing (TsWindow *self)
   g_autofree char *caveat = dup_caveat (self);
   GCallback answered = G_CALLBACK (on_closing_answered);
 
-  if (ts_document_is_modified (self->document)) {
+  if (ts_draft_is_modified (self->document->draft)) {
     const char *loss = _ ("Variables, kept tensors and runs that are not saved will be lost.");
     g_autofree char *body = g_strjoin ("\n\n", loss, caveat, NULL);
 
     ask (self, _ ("Save Changes?"), body, _ ("_Discard"), name ? _ ("_Save") : _ ("_Save As…"),
          answered);
-  } else if (ts_document_has_unsaved_view (self->document)) {
+  } else if (ts_document_is_loaded (self->document)
+             && ts_sessions_has_unsaved_view (self->document->sessions)) {
     const char *body =
         _ ("Only views and settings have changed. Save to find them as they are now.");
 
@@ -205,15 +203,16 @@ on_save_to (GSimpleAction *action, GVariant *path, gpointer self)
 static void
 update_sessions (TsWindow *self)
 {
-  g_autoptr (GPtrArray) names = ts_document_list_sessions (self->document);
+  g_autoptr (GPtrArray) names = ts_sessions_list (self->document->sessions);
   GActionMap *actions = G_ACTION_MAP (self);
 
   g_menu_remove_all (self->session_menu);
   for (guint i = 0; i < names->len; i++)
     ts_menu_append_text (self->session_menu, names->pdata[i], "win.session",
                          g_variant_new_string (names->pdata[i]));
-  g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session")),
-                             g_variant_new_string (ts_document_get_session (self->document)));
+  g_simple_action_set_state (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session")),
+      g_variant_new_string (ts_sessions_get_current (self->document->sessions)));
   g_simple_action_set_enabled (
       G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session-delete")), names->len > 1);
 }
@@ -221,21 +220,21 @@ update_sessions (TsWindow *self)
 static void
 on_session (GSimpleAction *action, GVariant *name, gpointer self)
 {
-  ts_document_switch_session (TS_WINDOW (self)->document, g_variant_get_string (name, NULL));
+  ts_sessions_switch (TS_WINDOW (self)->document->sessions, g_variant_get_string (name, NULL));
 }
 
 static void
 name_session (GtkWidget *widget, const char *name, gpointer renames)
 {
   TsDocument *document = TS_WINDOW (widget)->document;
-  g_autoptr (GPtrArray) names = ts_document_list_sessions (document);
+  g_autoptr (GPtrArray) names = ts_sessions_list (document->sessions);
 
   if (g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
-    ts_document_toast (document, _ ("There is a session named “%s” already"), name);
+    ts_messages_toast (document->messages, _ ("There is a session named “%s” already"), name);
   else if (renames)
-    ts_document_rename_session (document, name);
+    ts_sessions_rename (document->sessions, name);
   else
-    ts_document_switch_session (document, name);
+    ts_sessions_switch (document->sessions, name);
 }
 
 static void
@@ -248,7 +247,8 @@ static void
 on_session_rename (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   ts_ask_name (self, _ ("Rename Session"), _ ("_Rename"),
-               ts_document_get_session (TS_WINDOW (self)->document), name_session, self, NULL);
+               ts_sessions_get_current (TS_WINDOW (self)->document->sessions), name_session, self,
+               NULL);
 }
 
 static void
@@ -271,11 +271,12 @@ ts_window_init_project (TsWindow *self)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  g_signal_connect_object (self->document, "notify::modified", G_CALLBACK (update_title), self,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document->draft, "modified-changed", G_CALLBACK (update_title),
+                           self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->document, "entries-changed", G_CALLBACK (update_title), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->document, "sessions-changed", G_CALLBACK (update_sessions), self,
+  g_signal_connect_object (self->document->sessions, "changed", G_CALLBACK (update_sessions), self,
                            G_CONNECT_SWAPPED);
   update_title (self);
+  update_sessions (self);
 }

@@ -7,7 +7,6 @@
 #include <glib/gi18n.h>
 
 typedef struct {
-  TsDocument *document;
   GPtrArray *entries;
   char *path;
 } Export;
@@ -24,7 +23,7 @@ find_entry (TsWindow *self, GVariant *target)
 static TsSource *
 find_source (TsWindow *self, GVariant *target)
 {
-  return ts_document_find_source (self->document, g_variant_get_string (target, NULL));
+  return ts_file_list_find (self->document->files, g_variant_get_string (target, NULL));
 }
 
 /* A file's tensors or one tensor, as a list that may be empty. */
@@ -71,7 +70,8 @@ on_insert (GSimpleAction *action, GVariant *target, gpointer self)
   if (name)
     ts_window_type_in_console (self, name);
   else if (entry)
-    ts_document_toast (TS_WINDOW (self)->document, _ ("Other tensors have taken this one’s names"));
+    ts_messages_toast (TS_WINDOW (self)->document->messages,
+                       _ ("Other tensors have taken this one’s names"));
 }
 
 static void
@@ -91,7 +91,7 @@ on_keep (GSimpleAction *action, GVariant *target, gpointer self)
 {
   g_autoptr (GListModel) entries = list_entries (self, target);
 
-  ts_document_keep (TS_WINDOW (self)->document, entries);
+  ts_saved_list_keep (TS_WINDOW (self)->document->saved, entries);
 }
 
 static bool
@@ -114,14 +114,14 @@ write_export (gpointer data, const TsMonitor *monitor, GError **error)
 }
 
 static void
-finish_export (gpointer data, const GError *error)
+finish_export (gpointer document, gpointer data, const GError *error)
 {
   Export *export = data;
   g_autofree char *name = g_filename_display_basename (export->path);
 
-  ts_document_report (export->document, error);
+  ts_messages_report (TS_DOCUMENT (document)->messages, error);
   if (!error)
-    ts_document_toast (export->document, _ ("Exported to “%s”"), name);
+    ts_messages_toast (TS_DOCUMENT (document)->messages, _ ("Exported to “%s”"), name);
 }
 
 static void
@@ -135,14 +135,14 @@ free_export (gpointer data)
 static void
 export_to (GtkWidget *self, const char *const *paths, gpointer entries)
 {
-  static const TsJobKind kind = { TS_LANE_FILES, write_export, finish_export, free_export };
-  Export export = { TS_WINDOW (self)->document, g_ptr_array_new_with_free_func (g_object_unref),
-                    g_strdup (paths[0]) };
+  static const TsJobKind kind = { write_export, finish_export, free_export };
+  TsDocument *document = TS_WINDOW (self)->document;
+  Export export = { g_ptr_array_new_with_free_func (g_object_unref), g_strdup (paths[0]) };
 
   for (guint i = 0; i < g_list_model_get_n_items (entries); i++)
     g_ptr_array_add (export.entries, g_list_model_get_item (entries, i));
-  ts_jobs_start (ts_document_get_jobs (export.document), &kind, export.document,
-                 g_memdup2 (&export, sizeof export), _ ("Exporting"), NULL);
+  ts_jobs_start (document->jobs, TS_LANE_FILES, &kind, document, g_memdup2 (&export, sizeof export),
+                 _ ("Exporting"));
 }
 
 static void
@@ -197,7 +197,7 @@ on_undo (GSimpleAction *action, GVariant *parameter, gpointer self)
 static void
 relocate_to (GtkWidget *self, const char *const *paths, gpointer source)
 {
-  ts_document_relocate_source (TS_WINDOW (self)->document, source, paths[0]);
+  ts_file_list_relocate (TS_WINDOW (self)->document->files, source, paths[0]);
 }
 
 static void
@@ -217,7 +217,7 @@ on_explain (GSimpleAction *action, GVariant *target, gpointer self)
   TsSource *source = find_source (self, target);
 
   if (source && source->problem) {
-    g_signal_emit_by_name (TS_WINDOW (self)->document, "problem", source->problem);
+    ts_messages_problem (TS_WINDOW (self)->document->messages, source->problem);
     ts_window_toast (self, _ ("Has the file moved?"), _ ("_Locate…"), "win.file-locate", target);
   }
 }
@@ -226,7 +226,7 @@ static void
 on_close_file (GSimpleAction *action, GVariant *target, gpointer self)
 {
   if (find_source (self, target))
-    ts_document_close_source (TS_WINDOW (self)->document, find_source (self, target));
+    ts_file_list_close (TS_WINDOW (self)->document->files, find_source (self, target));
 }
 
 static void

@@ -2,10 +2,10 @@
 
 #include "ui/window-private.h"
 
-#include "settings.h"
-#include "state.h"
+#include "common/settings.h"
+#include "document/state.h"
 #include "ui/application.h"
-#include "ui/gtk-mends.h"
+#include "ui/gtk-workarounds.h"
 #include "ui/operations-window.h"
 
 #include <glib/gi18n.h>
@@ -105,8 +105,9 @@ is_on_page (TsWindow *self, const char *name)
 static void
 update_sidebar (TsWindow *self)
 {
-  bool has_content = g_list_model_get_n_items (ts_document_get_entries (self->document)) > 0
-                     || g_list_model_get_n_items (ts_document_get_sources (self->document)) > 0;
+  bool has_content =
+      g_list_model_get_n_items (ts_document_get_entries (self->document)) > 0
+      || g_list_model_get_n_items (ts_file_list_get_sources (self->document->files)) > 0;
   bool is_training = is_on_page (self, "train");
 
   show_sidebar (self, self->sidebar_choices[is_training] == TS_SIDEBAR_AUTOMATIC
@@ -162,11 +163,11 @@ on_page_presented (TsWindow *self, GtkWidget *page)
 static void
 update_devices (TsWindow *self)
 {
-  TsDevice *current = ts_document_get_device (self->document);
+  TsDevice *current = ts_device_choice_get_device (self->document->devices);
   const TsDeviceInfo *chosen = ts_device_get_info (current);
 
   g_menu_remove_all (self->device_menu);
-  for (TsDevice *const *device = ts_document_get_devices (self->document); device && *device;
+  for (TsDevice *const *device = ts_device_choice_list (self->document->devices); device && *device;
        device++) {
     const TsDeviceInfo *info = ts_device_get_info (*device);
     g_autofree char *label = g_strdup_printf ("%s: %s",
@@ -192,14 +193,15 @@ save_state (TsWindow *self)
 
   json_object_set_string_member (state, "page",
                                  adw_view_stack_get_visible_child_name (self->pages));
-  ts_document_set_state (self->document, "window", state);
+  ts_sessions_set_state (self->document->sessions, "window", state);
 }
 
 static void
 restore_state (TsWindow *self)
 {
   ts_window_show_page (
-      self, ts_state_get_string (ts_document_get_state (self->document, "window"), "page"));
+      self,
+      ts_state_get_string (ts_sessions_get_state (self->document->sessions, "window"), "page"));
 }
 
 static void
@@ -211,7 +213,8 @@ on_page (GSimpleAction *action, GVariant *name, gpointer self)
 static void
 on_device (GSimpleAction *action, GVariant *name, gpointer self)
 {
-  ts_document_choose_device (TS_WINDOW (self)->document, g_variant_get_string (name, NULL));
+  ts_device_choice_request (TS_WINDOW (self)->document->devices, g_variant_get_string (name, NULL));
+  ts_draft_mark_touched (TS_WINDOW (self)->document->draft);
 }
 
 static void
@@ -294,8 +297,9 @@ ts_window_new (GtkApplication *application)
 
   export_groups (self, G_APPLICATION (application));
   ts_document_load (self->document, NULL, TS_OPEN_PROJECT);
-  ts_document_choose_device (
-      self->document, g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto" : "cpu");
+  ts_device_choice_request (self->document->devices,
+                            g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto"
+                                                                                      : "cpu");
   return self;
 }
 
@@ -386,13 +390,13 @@ connect_parts (TsWindow *self)
     const char *signal;
     GCallback handler;
   } connections[] = {
-    { self->document, "toast", G_CALLBACK (on_toast) },
-    { self->document, "undoable", G_CALLBACK (on_undoable) },
-    { self->document, "problem", G_CALLBACK (on_problem) },
-    { self->document, "notify::device", G_CALLBACK (update_devices) },
+    { self->document->messages, "toast", G_CALLBACK (on_toast) },
+    { self->document->messages, "undoable", G_CALLBACK (on_undoable) },
+    { self->document->messages, "problem", G_CALLBACK (on_problem) },
+    { self->document->devices, "changed", G_CALLBACK (update_devices) },
     { self->document, "entries-changed", G_CALLBACK (update_sidebar) },
-    { self->document, "save-state", G_CALLBACK (save_state) },
-    { self->document, "restore-state", G_CALLBACK (restore_state) },
+    { self->document->sessions, "save-state", G_CALLBACK (save_state) },
+    { self->document->sessions, "restore-state", G_CALLBACK (restore_state) },
     { self->pages, "notify::visible-child", G_CALLBACK (on_page_changed) },
     { self->sidebar, "entry-chosen", G_CALLBACK (on_entry_chosen) },
     { self->sidebar, "run-chosen", G_CALLBACK (on_run_chosen) },
@@ -405,8 +409,8 @@ connect_parts (TsWindow *self)
   ts_graph_page_attach (self->graph, self->document, actions);
   ts_train_page_attach (self->train, self->document, actions);
   ts_console_attach (self->console, self->document, actions);
-  ts_sidebar_attach (self->sidebar, self->document, ts_train_page_get_runs (self->train));
-  ts_job_bar_attach (self->job_bar, ts_document_get_jobs (self->document), actions);
+  ts_sidebar_attach (self->sidebar, self->document);
+  ts_job_bar_attach (self->job_bar, self->document->jobs, actions);
   for (size_t i = 0; i < G_N_ELEMENTS (connections); i++)
     g_signal_connect_object (connections[i].object, connections[i].signal, connections[i].handler,
                              self, G_CONNECT_SWAPPED);
@@ -426,7 +430,7 @@ ts_window_init (TsWindow *self)
   self->document = ts_document_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  ts_mend_gtk_widgets (GTK_WIDGET (self->columns));
+  ts_apply_gtk_workarounds (GTK_WIDGET (self->columns));
   connect_parts (self);
   ts_window_init_opening (self);
   ts_window_init_project (self);

@@ -1,7 +1,7 @@
 /* The main window. It owns one document, and every command is one of its actions. */
 #pragma once
 
-#include "document.h"
+#include "document/document.h"
 #include "ui/dialogs.h"
 
 #define TS_TYPE_WINDOW (ts_window_get_type ())

@@ -40,6 +40,16 @@ ts_db_lock (const char *path, bool create, GError **error)
   return fd;
 }
 
+/* SQLite knows a full disk only by a failed write, and no quota at all. */
+static bool
+has_no_room (TsProject *project, int code)
+{
+  int cause = sqlite3_system_errno (project->sqlite);
+
+  return ((code & 0xff) == SQLITE_IOERR || (code & 0xff) == SQLITE_CANTOPEN)
+         && (cause == ENOSPC || cause == EDQUOT);
+}
+
 static void
 fail_as_sqlite (TsProject *project)
 {
@@ -51,7 +61,7 @@ fail_as_sqlite (TsProject *project)
                     ? "cannot write to the project, because its folder is read-only"
                     : "a write to the project was cut short, and undoing it needs permission to "
                       "write; copy the project and its -journal file to a folder of your own");
-  else if ((code & 0xff) == SQLITE_FULL)
+  else if ((code & 0xff) == SQLITE_FULL || has_no_room (project, code))
     ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "the disk is full");
   else if ((code & 0xff) == SQLITE_BUSY)
     ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_BUSY, "another program is using this project");
@@ -155,8 +165,12 @@ ts_project_unref (TsProject *project)
     return;
 
   sqlite3_close (project->sqlite);
-  if (project->discarded)
+  if (project->discarded) {
+    g_autofree char *moved_to = realpath (project->path, NULL);
+
+    g_unlink (moved_to ?: project->path);
     g_unlink (project->path);
+  }
   if (project->lock >= 0)
     close (project->lock);
   g_rec_mutex_clear (&project->turn);

@@ -16,6 +16,7 @@
 #include <sqlite3.h>
 
 #define TS_PROJECT_APPLICATION_ID 0x54534350 /* "TSCP" */
+#define TS_DRAFT_SUFFIX ".tscope-draft"
 
 struct TsProject {
   gatomicrefcount ref_count;

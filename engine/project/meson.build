@@ -3,6 +3,7 @@ engine_sources += files(
   'checkpoints.c',
   'database.c',
   'links.c',
+  'move-draft.c',
   'project.c',
   'run-data.c',
   'runs.c',

@@ -3,7 +3,6 @@
 
 #include <glib/gstdio.h>
 
-#define DRAFT_SUFFIX ".tscope-draft"
 #define PAGES_AT_ONCE 1024
 
 /* SQLite counts its commits in the header, which a clock can miss. */
@@ -124,7 +123,7 @@ ts_project_new_draft (const char *folder, const char *path, GCancellable *cancel
                       GError **error)
 {
   g_autofree char *id = g_uuid_string_random ();
-  g_autofree char *file = g_strconcat (folder, "/", id, DRAFT_SUFFIX, NULL);
+  g_autofree char *file = g_strconcat (folder, "/", id, TS_DRAFT_SUFFIX, NULL);
   g_autofree char *stamp = NULL;
 
   g_mkdir_with_parents (folder, 0700);
@@ -175,7 +174,7 @@ ts_project_list_drafts (const char *folder)
     g_autofree char *path = g_build_filename (folder, name, NULL);
     GStatBuf status;
 
-    if (!g_str_has_suffix (name, DRAFT_SUFFIX) || g_stat (path, &status) != 0)
+    if (!g_str_has_suffix (name, TS_DRAFT_SUFFIX) || g_stat (path, &status) != 0)
       continue;
 
     g_autoptr (TsProject) project = ts_db_open_in_place (path, TS_PROJECT_WRITE, NULL);

@@ -57,6 +57,11 @@ bool ts_project_has_changes (TsProject *project);
 bool ts_project_save (TsProject *project, const char *path, bool overwrite,
                       GCancellable *cancellable, GError **error);
 
+/* For a draft whose disk is full: goes on as a hidden file in the folder of the path `beside`. It
+ * is still listed with the drafts of its first folder. */
+bool ts_project_move_draft (TsProject *project, const char *beside, GCancellable *cancellable,
+                            GError **error);
+
 /* Tensors. Each shelf has its own names. A missing name is G_IO_ERROR_NOT_FOUND. */
 
 typedef enum {

@@ -140,12 +140,10 @@ check_unchanged (TsProject *project, const char *path, GError **error)
 }
 
 static bool
-save_draft (TsProject *project, const char *path, GCancellable *cancellable, GError **error)
+record_saving (TsProject *project, const char *path, GError **error)
 {
-  if (!replace_file (project, path, cancellable, error))
-    return false;
-
   g_autofree char *stamp = ts_db_dup_stamp (path);
+
   ts_db_execute (project, "BEGIN IMMEDIATE");
   ts_db_relate_paths (project, project, path);
   ts_db_record_origin (project, path, stamp);
@@ -153,6 +151,15 @@ save_draft (TsProject *project, const char *path, GCancellable *cancellable, GEr
   if (!sqlite3_get_autocommit (project->sqlite))
     sqlite3_exec (project->sqlite, "ROLLBACK", NULL, NULL, NULL);
   return ts_db_check (project, error);
+}
+
+static bool
+save_draft (TsProject *project, const char *path, GCancellable *cancellable, GError **error)
+{
+  return replace_file (project, path, cancellable, error)
+         && (record_saving (project, path, NULL)
+             || (ts_project_move_draft (project, path, NULL, error)
+                 && record_saving (project, path, error)));
 }
 
 bool

@@ -33,18 +33,18 @@ measure_command_line (void)
 static double
 measure_window (Gui *gui, TsTraining *training)
 {
-  ts_training_reset (training);
-  ts_training_play (training);
-  gui_wait_until (ts_training_get_run (training));
+  ts_transport_reset (training->transport);
+  ts_transport_play (training->transport);
+  gui_wait_until (ts_transport_get_run (training->transport));
 
-  TsRun *run = ts_training_get_run (training);
+  TsRun *run = ts_transport_get_run (training->transport);
   g_autoptr (GTimer) timer = g_timer_new ();
   int64_t first = ts_run_get_n_steps (run);
   while (ts_run_get_n_steps (run) < ts_run_get_goal (run))
     g_main_context_iteration (NULL, TRUE);
 
   double speed = (double) (ts_run_get_n_steps (run) - first) / g_timer_elapsed (timer, NULL);
-  gui_wait_until (!ts_training_is_busy (training));
+  gui_wait_until (!ts_transport_is_busy (training->transport));
   gui_settle (gui);
   return speed;
 }
@@ -53,18 +53,18 @@ measure_window (Gui *gui, TsTraining *training)
 static void
 measure_rewinds (TsTraining *training)
 {
-  int64_t last = ts_training_get_last_position (training);
+  int64_t last = ts_transport_get_last_position (training->transport);
   double slowest = 0, total = 0;
 
   for (int i = N_REWINDS; i > 0; i--) {
     int64_t step = MAX (1, last * i / N_REWINDS - 1);
     g_autoptr (GTimer) timer = g_timer_new ();
 
-    ts_training_rewind (training, step);
-    gui_wait_until (ts_training_get_step (training)->number == step);
+    ts_transport_rewind (training->transport, step);
+    gui_wait_until (ts_transport_get_step (training->transport)->number == step);
     slowest = MAX (slowest, g_timer_elapsed (timer, NULL));
     total += g_timer_elapsed (timer, NULL);
-    gui_wait_until (!ts_training_is_busy (training));
+    gui_wait_until (!ts_transport_is_busy (training->transport));
   }
   printf ("rewind: mean %.3f s, slowest of %d %.3f s\n", total / N_REWINDS, N_REWINDS, slowest);
 }
@@ -84,8 +84,8 @@ measure (Gui *gui)
 
   gui_open (gui, data);
   gui_open (gui, model);
-  ts_training_set_split (training, 0);
-  ts_training_set_settings (training, &settings, g_ascii_strtoll (steps, NULL, 10));
+  ts_recipe_editor_set_split (training->editor, 0);
+  ts_recipe_editor_set_settings (training->editor, &settings, g_ascii_strtoll (steps, NULL, 10));
   for (int round = 0; round < N_ROUNDS; round++) {
     double command_line = measure_command_line (), window = measure_window (gui, training);
 
@@ -103,10 +103,12 @@ measure_project (Gui *gui)
   TsTraining *training = ts_training_get (gui->document);
 
   gui_open (gui, model);
-  gui_wait_until (ts_training_get_runs (training)->len > 0);
-  ts_training_select_run (training, ts_training_get_runs (training)->pdata[0]);
+  gui_wait_until (ts_run_list_get_runs (training->runs)->len > 0);
+  ts_transport_select_run (training->transport, ts_run_list_get_runs (training->runs)->pdata[0],
+                           G_MAXINT64);
   gui_activate (gui, "page", g_variant_new_string ("train"));
-  gui_wait_until (ts_training_get_step (training) && !ts_training_is_busy (training));
+  gui_wait_until (ts_transport_get_step (training->transport)
+                  && !ts_transport_is_busy (training->transport));
   measure_rewinds (training);
 }
 

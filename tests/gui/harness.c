@@ -1,5 +1,6 @@
 #include "gui/harness.h"
 
+#include "jobs/later.h"
 #include "ui/application.h"
 
 #include <glib/gstdio.h>
@@ -45,12 +46,7 @@ gui_iterate (gint64 since, const char *what)
 void
 gui_settle (Gui *gui)
 {
-  /* A job that ends may start another from an idle call. */
-  for (int round = 0; round < 3; round++) {
-    gui_wait_until (ts_jobs_are_idle (ts_document_get_jobs (gui->document)));
-    for (int i = 0; i < 20; i++)
-      g_main_context_iteration (NULL, FALSE);
-  }
+  gui_wait_until (!ts_job_any_awaited () && !ts_call_any_due ());
 }
 
 void
@@ -75,7 +71,8 @@ open_window (Gui *gui)
 {
   gui->window = g_object_ref (ts_window_new (application));
   gui->document = ts_window_get_document (gui->window);
-  g_signal_connect_swapped (gui->document, "problem", G_CALLBACK (note_problem), gui->problems);
+  g_signal_connect_swapped (gui->document->messages, "problem", G_CALLBACK (note_problem),
+                            gui->problems);
   gtk_window_present (GTK_WINDOW (gui->window));
   gui_wait_until (gtk_widget_get_width (GTK_WIDGET (gui->window)) > 0);
   gui_settle (gui);

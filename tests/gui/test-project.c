@@ -42,16 +42,16 @@ test_moved_link (Gui *gui)
   gui_write_files ("save('b.npy', ones(4))");
 
   gui_open (gui, gui_path ("p.tscope"));
-  TsSource *moved = ts_document_find_source (gui->document, "file:a.npy");
+  TsSource *moved = ts_file_list_find (gui->document->files, "file:a.npy");
   g_assert_nonnull (moved->problem);
-  g_assert_true (ts_document_find_source (gui->document, "file:b.npy")->has_changed);
+  g_assert_true (ts_file_list_find (gui->document->files, "file:b.npy")->has_changed);
   gui_assert_prints (gui, "len(b) * 11", "44");
-  ts_document_relocate_source (gui->document, moved, gui_path ("moved.npy"));
+  ts_file_list_relocate (gui->document->files, moved, gui_path ("moved.npy"));
   gui_settle (gui);
   gui_activate (gui, "save", NULL);
   reopen (gui);
   g_assert_nonnull (ts_document_find_entry (gui->document, "file:a.npy/"));
-  g_assert_false (ts_document_find_source (gui->document, "file:b.npy")->has_changed);
+  g_assert_false (ts_file_list_find (gui->document->files, "file:b.npy")->has_changed);
 }
 
 static void
@@ -63,7 +63,7 @@ test_sessions (Gui *gui)
   gui_activate (gui, "page", g_variant_new_string ("graph"));
   gui_save (gui, gui_path ("p.tscope"));
   reopen (gui);
-  g_assert_cmpstr (ts_document_get_session (gui->document), ==, "Other <one>");
+  g_assert_cmpstr (ts_sessions_get_current (gui->document->sessions), ==, "Other <one>");
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:a");
   g_assert_nonnull (gui_find_id (gui->window, "graph"));
   gui_activate (gui, "session", g_variant_new_string ("Main"));
@@ -72,7 +72,7 @@ test_sessions (Gui *gui)
   gui_activate (gui, "session-delete", NULL);
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:a");
   gui_activate (gui, "undo", NULL);
-  g_assert_cmpstr (ts_document_get_session (gui->document), ==, "Main");
+  g_assert_cmpstr (ts_sessions_get_current (gui->document->sessions), ==, "Main");
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:b");
 }
 
@@ -113,7 +113,7 @@ test_conflict_and_closing (Gui *gui)
 static char *
 dup_only_draft (void)
 {
-  g_autofree char *folder = ts_document_dup_draft_folder ();
+  g_autofree char *folder = ts_draft_dup_folder ();
   g_autoptr (GPtrArray) drafts = ts_project_list_drafts (folder);
 
   return drafts->len == 1 ? g_strdup (((TsDraftInfo *) drafts->pdata[0])->path) : NULL;
@@ -122,11 +122,10 @@ dup_only_draft (void)
 static bool
 has_autosaved (TsDocument *document, const char *text)
 {
-  g_autofree char *variables =
-      ts_project_dup_text (ts_document_get_project (document), TS_TEXT_PROPERTY, "variables", NULL);
+  g_autofree char *variables = ts_project_dup_text (ts_draft_get_project (document->draft),
+                                                    TS_TEXT_PROPERTY, "variables", NULL);
 
-  return variables && strstr (variables, text)
-         && ts_jobs_are_idle (ts_document_get_jobs (document));
+  return variables && strstr (variables, text) && !ts_job_any_awaited ();
 }
 
 /* A document that goes without being closed leaves what a crash would. */
@@ -139,7 +138,7 @@ test_recovery (Gui *gui)
 
   ts_document_load (lost, NULL, TS_OPEN_PROJECT);
   gui_wait_until (ts_document_is_loaded (lost));
-  ts_document_add_variable (lost, "unsaved work", x);
+  ts_workspace_add_variable (lost->workspace, "unsaved work", x);
   gui_wait_until (has_autosaved (lost, "unsaved_work"));
   g_object_add_weak_pointer (G_OBJECT (lost), (gpointer *) &lost);
   g_object_unref (lost);
@@ -149,7 +148,7 @@ test_recovery (Gui *gui)
   g_assert_true (gui_shows (gui->window, "Recover"));
   g_autofree char *draft = dup_only_draft ();
   gui_activate (gui, "recover", g_variant_new_bytestring (draft));
-  g_assert_true (ts_document_is_modified (gui->document));
+  g_assert_true (ts_draft_is_modified (gui->document->draft));
   gui_assert_prints (gui, "unsaved_work.tolist()", "[7, 9]");
   gui_restart (gui);
   g_assert_false (g_file_test (draft, G_FILE_TEST_EXISTS));
@@ -180,8 +179,8 @@ test_large_variable (Gui *gui)
   gui_run (gui, "small = 12345");
   gui_wait_until (has_autosaved (gui->document, "12345"));
 
-  g_autoptr (GPtrArray) stored =
-      ts_project_list_tensors (ts_document_get_project (gui->document), TS_SHELF_VARIABLES, NULL);
+  g_autoptr (GPtrArray) stored = ts_project_list_tensors (
+      ts_draft_get_project (gui->document->draft), TS_SHELF_VARIABLES, NULL);
   g_assert_cmpuint (stored->len, ==, 1);
 }
 
@@ -202,11 +201,11 @@ test_changed_view (Gui *gui)
   gui_open (gui, gui_path ("a.npy"));
   wait_for_view (gui);
   gui_save (gui, gui_path ("p.tscope"));
-  g_assert_false (ts_document_has_unsaved_view (gui->document));
+  g_assert_false (ts_sessions_has_unsaved_view (gui->document->sessions));
   reopen (gui);
 
   GActionGroup *view = wait_for_view (gui);
-  g_assert_false (ts_document_has_unsaved_view (gui->document));
+  g_assert_false (ts_sessions_has_unsaved_view (gui->document->sessions));
   g_action_group_activate_action (view, "colormap", g_variant_new_string ("magma"));
   gtk_window_close (GTK_WINDOW (gui->window));
   gui_answer ("save");

@@ -25,26 +25,15 @@ training (Gui *gui)
 }
 
 static void
-settle (Gui *gui)
-{
-  for (int round = 0; round < 2; round++) {
-    gui_wait_until (!ts_training_is_busy (training (gui)));
-    gui_settle (gui);
-  }
-}
-
-static void
 act (Gui *gui, const char *action, const char *text)
 {
   gui_activate (gui, action, text ? g_variant_new_string (text) : NULL);
-  settle (gui);
 }
 
 static void
 rewind_to (Gui *gui, int64_t step)
 {
   gui_activate (gui, "train-rewind", g_variant_new_int64 (step));
-  settle (gui);
 }
 
 static void
@@ -76,7 +65,7 @@ get_metric (Gui *gui, const char *run, const char *series, int64_t step)
   double value;
 
   g_assert_true (
-      ts_run_find_value (ts_training_find_run (training (gui), run), series, step, &at, &value));
+      ts_run_find_value (ts_run_list_find (training (gui)->runs, run), series, step, &at, &value));
   g_assert_cmpint (at, ==, step);
   return value;
 }
@@ -109,7 +98,8 @@ read_tensor (TsTensor *tensor)
 static double
 read_step (Gui *gui, const char *name)
 {
-  return read_tensor (ts_tensor_map_lookup (ts_training_get_step (training (gui))->tensors, name));
+  return read_tensor (
+      ts_tensor_map_lookup (ts_transport_get_step (training (gui)->transport)->tensors, name));
 }
 
 #define wait_for_text(gui, text) gui_wait_until (gui_shows ((gui)->window, text))
@@ -133,12 +123,12 @@ test_train_save_reopen (Gui *gui)
 
   gui_restart (gui);
   gui_open (gui, gui_path ("p.tscope"));
-  gui_wait_until (ts_training_get_step (training (gui)));
-  settle (gui);
-  g_assert_cmpint (ts_training_get_position (training (gui)), ==, 120);
+  gui_wait_until (ts_transport_get_step (training (gui)->transport));
+  gui_settle (gui);
+  g_assert_cmpint (ts_transport_get_position (training (gui)->transport), ==, 120);
   g_assert_cmpfloat (read_first (get_shown (gui, TS_TYPE_WATCH)), ==, weight);
   g_assert_cmpfloat (get_metric (gui, "run-1", TS_SERIES_LOSS, 200), ==, last);
-  g_assert_false (ts_document_is_modified (gui->document));
+  g_assert_false (ts_draft_is_modified (gui->document->draft));
   act (gui, "train-play", NULL);
   g_assert_cmpfloat (get_metric (gui, "run-1", TS_SERIES_LOSS, 400), ==, unbroken);
   g_assert_cmpstr (gui->problems->str, ==, "");
@@ -175,14 +165,14 @@ test_stepping (Gui *gui)
                          read_step (gui, "w2.grad"));
   }
   g_assert_nonnull (gui_find (gui->window, TS_TYPE_GRAPH_CANVAS));
-  g_assert_cmpint (ts_training_get_position (training (gui)), ==, 2);
+  g_assert_cmpint (ts_transport_get_position (training (gui)->transport), ==, 2);
 
   act (gui, "train-step-back", NULL);
   wait_for_text (gui, "Update: w2");
   act (gui, "train-step-batch", NULL);
-  g_assert_cmpint (ts_training_get_position (training (gui)), ==, 2);
+  g_assert_cmpint (ts_transport_get_position (training (gui)->transport), ==, 2);
   act (gui, "train-step-epoch", NULL);
-  g_assert_cmpint (ts_training_get_position (training (gui)), ==, 5);
+  g_assert_cmpint (ts_transport_get_position (training (gui)->transport), ==, 5);
 
   act (gui, "graph-search", "dropout");
   act (gui, "graph-breakpoint", NULL);
@@ -190,7 +180,7 @@ test_stepping (Gui *gui)
   wait_for_text (gui, "Forward: dropout");
   act (gui, "train-play", NULL);
   wait_for_text (gui, "Backward: dropout");
-  g_assert_cmpint (ts_training_get_position (training (gui)), ==, 6);
+  g_assert_cmpint (ts_transport_get_position (training (gui)->transport), ==, 6);
 
   act (gui, "train-clear-breakpoints", NULL);
   act (gui, "train-play", NULL);
@@ -207,9 +197,9 @@ test_rewind_and_branch (Gui *gui)
   act (gui, "train-play", NULL);
   gui_wait_until (gui_find (gui->window, TS_TYPE_PLOT));
   g_signal_emit_by_name (gui_find (gui->window, TS_TYPE_PLOT), "picked", 77.0);
-  settle (gui);
+  gui_settle (gui);
   g_assert_cmpfloat (read_step (gui, "loss"), ==, get_metric (gui, "run-1", TS_SERIES_LOSS, 77));
-  g_assert_cmpint (ts_training_get_evaluation (training (gui), NULL)->step, ==, 77);
+  g_assert_cmpint (ts_transport_get_evaluation (training (gui)->transport, NULL)->step, ==, 77);
   wait_for_text (gui, "Branch from Here");
 
   act (gui, "train-branch", NULL);
@@ -230,7 +220,7 @@ test_rewind_and_branch (Gui *gui)
   wait_for_text (gui, "0.02 → 0.005");
   g_assert_false (gui_shows (gui_find (gui->window, TS_TYPE_RUN_TABLE), "batch"));
   act (gui, "train-delete-run", "run-1");
-  g_assert_null (ts_training_find_run (training (gui), "run-1"));
+  g_assert_null (ts_run_list_find (training (gui)->runs, "run-1"));
   act (gui, "train-undo-delete", NULL);
   act (gui, "train-show-run", "run-1");
   rewind_to (gui, 150);
@@ -247,10 +237,10 @@ test_rate_changed_while_playing (Gui *gui)
   set_up (gui, model);
   act (gui, "train-set", "steps=1000000000");
   g_action_group_activate_action (window, "train-toggle", NULL);
-  gui_wait_until (ts_training_get_step (training (gui)));
+  gui_wait_until (ts_transport_get_step (training (gui)->transport));
   g_action_group_activate_action (window, "train-set", g_variant_new_string ("lr=0.001"));
 
-  TsRun *run = ts_training_get_run (training (gui));
+  TsRun *run = ts_transport_get_run (training (gui)->transport);
   gui_wait_until (ts_run_find_value (run, TS_SERIES_RATE, G_MAXINT64, NULL, &rate)
                   && rate == 0.001);
   act (gui, "train-toggle", NULL);
@@ -261,7 +251,7 @@ test_rate_changed_while_playing (Gui *gui)
   rewind_to (gui, step + 1);
   g_assert_cmpfloat (read_step (gui, "loss"), ==,
                      get_metric (gui, "run-1", TS_SERIES_LOSS, step + 1));
-  g_assert_false (ts_training_get_step (training (gui))->approximate);
+  g_assert_false (ts_transport_get_step (training (gui)->transport)->approximate);
 }
 
 static void
@@ -277,13 +267,13 @@ test_non_finite (Gui *gui)
   g_assert_true (isnan (read_first (get_shown (gui, TS_TYPE_NODE_PANEL))));
   gui_wait_until (gui_count_pixels (gui_find (gui->window, TS_TYPE_GRAPH_CANVAS), 0xE01B24) > 100);
 
-  rewind_to (gui, ts_training_get_position (training (gui)) - 3);
+  rewind_to (gui, ts_transport_get_position (training (gui)->transport) - 3);
   g_assert_false (gui_shows (gui->window, "log made NaN"));
   GtkEditable *rate = GTK_EDITABLE (gui_find_id (gui->window, "rate_entry"));
   g_assert_cmpstr (gtk_editable_get_text (rate), ==, "0.1");
   gtk_editable_set_text (rate, "0.0001");
   g_signal_emit_by_name (rate, "activate");
-  settle (gui);
+  gui_settle (gui);
   g_assert_true (isfinite (get_metric (gui, "run-1-1", TS_SERIES_LOSS, 200)));
 }
 
@@ -309,12 +299,12 @@ test_mistake_in_the_model (Gui *gui)
   act (gui, "train-play", NULL);
   wait_for_text (gui, "model.tscript:4:19: linear");
   g_assert_true (gui_shows (gui_find_id (gui->window, "model_panel"), "linear: "));
-  g_assert_cmpuint (ts_training_get_runs (training (gui))->len, ==, 0);
+  g_assert_cmpuint (ts_run_list_get_runs (training (gui)->runs)->len, ==, 0);
 
   open_text (gui, "model.tscript", model);
   act (gui, "train-play", NULL);
-  g_assert_null (ts_training_get_problem (training (gui)));
-  g_assert_cmpint (ts_run_get_n_steps (ts_training_find_run (training (gui), "run-1")), ==, 200);
+  g_assert_null (ts_transport_get_problem (training (gui)->transport));
+  g_assert_cmpint (ts_run_get_n_steps (ts_run_list_find (training (gui)->runs, "run-1")), ==, 200);
 }
 
 static void
@@ -326,7 +316,7 @@ test_failure_after_some_steps (Gui *gui)
   act (gui, "train-set", "lr=0.03");
   act (gui, "train-play", NULL);
   wait_for_text (gui, "step 5: model.tscript:3:");
-  g_assert_cmpint (ts_training_get_step (training (gui))->number, ==, 4);
+  g_assert_cmpint (ts_transport_get_step (training (gui)->transport)->number, ==, 4);
 }
 
 static void
@@ -342,7 +332,7 @@ test_table_without_code (Gui *gui)
   act (gui, "train-set", "steps=300");
   act (gui, "train-play", NULL);
 
-  const TsEvaluation *evaluation = ts_training_get_evaluation (training (gui), NULL);
+  const TsEvaluation *evaluation = ts_transport_get_evaluation (training (gui)->transport, NULL);
   g_assert_cmpfloat (get_metric (gui, "run-1", TS_SERIES_TEST_ACCURACY, 300), >, 0.9);
   g_assert_cmpstrv (evaluation->classes, ((const char *[]){ "a&b", "c", NULL }));
   g_assert_nonnull (evaluation->regions);
@@ -365,8 +355,8 @@ test_examples (Gui *gui)
 
     g_action_group_activate_action (G_ACTION_GROUP (gui->window), "train-example",
                                     g_variant_new_string (names[i][0]));
-    gui_wait_until (ts_training_find_run (training (gui), names[i][1]));
-    gui_wait_until (ts_run_find_value (ts_training_get_run (training (gui)),
+    gui_wait_until (ts_run_list_find (training (gui)->runs, names[i][1]));
+    gui_wait_until (ts_run_find_value (ts_transport_get_run (training (gui)->transport),
                                        TS_SERIES_TEST_ACCURACY, G_MAXINT64, NULL, &accuracy)
                     && accuracy > 0.75);
     act (gui, "train-pause", NULL);
@@ -400,7 +390,7 @@ test_exports (Gui *gui)
   double next = read_step (gui, "w2");
   act (gui, "train-choose-weights", gui_path ("w.safetensors"));
   act (gui, "train-step-batch", NULL);
-  g_assert_cmpint (ts_training_get_position (training (gui)), ==, 1);
+  g_assert_cmpint (ts_transport_get_position (training (gui)->transport), ==, 1);
   g_assert_cmpfloat (read_step (gui, "w2"), ==, next);
   g_assert_cmpstr (gui->problems->str, ==, "");
 }

@@ -1,5 +1,5 @@
 /* The tensor view and the compare view, in windows of their own. */
-#include "file-watcher.h"
+#include "document/file-watcher.h"
 #include "formats/fixtures.h"
 #include "gui/harness.h"
 #include "ui/view/compare-view-private.h"
@@ -32,7 +32,7 @@ close_window (gpointer widget)
 static void
 settle (void)
 {
-  gui_wait_until (!ts_workers_are_busy ());
+  gui_wait_until (!ts_job_any_awaited ());
 }
 
 static void
@@ -49,7 +49,7 @@ act (GActionGroup *actions, const char *detailed)
 static void
 wait_for_picture (TsTensorView *view)
 {
-  gui_wait_until (!ts_workers_are_busy () && ts_view_canvas_get_picture (view->canvas) != NULL);
+  gui_wait_until (!ts_job_any_awaited () && ts_view_canvas_get_picture (view->canvas) != NULL);
 }
 
 static double

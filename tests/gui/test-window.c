@@ -26,7 +26,7 @@ test_open_save_reopen (Gui *gui)
   gui_write_files ("x = ones(200, 200); x[:100, :100] = 0; save('field.npy', x)");
   gui_open (gui, gui_path ("field.npy"));
   wait_for_field (gui);
-  g_assert_false (ts_document_is_modified (gui->document));
+  g_assert_false (ts_draft_is_modified (gui->document->draft));
   gui_assert_prints (gui, "int(field.sum())", "30000");
 
   gui_activate (gui, "tensor-keep", g_variant_new_string (""));
@@ -34,16 +34,16 @@ test_open_save_reopen (Gui *gui)
                 "def twice(v, f=abs): return 2 * f(v)\n"
                 "def peek(): return load('field.npy')");
   gui_activate (gui, "tensor-select", g_variant_new_string ("saved:field"));
-  g_assert_true (ts_document_is_modified (gui->document));
+  g_assert_true (ts_draft_is_modified (gui->document->draft));
   gui_save (gui, gui_path ("p.tscope"));
-  g_assert_false (ts_document_is_modified (gui->document));
+  g_assert_false (ts_draft_is_modified (gui->document->draft));
 
   gui_restart (gui);
   gui_open (gui, gui_path ("p.tscope"));
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "saved:field");
   wait_for_field (gui);
   g_assert_true (gui_shows (gui->window, "def twice"));
-  g_assert_false (ts_document_is_modified (gui->document));
+  g_assert_false (ts_draft_is_modified (gui->document->draft));
   gui_assert_prints (gui,
                      "w.requires_grad, twice(parts[0]).tolist(), parts[1][:3], parts[1][3] == int8",
                      "(True, [0.0, 4.0, 8.0], (-inf, 'é', None), True)");
@@ -133,7 +133,7 @@ test_flood_of_toasts (Gui *gui)
 {
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", TRUE, NULL);
   for (int i = 0; i < 20; i++) {
-    ts_document_toast (gui->document, "news <%d>", i);
+    ts_messages_toast (gui->document->messages, "news <%d>", i);
     gui_wait_for_frame (gui);
   }
   gui_wait_until (gui_shows (gui->window, "news <19>"));

@@ -6,14 +6,14 @@
 #include <glib/gi18n.h>
 
 typedef struct {
-  TsGraphPage *self;
   TsTrace *trace;
   TsGraphOptions options;
   TsColourBy colour_by;
   char *path;
 } ExportJob;
 
-static bool export(gpointer data, const TsMonitor *monitor, GError **error)
+static bool
+write_graph (gpointer data, const TsMonitor *monitor, GError **error)
 {
   ExportJob *job = data;
 
@@ -22,13 +22,13 @@ static bool export(gpointer data, const TsMonitor *monitor, GError **error)
 }
 
 static void
-end_export (gpointer data, const GError *error)
+end_export (gpointer self, gpointer job, const GError *error)
 {
-  ExportJob *job = data;
+  TsMessages *messages = TS_GRAPH_PAGE (self)->document->messages;
 
-  ts_document_report (job->self->document, error);
+  ts_messages_report (messages, error);
   if (!error)
-    ts_document_toast (job->self->document, "%s", _ ("Graph exported"));
+    ts_messages_toast (messages, "%s", _ ("Graph exported"));
 }
 
 static void
@@ -45,16 +45,16 @@ free_export (gpointer data)
 static void
 start_export (GtkWidget *page, const char *const *paths, gpointer unused)
 {
-  static const TsJobKind kind = { TS_LANE_FILES, export, end_export, free_export };
+  static const TsJobKind kind = { write_graph, end_export, free_export };
   TsGraphPage *self = TS_GRAPH_PAGE (page);
 
   if (!self->trace)
     return;
 
-  ExportJob job = { self, ts_trace_ref (self->trace), ts_graph_page_get_options (self),
+  ExportJob job = { ts_trace_ref (self->trace), ts_graph_page_get_options (self),
                     self->look.colour_by, g_strdup (paths[0]) };
-  ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, g_memdup2 (&job, sizeof job),
-                 _ ("Exporting the graph"), NULL);
+  ts_jobs_start (self->document->jobs, TS_LANE_FILES, &kind, self, g_memdup2 (&job, sizeof job),
+                 _ ("Exporting the graph"));
 }
 
 void

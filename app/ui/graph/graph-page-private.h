@@ -3,7 +3,10 @@
 #include "ui/graph/graph-canvas.h"
 #include "ui/graph/graph-page.h"
 #include "ui/graph/node-panel.h"
-#include "ui/train/transport.h"
+#include "ui/train/transport-bar.h"
+
+#define TS_SELECT_AFRESH (-1)
+#define TS_SELECT_SAME (-2)
 
 struct _TsGraphPage {
   AdwBin parent_instance;
@@ -11,7 +14,7 @@ struct _TsGraphPage {
   TsTraining *training;
   GActionMap *window;
 
-  TsTransport *transport;
+  TsTransportBar *transport;
   GtkDropDown *source_choice;
   GtkStringList *sources;
   GtkSearchEntry *search;
@@ -29,14 +32,15 @@ struct _TsGraphPage {
   /* The newest trace, and the step that it is of. The diagram follows on another thread. */
   TsTrace *trace;
   TsStep *step;
-  GCancellable *tracing, *laying_out;
+  TsJob *tracing, *laying_out;
   bool needs_layout;
   GPtrArray *toggled;
   bool unfold_all;
 
   TsDiagram *diagram;
   TsStep *diagram_step;
-  TsGraphLook look;
+  TsGraphLook look;  /* whenever there is a diagram, one of its vertices is selected */
+  int next_selected; /* in the next diagram: a vertex, or one of the two above */
   TsMove move;
   bool is_new_step;
   bool reveals, unfolds; /* the next diagram is to show the selection, and to open its call */

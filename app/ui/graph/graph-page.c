@@ -1,4 +1,4 @@
-#include "state.h"
+#include "document/state.h"
 #include "ui/application.h"
 #include "ui/graph/graph-page-private.h"
 
@@ -27,7 +27,7 @@ enable (TsGraphPage *self, const char *action, bool enabled)
 static void
 select_vertex (TsGraphPage *self, int vertex, bool follows)
 {
-  TsRun *run = self->diagram_step ? ts_training_get_run (self->training) : NULL;
+  TsRun *run = self->diagram_step ? ts_transport_get_run (self->training->transport) : NULL;
   const TsBox *box = ts_diagram_get_box (self->diagram, self->diagram->box_of_vertex[vertex]);
   g_autofree char *description = g_strjoin (", ", box->title, box->shape, box->name, NULL);
 
@@ -86,8 +86,9 @@ void
 ts_graph_page_follow_move (TsGraphPage *self)
 {
   bool is_current =
-      self->diagram_step && self->diagram_step == ts_training_get_step (self->training);
-  const TsMove *move = is_current ? ts_training_get_move (self->training, NULL, NULL) : NULL;
+      self->diagram_step && self->diagram_step == ts_transport_get_step (self->training->transport);
+  const TsMove *move =
+      is_current ? ts_transport_get_move (self->training->transport, NULL, NULL) : NULL;
   bool has_moved =
       move
       && (!self->look.move || self->is_new_step || memcmp (move, &self->move, sizeof *move) != 0);
@@ -111,7 +112,8 @@ mark_breakpoints (TsGraphPage *self)
   bool changed = false;
 
   for (int i = 0; self->diagram_step && i < self->diagram->trace->n_vertices; i++) {
-    bool is_set = ts_training_has_breakpoint (self->training, &self->diagram->trace->vertices[i]);
+    bool is_set =
+        ts_transport_has_breakpoint (self->training->transport, &self->diagram->trace->vertices[i]);
     changed |= is_set != self->breakpoints[i];
     self->breakpoints[i] = is_set;
   }
@@ -235,10 +237,15 @@ ts_graph_page_set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step)
   self->look.matches = self->matches = g_new0 (bool, count);
   self->look.breakpoints = self->breakpoints = g_new0 (bool, count);
   self->look.dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
-  if (self->look.selected < 0 || self->look.selected >= count || is_another) {
+  if (self->next_selected != TS_SELECT_SAME || is_another) {
+    self->look.selected = MAX (self->next_selected, TS_SELECT_AFRESH);
+    self->reveals = true;
+  }
+  if (self->look.selected < 0 || self->look.selected >= count) {
     self->look.selected = find_first_choice (diagram->trace, step != NULL);
     self->reveals = true;
   }
+  self->next_selected = TS_SELECT_SAME;
 
   ts_graph_canvas_set_diagram (self->canvas, diagram);
   if (self->reveals)
@@ -324,7 +331,7 @@ on_breakpoint (GSimpleAction *action, GVariant *parameter, gpointer data)
   TsGraphPage *self = data;
 
   if (self->diagram_step)
-    ts_training_toggle_breakpoint (self->training, get_selected (self));
+    ts_transport_toggle_breakpoint (self->training->transport, get_selected (self));
 }
 
 static void
@@ -335,7 +342,7 @@ on_pin (GSimpleAction *action, GVariant *parameter, gpointer data)
 
   if (name) {
     gtk_widget_activate_action (GTK_WIDGET (self), "win.train-pin", "s", name);
-    ts_document_toast (self->document, _ ("“%s” is pinned on the Train page"), name);
+    ts_messages_toast (self->document->messages, _ ("“%s” is pinned on the Train page"), name);
   }
 }
 
@@ -348,14 +355,16 @@ save_state (TsGraphPage *self)
   json_object_set_string_member (state, "colour", colourings[self->look.colour_by]);
   json_object_set_boolean_member (state, "unfold-all", self->unfold_all);
   ts_state_set_strings (state, "toggled", self->toggled);
-  json_object_set_double_member (state, "selected", self->look.selected);
-  ts_document_set_state (self->document, STATE, state);
+  json_object_set_double_member (state, "selected",
+                                 self->next_selected == TS_SELECT_SAME ? self->look.selected
+                                                                       : self->next_selected);
+  ts_sessions_set_state (self->document->sessions, STATE, state);
 }
 
 static void
 restore_state (TsGraphPage *self)
 {
-  JsonObject *state = ts_document_get_state (self->document, STATE);
+  JsonObject *state = ts_sessions_get_state (self->document->sessions, STATE);
   g_autoptr (GPtrArray) toggled = ts_state_dup_strings (state, "toggled");
   GActionGroup *actions = G_ACTION_GROUP (self->window);
 
@@ -369,8 +378,9 @@ restore_state (TsGraphPage *self)
       g_variant_new_boolean (ts_state_get_boolean (state, "unfold-all", false)));
   for (guint i = 0; i < toggled->len; i++)
     set_toggled (self, toggled->pdata[i]);
-  self->look.selected = (int) ts_state_get_number (state, "selected", -1, G_MAXINT, -1);
-  self->reveals = self->look.selected >= 0;
+  self->next_selected =
+      (int) ts_state_get_number (state, "selected", 0, G_MAXINT, TS_SELECT_AFRESH);
+  ts_graph_page_lay_out (self);
 }
 
 void
@@ -391,14 +401,14 @@ ts_graph_page_attach (TsGraphPage *self, TsDocument *document, GActionMap *windo
   self->training = ts_training_get (document);
   g_set_weak_pointer (&self->window, window);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
-  ts_transport_attach (self->transport, self->training);
+  ts_transport_bar_attach (self->transport, self->training);
   ts_node_panel_attach (self->panel, self->training, window);
   ts_graph_page_follow_sources (self);
   g_signal_connect_object (self->training, "changed", G_CALLBACK (mark_breakpoints), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self,
+  g_signal_connect_object (document->sessions, "save-state", G_CALLBACK (save_state), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self,
+  g_signal_connect_object (document->sessions, "restore-state", G_CALLBACK (restore_state), self,
                            G_CONNECT_SWAPPED);
 }
 
@@ -407,10 +417,6 @@ ts_graph_page_dispose (GObject *object)
 {
   TsGraphPage *self = TS_GRAPH_PAGE (object);
 
-  g_cancellable_cancel (self->tracing);
-  g_clear_object (&self->tracing);
-  g_cancellable_cancel (self->laying_out);
-  g_clear_object (&self->laying_out);
   if (self->node_menu)
     gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->node_menu)));
   G_OBJECT_CLASS (ts_graph_page_parent_class)->dispose (object);
@@ -442,7 +448,7 @@ ts_graph_page_class_init (TsGraphPageClass *klass)
                 0);
   g_type_ensure (TS_TYPE_GRAPH_CANVAS);
   g_type_ensure (TS_TYPE_NODE_PANEL);
-  g_type_ensure (TS_TYPE_TRANSPORT);
+  g_type_ensure (TS_TYPE_TRANSPORT_BAR);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/graph/graph-page.ui");
   gtk_widget_class_bind_template_child (widget_class, TsGraphPage, transport);
   gtk_widget_class_bind_template_child (widget_class, TsGraphPage, source_choice);
@@ -468,7 +474,7 @@ static void
 ts_graph_page_init (TsGraphPage *self)
 {
   self->toggled = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-  self->look.selected = -1;
+  self->next_selected = TS_SELECT_AFRESH;
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_set_parent (GTK_WIDGET (self->node_menu), GTK_WIDGET (self->canvas));
   ts_graph_canvas_set_up (self->canvas, &self->look);

@@ -4,7 +4,7 @@
 
 #include <adwaita.h>
 
-#include "document.h"
+#include "document/document.h"
 
 #define TS_TYPE_GRAPH_PAGE (ts_graph_page_get_type ())
 G_DECLARE_FINAL_TYPE (TsGraphPage, ts_graph_page, TS, GRAPH_PAGE, AdwBin)

@@ -4,11 +4,9 @@
 #include <glib/gi18n.h>
 
 typedef struct {
-  TsGraphPage *self;
   TsTrace *trace;
   TsStep *step;
   TsGraphOptions options;
-  GCancellable *cancellable;
   TsDiagram *diagram;
 } LayoutJob;
 
@@ -25,19 +23,16 @@ lay_out (gpointer data, const TsMonitor *monitor, GError **error)
 {
   LayoutJob *job = data;
 
-  job->diagram = ts_diagram_new (job->trace, &job->options, job->cancellable, error);
+  job->diagram = ts_diagram_new (job->trace, &job->options, monitor->cancellable, error);
   return job->diagram != NULL;
 }
 
 static void
-end_layout (gpointer data, const GError *error)
+end_layout (gpointer owner, gpointer data, const GError *error)
 {
   LayoutJob *job = data;
-  TsGraphPage *self = job->self;
+  TsGraphPage *self = owner;
 
-  if (job->cancellable != self->laying_out)
-    return;
-  g_clear_object (&self->laying_out);
   if (error)
     ts_graph_page_say (self, _ ("The Graph Is Not Drawn"), error->message);
   else
@@ -54,7 +49,7 @@ free_layout_job (gpointer data)
   ts_trace_unref (job->trace);
   g_clear_pointer (&job->step, ts_step_unref);
   g_strfreev ((char **) job->options.toggled);
-  g_object_unref (job->cancellable);
+
   g_clear_pointer (&job->diagram, ts_diagram_unref);
   g_free (job);
 }
@@ -63,17 +58,17 @@ free_layout_job (gpointer data)
 void
 ts_graph_page_lay_out (TsGraphPage *self)
 {
-  static const TsJobKind kind = { TS_LANE_VIEW, lay_out, end_layout, free_layout_job };
+  static const TsJobKind kind = { lay_out, end_layout, free_layout_job };
 
   self->needs_layout = self->trace && self->laying_out;
   if (!self->trace || self->laying_out)
     return;
 
-  LayoutJob job = { self, ts_trace_ref (self->trace), self->step ? ts_step_ref (self->step) : NULL,
-                    ts_graph_page_get_options (self), g_cancellable_new () };
-  self->laying_out = g_object_ref (job.cancellable);
-  ts_jobs_start (ts_document_get_jobs (self->document), &kind, self, g_memdup2 (&job, sizeof job),
-                 _ ("Laying out the graph"), job.cancellable);
+  LayoutJob job = { ts_trace_ref (self->trace), self->step ? ts_step_ref (self->step) : NULL,
+                    ts_graph_page_get_options (self) };
+  ts_job_track (ts_jobs_start (self->document->jobs, TS_LANE_VIEW, &kind, self,
+                               g_memdup2 (&job, sizeof job), _ ("Laying out the graph")),
+                &self->laying_out);
 }
 
 static void
@@ -83,53 +78,61 @@ set_trace (TsGraphPage *self, TsTrace *trace, TsStep *step)
   g_clear_pointer (&self->step, ts_step_unref);
   self->trace = trace ? ts_trace_ref (trace) : NULL;
   self->step = step ? ts_step_ref (step) : NULL;
-  if (!trace) {
-    g_cancellable_cancel (self->laying_out);
-    g_clear_object (&self->laying_out);
-  }
+  if (!trace)
+    ts_job_abandon (self->laying_out);
   ts_graph_page_lay_out (self);
 }
 
 /* The root is the first entry. */
-static void
-trace_variable (GTask *task, TsScope *s, gpointer data)
+typedef struct {
+  GPtrArray *entries;
+  TsTrace *trace;
+} TraceJob;
+
+static bool
+trace_variable (TsKernel *kernel, gpointer data, GError **error)
 {
-  GPtrArray *entries = data;
+  TraceJob *job = data;
+  GPtrArray *entries = job->entries;
   g_autoptr (TsTracer) tracer = ts_tracer_new ();
-  GError *error = NULL;
 
   for (guint i = 1; i < entries->len; i++)
     if (!g_str_equal (ts_entry_get_name (entries->pdata[i]), "_"))
       ts_tracer_name (tracer, ts_entry_get_name (entries->pdata[i]),
                       ts_entry_get_variable (entries->pdata[i]));
 
-  TsTrace *trace = ts_tracer_finish (tracer, ts_entry_get_variable (entries->pdata[0]),
-                                     g_task_get_cancellable (task), &error);
-  if (!trace) {
-    g_task_return_error (task, error);
-    return;
-  }
-  ts_journal_annotate (ts_document_get_journal (g_task_get_source_object (task)), trace);
-  g_task_return_pointer (task, trace, (GDestroyNotify) ts_trace_unref);
+  job->trace = ts_tracer_finish (tracer, ts_entry_get_variable (entries->pdata[0]),
+                                 ts_scope_get_cancellable (ts_kernel_get_scope (kernel)), error);
+  if (job->trace)
+    ts_journal_annotate (ts_kernel_get_journal (kernel), job->trace);
+  return job->trace != NULL;
 }
 
 static void
-on_traced (GObject *document, GAsyncResult *result, gpointer data)
+on_traced (gpointer self, gpointer job, const GError *error)
 {
-  g_autoptr (TsGraphPage) self = data;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (TsTrace) trace = g_task_propagate_pointer (G_TASK (result), &error);
-
-  if (trace)
-    set_trace (self, trace, NULL);
-  else if (ts_error_is_news (error))
+  if (error)
     ts_graph_page_say (self, _ ("The Graph Is Not Drawn"), error->message);
+  else
+    set_trace (self, ((TraceJob *) job)->trace, NULL);
+}
+
+static void
+free_trace_job (gpointer data)
+{
+  TraceJob *job = data;
+
+  g_ptr_array_unref (job->entries);
+  g_clear_pointer (&job->trace, ts_trace_unref);
+  g_free (job);
 }
 
 static void
 show_variable (TsGraphPage *self)
 {
-  GListModel *variables = ts_document_get_variables (self->document);
+  static const TsWorkspaceJob kind = { trace_variable, on_traced, free_trace_job,
+                                       .only_reads = true };
+  GListModel *variables = ts_workspace_get_entries (self->document->workspace);
   GPtrArray *entries = g_ptr_array_new_with_free_func (g_object_unref);
 
   for (guint i = 0; i < g_list_model_get_n_items (variables); i++) {
@@ -139,17 +142,16 @@ show_variable (TsGraphPage *self)
     if (g_str_equal (ts_entry_get_name (entry), self->variable))
       g_ptr_array_insert (entries, 0, g_object_ref (entry));
   }
-  self->tracing = g_cancellable_new ();
-  ts_document_run_async (self->document, trace_variable, entries,
-                         (GDestroyNotify) g_ptr_array_unref, self->tracing, on_traced,
-                         g_object_ref (self));
+  ts_job_track (ts_workspace_start (self->document->workspace, &kind, self,
+                                    g_memdup2 (&(TraceJob){ entries }, sizeof (TraceJob)), NULL),
+                &self->tracing);
 }
 
 static void
 show_step (TsGraphPage *self)
 {
-  TsStep *step = ts_training_get_step (self->training);
-  TsRun *run = ts_training_get_run (self->training);
+  TsStep *step = ts_transport_get_step (self->training->transport);
+  TsRun *run = ts_transport_get_run (self->training->transport);
 
   if (step && step->trace && step != self->step) {
     set_trace (self, step->trace, step);
@@ -186,14 +188,14 @@ refresh (TsGraphPage *self)
   self->is_listing = true;
   gtk_drop_down_set_selected (self->source_choice, find_source (self, self->variable));
   self->is_listing = false;
-  gtk_widget_set_visible (GTK_WIDGET (self->transport),
-                          !self->variable
-                              && (ts_training_get_run (self->training)
-                                  || *ts_training_get_recipe (self->training)->script));
-  ts_training_set_watched (self->training, true, is_mapped && !self->variable);
+  gtk_widget_set_visible (
+      GTK_WIDGET (self->transport),
+      !self->variable
+          && (ts_transport_get_run (self->training->transport)
+              || *ts_recipe_editor_get_recipe (self->training->editor)->script));
+  ts_transport_set_watched (self->training->transport, true, is_mapped && !self->variable);
 
-  g_cancellable_cancel (self->tracing);
-  g_clear_object (&self->tracing);
+  ts_job_abandon (self->tracing);
   if (is_mapped)
     (self->variable ? show_variable : show_step) (self);
 }
@@ -204,7 +206,7 @@ ts_graph_page_choose (TsGraphPage *self, const char *variable)
   if (g_strcmp0 (variable, self->variable) != 0) {
     g_free (self->variable);
     self->variable = g_strdup (variable);
-    self->look.selected = -1;
+    self->next_selected = TS_SELECT_AFRESH;
     g_ptr_array_set_size (self->toggled, 0);
     set_trace (self, NULL, NULL);
   }
@@ -223,7 +225,7 @@ on_source_chosen (TsGraphPage *self)
 static void
 on_variables_changed (TsGraphPage *self)
 {
-  GListModel *variables = ts_document_get_variables (self->document);
+  GListModel *variables = ts_workspace_get_entries (self->document->workspace);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
 
   for (guint i = 0; i < g_list_model_get_n_items (variables); i++) {
@@ -262,7 +264,7 @@ on_step_changed (TsGraphPage *self)
 static void
 on_runs_changed (TsGraphPage *self)
 {
-  if (ts_training_is_playing (self->training))
+  if (ts_transport_is_playing (self->training->transport))
     ts_graph_page_choose (self, NULL);
   else
     on_step_changed (self);
@@ -280,15 +282,16 @@ ts_graph_page_follow_sources (TsGraphPage *self)
 {
   GConnectFlags swapped = G_CONNECT_SWAPPED;
 
-  g_signal_connect_object (self->document, "variables-changed", G_CALLBACK (on_variables_changed),
+  g_signal_connect_object (self->document->workspace, "changed", G_CALLBACK (on_variables_changed),
                            self, swapped);
-  g_signal_connect_object (self->document, "notify::selected", G_CALLBACK (on_selected), self,
+  g_signal_connect_object (self->document, "selection-changed", G_CALLBACK (on_selected), self,
                            swapped);
-  g_signal_connect_object (self->training, "step-changed", G_CALLBACK (on_step_changed), self,
-                           swapped);
+  g_signal_connect_object (self->training->transport, "step-changed", G_CALLBACK (on_step_changed),
+                           self, swapped);
   g_signal_connect_object (self->training, "runs-changed", G_CALLBACK (on_runs_changed), self,
                            swapped);
-  g_signal_connect_object (self->training, "halted", G_CALLBACK (on_halted), self, swapped);
+  g_signal_connect_object (self->training->transport, "halted", G_CALLBACK (on_halted), self,
+                           swapped);
   g_signal_connect_object (self->source_choice, "notify::selected", G_CALLBACK (on_source_chosen),
                            self, swapped);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",

@@ -1,5 +1,6 @@
 #include "ui/graph/node-panel.h"
 
+#include "jobs/later.h"
 #include "ui/application.h"
 #include "ui/script-view.h"
 #include "ui/train/model-panel.h"
@@ -28,7 +29,7 @@ struct _TsNodePanel {
   int vertex;
   int receiver; /* the vertex whose gradient is shown */
   TsPhase side;
-  guint resize_idle;
+
   int width;
   bool reached[G_N_ELEMENTS (sides)];
 };
@@ -194,19 +195,19 @@ on_keep (GSimpleAction *action, GVariant *parameter, gpointer data)
   g_autofree char *name = v ? dup_title (self, v) : NULL;
 
   if (v && get_tensor (self, v))
-    ts_training_keep_tensor (self->training, name, get_tensor (self, v));
+    ts_workspace_add_variable (self->training->document->workspace, name, get_tensor (self, v));
 }
 
 static void
 on_region (TsNodePanel *self, TsTensor *tensor)
 {
-  ts_training_keep_tensor (self->training, "region", tensor);
+  ts_workspace_add_variable (self->training->document->workspace, "region", tensor);
 }
 
 static void
 on_message (TsNodePanel *self, const char *text)
 {
-  ts_document_toast (ts_training_get_document (self->training), "%s", text);
+  ts_messages_toast (self->training->document->messages, "%s", text);
 }
 
 void
@@ -223,16 +224,14 @@ ts_node_panel_attach (TsNodePanel *self, TsTraining *training, GActionMap *windo
   g_signal_connect_swapped (self->view, "message", G_CALLBACK (on_message), self);
 }
 
-static gboolean
+static void
 fit_view (gpointer data)
 {
   TsNodePanel *self = data;
 
-  self->resize_idle = 0;
   ts_script_view_scroll_to_mark (self->script_view);
   ts_tensor_view_set_compact (self->view,
                               gtk_widget_get_width (GTK_WIDGET (self)) < FULL_VIEW_WIDTH);
-  return G_SOURCE_REMOVE;
 }
 
 /* Its least width is its own request: the view turns compact in time for that. */
@@ -254,16 +253,9 @@ allocate (GtkWidget *widget, int width, int height, int baseline)
 
   gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
   gtk_widget_allocate (child, MAX (width, least), height, baseline, NULL);
-  if (width != self->width && !self->resize_idle)
-    self->resize_idle = g_idle_add (fit_view, self);
+  if (width != self->width)
+    ts_call_later (self, fit_view, 0);
   self->width = width;
-}
-
-static void
-ts_node_panel_dispose (GObject *object)
-{
-  g_clear_handle_id (&TS_NODE_PANEL (object)->resize_idle, g_source_remove);
-  G_OBJECT_CLASS (ts_node_panel_parent_class)->dispose (object);
 }
 
 static void
@@ -282,7 +274,6 @@ ts_node_panel_class_init (TsNodePanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = ts_node_panel_dispose;
   G_OBJECT_CLASS (klass)->finalize = ts_node_panel_finalize;
   widget_class->measure = measure;
   widget_class->size_allocate = allocate;

@@ -1,6 +1,6 @@
 #include "ui/train/charts.h"
 
-#include "state.h"
+#include "document/state.h"
 #include "ui/application.h"
 #include "ui/train/card-grid.h"
 #include "ui/train/figure-card.h"
@@ -80,7 +80,7 @@ has_series (TsRun *run, const char *series)
 static void
 add_run_lines (TsCharts *self, PlotKind kind, int index, bool is_alone, GArray *lines)
 {
-  TsRun *run = ts_training_get_runs (self->training)->pdata[index];
+  TsRun *run = ts_run_list_get_runs (self->training->runs)->pdata[index];
   g_autofree char *name = ts_run_dup_name (run);
 
   for (int test = 0; test < 2; test++) {
@@ -101,16 +101,16 @@ add_run_lines (TsCharts *self, PlotKind kind, int index, bool is_alone, GArray *
 static void
 overlay_runs (TsCharts *self, PlotKind kind, GArray *lines)
 {
-  GPtrArray *runs = ts_training_get_runs (self->training);
-  TsRun *selected = ts_training_get_run (self->training);
+  GPtrArray *runs = ts_run_list_get_runs (self->training->runs);
+  TsRun *selected = ts_transport_get_run (self->training->transport);
   int n_shown = 0;
 
   for (guint i = 0; i < runs->len; i++)
-    n_shown += ts_training_is_shown (self->training, runs->pdata[i]);
+    n_shown += ts_run_list_is_shown (self->training->runs, runs->pdata[i]);
   for (int others = 0; others < 2; others++)
     for (int i = (int) runs->len; i-- > 0;)
       if ((runs->pdata[i] != selected) == others
-          && ts_training_is_shown (self->training, runs->pdata[i]))
+          && ts_run_list_is_shown (self->training->runs, runs->pdata[i]))
         add_run_lines (self, kind, i, n_shown == 1, lines);
 }
 
@@ -160,7 +160,7 @@ static GArray *
 list_lines (TsCharts *self, PlotKind kind)
 {
   GArray *lines = g_array_new (FALSE, FALSE, sizeof (TsChartLine));
-  TsRun *run = ts_training_get_run (self->training);
+  TsRun *run = ts_transport_get_run (self->training->transport);
 
   g_array_set_clear_func (lines, clear_line);
   if (kinds[kind].series)
@@ -173,7 +173,7 @@ list_lines (TsCharts *self, PlotKind kind)
 static GArray *
 mark_run (TsCharts *self, TsChart *chart)
 {
-  TsRun *run = ts_training_get_run (self->training);
+  TsRun *run = ts_transport_get_run (self->training->transport);
   g_autoptr (GArray) changes = run ? ts_run_dup_changes (run) : NULL;
   g_autofree char *failure = run ? ts_run_dup_failure (run) : NULL;
   GArray *steps = g_array_new (FALSE, FALSE, sizeof (double));
@@ -191,7 +191,7 @@ mark_run (TsCharts *self, TsChart *chart)
 static TsChartFrame
 draw_histogram (TsCharts *self, cairo_t *cr, const TsChart *chart, int width, int height)
 {
-  TsRun *run = ts_training_get_run (self->training);
+  TsRun *run = ts_transport_get_run (self->training->transport);
   GtkStringObject *choice = gtk_drop_down_get_selected_item (self->parameter_choice);
   g_autofree char *series =
       g_strconcat (TS_SERIES_HISTOGRAM, choice ? gtk_string_object_get_string (choice) : "", NULL);
@@ -273,7 +273,7 @@ forget_histogram (TsCharts *self)
 static void
 list_parameters (TsCharts *self)
 {
-  TsRun *run = ts_training_get_run (self->training);
+  TsRun *run = ts_transport_get_run (self->training->transport);
   g_auto (GStrv) names = run ? ts_run_dup_series_names (run) : NULL;
   g_autoptr (GPtrArray) found = g_ptr_array_new_null_terminated (8, NULL, TRUE);
   guint count = g_list_model_get_n_items (G_LIST_MODEL (self->parameters));
@@ -294,12 +294,12 @@ list_parameters (TsCharts *self)
 static void
 update (TsCharts *self)
 {
-  const TsEvaluation *evaluation = ts_training_get_evaluation (self->training, NULL);
+  const TsEvaluation *evaluation = ts_transport_get_evaluation (self->training->transport, NULL);
   const char *tab = gtk_stack_get_visible_child_name (self->tabs);
 
-  self->shared.cursor = ts_training_is_playing (self->training)
+  self->shared.cursor = ts_transport_is_playing (self->training->transport)
                             ? 0
-                            : (double) ts_training_get_position (self->training);
+                            : (double) ts_transport_get_position (self->training->transport);
   for (PlotKind kind = 0; kind < N_PLOTS; kind++) {
     g_autoptr (GArray) lines = list_lines (self, kind);
     gtk_widget_set_visible (GTK_WIDGET (self->plots[kind]), is_worth_showing (kind, lines));
@@ -322,7 +322,7 @@ is_gone (gpointer run, gpointer curves, gpointer runs)
 static void
 on_runs_changed (TsCharts *self)
 {
-  g_hash_table_foreach_remove (self->curves, is_gone, ts_training_get_runs (self->training));
+  g_hash_table_foreach_remove (self->curves, is_gone, ts_run_list_get_runs (self->training->runs));
   forget_histogram (self);
   update (self);
 }
@@ -330,7 +330,7 @@ on_runs_changed (TsCharts *self)
 static void
 on_picked (TsCharts *self, double step)
 {
-  ts_training_rewind (self->training, (int64_t) step);
+  ts_transport_rewind (self->training->transport, (int64_t) step);
 }
 
 static void

@@ -25,7 +25,7 @@ G_DEFINE_FINAL_TYPE (TsDataPanel, ts_data_panel, ADW_TYPE_BIN)
 static void
 update (TsDataPanel *self)
 {
-  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+  const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->training->editor);
   bool has_tensors = ts_pick_is_set (&recipe->picks[TS_DATA_TEST_X])
                      || ts_pick_is_set (&recipe->picks[TS_DATA_TEST_Y]);
   bool from_tensors = has_tensors || self->awaits_tensors;
@@ -36,7 +36,8 @@ update (TsDataPanel *self)
   self->awaits_tensors &= !has_tensors;
   self->is_updating = true;
   adw_combo_row_set_selected (self->validation_row, from_tensors ? OTHER_TENSORS : nearest);
-  adw_combo_row_set_selected (self->preset_row, ts_training_get_preset (self->training) + 1);
+  adw_combo_row_set_selected (self->preset_row,
+                              ts_recipe_editor_get_preset (self->training->editor) + 1);
   self->is_updating = false;
   gtk_widget_set_visible (GTK_WIDGET (self->test_x_row), from_tensors);
   gtk_widget_set_visible (GTK_WIDGET (self->test_y_row), from_tensors);
@@ -52,21 +53,21 @@ on_validation (TsDataPanel *self)
   if (self->is_updating)
     return;
   self->awaits_tensors = choice >= OTHER_TENSORS;
-  ts_training_set_split (self->training, self->awaits_tensors ? 0 : splits[choice]);
+  ts_recipe_editor_set_split (self->training->editor, self->awaits_tensors ? 0 : splits[choice]);
 }
 
 static void
 on_preset (TsDataPanel *self)
 {
-  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+  const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->training->editor);
   guint choice = adw_combo_row_get_selected (self->preset_row);
 
   if (self->is_updating)
     return;
   if (choice == 0)
-    ts_training_set_script (self->training, recipe->file, recipe->script);
+    ts_recipe_editor_set_script (self->training->editor, recipe->file, recipe->script);
   else
-    ts_training_use_preset (self->training, choice - 1);
+    ts_recipe_editor_use_preset (self->training->editor, choice - 1);
 }
 
 void
@@ -77,7 +78,7 @@ ts_data_panel_attach (TsDataPanel *self, TsTraining *training)
   ts_pick_row_attach (self->y_row, training, TS_DATA_Y);
   ts_pick_row_attach (self->test_x_row, training, TS_DATA_TEST_X);
   ts_pick_row_attach (self->test_y_row, training, TS_DATA_TEST_Y);
-  g_signal_connect_object (training, "recipe-changed", G_CALLBACK (update), self,
+  g_signal_connect_object (training->editor, "changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_swapped (self->validation_row, "notify::selected", G_CALLBACK (on_validation),
                             self);

@@ -24,7 +24,8 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
 {
   TsFigureCard *self = TS_FIGURE_CARD (area);
   GPtrArray *pictures;
-  const TsEvaluation *evaluation = ts_training_get_evaluation (self->training, &pictures);
+  const TsEvaluation *evaluation =
+      ts_transport_get_evaluation (self->training->transport, &pictures);
   g_auto (TsPen) pen =
       ts_pen_make (cr, NULL, adw_style_manager_get_dark (adw_style_manager_get_default ()));
 
@@ -54,7 +55,7 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
 static void
 update (TsFigureCard *self)
 {
-  const TsEvaluation *evaluation = ts_training_get_evaluation (self->training, NULL);
+  const TsEvaluation *evaluation = ts_transport_get_evaluation (self->training->transport, NULL);
 
   gtk_widget_set_visible (GTK_WIDGET (self), evaluation
                                                  && (self->kind == CONFUSION ? evaluation->confusion
@@ -81,13 +82,13 @@ on_leave (TsFigureCard *self)
 static void
 on_map (TsFigureCard *self)
 {
-  ts_training_count_figure (self->training, true);
+  ts_transport_count_figure (self->training->transport, true);
 }
 
 static void
 on_unmap (TsFigureCard *self)
 {
-  ts_training_count_figure (self->training, false);
+  ts_transport_count_figure (self->training->transport, false);
 }
 
 void
@@ -108,7 +109,7 @@ ts_figure_card_attach (TsFigureCard *self, TsTraining *training)
   gtk_widget_add_controller (GTK_WIDGET (self), motion);
   g_signal_connect (self, "map", G_CALLBACK (on_map), NULL);
   g_signal_connect (self, "unmap", G_CALLBACK (on_unmap), NULL);
-  g_signal_connect_object (training, "evaluation-changed", G_CALLBACK (update), self,
+  g_signal_connect_object (training->transport, "evaluation-changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);

@@ -4,6 +4,8 @@
 
 #include "training/training.h"
 
+#include <gtk/gtk.h>
+
 #define TS_TYPE_FIGURE_CARD (ts_figure_card_get_type ())
 G_DECLARE_FINAL_TYPE (TsFigureCard, ts_figure_card, TS, FIGURE_CARD, GtkDrawingArea)
 

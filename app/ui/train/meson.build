@@ -11,7 +11,7 @@ ui_sources += files(
   'train-actions.c',
   'train-files.c',
   'train-page.c',
-  'transport.c',
+  'transport-bar.c',
   'watch.c',
 )
 ui_sources += gnome.compile_resources('train-page-resources', 'train.gresource.xml',

@@ -1,5 +1,6 @@
 #include "ui/train/model-panel.h"
 
+#include "jobs/later.h"
 #include "ui/application.h"
 #include "ui/script-view.h"
 
@@ -8,12 +9,12 @@
 
 struct _TsModelPanel {
   AdwBin parent_instance;
-  TsTraining *training;
+  TsTraining *training; /* a weak pointer: an action can keep the widget after the window */
   GtkTextView *view;
   GtkTextBuffer *buffer;
   GtkLabel *file_label, *error_label;
   char *marked_problem;
-  guint check_timer;
+
   bool is_updating;
 };
 
@@ -78,7 +79,8 @@ ts_script_view_mark (GtkTextView *view, int line, int column, bool is_error)
 static void
 show_error (TsModelPanel *self, const char *message)
 {
-  g_autofree char *file = g_regex_escape_string (ts_training_get_recipe (self->training)->file, -1);
+  g_autofree char *file =
+      g_regex_escape_string (ts_recipe_editor_get_recipe (self->training->editor)->file, -1);
   g_autofree char *pattern = g_strconcat (file, ":(\\d{1,8}):(\\d{1,8}): (.*)", NULL);
   g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
@@ -91,21 +93,23 @@ show_error (TsModelPanel *self, const char *message)
   gtk_widget_set_visible (GTK_WIDGET (self->error_label), found);
 }
 
-static gboolean
+static void
 check_syntax (gpointer data)
 {
   TsModelPanel *self = data;
-  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+
+  if (!self->training)
+    return;
+
+  const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->training->editor);
   g_autoptr (GError) error = NULL;
   g_autoptr (TsSyntax) tree =
       strlen (recipe->script) < LONGEST_CHECKED
           ? ts_syntax_parse (recipe->file, recipe->script, NULL, NULL, &error)
           : NULL;
 
-  self->check_timer = 0;
   if (!tree && error)
     show_error (self, error->message);
-  return G_SOURCE_REMOVE;
 }
 
 static char *
@@ -123,10 +127,11 @@ on_edited (TsModelPanel *self)
   g_autofree char *text = self->is_updating ? NULL : dup_text (self);
 
   if (text)
-    ts_training_set_script (self->training, ts_training_get_recipe (self->training)->file, text);
+    ts_recipe_editor_set_script (self->training->editor,
+                                 ts_recipe_editor_get_recipe (self->training->editor)->file, text);
   show_error (self, NULL);
-  g_clear_handle_id (&self->check_timer, g_source_remove);
-  self->check_timer = g_timeout_add (CHECK_DELAY_MS, check_syntax, self);
+  ts_call_cancel (self, check_syntax);
+  ts_call_later (self, check_syntax, CHECK_DELAY_MS);
 }
 
 /* Replacing the text is one step of the editor's undo, so a preset never costs the user's script.
@@ -134,7 +139,7 @@ on_edited (TsModelPanel *self)
 static void
 on_recipe_changed (TsModelPanel *self)
 {
-  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+  const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->training->editor);
   g_autofree char *text = dup_text (self);
   GtkTextIter start, end;
 
@@ -157,7 +162,7 @@ on_recipe_changed (TsModelPanel *self)
 static void
 on_changed (TsModelPanel *self)
 {
-  const char *problem = ts_training_get_problem (self->training);
+  const char *problem = ts_transport_get_problem (self->training->transport);
 
   if (g_strcmp0 (problem, self->marked_problem) == 0)
     return;
@@ -168,20 +173,11 @@ on_changed (TsModelPanel *self)
     g_signal_emit_by_name (self, "error-shown");
 }
 
-/* The widget can outlive the document, and the timer must not. */
-static void
-stop_checking (TsModelPanel *self)
-{
-  g_clear_handle_id (&self->check_timer, g_source_remove);
-}
-
 void
 ts_model_panel_attach (TsModelPanel *self, TsTraining *training)
 {
-  self->training = training;
-  g_signal_connect_object (ts_training_get_document (training), "closing",
-                           G_CALLBACK (stop_checking), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (training, "recipe-changed", G_CALLBACK (on_recipe_changed), self,
+  g_set_weak_pointer (&self->training, training);
+  g_signal_connect_object (training->editor, "changed", G_CALLBACK (on_recipe_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->buffer, "changed", G_CALLBACK (on_edited), self,
@@ -194,7 +190,7 @@ ts_model_panel_dispose (GObject *object)
 {
   TsModelPanel *self = TS_MODEL_PANEL (object);
 
-  g_clear_handle_id (&self->check_timer, g_source_remove);
+  g_clear_weak_pointer (&self->training);
   g_clear_pointer (&self->marked_problem, g_free);
   G_OBJECT_CLASS (ts_model_panel_parent_class)->dispose (object);
 }

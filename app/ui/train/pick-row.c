@@ -19,7 +19,6 @@ struct _TsPickRow {
 G_DEFINE_FINAL_TYPE (TsPickRow, ts_pick_row, ADW_TYPE_ACTION_ROW)
 
 typedef struct {
-  TsPickRow *self;
   TsEntry *table;
   GPtrArray *names;
 } ColumnsJob;
@@ -27,7 +26,7 @@ typedef struct {
 static const TsPick *
 get_pick (TsPickRow *self)
 {
-  return &ts_training_get_recipe (self->training)->picks[self->part];
+  return &ts_recipe_editor_get_recipe (self->training->editor)->picks[self->part];
 }
 
 static void
@@ -46,8 +45,8 @@ on_column_toggled (TsPickRow *self, GtkCheckButton *toggled)
   if (columns->len == 0)
     gtk_check_button_set_active (toggled, TRUE);
   else
-    ts_training_set_pick (self->training, self->part,
-                          (TsPick){ self->table, columns->len < count ? columns : NULL });
+    ts_recipe_editor_set_pick (self->training->editor, self->part,
+                               (TsPick){ self->table, columns->len < count ? columns : NULL });
 }
 
 static void
@@ -89,10 +88,10 @@ read_names (gpointer data, const TsMonitor *monitor, GError **error)
 static void update (TsPickRow *self);
 
 static void
-list_columns (gpointer data, const GError *error)
+list_columns (gpointer owner, gpointer data, const GError *error)
 {
   ColumnsJob *job = data;
-  TsPickRow *self = job->self;
+  TsPickRow *self = owner;
 
   if (job->table != self->table || gtk_widget_get_first_child (GTK_WIDGET (self->columns)))
     return;
@@ -118,7 +117,7 @@ free_job (gpointer data)
 static void
 set_table (TsPickRow *self, TsEntry *table)
 {
-  static const TsJobKind kind = { TS_LANE_FILES, read_names, list_columns, free_job };
+  static const TsJobKind kind = { read_names, list_columns, free_job };
 
   if (!g_set_object (&self->table, table))
     return;
@@ -126,9 +125,9 @@ set_table (TsPickRow *self, TsEntry *table)
   for (GtkWidget *check; (check = gtk_widget_get_first_child (GTK_WIDGET (self->columns)));)
     gtk_box_remove (self->columns, check);
   if (table) {
-    ColumnsJob job = { self, g_object_ref (table), g_ptr_array_new_with_free_func (g_free) };
-    ts_jobs_start (ts_document_get_jobs (ts_training_get_document (self->training)), &kind, self,
-                   g_memdup2 (&job, sizeof job), NULL, NULL);
+    ColumnsJob job = { g_object_ref (table), g_ptr_array_new_with_free_func (g_free) };
+    ts_jobs_start (self->training->document->jobs, TS_LANE_FILES, &kind, self,
+                   g_memdup2 (&job, sizeof job), NULL);
   }
 }
 
@@ -167,18 +166,19 @@ static void
 on_activate (TsPickRow *self, guint position)
 {
   g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (self->matches), position);
-  const TsPick *picks = ts_training_get_recipe (self->training)->picks;
+  const TsPick *picks = ts_recipe_editor_get_recipe (self->training->editor)->picks;
   bool is_test = self->part >= TS_DATA_TEST_X;
   const TsPick *like = &picks[is_test ? self->part - TS_DATA_TEST_X : !self->part];
 
   gtk_menu_button_popdown (self->tensor_button);
   if (!is_test && ts_entry_is_table (entry) && like->entry == entry && !like->columns)
-    ts_training_split_table (self->training, entry);
+    ts_recipe_editor_split_table (self->training->editor, entry);
   else if (is_test && like->columns && ts_entry_is_table (entry)
            && ts_entry_get_shape (entry).v[1] == ts_entry_get_shape (like->entry).v[1])
-    ts_training_set_pick (self->training, self->part, (TsPick){ entry, like->columns });
+    ts_recipe_editor_set_pick (self->training->editor, self->part,
+                               (TsPick){ entry, like->columns });
   else
-    ts_training_set_pick (self->training, self->part, (TsPick){ entry });
+    ts_recipe_editor_set_pick (self->training->editor, self->part, (TsPick){ entry });
 }
 
 void
@@ -186,10 +186,9 @@ ts_pick_row_attach (TsPickRow *self, TsTraining *training, TsDataPart part)
 {
   self->training = training;
   self->part = part;
-  gtk_filter_list_model_set_model (self->matches,
-                                   ts_document_get_entries (ts_training_get_document (training)));
+  gtk_filter_list_model_set_model (self->matches, ts_document_get_entries (training->document));
   g_signal_connect_swapped (self->list, "activate", G_CALLBACK (on_activate), self);
-  g_signal_connect_object (training, "recipe-changed", G_CALLBACK (update), self,
+  g_signal_connect_object (training->editor, "changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
   update (self);
 }

@@ -1,5 +1,6 @@
 #include "ui/train/run-table.h"
 
+#include "jobs/later.h"
 #include "render/array/pen.h"
 
 #include <glib/gi18n.h>
@@ -11,7 +12,7 @@ struct _TsRunTable {
   AdwBin parent_instance;
   TsTraining *training;
   GtkGrid *grid;
-  guint rebuild_idle, n_changes;
+  guint n_changes;
   bool is_current;
 };
 
@@ -37,7 +38,7 @@ fill_results (TsRunTable *self)
 {
   static const char *const series[N_RESULTS] = { NULL, TS_SERIES_LOSS, TS_SERIES_TEST_LOSS,
                                                  TS_SERIES_TEST_ACCURACY };
-  GPtrArray *runs = ts_training_get_runs (self->training);
+  GPtrArray *runs = ts_run_list_get_runs (self->training->runs);
 
   for (int row = 0; self->is_current && row < (int) runs->len; row++)
     for (int i = 0; i < N_RESULTS; i++) {
@@ -110,7 +111,7 @@ describe (TsRun *run, GPtrArray *runs, const char *key)
 static int
 add_if_different (TsRunTable *self, int column, const char *key)
 {
-  GPtrArray *runs = ts_training_get_runs (self->training);
+  GPtrArray *runs = ts_run_list_get_runs (self->training->runs);
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GHashTable) distinct = g_hash_table_new (g_str_hash, g_str_equal);
 
@@ -150,8 +151,10 @@ add_item (GMenu *menu, const char *label, const char *action, const char *name)
 }
 
 static GtkWidget *
-new_name_button (const char *name, int index, bool is_selected)
+new_name_button (TsRun *run, const char *name, int index, bool is_selected)
 {
+  g_autofree char *failure = ts_run_dup_failure (run);
+  g_autofree char *spoken = g_strjoin (": ", name, failure, NULL);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
   GtkWidget *swatch = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", 12, "accessible-role",
                                     GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
@@ -161,7 +164,13 @@ new_name_button (const char *name, int index, bool is_selected)
                                   NULL);
   gtk_box_append (GTK_BOX (box), swatch);
   gtk_box_append (GTK_BOX (box), gtk_label_new (name));
-  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  if (failure)
+    gtk_box_append (GTK_BOX (box),
+                    g_object_new (GTK_TYPE_LABEL, "label", _ ("failed"), "css-classes",
+                                  (const char *[]){ "error", "caption-heading", NULL }, NULL));
+  gtk_widget_set_tooltip_text (button, failure);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, spoken,
+                                  -1);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "s", name);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "win.train-show-run");
   return button;
@@ -170,13 +179,13 @@ new_name_button (const char *name, int index, bool is_selected)
 static void
 add_controls (TsRunTable *self, int index)
 {
-  TsRun *run = ts_training_get_runs (self->training)->pdata[index];
+  TsRun *run = ts_run_list_get_runs (self->training->runs)->pdata[index];
   g_autofree char *name = ts_run_dup_name (run);
   g_autofree char *overlay = g_strdup_printf (_ ("Draw %s in the Charts"), name);
   g_autoptr (GMenu) menu = g_menu_new ();
-  GtkWidget *check =
-      g_object_new (GTK_TYPE_CHECK_BUTTON, "active", ts_training_is_shown (self->training, run),
-                    "tooltip-text", overlay, NULL);
+  GtkWidget *check = g_object_new (GTK_TYPE_CHECK_BUTTON, "active",
+                                   ts_run_list_is_shown (self->training->runs, run), "tooltip-text",
+                                   overlay, NULL);
   GtkWidget *more = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic",
                                   "has-frame", FALSE, "tooltip-text", _ ("Run Menu"), NULL);
 
@@ -187,28 +196,28 @@ add_controls (TsRunTable *self, int index)
   gtk_actionable_set_action_target (GTK_ACTIONABLE (check), "s", name);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (check), "win.train-toggle-run");
   gtk_check_button_set_active (GTK_CHECK_BUTTON (check),
-                               ts_training_is_shown (self->training, run));
+                               ts_run_list_is_shown (self->training->runs, run));
   add_item (menu, _ ("_Rename…"), "win.train-rename-run", name);
   add_item (menu, _ ("_Delete"), "win.train-delete-run", name);
   gtk_menu_button_set_menu_model (GTK_MENU_BUTTON (more), G_MENU_MODEL (menu));
 
   gtk_grid_attach (self->grid, check, 0, index + 1, 1, 1);
-  gtk_grid_attach (self->grid,
-                   new_name_button (name, index, run == ts_training_get_run (self->training)), 1,
-                   index + 1, 1, 1);
+  gtk_grid_attach (
+      self->grid,
+      new_name_button (run, name, index, run == ts_transport_get_run (self->training->transport)),
+      1, index + 1, 1, 1);
   gtk_grid_attach (self->grid, more, 2, index + 1, 1, 1);
 }
 
-static gboolean
+static void
 rebuild (gpointer data)
 {
   static const char *const results[N_RESULTS] = { N_ ("steps"), N_ ("loss"), N_ ("val. loss"),
                                                   N_ ("val. accuracy") };
   static const char *const others[] = { "model", "x", "y", "split", "origin" };
   TsRunTable *self = data;
-  int n_runs = (int) ts_training_get_runs (self->training)->len, column = FIRST_RESULT;
+  int n_runs = (int) ts_run_list_get_runs (self->training->runs)->len, column = FIRST_RESULT;
 
-  self->rebuild_idle = 0;
   self->is_current = true;
   for (GtkWidget *cell; (cell = gtk_widget_get_first_child (GTK_WIDGET (self->grid)));)
     gtk_grid_remove (self->grid, cell);
@@ -222,7 +231,6 @@ rebuild (gpointer data)
   for (size_t i = 0; i < G_N_ELEMENTS (others); i++)
     column += add_if_different (self, column, others[i]);
   fill_results (self);
-  return G_SOURCE_REMOVE;
 }
 
 /* Not at once, since one of its own buttons may be the cause. */
@@ -230,14 +238,14 @@ static void
 invalidate (TsRunTable *self)
 {
   self->is_current = false;
-  if (!self->rebuild_idle && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    self->rebuild_idle = g_idle_add_full (G_PRIORITY_HIGH_IDLE, rebuild, self, NULL);
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+    ts_call_later (self, rebuild, 0);
 }
 
 static void
 on_changed (TsRunTable *self)
 {
-  GPtrArray *runs = ts_training_get_runs (self->training);
+  GPtrArray *runs = ts_run_list_get_runs (self->training->runs);
   guint n_changes = 0;
 
   for (guint i = 0; i < runs->len; i++) {
@@ -254,7 +262,7 @@ on_changed (TsRunTable *self)
 static void
 stop_rebuilding (TsRunTable *self)
 {
-  g_clear_handle_id (&self->rebuild_idle, g_source_remove);
+  ts_call_cancel (self, rebuild);
 }
 
 void
@@ -269,16 +277,8 @@ ts_run_table_attach (TsRunTable *self, TsTraining *training)
 }
 
 static void
-ts_run_table_dispose (GObject *object)
-{
-  stop_rebuilding (TS_RUN_TABLE (object));
-  G_OBJECT_CLASS (ts_run_table_parent_class)->dispose (object);
-}
-
-static void
 ts_run_table_class_init (TsRunTableClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = ts_run_table_dispose;
 }
 
 static void

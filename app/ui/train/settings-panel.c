@@ -42,7 +42,7 @@ parse (const char *key, const char *text, TsSettings *settings, int64_t *steps, 
 static bool
 set (TsSettingsPanel *self, const char *key, const char *text, bool applies)
 {
-  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+  const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->training->editor);
   TsSettings settings = recipe->settings;
   int64_t steps = recipe->steps;
   g_autoptr (GError) error = NULL;
@@ -52,7 +52,7 @@ set (TsSettingsPanel *self, const char *key, const char *text, bool applies)
   gtk_widget_set_visible (GTK_WIDGET (self->error_label), !valid);
   if (valid && applies
       && (steps != recipe->steps || !ts_settings_equal (&settings, &recipe->settings)))
-    ts_training_set_settings (self->training, &settings, steps);
+    ts_recipe_editor_set_settings (self->training->editor, &settings, steps);
   return valid;
 }
 
@@ -74,7 +74,7 @@ read_entry (TsSettingsPanel *self, GtkWidget *entry, bool applies)
 static void
 on_typed (TsSettingsPanel *self, GtkWidget *entry)
 {
-  read_entry (self, entry, !ts_training_is_playing (self->training));
+  read_entry (self, entry, !ts_transport_is_playing (self->training->transport));
 }
 
 static void
@@ -93,7 +93,7 @@ on_left (TsSettingsPanel *self, GtkEventController *focus)
 static void
 on_chosen (TsSettingsPanel *self)
 {
-  const TsRecipe *recipe = ts_training_get_recipe (self->training);
+  const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->training->editor);
   TsSettings settings = recipe->settings;
   GtkStringObject *device = adw_combo_row_get_selected_item (self->device_row);
 
@@ -104,7 +104,7 @@ on_chosen (TsSettingsPanel *self)
   settings.shuffle = gtk_switch_get_active (self->shuffle_switch);
   if (device)
     g_strlcpy (settings.device, gtk_string_object_get_string (device), sizeof settings.device);
-  ts_training_set_settings (self->training, &settings, recipe->steps);
+  ts_recipe_editor_set_settings (self->training->editor, &settings, recipe->steps);
 }
 
 static guint
@@ -122,8 +122,8 @@ list_device (TsSettingsPanel *self, const char *name)
 static void
 update (TsSettingsPanel *self)
 {
-  const TsRecipe *recipe = ts_training_get_recipe (self->training);
-  TsDevice *const *devices = ts_document_get_devices (ts_training_get_document (self->training));
+  const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->training->editor);
+  TsDevice *const *devices = ts_device_choice_list (self->training->document->devices);
 
   self->is_updating = true;
   for (; devices && *devices; devices++)
@@ -188,7 +188,7 @@ ts_settings_panel_attach (TsSettingsPanel *self, TsTraining *training, GActionMa
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->shuffle_switch, "notify::active", G_CALLBACK (on_chosen), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (training, "recipe-changed", G_CALLBACK (update), self,
+  g_signal_connect_object (training->editor, "changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect (self, "map", G_CALLBACK (update), NULL);
   g_action_map_add_action_entries (window, &(GActionEntry){ "train-set", on_set, "s" }, 1, self);

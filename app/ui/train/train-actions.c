@@ -1,5 +1,6 @@
 #include "ui/train/train-actions.h"
 
+#include "ui/actions.h"
 #include "ui/dialogs.h"
 #include "ui/window.h"
 
@@ -11,69 +12,82 @@ typedef struct {
 } Context;
 
 static void
-play_or_pause (TsTraining *training)
+play_or_pause (TsTransport *transport)
 {
-  (ts_training_is_playing (training) ? ts_training_pause : ts_training_play) (training);
+  (ts_transport_is_playing (transport) ? ts_transport_pause : ts_transport_play) (transport);
 }
 
 static void
-step_forwards (TsTraining *training)
+step_forwards (TsTransport *transport)
 {
-  ts_training_step_operation (training, false);
+  ts_transport_step_operation (transport, false);
 }
 
 static void
-step_backwards (TsTraining *training)
+step_backwards (TsTransport *transport)
 {
-  ts_training_step_operation (training, true);
+  ts_transport_step_operation (transport, true);
 }
 
 static void
-go_to_latest (TsTraining *training)
+go_to_latest (TsTransport *transport)
 {
-  ts_training_rewind (training, G_MAXINT64);
+  ts_transport_rewind (transport, G_MAXINT64);
 }
 
 static const struct {
   const char *name;
-  void (*run) (TsTraining *training);
+  void (*run) (TsTransport *transport);
   bool needs_run;
   const char *key;
 } commands[] = {
   { "train-toggle", play_or_pause, false, "F5" },
-  { "train-play", ts_training_play },
-  { "train-pause", ts_training_pause },
-  { "train-reset", ts_training_reset, true, "<Shift>F5" },
+  { "train-play", ts_transport_play },
+  { "train-pause", ts_transport_pause },
+  { "train-reset", ts_transport_reset, true, "<Shift>F5" },
   { "train-step-operation", step_forwards, false, "F6" },
   { "train-step-back", step_backwards, true, "<Shift>F6" },
-  { "train-step-batch", ts_training_step_batch, false, "F7" },
-  { "train-step-epoch", ts_training_step_epoch, false, "F8" },
+  { "train-step-batch", ts_transport_step_batch, false, "F7" },
+  { "train-step-epoch", ts_transport_step_epoch, false, "F8" },
   { "train-latest", go_to_latest, true },
-  { "train-branch", ts_training_branch, true, "<Control>F5" },
-  { "train-embed-data", ts_training_embed_data, true },
-  { "train-undo-delete", ts_training_undo_delete },
-  { "train-clear-breakpoints", ts_training_clear_breakpoints },
+  { "train-branch", ts_transport_branch, true, "<Control>F5" },
+  { "train-clear-breakpoints", ts_transport_clear_breakpoints },
 };
 
 static void
-on_command (GAction *action, GVariant *parameter, TsTraining *training)
+on_command (GAction *action, GVariant *parameter, TsTransport *transport)
 {
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_str_equal (commands[i].name, g_action_get_name (action)))
-      commands[i].run (training);
+      commands[i].run (transport);
+}
+
+static void
+on_embed_data (GSimpleAction *action, GVariant *parameter, gpointer context)
+{
+  TsTraining *training = ((Context *) context)->training;
+
+  ts_run_list_embed_data (training->runs, ts_transport_get_run (training->transport));
+}
+
+static void
+on_undo_delete (GSimpleAction *action, GVariant *parameter, gpointer context)
+{
+  ts_run_list_undo_delete (((Context *) context)->training->runs);
 }
 
 static void
 on_rewind (GSimpleAction *action, GVariant *step, gpointer context)
 {
-  ts_training_rewind (((Context *) context)->training, g_variant_get_int64 (step));
+  ts_transport_rewind (((Context *) context)->training->transport, g_variant_get_int64 (step));
 }
 
 static void
 on_strict (GSimpleAction *action, GVariant *state, gpointer context)
 {
   g_simple_action_set_state (action, state);
-  ts_training_set_strict (((Context *) context)->training, g_variant_get_boolean (state));
+  ts_transport_set_strict (((Context *) context)->training->transport,
+                           g_variant_get_boolean (state));
 }
 
 static void
@@ -81,19 +95,19 @@ on_preset (GSimpleAction *action, GVariant *name, gpointer context)
 {
   for (TsPreset preset = 0; preset < TS_N_PRESETS; preset++)
     if (g_str_equal (ts_preset_get_name (preset), g_variant_get_string (name, NULL)))
-      ts_training_use_preset (((Context *) context)->training, preset);
+      ts_recipe_editor_use_preset (((Context *) context)->training->editor, preset);
 }
 
 static void
 on_forget_weights (GSimpleAction *action, GVariant *parameter, gpointer context)
 {
-  ts_training_set_weights (((Context *) context)->training, NULL);
+  ts_recipe_editor_set_weights (((Context *) context)->training->editor, NULL);
 }
 
 static TsRun *
 find_run (Context *context, GVariant *name)
 {
-  return ts_training_find_run (context->training, g_variant_get_string (name, NULL));
+  return ts_run_list_find (context->training->runs, g_variant_get_string (name, NULL));
 }
 
 static void
@@ -102,7 +116,7 @@ on_show_run (GSimpleAction *action, GVariant *name, gpointer data)
   Context *context = data;
 
   if (find_run (context, name)) {
-    ts_training_select_run (context->training, find_run (context, name));
+    ts_transport_select_run (context->training->transport, find_run (context, name), G_MAXINT64);
     g_signal_emit_by_name (context->page, "present");
   }
 }
@@ -114,14 +128,15 @@ on_toggle_run (GSimpleAction *action, GVariant *name, gpointer data)
   TsRun *run = find_run (context, name);
 
   if (run)
-    ts_training_set_shown (context->training, run, !ts_training_is_shown (context->training, run));
+    ts_run_list_set_shown (context->training->runs, run,
+                           !ts_run_list_is_shown (context->training->runs, run));
 }
 
 static void
 rename_run (GtkWidget *page, const char *name, gpointer run)
 {
-  ts_training_rename_run (((Context *) g_object_get_data (G_OBJECT (page), "actions"))->training,
-                          run, name);
+  ts_run_list_rename (((Context *) g_object_get_data (G_OBJECT (page), "actions"))->training->runs,
+                      run, name);
 }
 
 static void
@@ -148,7 +163,7 @@ on_delete_run (GSimpleAction *action, GVariant *name, gpointer data)
 
   g_autofree char *text =
       g_strdup_printf (_ ("Run “%s” deleted"), g_variant_get_string (name, NULL));
-  ts_training_delete_run (context->training, run);
+  ts_run_list_delete (context->training->runs, run);
   ts_window_toast (TS_WINDOW (gtk_widget_get_root (GTK_WIDGET (context->page))), text, _ ("_Undo"),
                    "win.train-undo-delete", NULL);
 }
@@ -156,19 +171,21 @@ on_delete_run (GSimpleAction *action, GVariant *name, gpointer data)
 static void
 enable_commands (TsTraining *training, GActionMap *window)
 {
-  TsRun *run = ts_training_get_run (training);
+  TsRun *run = ts_transport_get_run (training->transport);
+  bool has_model = run && ts_run_get_script (run);
 
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
     if (commands[i].needs_run)
-      g_simple_action_set_enabled (
-          G_SIMPLE_ACTION (g_action_map_lookup_action (window, commands[i].name)),
-          run && ts_run_get_script (run));
+      ts_enable_action (window, commands[i].name, has_model);
+  ts_enable_action (window, "train-embed-data", has_model);
 }
 
 void
 ts_train_actions_add (TsTrainPage *page, TsCharts *charts, TsTraining *training, GActionMap *window)
 {
   static const GActionEntry entries[] = {
+    { "train-embed-data", on_embed_data },
+    { "train-undo-delete", on_undo_delete },
     { "train-rewind", on_rewind, "x" },
     { "train-break-on-non-finite", .state = "false", .change_state = on_strict },
     { "train-preset", on_preset, "s" },
@@ -186,7 +203,7 @@ ts_train_actions_add (TsTrainPage *page, TsCharts *charts, TsTraining *training,
     g_autoptr (GSimpleAction) action = g_simple_action_new (commands[i].name, NULL);
     g_autofree char *name = g_strconcat ("win.", commands[i].name, NULL);
 
-    g_signal_connect_object (action, "activate", G_CALLBACK (on_command), training, 0);
+    g_signal_connect_object (action, "activate", G_CALLBACK (on_command), training->transport, 0);
     g_action_map_add_action (window, G_ACTION (action));
     gtk_application_set_accels_for_action (GTK_APPLICATION (g_application_get_default ()), name,
                                            (const char *[]){ commands[i].key, NULL });

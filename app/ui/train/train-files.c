@@ -93,26 +93,26 @@ read_model (gpointer data, const TsMonitor *monitor, GError **error)
 }
 
 static void
-open_model (gpointer data, const GError *error)
+open_model (gpointer page, gpointer data, const GError *error)
 {
   Job *job = data;
   g_autofree char *name = g_filename_display_basename (job->path);
 
-  ts_document_report (ts_training_get_document (job->context->training), error);
+  ts_messages_report (job->context->training->document->messages, error);
   if (!error)
-    ts_train_page_open_model (job->context->page, name, job->text);
+    ts_train_page_open_model (page, name, job->text);
 }
 
 static void
-tell_written (gpointer data, const GError *error)
+tell_written (gpointer page, gpointer data, const GError *error)
 {
   Job *job = data;
-  TsDocument *document = ts_training_get_document (job->context->training);
+  TsDocument *document = job->context->training->document;
   g_autofree char *name = g_filename_display_basename (job->path);
 
-  ts_document_report (document, error);
+  ts_messages_report (document->messages, error);
   if (!error)
-    ts_document_toast (document, _ ("Saved “%s”"), name);
+    ts_messages_toast (document->messages, _ ("Saved “%s”"), name);
 }
 
 static void
@@ -122,7 +122,7 @@ free_job (gpointer data)
 
   g_free (job->path);
   g_free (job->text);
-  ts_project_unref (job->project);
+  g_clear_pointer (&job->project, ts_project_unref);
   g_clear_pointer (&job->run, ts_run_unref);
   g_ptr_array_unref (job->shown);
   g_clear_pointer (&job->step, ts_step_unref);
@@ -133,19 +133,38 @@ free_job (gpointer data)
 static void
 export_weights (TsTraining *training, const char *path)
 {
-  int64_t position = ts_training_get_position (training);
+  int64_t position = ts_transport_get_position (training->transport);
 
-  ts_training_export_weights (
-      training, path, position + (position == ts_run_get_n_steps (ts_training_get_run (training))));
+  ts_transport_export_weights (
+      training->transport, path,
+      position + (position == ts_run_get_n_steps (ts_transport_get_run (training->transport))));
 }
 
 static void
 export_first_weights (TsTraining *training, const char *path)
 {
-  ts_training_export_weights (training, path, 1);
+  ts_transport_export_weights (training->transport, path, 1);
 }
 
-#define WRITES(work) .kind = { TS_LANE_FILES, work, tell_written, free_job }
+static void
+import_log (TsTraining *training, const char *path)
+{
+  ts_run_list_import_log (training->runs, path);
+}
+
+static void
+choose_weights (TsTraining *training, const char *path)
+{
+  ts_recipe_editor_set_weights (training->editor, path);
+}
+
+static void
+find_data (TsTraining *training, const char *path)
+{
+  ts_run_list_set_data_hint (training->runs, path);
+}
+
+#define WRITES(work) .kind = { work, tell_written, free_job }
 
 typedef struct {
   const char *name, *title, *extensions;
@@ -170,12 +189,11 @@ static const Command commands[] = {
   { "train-save-model", N_ ("Save Model"), "tscript", ".tscript", WRITES (write_model),
     .needs_no_run = true },
   { "train-open-model", N_ ("Open Model"), "tscript py",
-    .kind = { TS_LANE_FILES, read_model, open_model, free_job }, .needs_no_run = true },
-  { "train-import-log", N_ ("Import Log"), "csv tsv txt", NULL, ts_training_import_log,
+    .kind = { read_model, open_model, free_job }, .needs_no_run = true },
+  { "train-import-log", N_ ("Import Log"), "csv tsv txt", NULL, import_log, .needs_no_run = true },
+  { "train-choose-weights", N_ ("Starting Weights"), NULL, NULL, choose_weights,
     .needs_no_run = true },
-  { "train-choose-weights", N_ ("Starting Weights"), NULL, NULL, ts_training_set_weights,
-    .needs_no_run = true },
-  { "train-find-data", N_ ("Find the Run’s Data"), NULL, NULL, ts_training_relocate_data },
+  { "train-find-data", N_ ("Find the Run’s Data"), NULL, NULL, find_data },
 };
 
 static void
@@ -184,10 +202,10 @@ carry_out (GtkWidget *page, const char *const *paths, gpointer data)
   const Command *command = data;
   Context *context = g_object_get_data (G_OBJECT (page), "files");
   TsTraining *training = context->training;
-  TsDocument *document = ts_training_get_document (training);
-  TsRun *run = ts_training_get_run (training);
-  TsStep *step = ts_training_get_step (training);
-  GPtrArray *runs = ts_training_get_runs (training);
+  TsDocument *document = training->document;
+  TsRun *run = ts_transport_get_run (training->transport);
+  TsStep *step = ts_transport_get_step (training->transport);
+  GPtrArray *runs = ts_run_list_get_runs (training->runs);
 
   if (!run && !command->needs_no_run)
     return;
@@ -198,17 +216,17 @@ carry_out (GtkWidget *page, const char *const *paths, gpointer data)
 
   Job job = { context,
               g_strdup (paths[0]),
-              g_strdup (ts_training_get_recipe (training)->script),
-              ts_project_ref (ts_document_get_project (document)),
+              g_strdup (ts_recipe_editor_get_recipe (training->editor)->script),
+              run ? ts_project_ref (ts_draft_get_project (document->draft)) : NULL,
               run ? ts_run_ref (run) : NULL,
               g_ptr_array_new_with_free_func ((GDestroyNotify) ts_run_unref),
               step ? ts_step_ref (step) : NULL,
               ts_charts_get_look (context->charts) };
   for (guint i = 0; i < runs->len; i++)
-    if (ts_training_is_shown (training, runs->pdata[i]))
+    if (ts_run_list_is_shown (training->runs, runs->pdata[i]))
       g_ptr_array_add (job.shown, ts_run_ref (runs->pdata[i]));
-  ts_jobs_start (ts_document_get_jobs (document), &command->kind, page,
-                 g_memdup2 (&job, sizeof job), _ (command->title), NULL);
+  ts_jobs_start (document->jobs, TS_LANE_FILES, &command->kind, page, g_memdup2 (&job, sizeof job),
+                 _ (command->title));
 }
 
 static void
@@ -217,7 +235,7 @@ on_activate (GSimpleAction *action, GVariant *parameter, gpointer data)
   Context *context = data;
   const char *path = g_variant_get_string (parameter, NULL);
   const Command *command = commands;
-  TsRun *run = ts_training_get_run (context->training);
+  TsRun *run = ts_transport_get_run (context->training->transport);
 
   while (!g_str_equal (command->name, g_action_get_name (G_ACTION (action))))
     command++;
@@ -229,9 +247,10 @@ on_activate (GSimpleAction *action, GVariant *parameter, gpointer data)
   g_auto (GStrv) extensions =
       command->extensions ? g_strsplit (command->extensions, " ", -1) : NULL;
   g_autofree char *stem = run ? g_strdelimit (ts_run_dup_name (run), "/", '-') : NULL;
-  g_autofree char *name = command->needs_no_run
-                              ? g_strdup (ts_training_get_recipe (context->training)->file)
-                              : g_strconcat (stem, command->suffix, NULL);
+  g_autofree char *name =
+      command->needs_no_run
+          ? g_strdup (ts_recipe_editor_get_recipe (context->training->editor)->file)
+          : g_strconcat (stem, command->suffix, NULL);
   ts_choose_files (GTK_WIDGET (context->page),
                    &(TsChooser){ command->suffix ? TS_CHOOSE_SAVE : TS_CHOOSE_ONE,
                                  _ (command->title), command->suffix ? name : NULL,
@@ -245,7 +264,7 @@ enable_commands (TsTraining *training, GActionMap *window)
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
     g_simple_action_set_enabled (
         G_SIMPLE_ACTION (g_action_map_lookup_action (window, commands[i].name)),
-        commands[i].needs_no_run || ts_training_get_run (training));
+        commands[i].needs_no_run || ts_transport_get_run (training->transport));
 }
 
 void

@@ -1,13 +1,14 @@
 #include "ui/train/train-page.h"
 
-#include "state.h"
+#include "document/state.h"
+#include "jobs/later.h"
 #include "ui/application.h"
 #include "ui/train/charts.h"
 #include "ui/train/data-panel.h"
 #include "ui/train/model-panel.h"
 #include "ui/train/settings-panel.h"
 #include "ui/train/train-actions.h"
-#include "ui/train/transport.h"
+#include "ui/train/transport-bar.h"
 #include "ui/train/watch.h"
 
 #define STATE "train"
@@ -21,7 +22,7 @@
 struct _TsTrainPage {
   AdwBin parent_instance;
   TsTraining *training;
-  TsTransport *transport;
+  TsTransportBar *transport;
   GtkWidget *start_controls, *end_controls, *empty;
   GtkToggleButton *setup_toggle, *watch_toggle;
   GtkStack *setup_tabs, *middle;
@@ -32,7 +33,6 @@ struct _TsTrainPage {
   TsCharts *charts;
   TsWatch *watch;
   bool is_narrow, had_runs, is_shared_out;
-  guint fold_idle;
 };
 
 G_DEFINE_FINAL_TYPE (TsTrainPage, ts_train_page, ADW_TYPE_BIN)
@@ -40,7 +40,7 @@ G_DEFINE_FINAL_TYPE (TsTrainPage, ts_train_page, ADW_TYPE_BIN)
 static bool
 has_runs (TsTrainPage *self)
 {
-  return ts_training_get_runs (self->training)->len > 0;
+  return ts_run_list_get_runs (self->training->runs)->len > 0;
 }
 
 static void
@@ -52,15 +52,13 @@ on_side_toggled (TsTrainPage *self, GtkToggleButton *toggle)
 }
 
 /* Setting up comes before the first run, and watching after it. */
-static gboolean
+static void
 choose_sides (gpointer data)
 {
   TsTrainPage *self = data;
 
-  self->fold_idle = 0;
   gtk_toggle_button_set_active (self->setup_toggle, !self->is_narrow || !has_runs (self));
   gtk_toggle_button_set_active (self->watch_toggle, has_runs (self));
-  return G_SOURCE_REMOVE;
 }
 
 static void
@@ -68,7 +66,7 @@ on_runs_changed (TsTrainPage *self)
 {
   gtk_stack_set_visible_child (self->middle,
                                has_runs (self) ? GTK_WIDGET (self->charts) : self->empty);
-  if (self->had_runs != has_runs (self) && !self->fold_idle)
+  if (self->had_runs != has_runs (self))
     choose_sides (self);
   self->had_runs = has_runs (self);
 }
@@ -83,15 +81,9 @@ show_model (TsTrainPage *self)
 void
 ts_train_page_open_model (TsTrainPage *self, const char *name, const char *text)
 {
-  ts_training_set_script (self->training, name, text);
+  ts_recipe_editor_set_script (self->training->editor, name, text);
   show_model (self);
   g_signal_emit_by_name (self, "present");
-}
-
-GListModel *
-ts_train_page_get_runs (TsTrainPage *self)
-{
-  return ts_training_get_run_names (self->training);
 }
 
 static void
@@ -113,13 +105,13 @@ save_state (TsTrainPage *self)
   ts_watch_save_state (self->watch, state);
   json_object_set_string_member (state, "setup",
                                  gtk_stack_get_visible_child_name (self->setup_tabs));
-  ts_document_set_state (ts_training_get_document (self->training), STATE, state);
+  ts_sessions_set_state (self->training->document->sessions, STATE, state);
 }
 
 static void
 restore_state (TsTrainPage *self)
 {
-  JsonObject *state = ts_document_get_state (ts_training_get_document (self->training), STATE);
+  JsonObject *state = ts_sessions_get_state (self->training->document->sessions, STATE);
   const char *tab = ts_state_get_string (state, "setup");
 
   ts_charts_restore_state (self->charts, state);
@@ -131,21 +123,22 @@ restore_state (TsTrainPage *self)
 static void
 follow_style (TsTrainPage *self)
 {
-  ts_training_set_dark (self->training,
-                        adw_style_manager_get_dark (adw_style_manager_get_default ()));
+  ts_transport_set_dark (self->training->transport,
+                         adw_style_manager_get_dark (adw_style_manager_get_default ()));
 }
 
 static void
 on_map (TsTrainPage *self)
 {
-  ts_training_set_watched (self->training, false, true);
-  ts_training_guess_data (self->training);
+  ts_transport_set_watched (self->training->transport, false, true);
+  ts_recipe_editor_set_guessing (self->training->editor, true);
 }
 
 static void
 on_unmap (TsTrainPage *self)
 {
-  ts_training_set_watched (self->training, false, false);
+  ts_transport_set_watched (self->training->transport, false, false);
+  ts_recipe_editor_set_guessing (self->training->editor, false);
 }
 
 static void
@@ -162,7 +155,7 @@ ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *windo
   TsTraining *training = self->training = ts_training_get (document);
 
   g_object_set_data_full (G_OBJECT (self), "document", g_object_ref (document), g_object_unref);
-  ts_transport_attach (self->transport, training);
+  ts_transport_bar_attach (self->transport, training);
   ts_data_panel_attach (self->data_panel, training);
   ts_model_panel_attach (self->model_panel, training);
   ts_settings_panel_attach (self->settings_panel, training, window);
@@ -177,9 +170,9 @@ ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *windo
 
   g_signal_connect_object (training, "runs-changed", G_CALLBACK (on_runs_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "save-state", G_CALLBACK (save_state), self,
+  g_signal_connect_object (document->sessions, "save-state", G_CALLBACK (save_state), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (document, "restore-state", G_CALLBACK (restore_state), self,
+  g_signal_connect_object (document->sessions, "restore-state", G_CALLBACK (restore_state), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (follow_style), self, G_CONNECT_SWAPPED);
@@ -216,16 +209,9 @@ allocate (GtkWidget *widget, int width, int height, int baseline)
   self->is_shared_out = true;
   gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
   gtk_widget_allocate (child, MAX (width, least), height, baseline, NULL);
-  if (self->is_narrow != (width < NARROW) && !self->fold_idle)
-    self->fold_idle = g_idle_add (choose_sides, self);
+  if (self->is_narrow != (width < NARROW))
+    ts_call_later (self, choose_sides, 0);
   self->is_narrow = width < NARROW;
-}
-
-static void
-ts_train_page_dispose (GObject *object)
-{
-  g_clear_handle_id (&TS_TRAIN_PAGE (object)->fold_idle, g_source_remove);
-  G_OBJECT_CLASS (ts_train_page_parent_class)->dispose (object);
 }
 
 static void
@@ -234,7 +220,6 @@ ts_train_page_class_init (TsTrainPageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   g_autoptr (GtkCssProvider) style = gtk_css_provider_new ();
 
-  G_OBJECT_CLASS (klass)->dispose = ts_train_page_dispose;
   widget_class->measure = measure;
   widget_class->size_allocate = allocate;
   g_signal_new ("present", TS_TYPE_TRAIN_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
@@ -248,7 +233,7 @@ ts_train_page_class_init (TsTrainPageClass *klass)
   g_type_ensure (TS_TYPE_DATA_PANEL);
   g_type_ensure (TS_TYPE_MODEL_PANEL);
   g_type_ensure (TS_TYPE_SETTINGS_PANEL);
-  g_type_ensure (TS_TYPE_TRANSPORT);
+  g_type_ensure (TS_TYPE_TRANSPORT_BAR);
   g_type_ensure (TS_TYPE_WATCH);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/train/train-page.ui");
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, transport);
@@ -272,5 +257,5 @@ ts_train_page_init (TsTrainPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_set_layout_manager (GTK_WIDGET (self), NULL);
-  ts_transport_add_controls (self->transport, self->start_controls, self->end_controls);
+  ts_transport_bar_add_controls (self->transport, self->start_controls, self->end_controls);
 }

@@ -4,7 +4,7 @@
 
 #include <adwaita.h>
 
-#include "document.h"
+#include "document/document.h"
 
 #define TS_TYPE_TRAIN_PAGE (ts_train_page_get_type ())
 G_DECLARE_FINAL_TYPE (TsTrainPage, ts_train_page, TS, TRAIN_PAGE, AdwBin)
@@ -16,8 +16,5 @@ void ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *
 
 /* Puts a model in the editor. `name` is what messages call it: "mlp.tscript". */
 void ts_train_page_open_model (TsTrainPage *self, const char *name, const char *text);
-
-/* The names of the runs, as GtkStringObject. */
-GListModel *ts_train_page_get_runs (TsTrainPage *self);
 
 /* Signal "present": the page has something to show, and the window should turn to it. */

@@ -11,7 +11,7 @@
     <file>settings-panel.ui</file>
     <file>style.css</file>
     <file>train-page.ui</file>
-    <file>transport.ui</file>
+    <file>transport-bar.ui</file>
     <file>watch.ui</file>
   </gresource>
 </gresources>

@@ -1,6 +1,6 @@
 #include "ui/train/watch.h"
 
-#include "state.h"
+#include "document/state.h"
 #include "ui/application.h"
 #include "ui/train/figure-card.h"
 #include "ui/view/tensor-view.h"
@@ -59,7 +59,7 @@ remove_pin (TsWatch *self, int index)
 static void
 on_region (TsWatch *self, TsTensor *tensor)
 {
-  ts_document_add_variable (ts_training_get_document (self->training), "region", tensor);
+  ts_workspace_add_variable (self->training->document->workspace, "region", tensor);
 }
 
 static void
@@ -116,7 +116,7 @@ knows_any_pin (TsWatch *self, const TsStep *step)
 static void
 update (TsWatch *self)
 {
-  const TsStep *step = ts_training_get_step (self->training);
+  const TsStep *step = ts_transport_get_step (self->training->transport);
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
@@ -144,7 +144,7 @@ static void
 list_names (GtkMenuButton *button, gpointer data)
 {
   TsWatch *self = data;
-  const TsStep *step = ts_training_get_step (self->training);
+  const TsStep *step = ts_transport_get_step (self->training->transport);
 
   gtk_string_list_splice (self->names, 0, g_list_model_get_n_items (G_LIST_MODEL (self->names)),
                           step ? ts_tensor_map_get_names (step->tensors) : NULL);
@@ -173,8 +173,8 @@ on_pin (GSimpleAction *action, GVariant *name, gpointer data)
     gtk_box_reorder_child_after (self->cards, g_array_index (self->pins, Pin, count).card,
                                  GTK_WIDGET (self->regions));
   else if (count == MOST_PINS)
-    ts_document_toast (ts_training_get_document (self->training),
-                       _ ("Up to %d tensors can be pinned"), MOST_PINS);
+    ts_messages_toast (self->training->document->messages, _ ("Up to %d tensors can be pinned"),
+                       MOST_PINS);
   update (self);
 }
 
@@ -194,12 +194,12 @@ static void
 on_keep (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   TsWatch *self = data;
-  const TsStep *step = ts_training_get_step (self->training);
+  const TsStep *step = ts_transport_get_step (self->training->transport);
   const char *name = g_variant_get_string (parameter, NULL);
   TsTensor *tensor = step ? ts_tensor_map_lookup (step->tensors, name) : NULL;
 
   if (tensor)
-    ts_training_keep_tensor (self->training, name, tensor);
+    ts_workspace_add_variable (self->training->document->workspace, name, tensor);
 }
 
 void
@@ -242,7 +242,8 @@ ts_watch_attach (TsWatch *self, TsTraining *training, GActionMap *window)
   gtk_menu_button_set_create_popup_func (self->add_button, list_names, self, NULL);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
   g_signal_connect_swapped (self->list, "activate", G_CALLBACK (on_activate), self);
-  g_signal_connect_object (training, "step-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (training->transport, "step-changed", G_CALLBACK (update), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
 }
 

@@ -1,5 +1,7 @@
 #include "ui/view/canvas.h"
 
+#include "ui/gtk-workarounds.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -120,7 +122,7 @@ on_picture_made (gpointer data, gpointer result, const GError *error)
 static void
 start_job (TsViewCanvas *self, Job job)
 {
-  static const TsWork work = { make_picture, on_picture_made, free_job };
+  static const TsJobKind work = { make_picture, on_picture_made, free_job };
 
   job.plane = self->model->plane;
   job.colouring = self->model->colouring;
@@ -159,7 +161,7 @@ request_picture (TsViewCanvas *self)
       || !model->slice.is_set || model->spec.kind == TS_VIEW_HISTOGRAM)
     return;
   wanted.cells = frame.cells;
-  ts_frame_count_pixels (&frame, gtk_widget_get_scale_factor (GTK_WIDGET (self)), wanted.n_bins);
+  ts_frame_count_pixels (&frame, ts_widget_get_scale (GTK_WIDGET (self)), wanted.n_bins);
   if (self->requested_edition == self->edition
       && memcmp (&wanted, &self->requested, sizeof wanted) == 0) {
     request_backdrop (self);
@@ -396,7 +398,7 @@ ts_view_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     .histogram = model->histogram.n_bins > 0 ? &model->histogram : NULL,
     .font_family = pango_font_description_get_family (
         pango_context_get_font_description (gtk_widget_get_pango_context (widget))),
-    .resolution = gtk_widget_get_scale_factor (widget),
+    .resolution = ts_widget_get_scale (widget),
     .dark = adw_style_manager_get_dark (adw_style_manager_get_default ()),
   };
   cairo_t *cr = gtk_snapshot_append_cairo (
@@ -433,6 +435,24 @@ static void
 ts_view_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   catch_up (TS_VIEW_CANVAS (widget));
+}
+
+static void
+on_scale_changed (TsViewCanvas *self)
+{
+  request_picture (self);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+ts_view_canvas_realize (GtkWidget *widget)
+{
+  GdkSurface *surface = gtk_native_get_surface (gtk_widget_get_native (widget));
+
+  GTK_WIDGET_CLASS (ts_view_canvas_parent_class)->realize (widget);
+  g_signal_handlers_disconnect_by_data (surface, widget);
+  g_signal_connect_object (surface, "notify::scale", G_CALLBACK (on_scale_changed), widget,
+                           G_CONNECT_SWAPPED);
 }
 
 static void
@@ -489,6 +509,7 @@ ts_view_canvas_class_init (TsViewCanvasClass *klass)
   G_OBJECT_CLASS (klass)->dispose = ts_view_canvas_dispose;
   widget_class->snapshot = ts_view_canvas_snapshot;
   widget_class->size_allocate = ts_view_canvas_size_allocate;
+  widget_class->realize = ts_view_canvas_realize;
   widget_class->map = ts_view_canvas_map;
   gtk_widget_class_set_css_name (widget_class, "tensorcanvas");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
@@ -501,5 +522,6 @@ ts_view_canvas_init (TsViewCanvas *self)
   gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (on_scale_changed), NULL);
   ts_view_canvas_add_input (self);
 }

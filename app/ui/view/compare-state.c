@@ -1,5 +1,5 @@
 /* A compare view's part of the session. */
-#include "state.h"
+#include "document/state.h"
 #include "ui/view/compare-view-private.h"
 
 void

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "jobs/worker.h"
 #include "ui/view/compare-view.h"
 #include "ui/view/comparison-table.h"
 #include "ui/view/tensor-pair.h"
-#include "worker.h"
 
 struct _TsCompareView {
   GtkWidget parent_instance;

@@ -175,7 +175,8 @@ ts_compare_view_set_sides (TsCompareView *self, const TsCompareSide *a, const Ts
     g_clear_pointer (&self->open_name, g_free);
   if (!same) {
     self->n_rows = -1;
-    self->has_pair = self->has_difference = self->goes_to_worst = false;
+    self->has_pair = self->has_difference = false;
+    self->goes_to_worst = true;
     gtk_editable_set_text (GTK_EDITABLE (self->search), "");
     ts_comparison_table_set_rows (self->table, NULL);
   }

@@ -65,7 +65,7 @@ on_files_compared (gpointer data, gpointer result, const GError *error)
 void
 ts_compare_view_compare_files (TsCompareView *self)
 {
-  static const TsWork work = { compare_files, on_files_compared, free_job };
+  static const TsJobKind work = { compare_files, on_files_compared, free_job };
 
   ts_worker_start (&self->files_worker, &work, self, new_job (self));
 }
@@ -87,7 +87,7 @@ on_pair_compared (gpointer data, gpointer job, const GError *error)
   self->has_difference = error == NULL;
   self->difference = ((Job *) job)->difference;
   ts_compare_view_arrange (self);
-  if (self->goes_to_worst && self->has_difference && self->difference.mismatched > 0)
+  if (self->goes_to_worst)
     g_action_group_activate_action (G_ACTION_GROUP (self->actions), "worst", NULL);
   self->goes_to_worst = false;
 }
@@ -95,7 +95,7 @@ on_pair_compared (gpointer data, gpointer job, const GError *error)
 void
 ts_compare_view_compare_pair (TsCompareView *self)
 {
-  static const TsWork work = { compare_pair, on_pair_compared, free_job };
+  static const TsJobKind work = { compare_pair, on_pair_compared, free_job };
 
   ts_worker_cancel (&self->pair_worker);
   self->has_difference = false;
@@ -151,7 +151,7 @@ on_pair_read (gpointer data, gpointer result, const GError *error)
 void
 ts_compare_view_read_pair (TsCompareView *self)
 {
-  static const TsWork work = { read_pair, on_pair_read, free_job };
+  static const TsJobKind work = { read_pair, on_pair_read, free_job };
   Job *job = new_job (self);
 
   for (int i = 0; i < 2; i++) {

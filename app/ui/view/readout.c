@@ -78,7 +78,7 @@ free_job (gpointer data)
 static void
 show_element (TsReadout *self)
 {
-  static const TsWork work = { describe_element, on_described, free_job };
+  static const TsJobKind work = { describe_element, on_described, free_job };
   const TsViewModel *model = self->model;
   const TsSpot *spot = model->pointer.is_set ? &model->pointer : &model->cursor;
 

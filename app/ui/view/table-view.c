@@ -75,7 +75,7 @@ on_block_read (gpointer data, gpointer result, const GError *error)
 static void
 request_block (TsTableView *self)
 {
-  static const TsWork work = { read_block, on_block_read, free_block };
+  static const TsJobKind work = { read_block, on_block_read, free_block };
 
   if (!is_shown (self))
     return;

@@ -77,7 +77,7 @@ on_done (gpointer data, gpointer result, const GError *error)
 }
 
 static void
-start (TsTensorView *self, const TsWork *work, Job *job)
+start (TsTensorView *self, const TsJobKind *work, Job *job)
 {
   if (job == NULL)
     return;
@@ -146,7 +146,7 @@ make_text (gpointer data, const TsMonitor *monitor, GError **error)
 static void
 copy_region (GSimpleAction *action, GVariant *unused, gpointer self)
 {
-  static const TsWork work = { make_text, on_done, free_job };
+  static const TsJobKind work = { make_text, on_done, free_job };
 
   start (self, &work, new_region_job (TS_TENSOR_VIEW (self)->model, true));
 }
@@ -163,7 +163,7 @@ make_tensor (gpointer data, const TsMonitor *monitor, GError **error)
 static void
 keep_region (GSimpleAction *action, GVariant *unused, gpointer self)
 {
-  static const TsWork work = { make_tensor, on_done, free_job };
+  static const TsJobKind work = { make_tensor, on_done, free_job };
 
   start (self, &work, new_region_job (TS_TENSOR_VIEW (self)->model, false));
 }
@@ -179,7 +179,7 @@ write_data (gpointer data, const TsMonitor *monitor, GError **error)
 static void
 save_data_to (GSimpleAction *action, GVariant *path, gpointer data)
 {
-  static const TsWork work = { write_data, on_done, free_job };
+  static const TsJobKind work = { write_data, on_done, free_job };
   TsViewModel *model = TS_TENSOR_VIEW (data)->model;
   Job *job = ts_view_model_has_region (model) ? new_region_job (model, false) : NULL;
 
@@ -241,7 +241,7 @@ make_picture (gpointer data, const TsMonitor *monitor, GError **error)
 static void
 export_to (GSimpleAction *action, GVariant *path, gpointer self)
 {
-  static const TsWork work = { make_picture, on_done, free_job };
+  static const TsJobKind work = { make_picture, on_done, free_job };
 
   start (self, &work,
          new_picture_job (self, path != NULL ? g_variant_get_string (path, NULL) : NULL));

@@ -82,7 +82,7 @@ show_progress (gpointer data)
 static void
 start_loading (TsTensorView *self, Load job, const char *title)
 {
-  static const TsWork work = { load, on_loaded, free_load };
+  static const TsJobKind work = { load, on_loaded, free_load };
 
   job.title = g_strdup (title != NULL ? title : "");
   if (!ts_worker_is_busy (&self->loader) || g_strcmp0 (job.title, self->loading_title) != 0) {

@@ -71,7 +71,7 @@ on_counted (gpointer data, gpointer job, const GError *error)
 static void
 update_histogram (TsViewModel *self, bool values_changed)
 {
-  static const TsWork work = { count_bins, on_counted, free_job };
+  static const TsJobKind work = { count_bins, on_counted, free_job };
   TsViewSpec spec = self->spec;
   const TsMeasures *slice = &self->slice.measures;
 
@@ -163,7 +163,7 @@ on_whole_measured (gpointer data, gpointer job, const GError *error)
 static void
 measure_whole (TsViewModel *self)
 {
-  static const TsWork work = { measure, on_whole_measured, free_job };
+  static const TsJobKind work = { measure, on_whole_measured, free_job };
 
   if (self->slice_only || self->whole.measures.exact || ts_worker_is_busy (&self->whole_worker))
     return;
@@ -201,7 +201,7 @@ on_slice_measured (gpointer data, gpointer result, const GError *error)
 static void
 start_slice (TsViewModel *self, bool sampled, bool with_whole)
 {
-  static const TsWork work = { measure, on_slice_measured, free_job };
+  static const TsJobKind work = { measure, on_slice_measured, free_job };
   Job *job = new_job (self, ts_view_spec_slice (&self->spec, self->array), sampled);
 
   job->is_whole = ts_view_model_shows_all (self);
@@ -241,7 +241,7 @@ on_region_measured (gpointer data, gpointer job, const GError *error)
 void
 ts_view_model_measure_region (TsViewModel *self)
 {
-  static const TsWork work = { measure, on_region_measured, free_job };
+  static const TsJobKind work = { measure, on_region_measured, free_job };
   g_autofree char *description = NULL;
   g_autoptr (TsArray) region = ts_view_model_has_numbers (self) && ts_view_model_has_region (self)
                                    ? ts_plane_cut (&self->plane, &self->region, &description)

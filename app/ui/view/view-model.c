@@ -373,7 +373,7 @@ free_search (gpointer data)
 void
 ts_view_model_find (TsViewModel *self, double value)
 {
-  static const TsWork work = { search, on_found, free_search };
+  static const TsJobKind work = { search, on_found, free_search };
 
   if (!ts_view_model_has_numbers (self))
     return;

@@ -7,8 +7,8 @@
  * Main thread only. */
 #pragma once
 
+#include "jobs/worker.h"
 #include "render/array/figure.h"
-#include "worker.h"
 
 #define TS_VIEW_RESOURCES "/io/github/tensorscope/Tensorscope/view/"
 

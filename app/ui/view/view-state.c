@@ -1,11 +1,9 @@
 #include "ui/view/view-state.h"
 
+#include "common/json-text.h"
 #include "ui/view/view-actions.h"
 
-#include <json-glib/json-glib.h>
 #include <math.h>
-
-#define MAX_STATE_SIZE 8192
 
 static void
 set_index (JsonObject *object, const char *key, const int64_t *index, int count)
@@ -49,7 +47,7 @@ ts_view_state_save (TsViewModel *model)
     set_index (state, "region-start", model->region.start, 2);
     set_index (state, "region-size", model->region.count, 2);
   }
-  return json_to_string (root, FALSE);
+  return ts_json_to_text (root);
 }
 
 static JsonNode *
@@ -126,8 +124,7 @@ read_spec (JsonObject *state, const TsArray *array)
 void
 ts_view_state_restore (TsViewModel *model, const char *json)
 {
-  g_autoptr (JsonNode) root =
-      strlen (json) <= MAX_STATE_SIZE ? json_from_string (json, NULL) : NULL;
+  g_autoptr (JsonNode) root = ts_json_parse (json);
   int64_t cursor[TS_MAX_RANK];
   TsCells region;
 

@@ -1,0 +1,7 @@
+model_sources += files(
+  'journal.c',
+  'kernel.c',
+  'variable-store.c',
+  'variables.c',
+  'workspace.c',
+)

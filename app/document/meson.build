@@ -1,0 +1,18 @@
+model_sources += files(
+  'commands.c',
+  'device-choice.c',
+  'document.c',
+  'draft.c',
+  'edits.c',
+  'entry.c',
+  'file-list.c',
+  'file-watcher.c',
+  'load.c',
+  'messages.c',
+  'run-list.c',
+  'save.c',
+  'saved-list.c',
+  'sessions.c',
+  'source.c',
+  'state.c',
+)

@@ -1,0 +1,65 @@
+#include "document/source.h"
+
+G_DEFINE_FINAL_TYPE (TsSource, ts_source, G_TYPE_OBJECT)
+
+TsSource *
+ts_source_new (const char *name, const char *path)
+{
+  TsSource *self = g_object_new (TS_TYPE_SOURCE, NULL);
+
+  self->name = g_utf8_make_valid (name, -1);
+  self->id = g_strconcat ("file:", self->name, NULL);
+  self->path = g_strdup (path);
+  return self;
+}
+
+void
+ts_source_set_file (TsSource *self, TsFile *file)
+{
+  g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (g_object_unref);
+
+  ts_file_ref (file);
+  g_clear_pointer (&self->file, ts_file_unref);
+  self->file = file;
+  g_free (self->path);
+  self->path = g_strdup (ts_file_get_path (file));
+  ts_source_set_problem (self, NULL);
+  for (guint i = 0; i < ts_file_get_n_members (file); i++)
+    g_ptr_array_add (entries, ts_entry_new_member (self->name, file, ts_file_get_member (file, i)));
+  g_list_store_splice (self->entries, 0, g_list_model_get_n_items (G_LIST_MODEL (self->entries)),
+                       entries->pdata, entries->len);
+}
+
+void
+ts_source_set_problem (TsSource *self, const char *problem)
+{
+  g_free (self->problem);
+  self->problem = problem ? g_utf8_make_valid (problem, -1) : NULL;
+}
+
+static void
+ts_source_finalize (GObject *object)
+{
+  TsSource *self = TS_SOURCE (object);
+
+  g_clear_object (&self->watcher);
+  g_object_unref (self->entries);
+  g_clear_pointer (&self->file, ts_file_unref);
+  g_free (self->name);
+  g_free (self->id);
+  g_free (self->path);
+  g_free (self->problem);
+  G_OBJECT_CLASS (ts_source_parent_class)->finalize (object);
+}
+
+static void
+ts_source_class_init (TsSourceClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ts_source_finalize;
+}
+
+static void
+ts_source_init (TsSource *self)
+{
+  self->entries = g_list_store_new (TS_TYPE_ENTRY);
+}

@@ -1,0 +1,6 @@
+model_sources += files(
+  'job.c',
+  'jobs.c',
+  'later.c',
+  'worker.c',
+)
