@@ -42,8 +42,9 @@ bool is_nan (int64_t x) { return false; }
 bool is_finite (float x) { return (floatBitsToUint (x) & 0x7fffffffu) < 0x7f800000u; }
 bool is_finite (int64_t x) { return true; }
 
-/* The grid is folded into two axes, since one holds only 65,535 groups. */
-uint get_group () { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
+/* The grid is folded into two axes, since one holds only 65,535 groups. A dispatch may cover any
+ * part of it: see engine/vulkan/queue.c. */
+uint get_group () { return gl_WorkGroupID.y * 32768u + gl_WorkGroupID.x; }
 uint get_thread () { return get_group () * gl_WorkGroupSize.x + gl_LocalInvocationID.x; }
 
 /* Tells the host of a bad index: see Fault in engine/vulkan. The first one stays. */

@@ -5,6 +5,17 @@
 const uint BOOL = 0, UINT8 = 1, INT8 = 2, UINT16 = 3, INT16 = 4, UINT32 = 5, INT32 = 6, INT64 = 8,
            FLOAT32 = 16;
 
+/* By halves: given a plain conversion, Mesa 22's lavapipe finds negative numbers greater than 0. */
+T
+widen (int x)
+{
+#ifdef FOR_INT64
+  return int64_t (packUint2x32 (uvec2 (x, x >> 31)));
+#else
+  return float (x);
+#endif
+}
+
 T
 load (Address base, int i, uint dtype)
 {
@@ -13,14 +24,14 @@ load (Address base, int i, uint dtype)
   if (dtype == INT64)
     return T (LONG (base, i));
   if (dtype >= UINT32)
-    return dtype == INT32 ? T (int (WORD (base, i))) : T (WORD (base, i));
+    return dtype == INT32 ? widen (int (WORD (base, i))) : T (WORD (base, i));
 
   int bits = dtype <= INT8 ? 8 : 16;
   Address at = STEP (base, i, bits / 8);
   int word = int (Word (at & ~3ul).value), shift = int (at & 3ul) * 8;
 
   if (dtype == INT8 || dtype == INT16)
-    return T (bitfieldExtract (word, shift, bits));
+    return widen (bitfieldExtract (word, shift, bits));
 
   uint value = bitfieldExtract (uint (word), shift, bits);
   return T (dtype == BOOL ? min (value, 1u) : value);

@@ -3,17 +3,62 @@
 const float PI = 3.14159265358979;
 
 bool is_negative (float x) { return floatBitsToInt (x) < 0; }
-float with_sign (float x, float s) { return uintBitsToFloat (floatBitsToUint (abs (x)) | floatBitsToUint (s) & 0x80000000u); }
+float with_sign (float x, float s) { return uintBitsToFloat (floatBitsToUint (x) & 0x7fffffffu | floatBitsToUint (s) & 0x80000000u); }
 float power_of_two (int n) { return intBitsToFloat ((n + 127) << 23); }
 
-/* A GPU's quotient may be off by 2.5 units, which would put 6 / 3 below 2. One step corrects it. */
+/* A GPU may take a subnormal number for 0 in any arithmetic, so these go by the bits. */
+uint magnitude (float x) { return floatBitsToUint (x) & 0x7fffffffu; }
+bool is_zero (float x) { return magnitude (x) == 0u; }
+bool is_below_zero (float x) { return is_negative (x) && !is_zero (x); }
+
+/* The 24 bits m of a finite x that is not 0, so that its size is 2^exponent m / 2^23. */
+uint
+unpack (float x, out int exponent)
+{
+  uint bits = magnitude (x);
+  int shift = max (23 - findMSB (bits), 0);
+
+  exponent = max (int (bits >> 23), 1) - 127 - shift;
+  return bits << shift & 0x7fffffu | 0x800000u;
+}
+
+float to_fraction (uint m) { return uintBitsToFloat (m + 0x3f000000u); }
+
+/* 2^n x for a positive normal x, rounded if that is subnormal. A tie goes by the sign of what x
+ * itself has left out, or else to even. */
+float
+scale_by (float x, int n, int left_out)
+{
+  int exponent;
+  uint m = unpack (x, exponent), lost = uint (clamp (-126 - exponent - n, 1, 25));
+
+  if (exponent + n >= -126)
+    return exponent + n > 127 ? INF : intBitsToFloat (floatBitsToInt (x) + (n << 23));
+  return uintBitsToFloat (m + (1u << lost - 1u) - 1u + (left_out == 0 ? m >> lost & 1u : uint (left_out > 0)) >> lost);
+}
+
+/* A GPU's quotient may be off by 2.5 units, which would put 6 / 3 below 2, and by more if b is huge.
+ * So the fractions are divided, and one step corrects that. Its remainder is found in integers,
+ * since a driver need not fuse fma(), and is small enough for their lowest 32 bits. */
 float
 divide (float a, float b, bool already_exact)
 {
-  precise float q = a / b;
-  precise float corrected = fma (fma (-q, b, a), 1.0 / b, q);
+  int a_exponent, b_exponent;
+  uint top = unpack (a, a_exponent), bottom = unpack (b, b_exponent);
 
-  return already_exact || q == 0.0 || !is_finite (corrected) ? q : corrected;
+  if (already_exact)
+    return a / b;
+
+  precise float rough = to_fraction (top) / to_fraction (bottom);
+  uint units = uint (rough * 16777216.0);
+  precise float remainder = float (int ((top << 24) - units * bottom)) * power_of_two (-47);
+  precise float q = fma (remainder, 1.0 / to_fraction (bottom), float (units) * power_of_two (-24));
+  int left_out = int ((top << 24) - uint (q * 16777216.0) * bottom);
+
+  if (is_nan (a) || is_nan (b) || (is_zero (a) && is_zero (b)) || (!is_finite (a) && !is_finite (b)))
+    return NAN;
+  q = is_zero (a) || !is_finite (b) ? 0.0 : is_zero (b) || !is_finite (a) ? INF : scale_by (q, a_exponent - b_exponent, left_out);
+  return uintBitsToFloat (floatBitsToUint (q) | (floatBitsToUint (a) ^ floatBitsToUint (b)) & 0x80000000u);
 }
 
 /* Splits x into n ln 2 + r and returns exp (r) - 1. */
@@ -51,11 +96,12 @@ true_expm1 (float x)
 float
 reduce_logarithm (float x, out float n)
 {
-  int exponent = (floatBitsToInt (x) - 0x3f3504f3) >> 23;
-  float m = intBitsToFloat (floatBitsToInt (x) - (exponent << 23));
+  int exponent;
+  uint bits = unpack (x, exponent), is_high = uint (bits >= 0xb504f3u); /* the root of 2 */
+  float m = to_fraction (bits - (is_high << 23));
   float s = (m - 1.0) / (m + 1.0), t = s * s;
 
-  n = float (exponent);
+  n = float (exponent + int (is_high));
   return 2.0 * s + s * t * (2.0 / 3.0 + t * (2.0 / 5.0 + t * (2.0 / 7.0 + t * (2.0 / 9.0))));
 }
 
@@ -65,7 +111,7 @@ true_log (float x, float per_octave, float factor)
 {
   float n, y = reduce_logarithm (x, n);
 
-  return is_nan (x) || x < 0.0 ? NAN : x == 0.0 ? -INF : !is_finite (x) ? x : n * per_octave + y * factor;
+  return is_nan (x) || is_below_zero (x) ? NAN : is_zero (x) ? -INF : !is_finite (x) ? x : n * per_octave + y * factor;
 }
 
 float
@@ -140,8 +186,9 @@ sine_cosine (float x)
 float
 true_atan2 (float y, float x)
 {
-  float low = min (abs (x), abs (y)), high = max (abs (x), abs (y));
-  float r = high == 0.0 ? 0.0 : low == high ? 1.0 : low / high;
+  uint low = min (magnitude (x), magnitude (y)), high = max (magnitude (x), magnitude (y));
+  bool is_plain = low >= 0x800000u && high <= 0x7e800000u;
+  float r = high == 0u ? 0.0 : low == high ? 1.0 : divide (uintBitsToFloat (low), uintBitsToFloat (high), is_plain);
   bool far = r > 0.41421356;
 
   r = far ? (r - 1.0) / (r + 1.0) : r;
@@ -151,43 +198,56 @@ true_atan2 (float y, float x)
     series = 1.0 / float (k) - t * series;
 
   float angle = r * series + (far ? 0.25 * PI : 0.0);
-  angle = abs (y) > abs (x) ? 0.5 * PI - angle : angle;
+  angle = magnitude (y) > magnitude (x) ? 0.5 * PI - angle : angle;
   return is_nan (x) || is_nan (y) ? NAN : with_sign (is_negative (x) ? PI - angle : angle, y);
 }
 
-float true_sqrt (float x) { return x < 0.0 ? NAN : sqrt (x); }
+float
+true_sqrt (float x)
+{
+  /* A subnormal number is its bits times 2^-149. */
+  bool is_tiny = magnitude (x) < 0x800000u;
+  precise float root = sqrt (is_tiny ? float (2u * magnitude (x)) : x) * (is_tiny ? power_of_two (-75) : 1.0);
+
+  return is_zero (x) ? x : is_negative (x) ? NAN : root;
+}
 
 float
 true_pow (float x, float y)
 {
   bool whole = floor (y) == y, odd = whole && is_finite (y) && floor (0.5 * y) != 0.5 * y;
-  float result = 1.0, base = abs (x);
+  float result = 1.0, base = with_sign (x, 1.0);
 
   if (y == 0.0 || x == 1.0 || (x == -1.0 && !is_nan (y) && !is_finite (y)))
     return 1.0;
-  if (is_nan (x) || is_nan (y) || (x < 0.0 && is_finite (x) && !whole))
+  if (is_nan (x) || is_nan (y) || (is_below_zero (x) && is_finite (x) && !whole))
     return NAN;
   if (whole && abs (y) < 32.0) {
+    float size = base;
+
     [[unroll]] for (int bit = 0; bit < 5; bit++, base *= base)
       result *= (int (abs (y)) >> bit & 1) != 0 ? base : 1.0;
-    result = y < 0.0 ? 1.0 / result : result;
+    /* A power that is out of range can have an inverse that is not. */
+    if (y < 0.0)
+      result = result >= power_of_two (-126) && result <= power_of_two (126) ? 1.0 / result : true_exp (y * true_log (size, 0.693147181, 1.0));
   } else
     result = true_exp (y * true_log (base, 0.693147181, 1.0));
   return odd && is_negative (x) ? -result : result;
 }
 
-/* Long division in binary, in which every subtraction is exact. */
+/* Long division, on the bits. */
 float
 true_fmod (float x, float y)
 {
-  precise float r = abs (x);
+  int x_exponent, y_exponent;
+  uint rest = unpack (x, x_exponent), divisor = unpack (y, y_exponent);
 
-  if (!is_finite (x) || is_nan (y) || abs (y) < 1.17549435e-38)
+  if (!is_finite (x) || is_nan (y) || is_zero (y))
     return NAN;
-  while (r >= abs (y)) {
-    uint shifted = floatBitsToUint (r) & 0x7f800000u | floatBitsToUint (y) & 0x7fffffu;
-
-    r -= uintBitsToFloat (uintBitsToFloat (shifted) > r ? shifted - 0x800000u : shifted);
-  }
-  return with_sign (r, x);
+  if (magnitude (x) < magnitude (y))
+    return x;
+  rest %= divisor;
+  for (int left = x_exponent - y_exponent; left > 0; left -= 8)
+    rest = (rest << min (left, 8)) % divisor;
+  return with_sign (rest == 0u ? 0.0 : scale_by (float (rest), y_exponent - 23, 0), x);
 }

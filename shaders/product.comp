@@ -23,7 +23,7 @@ layout (constant_id = 11) const int DEPTH = 16;
 /* Each split sums `span` of k into a result of its own. Strides are over [outer, inner, row, column]. */
 layout (push_constant) uniform Parameters {
   Address a, b, bias, results;
-  int m, n, k, span, n_batches, n_inner, n_groups;
+  int m, n, k, span, n_batches, n_inner;
   int a_strides[4], b_strides[4], out_strides[3], split_stride, bias_stride;
 };
 
@@ -128,7 +128,7 @@ main ()
 #else
   const int SIZE = 4;
 #endif
-  int thread = int (gl_LocalInvocationID.x), group = min (int (get_group ()), n_groups - 1);
+  int thread = int (gl_LocalInvocationID.x), group = int (get_group ());
   int tiles_n = quotient (n + TILE_N - 1, TILE_N), tiles_m = quotient (m + TILE_M - 1, TILE_M);
   int column = rest (group, tiles_n) * TILE_N, row = rest (quotient (group, tiles_n), tiles_m) * TILE_M;
   int batch = rest (quotient (group, tiles_n * tiles_m), n_batches), split = quotient (group, tiles_n * tiles_m * n_batches);
@@ -178,8 +178,6 @@ main ()
       }
     barrier ();
   }
-  if (get_group () >= n_groups)
-    return;
 
   Address biases = bias != 0ul && split == 0 ? STEP (bias, inner * bias_stride, SIZE) : 0ul;
   int start = split * split_stride + outer * out_strides[0] + inner * out_strides[1];

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "core/formula.h"
+#include "core/interrupt.h"
 
 #include <inttypes.h>
 
@@ -186,7 +187,12 @@ struct TsDevice {
   const TsBackend *backend;
   TsDeviceInfo info;
   TsDeviceCounters counters;
+  bool is_discrete;       /* a GPU with memory of its own */
+  int64_t largest_window; /* of a pool, in elements; 0 if there is no limit */
 };
+
+/* What "auto" takes among the GPUs, which end with NULL, and the CPU. */
+TsDevice *ts_device_choose (TsDevice *const *gpus);
 
 /* The usable Vulkan devices, ending with NULL, and why there are none if so. The back ends define
  * this and ts_device_get_cpu(). */

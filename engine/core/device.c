@@ -17,6 +17,16 @@ ts_device_list (void)
   return devices;
 }
 
+/* An integrated GPU shares the CPU's memory and power, and is often the slower of the two. */
+TsDevice *
+ts_device_choose (TsDevice *const *gpus)
+{
+  for (; *gpus; gpus++)
+    if ((*gpus)->is_discrete)
+      return *gpus;
+  return ts_device_get_cpu ();
+}
+
 TsDevice *
 ts_device_find (const char *name, GError **error)
 {
@@ -31,10 +41,9 @@ ts_device_find (const char *name, GError **error)
     return NULL;
   }
 
-  /* Real GPUs come first in the list. */
   TsDevice *const *gpus = ts_vulkan_list_devices (&why_none);
   if (automatic)
-    return gpus[0] && !gpus[0]->info.is_software ? gpus[0] : ts_device_get_cpu ();
+    return ts_device_choose (gpus);
   for (TsDevice *const *gpu = gpus; *gpu; gpu++)
     if (any_gpu || g_str_equal (name, (*gpu)->info.name))
       return *gpu;

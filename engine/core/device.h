@@ -21,10 +21,11 @@ typedef struct {
 
 TsDevice *ts_device_get_cpu (void);
 
-/* The CPU, then each usable Vulkan device; ends with NULL. The first call loads the drivers. */
+/* The CPU, then each usable Vulkan device, in the same order every time; ends with NULL. The first
+ * call loads the drivers. */
 TsDevice *const *ts_device_list (void);
 
-/* Opens "auto", "cpu", "vulkan" or "vulkan:N". "auto" never takes a software driver. */
+/* Opens "auto", "cpu", "vulkan" or "vulkan:N". "auto" is a discrete GPU, or else the CPU. */
 TsDevice *ts_device_find (const char *name, GError **error);
 
 const TsDeviceInfo *ts_device_get_info (TsDevice *device);

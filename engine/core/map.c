@@ -76,7 +76,7 @@ merge_axes (TsMapCommand *c, TsTensor *const *tensors, int n, const TsTensor *ou
 /* `tensors` are the inputs and then the outputs, all on `device`. */
 static bool
 dispatch (TsScope *s, TsDevice *device, const TsFormula *formula, TsDType compute,
-          TsTensor *const *tensors, TsTensor *alarm)
+          TsTensor *const *tensors, TsTensor *alarm, bool are_new)
 {
   int n = formula->n_inputs + formula->n_outputs;
   TsMapCommand c;
@@ -102,7 +102,7 @@ dispatch (TsScope *s, TsDevice *device, const TsFormula *formula, TsDType comput
     if (x && number)
       ts_dtype_convert (&operand->number, compute, 1, x->storage->data, x->dtype, 1, 1);
   }
-  TS_DISPATCH (s, device, map, &c);
+  TS_DISPATCH_IF (s, device, map, &c, are_new);
   return !ts_scope_failed (s);
 }
 
@@ -135,7 +135,7 @@ ts_formula_run (TsScope *s, const TsFormula *formula, TsDType compute, TsTensor 
   tensors[n] = alarm;
 
   TsDevice *device = ts_prim_place (s, compute, tensors, n + 1);
-  dispatch (s, device, formula, compute, tensors, tensors[n]);
+  dispatch (s, device, formula, compute, tensors, tensors[n], false);
   for (int i = 0; i < formula->n_outputs; i++) {
     if (placed[i] != outputs[i])
       ts_prim_copy (s, outputs[i], placed[i]);
@@ -168,7 +168,7 @@ ts_prim_map (TsScope *s, const TsFormula *formula, TsDType compute, TsDType dtyp
   TsDevice *device = ts_prim_place (s, dtype > TS_INT64 ? dtype : compute, tensors, n);
   take_used_inputs (formula, tensors, tensors);
   tensors[n] = ts_prim_new (s, device, dtype, TS_AS_INTS (shape), layout);
-  return dispatch (s, device, formula, compute, tensors, NULL) ? tensors[n] : NULL;
+  return dispatch (s, device, formula, compute, tensors, NULL, true) ? tensors[n] : NULL;
 }
 
 /* The same memory as integers, which every back end can move. A complex number is two of them. */
@@ -203,8 +203,8 @@ convert_on_host (TsScope *s, TsTensor *x, TsDType dtype)
   return out;
 }
 
-bool
-ts_prim_copy (TsScope *s, TsTensor *to, TsTensor *from)
+static bool
+copy (TsScope *s, TsTensor *to, TsTensor *from, bool is_new)
 {
   const TsFormula *identity = ts_formula_get ("x -> x");
 
@@ -225,9 +225,16 @@ ts_prim_copy (TsScope *s, TsTensor *to, TsTensor *from)
   if (!from)
     return false;
   if (unusual) {
-    for (int part = 0; part < (ts_dtype_is_complex (to->dtype) ? 2 : 1); part++)
+    GCancellable *cancellable = s->cancellable;
+
+    /* Once the real parts are written, the imaginary ones must be too. */
+    for (int part = 0; part < (ts_dtype_is_complex (to->dtype) ? 2 : 1); part++) {
       dispatch (s, device, identity, TS_INT64,
-                (TsTensor *[]){ view_as_bits (s, from, part), view_as_bits (s, to, part) }, NULL);
+                (TsTensor *[]){ view_as_bits (s, from, part), view_as_bits (s, to, part) }, NULL,
+                is_new);
+      s->cancellable = NULL;
+    }
+    s->cancellable = cancellable;
     return !ts_scope_failed (s);
   }
 
@@ -241,5 +248,25 @@ ts_prim_copy (TsScope *s, TsTensor *to, TsTensor *from)
     from = ts_prim_number (s, to->dtype, &bits);
     compute = TS_INT64;
   }
-  return dispatch (s, device, identity, compute, (TsTensor *[]){ from, to }, NULL);
+  return dispatch (s, device, identity, compute, (TsTensor *[]){ from, to }, NULL, is_new);
+}
+
+bool
+ts_prim_copy (TsScope *s, TsTensor *to, TsTensor *from)
+{
+  return copy (s, to, from, false);
+}
+
+TsTensor *
+ts_prim_copy_new (TsScope *s, TsTensor *x, TsDType dtype, const int *order)
+{
+  if (ts_scope_failed (s))
+    return NULL;
+
+  TsDevice *device = x->storage->device;
+  if (dtype != x->dtype && !x->is_number)
+    device = ts_prim_place (s, dtype, &x, 1);
+
+  TsTensor *out = x ? ts_prim_new (s, device, dtype, ts_tensor_get_shape (x), order) : NULL;
+  return copy (s, out, x, true) ? out : NULL;
 }

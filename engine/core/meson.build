@@ -4,6 +4,7 @@ engine_sources += files(
   'dtype.c',
   'error.c',
   'formula.c',
+  'interrupt.c',
   'layout.c',
   'map.c',
   'node.c',

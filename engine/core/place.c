@@ -145,20 +145,6 @@ ts_prim_cast (TsScope *s, TsTensor *x, TsDType dtype)
 }
 
 TsTensor *
-ts_prim_copy_new (TsScope *s, TsTensor *x, TsDType dtype, const int *order)
-{
-  if (ts_scope_failed (s))
-    return NULL;
-
-  TsDevice *device = x->storage->device;
-  if (dtype != x->dtype && !x->is_number)
-    device = ts_prim_place (s, dtype, &x, 1);
-
-  TsTensor *out = x ? ts_prim_new (s, device, dtype, ts_tensor_get_shape (x), order) : NULL;
-  return ts_prim_copy (s, out, x) ? out : NULL;
-}
-
-TsTensor *
 ts_prim_reshape (TsScope *s, TsTensor *x, TsInts shape)
 {
   int64_t strides[TS_MAX_RANK];

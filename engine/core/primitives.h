@@ -76,14 +76,22 @@ TsTensor *ts_prim_rows (TsScope *s, TsRowsCommand *command, bool want_extra);
 
 TsTensor *ts_prim_random (TsScope *s, TsDevice *device, TsDType compute, TsInts shape, bool normal);
 
-/* Runs a back end's function unless the scope has failed or is cancelled. */
-#define TS_DISPATCH(s, device, function, command)                                                  \
+/* Runs a back end's function unless the scope has failed or is cancelled. If its outputs `are_new`,
+ * cancelling stops it midway too. */
+#define TS_DISPATCH_IF(s, device, function, command, are_new)                                      \
   G_STMT_START                                                                                     \
   {                                                                                                \
     GError *error_ = NULL;                                                                         \
+    GCancellable *inner_ = (are_new) ? (s)->cancellable : NULL;                                    \
+    GCancellable *outer_ = ts_interrupt_set (inner_);                                              \
     if (!ts_scope_failed (s)                                                                       \
         && (g_cancellable_set_error_if_cancelled ((s)->cancellable, &error_)                       \
-            || !(device)->backend->function (device, command, &error_)))                           \
+            || !(device)->backend->function (device, command, &error_)                             \
+            || g_cancellable_set_error_if_cancelled (inner_, &error_)))                            \
       ts_scope_take_error (s, error_);                                                             \
+    ts_interrupt_set (outer_);                                                                     \
   }                                                                                                \
   G_STMT_END
+
+#define TS_DISPATCH(s, device, function, command)                                                  \
+  TS_DISPATCH_IF (s, device, function, command, true)

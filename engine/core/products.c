@@ -214,6 +214,29 @@ ts_prim_convolve (TsScope *s, TsDirection direction, const TsWindow *w, TsTensor
   return ts_prim_cast (s, out, dtype);
 }
 
+/* One thread of a GPU takes a whole window, and nothing can cut that work short. */
+static TsTensor *
+pool_on_cpu (TsScope *s, TsDevice *device, TsDirection direction, const TsWindow *w, TsTensor *a,
+             TsTensor **where)
+{
+  TsDevice *cpu = ts_device_get_cpu ();
+  TsTensor *positions = direction == TS_FORWARD ? NULL : ts_prim_move (s, *where, cpu);
+
+  if (s->flags & TS_SCOPE_NO_FALLBACK)
+    return ts_fail (s,
+                    "%s takes windows of at most %" PRId64
+                    " elements, and falling back to the CPU is turned off",
+                    device->info.name, device->largest_window);
+  ts_scope_notice (s,
+                   "%s takes windows of at most %" PRId64 " elements, so that work ran on the CPU",
+                   device->info.name, device->largest_window);
+
+  TsTensor *out = ts_prim_pool (s, direction, w, ts_prim_move (s, a, cpu), &positions);
+  if (direction == TS_FORWARD)
+    *where = ts_prim_move (s, positions, device);
+  return ts_prim_move (s, out, device);
+}
+
 TsTensor *
 ts_prim_pool (TsScope *s, TsDirection direction, const TsWindow *w, TsTensor *a, TsTensor **where)
 {
@@ -223,6 +246,10 @@ ts_prim_pool (TsScope *s, TsDirection direction, const TsWindow *w, TsTensor *a,
   TsDType dtype = a->dtype, compute = ts_compute_type (dtype);
   TsTensor *placed[] = { a, direction == TS_FORWARD ? NULL : *where }, *out;
   TsDevice *device = ts_prim_place (s, compute, placed, 2);
+
+  if (device->largest_window && ts_volume (w->kernel) > device->largest_window)
+    return pool_on_cpu (s, device, direction, w, a, where);
+
   TsTensor *given = to_channels_last (s, placed[0], compute);
   TsPoolCommand c = { direction, *w };
 

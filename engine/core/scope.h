@@ -66,7 +66,8 @@ void ts_scope_set_random (TsScope *s, TsRandom random);
 void ts_scope_set_site (TsScope *s, TsSite *site);
 TsSite *ts_scope_get_site (TsScope *s);
 
-/* Once it is cancelled, the next operation fails with G_IO_ERROR_CANCELLED. */
+/* Once it is cancelled, the operation under way, or else the next, fails with G_IO_ERROR_CANCELLED.
+ * A change in place is made whole or not at all. */
 void ts_scope_set_cancellable (TsScope *s, GCancellable *cancellable);
 GCancellable *ts_scope_get_cancellable (TsScope *s);
 

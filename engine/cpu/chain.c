@@ -189,6 +189,10 @@ ts_chain_run (void)
 
   if (!chain || chain->count == 0 || chain->is_running)
     return;
+
+  /* The commands were reported as done, and some of them write in place. */
+  GCancellable *cancellable = ts_interrupt_set (NULL);
+
   chain->is_running = true;
   if (chain->count == 1)
     ts_link_run (get_link (chain, 0), &chain->error);
@@ -205,6 +209,7 @@ ts_chain_run (void)
   chain->count = 0;
   chain->n_units = chain->largest = 0;
   chain->is_running = false;
+  ts_interrupt_set (cancellable);
 }
 
 bool

@@ -26,7 +26,9 @@ typedef void (*TsTaskFunc) (void *data, int64_t task);
 
 /* Runs tasks 0 to count - 1, on several threads if `cost`, a rough count of the elements touched,
  * repays waking them. Callers cut their work by its shape alone, never by the number of threads,
- * which keeps results the same on any machine with the same vector instructions. */
+ * which keeps results the same on any machine with the same vector instructions.
+ *
+ * After an interruption no more tasks begin. One that can be long asks ts_is_interrupted() too. */
 void ts_cpu_run (int64_t count, int64_t cost, TsTaskFunc run, void *data);
 
 typedef struct TsStretch TsStretch;
@@ -34,6 +36,7 @@ typedef struct {
   TsStretch *stretches;
   int count, index; /* of the workers */
   int n_emptied;
+  GCancellable *cancellable;
 } TsCpuWorker;
 
 typedef void (*TsWorkFunc) (void *data, TsCpuWorker *worker);

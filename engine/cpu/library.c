@@ -5,6 +5,10 @@
 #include <dnnl.h>
 #include <omp.h>
 
+/* A call cannot be interrupted, so a long sum goes in pieces. They are multiples of the blocks that
+ * oneDNN cuts it into anyway (96 to 768 deep), and the last is no shorter, so no bit changes. */
+#define PIECE 12288
+
 /* A matrix as BLAS takes it: plain or transposed, with a leading dimension. */
 static bool
 describe (const int64_t strides[2], int64_t rows, int64_t columns, char *form, int64_t *leading)
@@ -32,8 +36,13 @@ ts_cpu_library_product (int64_t m, int64_t n, int64_t k, const float *a, const i
   /* Its bits change with its number of threads. */
   int threads = omp_get_max_threads ();
   omp_set_num_threads (1);
-  dnnl_status_t status =
-      dnnl_sgemm (a_form, b_form, m, n, k, 1, a, lda, b, ldb, accumulate ? 1 : 0, c, c_stride);
+  dnnl_status_t status = dnnl_success;
+  for (int64_t at = 0, depth; at < k && status == dnnl_success && !ts_is_interrupted ();
+       at += depth) {
+    depth = (k - at) / PIECE < 2 ? k - at : PIECE;
+    status = dnnl_sgemm (a_form, b_form, m, n, depth, 1, a + at * a_strides[1], lda,
+                         b + at * b_strides[0], ldb, accumulate || at > 0 ? 1 : 0, c, c_stride);
+  }
   omp_set_num_threads (threads);
   return status == dnnl_success;
 #else

@@ -7,6 +7,9 @@
 /* Smaller tensors stay in the cache from one command to the next anyway. */
 #define LEAST_ELEMENTS 65536
 
+/* A chain cannot be interrupted, so longer commands run alone. In multiplications. */
+#define MOST_WORK 2e10
+
 /* Parts of a map are whole vectors, so no element moves between a loop's body and its tail. */
 #define VECTOR 16
 
@@ -85,11 +88,17 @@ init_map (TsLink *link, const TsMapCommand *c)
 }
 
 static bool
+is_brief (const TsTensor *out, int64_t work_for_each)
+{
+  return (double) ts_tensor_get_numel (out) * (double) work_for_each <= MOST_WORK;
+}
+
+static bool
 init_product (TsLink *link, TsProductCommand *c)
 {
   link->n_items = c->out->shape[2];
   if (c->out->shape[0] * c->out->shape[1] > 1 || ts_tensor_get_numel (c->out) < LEAST_ELEMENTS
-      || !ts_tensor_is_contiguous (c->out))
+      || !ts_tensor_is_contiguous (c->out) || !is_brief (c->out, c->a->shape[3]))
     return false;
   add_tensor (link, &c->a, WHOLE);
   add_tensor (link, &c->b, WHOLE);
@@ -105,7 +114,8 @@ init_convolve (TsLink *link, TsConvolutionCommand *c)
 
   link->n_items = c->window.batch;
   if (c->direction == TS_WEIGHT_GRADIENT
-      || ts_tensor_get_numel (forward ? c->y : c->x) < LEAST_ELEMENTS)
+      || ts_tensor_get_numel (forward ? c->y : c->x) < LEAST_ELEMENTS
+      || !is_brief (c->y, ts_tensor_get_numel (c->weight) / c->window.out_channels))
     return false;
   add_tensor (link, forward ? &c->x : &c->y, WHOLE);
   add_tensor (link, &c->weight, WHOLE);
@@ -123,7 +133,8 @@ init_pool (TsLink *link, TsPoolCommand *c)
   add_tensor (link, &c->x, forward ? CUT : CUT | WRITTEN);
   add_tensor (link, &c->y, forward ? CUT | WRITTEN : CUT);
   add_tensor (link, &c->where, forward ? CUT | WRITTEN : CUT);
-  return ts_tensor_get_numel (c->x) >= LEAST_ELEMENTS;
+  return ts_tensor_get_numel (c->x) >= LEAST_ELEMENTS
+         && is_brief (c->y, 16 * ts_volume (c->window.kernel));
 }
 
 static bool

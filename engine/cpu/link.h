@@ -43,8 +43,8 @@ typedef struct {
   };
 } TsLink;
 
-/* False if the command is small, cannot be cut, or can fail on its data. The link points into
- * itself, so it must not be moved. */
+/* False if the command is small or long, cannot be cut, or can fail on its data. The link points
+ * into itself, so it must not be moved. */
 bool ts_link_init (TsLink *link, TsLinkKind kind, const TsKernels *kernels, const void *command);
 
 bool ts_link_run (const TsLink *link, GError **error);

@@ -6,6 +6,7 @@
 
 /* Below this many elements, waking a second thread costs more than it saves. */
 #define PARALLEL_COST 24000
+#define MOST_AT_ONCE (1 << 22) /* elements between two looks at the cancellable */
 
 struct TsStretch {
   int64_t next, end;
@@ -22,6 +23,8 @@ ts_cpu_count_workers (int64_t count, int64_t cost)
 bool
 ts_cpu_take_task (TsCpuWorker *worker, int64_t *task)
 {
+  if (worker->cancellable && g_cancellable_is_cancelled (worker->cancellable))
+    return false;
   for (; worker->n_emptied < worker->count; worker->n_emptied++) {
     TsStretch *stretch = &worker->stretches[(worker->index + worker->n_emptied) % worker->count];
 
@@ -36,18 +39,23 @@ void
 ts_cpu_share (int64_t count, int64_t cost, TsWorkFunc work, void *data)
 {
   int n = ts_cpu_count_workers (count, cost);
+  GCancellable *cancellable = ts_interrupt_get ();
   TsStretch stretches[n];
 
   for (int i = 0; i < n; i++)
     stretches[i] = (TsStretch){ count * i / n, count * (i + 1) / n };
   if (n == 1) {
-    work (data, &(TsCpuWorker){ stretches, 1, 0 });
+    work (data, &(TsCpuWorker){ stretches, 1, .cancellable = cancellable });
     return;
   }
   /* A smaller team would make OpenMP end its spare threads, and start them again later. */
 #pragma omp parallel
-  if (omp_get_thread_num () < n)
-    work (data, &(TsCpuWorker){ stretches, n, omp_get_thread_num () });
+  if (omp_get_thread_num () < n) {
+    GCancellable *before = ts_interrupt_set (cancellable);
+
+    work (data, &(TsCpuWorker){ stretches, n, omp_get_thread_num (), .cancellable = cancellable });
+    ts_interrupt_set (before);
+  }
 }
 
 typedef struct {
@@ -71,5 +79,7 @@ ts_cpu_run (int64_t count, int64_t cost, TsTaskFunc run, void *data)
 {
   Loop loop = { run, data, count, 1 + count / 32 / ts_cpu_count_workers (count, cost) };
 
+  if (cost > MOST_AT_ONCE)
+    loop.at_once = MIN (loop.at_once, 1 + count / (cost / MOST_AT_ONCE));
   ts_cpu_share (ts_ceil_div (count, loop.at_once), cost, run_loop, &loop);
 }

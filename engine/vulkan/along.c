@@ -25,7 +25,8 @@ reduce_pieces (TsGpu *gpu, const TsAxisCommand *c, TsTensor *x_positions, int64_
   TsLaunch launch = { TS_SHADER_REDUCE, c->compute,
                       TS_CONSTANTS (TS_GPU_THREADS, c->reduction, c->x->dtype, lanes,
                                     c->inner == 1),
-                      .groups = ts_ceil_div (n_results * lanes, TS_GPU_THREADS) };
+                      .groups = ts_ceil_div (n_results * lanes, TS_GPU_THREADS),
+                      .work = TS_GPU_ELEMENT_WORK * (double) (n_results * piece) };
   struct {
     uint64_t x, x_positions, values, positions;
     uint32_t n_results, n_pieces, inner, length, piece;
@@ -94,7 +95,8 @@ ts_gpu_scan (TsGpu *gpu, const TsAxisCommand *c, GError **error)
 
   TsLaunch launch = { TS_SHADER_SCAN, c->compute,
                       TS_CONSTANTS (TS_GPU_THREADS, c->reduction == TS_REDUCE_PROD),
-                      .groups = ts_ceil_div (n_threads, TS_GPU_THREADS) };
+                      .groups = ts_ceil_div (n_threads, TS_GPU_THREADS),
+                      .work = 2 * TS_GPU_ELEMENT_WORK * (double) ts_tensor_get_numel (c->x) };
   struct {
     uint64_t x, carries, results;
     uint32_t n_threads, n_pieces, inner, length, piece;
@@ -122,7 +124,8 @@ ts_gpu_sort (TsGpu *gpu, const TsAxisCommand *c, GError **error)
     bool into_out = (passes - pass) % 2 == 1;
     TsLaunch launch = { TS_SHADER_SORT, c->compute,
                         TS_CONSTANTS (TS_GPU_THREADS, c->reduction == TS_REDUCE_MAX),
-                        .groups = ts_ceil_div (count, TS_GPU_THREADS) };
+                        .groups = ts_ceil_div (count, TS_GPU_THREADS),
+                        .work = TS_GPU_ELEMENT_WORK * (double) count * (2 * pass + 3) };
     struct {
       uint64_t x, before, after;
       uint32_t count, length, run;
@@ -148,7 +151,8 @@ run_index (TsGpu *gpu, const TsIndexCommand *c, TsTensor *order, int64_t first, 
   TsLaunch launch = { TS_SHADER_INDEX, ts_compute_type (c->table->dtype),
                       TS_CONSTANTS (TS_GPU_THREADS, order ? 1 + c->add : 0, c->table->dtype,
                                     c->wrap),
-                      .groups = ts_ceil_div (n_threads, TS_GPU_THREADS) };
+                      .groups = ts_ceil_div (n_threads, TS_GPU_THREADS),
+                      .work = TS_GPU_ELEMENT_WORK * (double) n_threads * (order ? 8 : 2) };
   struct {
     uint64_t table, indices, items, order, fault;
     uint32_t n_threads, count, inner, operation, first, length, strides[4][3];
@@ -187,6 +191,7 @@ ts_gpu_scatter (TsGpu *gpu, const TsIndexCommand *c, GError **error)
   TsTensor *keys = ts_prim_alias (s, c->index);
   int64_t count = c->index->shape[1];
 
+  ts_scope_set_cancellable (s, ts_interrupt_get ());
   for (int axis = 0; axis < 3; axis += 2)
     keys->shape[axis] = keys->strides[axis] == 0 ? 1 : keys->shape[axis];
   if (c->wrap)
@@ -208,7 +213,8 @@ ts_gpu_rows (TsGpu *gpu, const TsRowsCommand *c, GError **error)
 {
   int64_t lanes = MIN (round_up_to_power (ts_ceil_div (c->length, 8)), TS_GPU_THREADS);
   TsLaunch launch = { TS_SHADER_ROWS, TS_FLOAT32, TS_CONSTANTS (TS_GPU_THREADS, c->kernel, lanes),
-                      .groups = ts_ceil_div (c->rows * lanes, TS_GPU_THREADS) };
+                      .groups = ts_ceil_div (c->rows * lanes, TS_GPU_THREADS),
+                      .work = 2 * TS_GPU_ELEMENT_WORK * (double) (c->rows * c->length) };
   struct {
     uint64_t x, a, b, c, results, extra, fault;
     int64_t ignored;
@@ -240,7 +246,8 @@ ts_gpu_random (TsGpu *gpu, const TsRandomCommand *c, GError **error)
   int64_t count = ts_tensor_get_numel (c->out),
           per_group = (int64_t) TS_GPU_THREADS * (c->out->dtype == TS_INT64 ? 2 : 4);
   TsLaunch launch = { TS_SHADER_RANDOM, c->out->dtype, TS_CONSTANTS (TS_GPU_THREADS, c->normal),
-                      .groups = ts_ceil_div (count, per_group) };
+                      .groups = ts_ceil_div (count, per_group),
+                      .work = TS_GPU_ELEMENT_WORK * (double) count };
   struct {
     uint64_t results, seed, counter;
     uint32_t count;

@@ -11,6 +11,7 @@
 #define TS_GPU_BATCHES 16  /* command buffers in flight before the host is held back */
 #define TS_GPU_MAX_CONSTANTS 300
 #define TS_GPU_MAX_ELEMENTS 2000000000
+#define TS_GPU_ELEMENT_WORK 64.0
 
 /* From the environment variable TENSORSCOPE_VULKAN, a list such as "validate,poison". */
 typedef enum {
@@ -24,6 +25,8 @@ typedef struct {
   VkBuffer buffer;
   VkDeviceMemory memory;
   uint64_t address, size;
+  uint32_t heap;
+  uint64_t taken;      /* of the heap */
   char *mapped;        /* for host memory */
   GArray *free_ranges; /* for a block of tensors; of TsRange, in order */
 } TsGpuBuffer;
@@ -41,14 +44,24 @@ typedef enum {
   TS_N_SHADERS,
 } TsShader;
 
+/* What a device is told from others by. */
+typedef struct {
+  VkPhysicalDeviceType type;
+  uint32_t vendor, model, driver;
+  uint8_t uuid[VK_UUID_SIZE];
+} TsGpuIdentity;
+
 typedef struct {
   TsDevice parent;
+  TsGpuIdentity identity;
   GRecMutex lock;
   TsGpuDebug debug;
   VkPhysicalDevice physical;
   VkPhysicalDeviceMemoryProperties memory_types;
+  bool tells_budget; /* it has VK_EXT_memory_budget */
   uint32_t queue_family;
-  GError *lost; /* once set, every call fails with it */
+  double batch_work; /* the most for one submission, before the device's speed is known */
+  GError *lost;      /* once set, every call fails with it */
 
   VkDevice device; /* made on first use */
   VkQueue queue;
@@ -64,6 +77,7 @@ typedef struct {
   double open_work;
   TsHazards hazards;
 
+  uint64_t taken[VK_MAX_MEMORY_HEAPS];
   GPtrArray *blocks;
   TsGpuBuffer upload, readback, faults;
   uint64_t upload_used;
@@ -79,7 +93,7 @@ typedef struct {
   const void *parameters;
   size_t parameters_size;
   int64_t groups;
-  double work; /* in multiplications, or the like */
+  double work; /* in multiplications; an element that goes to or from memory counts as many */
   int n_reads, n_writes;
   TsRange reads[TS_FORMULA_MAX_INPUTS], writes[TS_FORMULA_MAX_OUTPUTS + 1];
 } TsLaunch;
@@ -89,6 +103,11 @@ typedef struct {
 
 #define TS_PARAMETERS(launch, value)                                                               \
   ((launch).parameters = &(value), (launch).parameters_size = sizeof (value))
+
+/* choice.c. The order puts discrete GPUs first and software last. The family is -1 if none suits.
+ */
+int ts_gpu_compare (const TsGpuIdentity *a, const TsGpuIdentity *b);
+int ts_gpu_choose_queue_family (const VkQueueFamilyProperties *families, int n);
 
 /* instance.c */
 bool ts_gpu_check (TsGpu *gpu, VkResult result, const char *doing, GError **error);
@@ -107,6 +126,8 @@ VkCommandBuffer ts_gpu_begin (TsGpu *gpu, const TsRange *reads, int n_reads, con
                               int n_writes, GError **error);
 bool ts_gpu_submit (TsGpu *gpu, GError **error);
 bool ts_gpu_finish (TsGpu *gpu, GError **error);
+
+/* A launch with too much work for one submission goes in several, and can be interrupted. */
 bool ts_gpu_launch (TsGpu *gpu, const TsLaunch *launch, GError **error);
 
 /* Note a tensor's range in the launch and return its address; 0 for NULL. */

@@ -2,8 +2,13 @@
 #include "vulkan/gpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_DEVICES 16
+
+/* Elements of a pool's window. Lavapipe ends a loop after 65,535 turns, without an error. */
+#define SOFTWARE_WINDOW 16384
+#define HARDWARE_WINDOW 262144
 
 static TsDevice *gpus[MAX_DEVICES + 1];
 
@@ -76,24 +81,37 @@ ts_gpu_open (TsGpu *gpu, GError **error)
   return ts_gpu_check (gpu, VK_SUCCESS, NULL, error);
 }
 
-static bool
-find_queue_family (VkPhysicalDevice physical, uint32_t *family)
+static int
+find_queue_family (VkPhysicalDevice physical)
 {
   VkQueueFamilyProperties families[16];
   uint32_t n = G_N_ELEMENTS (families);
 
   vkGetPhysicalDeviceQueueFamilyProperties (physical, &n, families);
-  for (*family = 0; *family < n; (*family)++)
-    if (families[*family].queueFlags & VK_QUEUE_COMPUTE_BIT)
+  return ts_gpu_choose_queue_family (families, (int) n);
+}
+
+static bool
+has_extension (VkPhysicalDevice physical, const char *name)
+{
+  uint32_t n = 0;
+
+  vkEnumerateDeviceExtensionProperties (physical, NULL, &n, NULL);
+
+  g_autofree VkExtensionProperties *extensions = g_new0 (VkExtensionProperties, n + 1);
+  vkEnumerateDeviceExtensionProperties (physical, NULL, &n, extensions);
+  for (uint32_t i = 0; i < n; i++)
+    if (g_str_equal (extensions[i].extensionName, name))
       return true;
   return false;
 }
 
 static TsGpu *
-examine (VkPhysicalDevice physical, bool software, int number)
+examine (VkPhysicalDevice physical)
 {
+  VkPhysicalDeviceIDProperties id = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES };
   VkPhysicalDeviceVulkan12Properties more = {
-    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &id
   };
   VkPhysicalDeviceProperties2 all = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &more };
   VkPhysicalDeviceVulkan12Features newer = {
@@ -101,11 +119,10 @@ examine (VkPhysicalDevice physical, bool software, int number)
   };
   VkPhysicalDeviceFeatures2 features = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &newer };
   const VkPhysicalDeviceLimits *limits = &all.properties.limits;
-  uint32_t family;
+  int family = find_queue_family (physical);
 
   vkGetPhysicalDeviceProperties (physical, &all.properties);
-  if (all.properties.apiVersion < VK_API_VERSION_1_2
-      || (all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) != software)
+  if (all.properties.apiVersion < VK_API_VERSION_1_2)
     return NULL;
   vkGetPhysicalDeviceProperties2 (physical, &all);
   vkGetPhysicalDeviceFeatures2 (physical, &features);
@@ -113,19 +130,26 @@ examine (VkPhysicalDevice physical, bool software, int number)
       || !more.shaderSignedZeroInfNanPreserveFloat32
       || MIN (limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0])
              < TS_GPU_THREADS
-      || limits->maxComputeSharedMemorySize < 32768 || !find_queue_family (physical, &family))
+      || limits->maxComputeSharedMemorySize < 32768 || family < 0)
     return NULL;
 
   TsGpu *gpu = g_new0 (TsGpu, 1);
   TsDeviceInfo *info = &gpu->parent.info;
+  bool software = all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 
   g_rec_mutex_init (&gpu->lock);
   gpu->parent.backend = &ts_vulkan_backend;
+  gpu->parent.is_discrete = all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  gpu->parent.largest_window = software ? SOFTWARE_WINDOW : HARDWARE_WINDOW;
+  gpu->identity = (TsGpuIdentity){ all.properties.deviceType, all.properties.vendorID,
+                                   all.properties.deviceID, more.driverID };
+  memcpy (gpu->identity.uuid, id.deviceUUID, VK_UUID_SIZE);
   gpu->physical = physical;
+  gpu->tells_budget = has_extension (physical, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+  gpu->batch_work = gpu->parent.is_discrete ? 2e10 : software ? 1e8 : 4e9;
   gpu->queue_family = family;
-  *info =
-      (TsDeviceInfo){ g_strdup_printf ("vulkan:%d", number), g_strdup (all.properties.deviceName),
-                      software, (int) limits->maxComputeWorkGroupInvocations };
+  *info = (TsDeviceInfo){ NULL, g_strdup (all.properties.deviceName), software,
+                          (int) limits->maxComputeWorkGroupInvocations };
   vkGetPhysicalDeviceMemoryProperties (physical, &gpu->memory_types);
   for (uint32_t i = 0; i < gpu->memory_types.memoryHeapCount; i++)
     if (gpu->memory_types.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
@@ -170,6 +194,12 @@ create_instance (bool validate, VkInstance *instance)
       *instance, "vkCreateDebugUtilsMessengerEXT")) (*instance, &listener, NULL, &messenger);
 }
 
+static int
+compare_gpus (const void *a, const void *b)
+{
+  return ts_gpu_compare (&(*(TsGpu *const *) a)->identity, &(*(TsGpu *const *) b)->identity);
+}
+
 /* Returns why there is no device, for when there is none. */
 static const char *
 discover (void)
@@ -191,15 +221,17 @@ discover (void)
   if (result != VK_SUCCESS || vkEnumeratePhysicalDevices (instance, &n_found, found) < 0
       || n_found == 0)
     return "no Vulkan driver was found";
-  for (int software = 0; software < 2; software++)
-    for (uint32_t i = 0; i < n_found; i++) {
-      TsGpu *gpu = examine (found[i], software, n);
+  for (uint32_t i = 0; i < n_found; i++) {
+    TsGpu *gpu = examine (found[i]);
 
-      if (gpu) {
-        gpu->debug = debug;
-        gpus[n++] = &gpu->parent;
-      }
+    if (gpu) {
+      gpu->debug = debug;
+      gpus[n++] = &gpu->parent;
     }
+  }
+  qsort (gpus, n, sizeof (TsDevice *), compare_gpus);
+  for (int i = 0; i < n; i++)
+    gpus[i]->info.name = g_strdup_printf ("vulkan:%d", i);
   return "no device has Vulkan 1.2 with 64-bit integers and buffer addresses";
 }
 

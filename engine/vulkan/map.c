@@ -99,7 +99,8 @@ ts_gpu_map (TsGpu *gpu, const TsMapCommand *c, GError **error)
   TsLaunch launch = { TS_SHADER_MAP, c->compute,
                       TS_CONSTANTS (TS_GPU_THREADS, f->n_steps, f->n_inputs, f->n_outputs, c->rank,
                                     lanes),
-                      .groups = ts_ceil_div (c->count, TS_GPU_THREADS * lanes) };
+                      .groups = ts_ceil_div (c->count, TS_GPU_THREADS * lanes),
+                      .work = (TS_GPU_ELEMENT_WORK + 2 * f->n_steps) * (double) c->count };
   Parameters p;
   uint64_t address;
 
@@ -117,7 +118,7 @@ ts_gpu_map (TsGpu *gpu, const TsMapCommand *c, GError **error)
     launch.constants[ALARM] = p.n;
     push (&p, &address, sizeof address);
   }
-  launch.constants[EXACT_DIVISION] = gpu->parent.info.is_software;
+  launch.constants[EXACT_DIVISION] = !ts_gpu_is_tuned (gpu);
   if (p.n > PUSHED_WORDS) {
     if (!ts_gpu_stage (gpu, p.words, p.n * sizeof (uint32_t), &address, error))
       return false;

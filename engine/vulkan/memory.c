@@ -15,9 +15,28 @@ find_memory_type (TsGpu *gpu, uint32_t allowed, VkMemoryPropertyFlags flags)
   return -1;
 }
 
+/* Drivers may grant more than a heap holds, and then lose the device when it is used. The budget
+ * allows for other programs; without one, a sixteenth is left to them and to the driver. */
+static bool
+has_room (TsGpu *gpu, uint32_t heap, uint64_t size)
+{
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT
+  };
+  VkPhysicalDeviceMemoryProperties2 all = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+                                            &budget };
+
+  if (gpu->tells_budget)
+    vkGetPhysicalDeviceMemoryProperties2 (gpu->physical, &all);
+  else
+    budget.heapBudget[heap] = gpu->memory_types.memoryHeaps[heap].size / 16 * 15;
+  return MAX (gpu->taken[heap], budget.heapUsage[heap]) + size <= budget.heapBudget[heap];
+}
+
 static void
 destroy_buffer (TsGpu *gpu, TsGpuBuffer *buffer)
 {
+  gpu->taken[buffer->heap] -= buffer->taken;
   vkDestroyBuffer (gpu->device, buffer->buffer, NULL);
   vkFreeMemory (gpu->device, buffer->memory, NULL);
   g_clear_pointer (&buffer->free_ranges, g_array_unref);
@@ -49,7 +68,13 @@ ts_gpu_create_buffer (TsGpu *gpu, TsGpuBuffer *buffer, uint64_t size,
                                     type >= 0
                                         ? type
                                         : find_memory_type (gpu, needs.memoryTypeBits, required) };
-    result = vkAllocateMemory (gpu->device, &memory, NULL, &buffer->memory);
+
+    buffer->heap = gpu->memory_types.memoryTypes[memory.memoryTypeIndex].heapIndex;
+    result = has_room (gpu, buffer->heap, needs.size)
+                 ? vkAllocateMemory (gpu->device, &memory, NULL, &buffer->memory)
+                 : VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    buffer->taken = result == VK_SUCCESS ? needs.size : 0;
+    gpu->taken[buffer->heap] += buffer->taken;
   }
   if (result == VK_SUCCESS)
     result = vkBindBufferMemory (gpu->device, buffer->buffer, buffer->memory, 0);

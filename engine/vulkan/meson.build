@@ -3,6 +3,7 @@ engine_sources += shader_words
 engine_sources += files(
   'along.c',
   'backend.c',
+  'choice.c',
   'hazards.c',
   'instance.c',
   'map.c',

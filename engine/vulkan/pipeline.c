@@ -121,6 +121,7 @@ create_pipeline (TsGpu *gpu, const TsLaunch *launch, GError **error)
                                      launch->n_constants * sizeof (uint32_t), launch->constants };
   VkComputePipelineCreateInfo info = {
     VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+    .flags = VK_PIPELINE_CREATE_DISPATCH_BASE,
     .stage = { VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = *module, .pName = "main",
                .pSpecializationInfo = &constants },

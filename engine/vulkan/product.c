@@ -6,7 +6,6 @@
 
 #define ENOUGH_GROUPS 256
 #define LONGEST_SPAN 8192 /* of k in one invocation */
-#define SOFTWARE_WINDOW 16384
 
 enum {
   MODE = 1,
@@ -26,7 +25,7 @@ enum {
 
 typedef struct {
   uint64_t a, b, bias, results;
-  int32_t m, n, k, span, n_batches, n_inner, n_groups;
+  int32_t m, n, k, span, n_batches, n_inner;
   int32_t a_strides[4], b_strides[4], out_strides[3], split_stride, bias_stride;
 } Parameters;
 
@@ -106,6 +105,7 @@ add_splits (TsGpu *gpu, TsTensor *parts, TsTensor *out, GError **error)
   TsAxisCommand sum = { TS_REDUCE_SUM, out->dtype, 1, parts->shape[0], ts_tensor_get_numel (out),
                         parts,         out };
 
+  ts_scope_set_cancellable (s, ts_interrupt_get ());
   if (ts_tensor_is_contiguous (out))
     return ts_gpu_reduce (gpu, &sum, error);
   ts_prim_copy (
@@ -148,12 +148,13 @@ multiply (TsGpu *gpu, TsLaunch *launch, Parameters *p, TsTensor *out, GError **e
     take_strides (p->out_strides, out, 3);
   p->split_stride = (int32_t) count;
   p->results = ts_launch_writes (launch, parts ? parts : out);
-  p->n_groups = (int32_t) (tiles * splits);
   launch->constants[OUT_VECTOR] = is_vector (p->results, p->out_strides, 3, 3, p->n);
   for (int i = A_VECTOR; i <= OUT_VECTOR; i++)
     launch->constants[i] &= launch->compute == TS_FLOAT32 && ts_gpu_is_tuned (gpu);
-  launch->groups = p->n_groups;
-  launch->work = (double) count * p->k;
+  launch->groups = tiles * splits;
+  /* A tile at the edge costs as much as a whole one, and few GPUs multiply int64 directly. */
+  launch->work = (double) tiles * launch->constants[TILE_M] * launch->constants[TILE_N]
+                 * (p->k * (launch->compute == TS_INT64 ? 8.0 : 1.0) + TS_GPU_ELEMENT_WORK);
   TS_PARAMETERS (*launch, *p);
   return ts_gpu_launch (gpu, launch, error) && (!parts || add_splits (gpu, parts, out, error));
 }
@@ -225,13 +226,7 @@ ts_gpu_pool (TsGpu *gpu, const TsPoolCommand *c, GError **error)
   } p = { (forward ? ts_launch_reads : ts_launch_writes) (&launch, c->x), pooled (&launch, c->y),
           pooled (&launch, c->where), count };
 
-  if (gpu->parent.info.is_software && ts_volume (c->window.kernel) > SOFTWARE_WINDOW) {
-    g_set_error (
-        error, TS_ERROR, TS_ERROR_ARGUMENT,
-        "a software Vulkan driver takes windows of at most %d elements; use amax or the CPU",
-        SOFTWARE_WINDOW);
-    return false;
-  }
+  launch.work = TS_GPU_ELEMENT_WORK * (double) count * (double) ts_volume (c->window.kernel);
   pack_window (&launch, &c->window);
   TS_PARAMETERS (launch, p);
   return ts_gpu_launch (gpu, &launch, error);

@@ -2,8 +2,9 @@
 #include "vulkan/gpu.h"
 
 #define MAX_BATCH_DISPATCHES 96
-#define MAX_BATCH_WORK 2e10
-#define MAX_GROUPS_ACROSS 65535
+#define GROUPS_ACROSS 32768
+#define QUICK_PART_US 10000
+#define SLOW_PART_US 200000
 
 bool
 ts_gpu_start_queue (TsGpu *gpu, GError **error)
@@ -121,24 +122,74 @@ ts_gpu_finish (TsGpu *gpu, GError **error)
   return true;
 }
 
-bool
-ts_gpu_launch (TsGpu *gpu, const TsLaunch *launch, GError **error)
+/* Records `n` of the launch's groups. They lie in rows, as in get_group() of the shaders. */
+static bool
+record (TsGpu *gpu, const TsLaunch *launch, VkPipeline pipeline, int64_t first, int64_t n,
+        GError **error)
 {
-  VkPipeline pipeline = ts_gpu_get_pipeline (gpu, launch, error);
-  VkCommandBuffer commands = pipeline ? ts_gpu_begin (gpu, launch->reads, launch->n_reads,
-                                                      launch->writes, launch->n_writes, error)
-                                      : NULL;
-  int64_t down = ts_ceil_div (launch->groups, MAX_GROUPS_ACROSS);
+  /* The parts of a launch touch no element in common, so only the first can need a barrier. */
+  VkCommandBuffer commands = ts_gpu_begin (gpu, launch->reads, first ? 0 : launch->n_reads,
+                                           launch->writes, first ? 0 : launch->n_writes, error);
 
   if (!commands)
     return false;
   vkCmdBindPipeline (commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   vkCmdPushConstants (commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                       launch->parameters_size, launch->parameters);
-  vkCmdDispatch (commands, ts_ceil_div (launch->groups, down), down, 1);
+  while (n > 0) {
+    int64_t column = first % GROUPS_ACROSS, across = MIN (n, GROUPS_ACROSS - column);
+    int64_t down = across == GROUPS_ACROSS ? n / GROUPS_ACROSS : 1;
+
+    vkCmdDispatchBase (commands, column, first / GROUPS_ACROSS, 0, across, down, 1);
+    first += across * down;
+    n -= across * down;
+  }
   gpu->parent.counters.dispatches++;
-  gpu->open_work += MAX (launch->work, (double) launch->groups * 64 * TS_GPU_THREADS);
-  return (++gpu->open_dispatches < MAX_BATCH_DISPATCHES && gpu->open_work < MAX_BATCH_WORK)
+  return true;
+}
+
+/* Parts begin short enough for a slow device, and grow while they prove quick, so that they fill a
+ * fast one. Two are in flight at a time. A group's result does not depend on its part. */
+static bool
+launch_in_parts (TsGpu *gpu, const TsLaunch *launch, VkPipeline pipeline, int64_t size,
+                 GError **error)
+{
+  int64_t before = g_get_monotonic_time (), n;
+
+  for (int64_t first = 0; first < launch->groups; first += n) {
+    n = MIN (size, launch->groups - first);
+    if (g_cancellable_set_error_if_cancelled (ts_interrupt_get (), error)
+        || !record (gpu, launch, pipeline, first, n, error) || !ts_gpu_submit (gpu, error)
+        || !wait_for_batch (gpu, gpu->submitted - 1, error))
+      return false;
+
+    int64_t now = g_get_monotonic_time ();
+    if (first > 0 && now - before < QUICK_PART_US)
+      size *= 2;
+    else if (now - before > SLOW_PART_US)
+      size = ts_ceil_div (size, 2);
+    before = now;
+  }
+  return true;
+}
+
+bool
+ts_gpu_launch (TsGpu *gpu, const TsLaunch *launch, GError **error)
+{
+  double groups = (double) launch->groups;
+  double work = MAX (launch->work, groups * TS_GPU_THREADS * TS_GPU_ELEMENT_WORK);
+  VkPipeline pipeline = ts_gpu_get_pipeline (gpu, launch, error);
+
+  if (!pipeline || g_cancellable_set_error_if_cancelled (ts_interrupt_get (), error)
+      || (gpu->open_work + work > 2 * gpu->batch_work && !ts_gpu_submit (gpu, error)))
+    return false;
+  if (work > gpu->batch_work)
+    return launch_in_parts (gpu, launch, pipeline,
+                            (int64_t) MAX (groups * gpu->batch_work / work, 1), error);
+  if (!record (gpu, launch, pipeline, 0, launch->groups, error))
+    return false;
+  gpu->open_work += work;
+  return (++gpu->open_dispatches < MAX_BATCH_DISPATCHES && gpu->open_work < gpu->batch_work)
          || ts_gpu_submit (gpu, error);
 }
 

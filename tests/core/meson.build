@@ -4,7 +4,21 @@ env = find_program('env')
 
 test_programs += [
   {'name': 'views', 'sources': files('test-views.c') + check_sources, 'suite': 'engine'},
+  {'name': 'interrupt', 'sources': files('test-interrupt.c') + check_sources, 'suite': 'engine'},
 ]
+
+device_tests = executable('test-devices', 'test-devices.c', check_sources,
+  include_directories: test_include,
+  dependencies: [engine_dep, dependency('vulkan')],
+  override_options: ['optimization=0'],
+)
+test('devices', device_tests, suite: 'vulkan', env: test_env, protocol: 'tap', timeout: 600)
+test('devices-hardware', env,
+  args: ['TENSORSCOPE_VULKAN=validate,poison,hardware', device_tests, '-p', '/vulkan/floats'],
+  suite: 'vulkan',
+  env: test_env,
+  timeout: 600,
+)
 
 library_tests = executable('test-library', 'test-library.c', check_sources,
   include_directories: test_include,

@@ -201,7 +201,8 @@ run_heads (void *data, TsCpuWorker *worker)
       pack (h.whole, h.k, job->n_keys, job->width);
     else
       pack (h.whole, h.v, job->n_keys, job->value_width);
-    for (int64_t block = MIN (first + job->blocks_per_task, job->n_blocks); block-- > first;)
+    for (int64_t block = MIN (first + job->blocks_per_task, job->n_blocks);
+         block-- > first && !ts_is_interrupted ();)
       run_block (job, &h, block);
   }
 }

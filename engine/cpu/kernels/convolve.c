@@ -111,7 +111,7 @@ slide_chunks (void *data, TsCpuWorker *worker)
     for (const Phase *phase = s->phases; phase < s->phases + s->n_phases; phase++) {
       int64_t n = count_images (im, chunk) * ts_volume (phase->grid.sizes);
 
-      for (int64_t first = task % im->n_pieces * PANEL_ROWS; first < n;
+      for (int64_t first = task % im->n_pieces * PANEL_ROWS; first < n && !ts_is_interrupted ();
            first += im->n_pieces * PANEL_ROWS) {
         p.n_rows = MIN (PANEL_ROWS, n - first);
         KERNEL (list_pixels) (&phase->grid, first, p.n_rows, rows, out_rows);

@@ -27,7 +27,8 @@ add_lines (const Job *job, Panel *p, const T *y, int64_t begin, int64_t end)
   Panel pass = *p;
 
   pass.taps = taps;
-  for (int64_t first = begin; first < end; first += pass.n_taps, pass.accumulate = true) {
+  for (int64_t first = begin; first < end && !ts_is_interrupted ();
+       first += pass.n_taps, pass.accumulate = true) {
     pass.n_taps = ts_ceil_div (end - first, passes--);
     KERNEL (list_pixels) (&job->lines, first, pass.n_taps, taps, starts);
     pass.b = y + starts[0];
@@ -65,7 +66,8 @@ correlate_part (const Job *job, int64_t task, const TsCpuWorker *worker)
   };
   int64_t steps = per_chunk * job->line * ts_ceil_div (p.n_rows, get_tile_height (p.width));
 
-  for (int64_t chunk = begin / per_chunk; chunk * per_chunk < end; chunk++) {
+  for (int64_t chunk = begin / per_chunk; chunk * per_chunk < end && !ts_is_interrupted ();
+       chunk++) {
     p.a = KERNEL (image_get_chunk) (im, chunk, worker) + group * (w->in_channels / w->groups);
     ahead = (Ahead){ 0 };
     look_past_chunk (&ahead, im, im->source, ts_volume (im->inner) * im->channels, chunk, steps);

@@ -1,43 +1,78 @@
 /* The kernels that put values in their places: sort and scatter. */
 #include "cpu/kernels/variant.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define SCATTER_COLUMNS 64
 
 typedef struct {
+  const TsAxisCommand *c;
+  int64_t *spare; /* half a row for each worker */
+} Sorting;
+
+typedef struct {
   const T *row;
-  int sign;
+  bool is_descending;
+  int64_t *spare;
 } Ordering;
 
-static int
-compare_positions (const void *a, const void *b, void *data)
+INLINE bool
+precedes (const Ordering *ordering, int64_t i, int64_t j)
 {
-  const Ordering *ordering = data;
-  int64_t i = *(const int64_t *) a, j = *(const int64_t *) b;
-  T x = ordering->row[i], y = ordering->row[j];
-  int order = (x > y) - (x < y) + is_nan (x) - is_nan (y);
+  T low = ordering->row[ordering->is_descending ? j : i];
+  T high = ordering->row[ordering->is_descending ? i : j];
 
-  return order ? order * ordering->sign : (i > j) - (i < j);
+  return (low < high) | (is_nan (high) & !is_nan (low));
+}
+
+/* Fills in the order of the `n` elements from `first`, by merging; false if it was interrupted,
+ * which the C library's sort cannot be. */
+static bool
+sort_run (const Ordering *ordering, int64_t *positions, int64_t first, int64_t n)
+{
+  int64_t half = n / 2, *left = ordering->spare;
+
+  if (n == 1) {
+    *positions = first;
+    return true;
+  }
+  if (!sort_run (ordering, positions, first, half)
+      || !sort_run (ordering, positions + half, first + half, n - half))
+    return false;
+  memcpy (left, positions, half * sizeof *left);
+  for (int64_t i = 0, j = half, at = 0; i < half; at++) {
+    bool takes_right = j < n && precedes (ordering, positions[j], left[i]);
+
+    positions[at] = takes_right ? positions[j++] : left[i++];
+    if (is_interrupted_at (at))
+      return false;
+  }
+  return true;
 }
 
 static void
-sort_row (void *data, int64_t row)
+sort_rows (void *data, TsCpuWorker *worker)
 {
-  const TsAxisCommand *c = data;
-  int64_t *positions = (int64_t *) ts_tensor_get_data (c->out) + row * c->length;
-  Ordering ordering = { (const T *) ts_tensor_get_data (c->x) + row * c->length,
-                        c->reduction == TS_REDUCE_MAX ? -1 : 1 };
+  const Sorting *sorting = data;
+  const TsAxisCommand *c = sorting->c;
 
-  for (int64_t i = 0; i < c->length; i++)
-    positions[i] = i;
-  qsort_r (positions, c->length, sizeof *positions, compare_positions, &ordering);
+  for (int64_t row; ts_cpu_take_task (worker, &row);)
+    sort_run (&(Ordering){ (const T *) ts_tensor_get_data (c->x) + row * c->length,
+                           c->reduction == TS_REDUCE_MAX,
+                           sorting->spare + worker->index * (c->length / 2 + 8) },
+              (int64_t *) ts_tensor_get_data (c->out) + row * c->length, 0, c->length);
 }
 
 bool
 KERNEL (sort) (const TsAxisCommand *c, GError **error)
 {
-  ts_cpu_run (c->outer, c->outer * c->length * 32, sort_row, (void *) c);
+  int64_t cost = c->outer * c->length * 32;
+  int64_t n_spare = ts_cpu_count_workers (c->outer, cost) * (c->length / 2 + 8);
+  g_auto (TsCpuBuffer) spare = { 0 };
+
+  if (!ts_cpu_buffer_allocate (&spare, (double) n_spare, sizeof (int64_t), error))
+    return false;
+  ts_cpu_share (c->outer, cost, sort_rows, &(Sorting){ c, spare.data });
   return true;
 }
 
@@ -56,7 +91,7 @@ scatter_band (void *data, int64_t task)
   T *table = (T *) ts_tensor_get_data (c->table) + outer * ts[0] + column * ts[2];
   bool whole_rows = c->add && is[2] == 0 && ts[2] == 1 && vs[2] == 1;
 
-  for (int64_t j = 0; j < shape[1]; j++)
+  for (int64_t j = 0; j < shape[1] && !is_interrupted_at (j); j++)
     for (int64_t i = 0; i < (whole_rows ? 1 : width); i++) {
       int64_t at = index[j * is[1] + i * is[2]];
       T *to = table + (at < 0 ? at + length : at) * ts[1] + i * ts[2];

@@ -134,7 +134,9 @@ pool_row (void *data, int64_t row)
     return;
   }
 #endif
-  for (; at[2] < w->output[2]; at[2]++, offset += w->in_channels)
+  bool is_wide = ts_volume (w->kernel) > MOST_TAPS;
+  for (; at[2] < w->output[2] && !(is_wide && ts_is_interrupted ());
+       at[2]++, offset += w->in_channels)
     pool_pixel (w, x, at, job->y + offset, job->where + offset);
 }
 

@@ -113,7 +113,7 @@ multiply_tile (const Job *job, const Tile *tile, Scratch *scratch)
   int64_t columns = count_block_columns (job);
 
   for (int64_t j = 0; j < tile->n; j += columns)
-    for (int64_t k = 0; k < tile->k; k += job->depth) {
+    for (int64_t k = 0; k < tile->k && !ts_is_interrupted (); k += job->depth) {
       Tile block = { .a = tile->a + k * as[1],
                      .b = tile->b + k * bs[0] + j * bs[1],
                      .bias = tile->bias ? tile->bias + j : NULL,

@@ -261,7 +261,7 @@ scan_band (void *data, int64_t task)
 
   for (int64_t i = 0; i < width; i++)
     totals[i] = sum ? 0 : 1;
-  for (int64_t j = 0; j < c->length; j++, x += c->inner, out += c->inner)
+  for (int64_t j = 0; j < c->length && !is_interrupted_at (j); j++, x += c->inner, out += c->inner)
     for (int64_t i = 0; i < width; i++) {
       totals[i] = sum ? totals[i] + x[i] : totals[i] * x[i];
       out[i] = (T) totals[i];

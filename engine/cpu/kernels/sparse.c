@@ -176,7 +176,7 @@ run_image (const Job *job, int64_t image, T *taps, Scratch *s, bool for_input)
   int64_t width = ts_ceil_div (sizes[2], ts_ceil_div (sizes[2], SIDE));
 
   list_needs (job, image, s);
-  for (int64_t top = 0; top < sizes[1]; top += height)
+  for (int64_t top = 0; top < sizes[1] && !ts_is_interrupted (); top += height)
     for (int64_t left = 0; left < sizes[2]; left += width)
       for (int64_t filter = 0; filter < filters; filter += FILTERS)
         run_region (job,

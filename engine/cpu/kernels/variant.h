@@ -70,6 +70,13 @@ data_of (const TsTensor *tensor)
   return tensor ? ts_tensor_get_data (tensor) : NULL;
 }
 
+/* For a long loop of short turns. */
+INLINE bool
+is_interrupted_at (int64_t turn)
+{
+  return (turn & 0xffff) == 0xffff && ts_is_interrupted ();
+}
+
 INLINE bool
 is_nan (T x)
 {

@@ -239,7 +239,7 @@ convolve_tasks (void *data, TsCpuWorker *worker)
     look_at_tiles (&ahead, job, &job->in, first + BLOCK + job->across, steps);
     look_at_tiles (&ahead, job, &job->out, first + job->across, steps);
     look_ahead_of_chain (&ahead, job->chain, first / per_image, BLOCK, steps * per_image);
-    for (int64_t n; first < end; first += n) {
+    for (int64_t n; first < end && !ts_is_interrupted (); first += n) {
       n = MIN (BLOCK, end - first);
       convolve_block (job, first, n, job->scratch + worker->index * job->scratch_size, &ahead);
       ts_chain_follow (job->chain, first / per_image, (first + n) / per_image - first / per_image);
@@ -284,7 +284,7 @@ correlate_task (const Job *job, int64_t task, T *patches)
   p.out_stride = get_padded_width (p.width);
   look_at_tiles (p.ahead, job, &job->in, first + BLOCK + job->across, steps);
   look_at_tiles (p.ahead, job, &job->out, first + BLOCK + job->across, steps);
-  for (; first < end; first += BLOCK, p.accumulate = true) {
+  for (; first < end && !ts_is_interrupted (); first += BLOCK, p.accumulate = true) {
     Tile tile = find_tile (job, first);
 
     p.run = MIN (BLOCK, end - first);
