@@ -58,7 +58,8 @@ get_builtin (TsScript *script, const char *name)
   return value;
 }
 
-/* Two for each letter to add, drop or change, whatever its case, and one for each pair to swap. */
+/* One for each pair of letters to swap, two for each to add or drop, and three for each to change,
+ * whatever its case. */
 static int
 edit_distance (const char *a, const char *b)
 {
@@ -72,7 +73,7 @@ edit_distance (const char *a, const char *b)
       int best = 2 * (i + j);
 
       if (i > 0 && j > 0) {
-        best = d[i - 1][j - 1] + 2 * (g_ascii_tolower (a[i - 1]) != g_ascii_tolower (b[j - 1]));
+        best = d[i - 1][j - 1] + 3 * (g_ascii_tolower (a[i - 1]) != g_ascii_tolower (b[j - 1]));
         best = MIN (best, MIN (d[i - 1][j], d[i][j - 1]) + 2);
       }
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
@@ -100,7 +101,8 @@ static void *
 fail_unknown (TsScript *script, const char *name, GPtrArray *names)
 {
   const char *nearest = NULL;
-  int least = MAX ((int) strlen (name), 2) + 1;
+  /* A slip of the hand leaves most of a name. `svd` is not a slip for `std`. */
+  int least = MIN ((int) strlen (name) * 3 / 4, 5) + 1;
 
   for (const TsOp *const *op = ts_op_list (); *op; op++)
     g_ptr_array_add (names, (gpointer) ts_op_get_name (*op));
