@@ -3,6 +3,8 @@
 #include "render/graph/draw.h"
 #include "train/fixture.h"
 
+#include <locale.h>
+
 static void
 test_extents (void)
 {
@@ -182,6 +184,21 @@ test_names_stay_text (void)
   assert_contains (dot, "label=\"exp\\na\\\"]; b -> c [\\\\N&amp;lt;\\n2\"");
 }
 
+/* The C library counts the changes of the process's locale. */
+extern int locale_changes __asm__("_nl_msg_cat_cntr");
+
+static void
+test_locale_is_left_alone (void)
+{
+  g_assert_nonnull (setlocale (LC_NUMERIC, "C.UTF-8"));
+
+  int before = locale_changes;
+  test_folding ();
+  g_assert_cmpint (locale_changes, ==, before);
+  g_assert_nonnull (setlocale (LC_NUMERIC, "C"));
+  g_assert_cmpint (locale_changes, >, before);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -192,6 +209,7 @@ main (int argc, char **argv)
   g_test_add_func ("/chart/awkward-curves", test_awkward_curves);
   g_test_add_func ("/graph/folding", test_folding);
   g_test_add_func ("/graph/long-links", test_long_links);
+  g_test_add_func ("/graph/locale-is-left-alone", test_locale_is_left_alone);
   g_test_add_func ("/graph/too-many-nodes", test_too_many_nodes);
   g_test_add_func ("/graph/names-stay-text", test_names_stay_text);
   return g_test_run ();

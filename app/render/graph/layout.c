@@ -1,5 +1,6 @@
 /* A diagram in Graphviz's language, and the places that dot gives its parts. */
 #include "render/graph/diagram.h"
+#include "render/graph/own-locale.h"
 
 #include <gvc.h>
 #include <math.h>
@@ -221,6 +222,7 @@ ts_diagram_lay_out (TsDiagram *diagram, GError **error)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
 
   if (g_strcmp0 (text, graph_text) != 0) {
+    ts_locale_isolate ();
     context = context ?: gvContext ();
     agseterr (AGMAX);
     if (graph) {
@@ -229,7 +231,10 @@ ts_diagram_lay_out (TsDiagram *diagram, GError **error)
     }
     g_clear_pointer (&graph_text, g_free);
     graph = agmemread (text);
-    if (!graph || gvLayout (context, graph, "dot") != 0) {
+
+    bool is_laid_out = graph && gvLayout (context, graph, "dot") == 0;
+    ts_locale_rejoin ();
+    if (!is_laid_out) {
       g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT, "Graphviz cannot lay the graph out: %s",
                    aglasterr () ?: "it gives no reason");
       return false;
