@@ -6,6 +6,10 @@
 #include <unistd.h>
 
 #define BUSY_MILLISECONDS 10000
+#define BUSY_MESSAGE "another program is writing to this project; try again when it has finished"
+
+/* Past the end of any database, since on SMB nobody else can read a locked byte. */
+#define LOCKED_BYTE ((off_t) 1 << 62)
 
 static void
 set_system_error (GError **error, const char *path, const char *what, int code)
@@ -14,12 +18,33 @@ set_system_error (GError **error, const char *path, const char *what, int code)
                g_strerror (code));
 }
 
-/* SQLite's own locks last for a transaction and lie far into the file. This one is on byte 0, lasts
- * as long as the descriptor, and ends with the process however that ends. */
+static void
+set_busy_error (GError **error, const char *path)
+{
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY, "%s: " BUSY_MESSAGE, path);
+}
+
+/* Version 0.1 locks byte 0 instead, and cannot see our lock. Even a shared lock there would, on
+ * SMB, keep our own writes out. So it may begin at any time, and we ask before every write. */
+bool
+ts_db_check_old_writer (int lock, const char *path, GError **error)
+{
+  struct flock old = { .l_type = F_RDLCK, .l_whence = SEEK_SET, .l_len = 1 };
+
+  if (fcntl (lock, F_OFD_GETLK, &old) != 0 || old.l_type == F_UNLCK)
+    return true;
+  set_busy_error (error, path);
+  return false;
+}
+
+/* SQLite's own locks last for a transaction. This one lasts as long as the descriptor, and ends
+ * with the process however that ends. */
 int
 ts_db_lock (const char *path, bool create, GError **error)
 {
-  struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1 };
+  struct flock lock = {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = LOCKED_BYTE, .l_len = 1
+  };
   struct stat opened, named;
   int fd = open (path, O_RDWR | O_CLOEXEC | (create ? O_CREAT : 0), 0666);
 
@@ -29,11 +54,9 @@ ts_db_lock (const char *path, bool create, GError **error)
   }
 
   bool taken = fcntl (fd, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES);
-  if (taken || fstat (fd, &opened) != 0 || stat (path, &named) != 0
-      || opened.st_ino != named.st_ino) {
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY,
-                 "%s: another program is writing to this project; try again when it has finished",
-                 path);
+  if (taken || !ts_db_check_old_writer (fd, path, NULL) || fstat (fd, &opened) != 0
+      || stat (path, &named) != 0 || opened.st_ino != named.st_ino) {
+    set_busy_error (error, path);
     close (fd);
     return -1;
   }
@@ -61,6 +84,9 @@ fail_as_sqlite (TsProject *project)
                     ? "cannot write to the project, because its folder is read-only"
                     : "a write to the project was cut short, and undoing it needs permission to "
                       "write; copy the project and its -journal file to a folder of your own");
+  else if (code == SQLITE_READONLY_DBMOVED)
+    ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT,
+                "another program has replaced or moved the file");
   else if ((code & 0xff) == SQLITE_FULL || has_no_room (project, code))
     ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "the disk is full");
   else if ((code & 0xff) == SQLITE_BUSY)
@@ -86,15 +112,6 @@ distrust (sqlite3 *sqlite)
   sqlite3_db_config (sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
   sqlite3_db_config (sqlite, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
   sqlite3_db_config (sqlite, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);
-}
-
-bool
-ts_db_is_behind_portal (const char *path)
-{
-  g_autofree char *portal = g_build_filename (g_get_user_runtime_dir (), "doc", "/", NULL);
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
-
-  return g_str_has_prefix (absolute, portal) || g_str_has_prefix (absolute, "/run/flatpak/doc/");
 }
 
 static int
@@ -232,6 +249,8 @@ ts_db_begin (TsProject *project, TsDbAccess access)
   g_rec_mutex_lock (&project->turn);
   if (access == TS_DB_WRITE && !project->writable)
     ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_READ_ONLY, "the project is open for reading only");
+  else if (access == TS_DB_WRITE && !ts_db_check_old_writer (project->lock, project->path, NULL))
+    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_BUSY, BUSY_MESSAGE);
   ts_db_execute (project, access == TS_DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
   project->changes_before = sqlite3_total_changes64 (project->sqlite);
 }

@@ -45,6 +45,9 @@ TsProject *ts_db_open (const char *path, bool writable, bool create, GError **er
 /* Takes the lock that only one writer of a file can hold. Returns a descriptor, or -1. */
 int ts_db_lock (const char *path, bool create, GError **error);
 
+/* Fails while version 0.1 is writing to the file of that descriptor. */
+bool ts_db_check_old_writer (int lock, const char *path, GError **error);
+
 void ts_db_begin (TsProject *project, TsDbAccess access);
 
 /* Commits, or rolls back and gives the error. */
@@ -137,5 +140,6 @@ void ts_db_write_run_data (TsProject *project, int64_t run_id, TsRun *run, bool 
                            GCancellable *cancellable);
 void ts_db_read_run_data (TsProject *project, int64_t run_id, TsRun *run);
 
-/* The document portal shows a file without its neighbours, so SQLite's journal would be lost. */
+/* portal.c. The document portal shows a file without its neighbours, so SQLite's journal would be
+ * lost. */
 bool ts_db_is_behind_portal (const char *path);

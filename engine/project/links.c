@@ -8,7 +8,7 @@
 static char *
 dup_project_uri (const char *project_path)
 {
-  g_autofree char *absolute = g_canonicalize_filename (project_path, NULL);
+  g_autofree char *absolute = ts_path_dup_lasting (project_path);
 
   return g_filename_to_uri (absolute, NULL, NULL);
 }
@@ -43,8 +43,10 @@ ts_db_locate (TsProject *project, const char *uri, const char *relative)
   g_autofree char *near = near_uri ? g_filename_from_uri (near_uri, NULL, NULL) : NULL;
 
   if (near && g_file_test (near, G_FILE_TEST_EXISTS))
-    return g_steal_pointer (&near);
-  return g_filename_from_uri (uri, NULL, NULL) ?: g_strdup ("");
+    return ts_path_dup_lasting (near);
+
+  g_autofree char *far = g_filename_from_uri (uri, NULL, NULL);
+  return far ? ts_path_dup_lasting (far) : g_strdup ("");
 }
 
 static void
@@ -126,7 +128,7 @@ ts_project_list_links (TsProject *project, GError **error)
 bool
 ts_project_put_link (TsProject *project, const char *name, const char *path, GError **error)
 {
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  g_autofree char *absolute = ts_path_dup_lasting (path);
   g_autofree char *uri = g_filename_to_uri (absolute, NULL, NULL);
   g_autofree char *project_path = ts_project_dup_path (project);
   g_autofree char *relative = ts_relate_uri (project_path, uri);

@@ -4,6 +4,7 @@ engine_sources += files(
   'database.c',
   'links.c',
   'move-draft.c',
+  'portal.c',
   'project.c',
   'run-data.c',
   'runs.c',

@@ -53,7 +53,8 @@ bool ts_project_has_changes (TsProject *project);
 
 /* Writes a compact snapshot beside `path`, syncs it and renames it into place; `path` becomes the
  * draft's origin. If `path` is the origin and changed on disk meanwhile, fails with
- * G_IO_ERROR_WRONG_ETAG unless `overwrite`. While another program writes to it, G_IO_ERROR_BUSY. */
+ * G_IO_ERROR_WRONG_ETAG unless `overwrite`. While another program writes to it, G_IO_ERROR_BUSY.
+ * Where it cannot be written, G_IO_ERROR_READ_ONLY or G_IO_ERROR_PERMISSION_DENIED. */
 bool ts_project_save (TsProject *project, const char *path, bool overwrite,
                       GCancellable *cancellable, GError **error);
 
@@ -97,6 +98,11 @@ bool ts_project_restore_tensor (TsProject *project, TsShelf shelf, const char *n
                                 GError **error);
 
 /* Links to outside files. */
+
+/* The absolute path to read a file or folder by. For one from the document portal that is its real
+ * path, if the portal tells it and it can be seen from here: that outlasts the login, and has the
+ * file's neighbours. It may be read-only. Links are stored so. */
+char *ts_path_dup_lasting (const char *path);
 
 typedef enum { TS_LINK_INTACT, TS_LINK_CHANGED, TS_LINK_MISSING } TsLinkState;
 

@@ -11,7 +11,8 @@ write_part (TsProject *project, int64_t id, TsDataPart part, const TsDataRecord 
 {
   g_autofree char *member = NULL;
   g_autofree char *path = record->source ? ts_source_split (record->source, &member) : NULL;
-  g_autofree char *uri = path ? g_filename_to_uri (path, NULL, NULL) : NULL;
+  g_autofree char *lasting = path ? ts_path_dup_lasting (path) : NULL;
+  g_autofree char *uri = lasting ? g_filename_to_uri (lasting, NULL, NULL) : NULL;
   g_autofree char *project_path = ts_project_dup_path (project);
   g_autofree char *relative = ts_relate_uri (project_path, uri);
   g_autofree char *label = g_utf8_make_valid (record->label, -1);

@@ -102,7 +102,8 @@ remove_abandoned_snapshots (const char *target)
 }
 
 static bool
-replace_file (TsProject *project, const char *path, GCancellable *cancellable, GError **error)
+replace_file (TsProject *project, const char *path, int lock, GCancellable *cancellable,
+              GError **error)
 {
   g_autofree char *resolved = realpath (path, NULL);
   const char *target = resolved ?: path;
@@ -114,6 +115,7 @@ replace_file (TsProject *project, const char *path, GCancellable *cancellable, G
     return fail_to_save (path, error);
 
   bool done = write_snapshot (project, file, path, cancellable, error)
+              && (lock < 0 || ts_db_check_old_writer (lock, path, error))
               && (put_in_place (fd, file, target) || fail_to_save (path, error));
   close (fd);
   if (!done)
@@ -154,9 +156,10 @@ record_saving (TsProject *project, const char *path, GError **error)
 }
 
 static bool
-save_draft (TsProject *project, const char *path, GCancellable *cancellable, GError **error)
+save_draft (TsProject *project, const char *path, int lock, GCancellable *cancellable,
+            GError **error)
 {
-  return replace_file (project, path, cancellable, error)
+  return replace_file (project, path, lock, cancellable, error)
          && (record_saving (project, path, NULL)
              || (ts_project_move_draft (project, path, NULL, error)
                  && record_saving (project, path, error)));
@@ -176,7 +179,7 @@ ts_project_save (TsProject *project, const char *path, bool overwrite, GCancella
     return false;
 
   bool done = (overwrite || check_unchanged (project, path, error))
-              && save_draft (project, path, cancellable, error);
+              && save_draft (project, path, lock, cancellable, error);
   if (exists)
     close (lock);
   return done;

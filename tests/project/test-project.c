@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 #define ODD_NAME "a'); DROP TABLE tensors; -- \"größe\"\n"
 
@@ -228,6 +229,76 @@ test_portal (void)
   assert_holds (reader, "a", "ones(3)");
 }
 
+/* The portal tells a document's real path in an attribute. */
+ssize_t get_host_path (const char *path, const char *name, void *value,
+                       size_t size) __asm__("getxattr");
+
+static const char *host_path;
+
+ssize_t
+get_host_path (const char *path, const char *name, void *value, size_t size)
+{
+  errno = ENODATA;
+  return host_path && g_str_equal (name, "user.document-portal.host-path")
+             ? (ssize_t) g_strlcpy (value, host_path, size)
+             : -1;
+}
+
+static void
+test_links_outlast_the_portal (void)
+{
+  g_autofree char *folder = g_build_filename (g_get_user_runtime_dir (), "doc", "3c4d", NULL);
+  g_autofree char *shown = g_build_filename (folder, "a.csv", NULL);
+  g_autoptr (TsProject) draft = new_draft (NULL);
+  const char *real = in_folder ("a.csv");
+
+  g_mkdir_with_parents (folder, 0700);
+  write_bytes (real, "1,2", -1);
+  g_assert_cmpint (link (real, shown), ==, 0);
+  write_bytes (host_path = in_folder ("other.csv"), "another file", -1);
+
+  g_autofree char *unchanged = ts_path_dup_lasting (shown);
+  g_assert_cmpstr (unchanged, ==, shown);
+  host_path = real;
+  g_assert_true (ts_project_put_link (draft, "a", shown, NULL));
+  host_path = NULL;
+  g_unlink (shown);
+
+  g_autoptr (GPtrArray) links = ts_project_list_links (draft, NULL);
+  g_assert_cmpstr (((TsLinkInfo *) links->pdata[0])->path, ==, real);
+  g_assert_cmpint (((TsLinkInfo *) links->pdata[0])->state, ==, TS_LINK_INTACT);
+}
+
+static void
+test_locks (void)
+{
+  const char *path = in_folder ("p.tscope");
+  g_autoptr (TsProject) writer = open_project (path, TS_PROJECT_CREATE);
+  g_autoptr (TsProject) draft = new_draft (path);
+  g_autoptr (GError) error = NULL;
+  struct flock data = { .l_type = F_WRLCK, .l_len = (off_t) 1 << 48 };
+  int old = open (path, O_RDWR);
+
+  /* Where locks are mandatory, a locked byte cannot be read. */
+  g_assert_cmpint (fcntl (old, F_OFD_GETLK, &data), ==, 0);
+  g_assert_cmpint (data.l_type, ==, F_UNLCK);
+
+  /* Version 0.1 begins to write. */
+  g_assert_cmpint (fcntl (old, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK, .l_len = 1 }), ==,
+                   0);
+  g_assert_false (ts_project_put_text (writer, TS_TEXT_SCRIPT, "a", "1", &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BUSY);
+  g_clear_error (&error);
+  g_clear_pointer (&writer, ts_project_unref);
+  g_assert_null (ts_project_open (path, TS_PROJECT_WRITE, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BUSY);
+  g_clear_error (&error);
+  g_assert_false (ts_project_save (draft, path, true, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BUSY);
+  close (old);
+  save_draft (draft, path);
+}
+
 static void
 test_runs (void)
 {
@@ -352,6 +423,8 @@ main (int argc, char **argv)
   g_test_add_func ("/project/recovery", test_recovery);
   g_test_add_func ("/project/two-writers", test_two_writers);
   g_test_add_func ("/project/portal", test_portal);
+  g_test_add_func ("/project/links-outlast-the-portal", test_links_outlast_the_portal);
+  g_test_add_func ("/project/locks", test_locks);
   g_test_add_func ("/project/runs", test_runs);
   g_test_add_func ("/project/linked-data", test_linked_data);
   g_test_add_func ("/project/huge-tensor", test_huge_tensor);
