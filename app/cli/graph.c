@@ -30,6 +30,7 @@ trace_script (TsCli *cli, const char *text, GError **error)
     return NULL;
   ts_scope_set_flags (s, ts_scope_get_flags (s) | TS_SCOPE_TRACE);
   ts_scope_set_backward_flags (s, TS_BACKWARD_KEEP_GRADS);
+  ts_scope_begin_command (s);
 
   g_autoptr (TsValue) result = ts_cli_run_script (cli, s, text, &script, error);
   if (!result)

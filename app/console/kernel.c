@@ -191,6 +191,7 @@ ts_kernel_run (TsKernel *kernel, const char *text, GHashTable *names, TsKernelRe
   g_clear_pointer (&kernel->assigned, g_free);
   kernel->names = names;
   ts_journal_begin_command (kernel->journal, text);
+  ts_scope_begin_command (kernel->s);
 
   g_autoptr (TsValue) value = ts_script_run (kernel->script, "console", text, error);
   g_hash_table_foreach_remove (kernel->loaded, promote_if_changed, kernel->script);

@@ -37,8 +37,10 @@ bool ts_node_value_changed (const TsNode *node); /* in place, since the node mad
 TsTensor *ts_node_get_grad (const TsNode *node); /* NULL unless a leaf's, or kept */
 
 typedef enum {
-  TS_BACKWARD_KEEP_GRADS = 1 << 0, /* every node keeps the gradient of its output */
-  TS_BACKWARD_RELEASE = 1 << 1,    /* nodes drop their tensors once passed, to save memory */
+  /* Every node keeps the gradient of its output. The overwritten states and passing views of a loop
+   * over elements keep only 64 MiB between them. */
+  TS_BACKWARD_KEEP_GRADS = 1 << 0,
+  TS_BACKWARD_RELEASE = 1 << 1, /* nodes drop their tensors once passed, to save memory */
 } TsBackwardFlags;
 
 /* Adds to the gradient of every leaf behind `root`. `seed` may be NULL if root has one element. */

@@ -11,6 +11,8 @@
 
 #include <inttypes.h>
 
+typedef struct TsNominal TsNominal;
+
 struct TsStorage {
   int ref_count;
   int n_held; /* how many of those references are of commands that the CPU has not run yet */
@@ -20,7 +22,10 @@ struct TsStorage {
   void *data;       /* on the CPU */
   uint64_t address; /* on a GPU */
   GDestroyNotify release;
-  gpointer owner; /* for `release`, or else the back end's own */
+  gpointer owner;     /* for `release`, or else the back end's own */
+  TsNominal *nominal; /* NULL if PyTorch would lay it out the same */
+  bool is_false_view; /* the copy that `view` had to make */
+  uint64_t payer;     /* the serial of the node that a scope's history counts it for, or 0 */
 };
 
 typedef struct {
@@ -158,6 +163,9 @@ typedef struct {
   bool (*write) (TsStorage *storage, size_t offset, const void *data, size_t size, GError **error);
   bool (*read) (TsStorage *storage, size_t offset, void *data, size_t size, GError **error);
   bool (*flush) (TsDevice *device, bool wait, GError **error); /* NULL if work is never queued */
+
+  /* The CPU's: whether the process may grow by so much in small pieces, which cannot fail. */
+  bool (*claim) (size_t size, GError **error);
 
   /* The CPU's: around a training step, of which the calling thread's commands may be held back.
    * `catch_up` runs them, before their memory is touched in any other way. A short step is like

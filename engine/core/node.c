@@ -1,4 +1,4 @@
-#include "core/node.h"
+#include "core/history.h"
 
 #include <string.h>
 
@@ -53,8 +53,15 @@ ts_record (TsScope *s, TsTensor *out, const TsRecord *record)
   if (record->gradient && ts_dtype_is_float (out->dtype))
     for (int i = 0; i < record->n_inputs && !wanted; i++)
       wanted = record->inputs[i] && ts_tensor_get_requires_grad (record->inputs[i]);
-  if (wanted)
-    set_node (out, node_new (out, record, s->site));
+  if (!wanted)
+    return out;
+
+  GError *error = NULL;
+  if (!ts_device_get_cpu ()->backend->claim (ts_node_estimate_size (record->n_inputs), &error))
+    return ts_scope_take_error (s, error);
+  set_node (out, node_new (out, record, s->site));
+  if (s->history)
+    ts_history_add (s, out->node);
   return out;
 }
 
@@ -64,6 +71,12 @@ ts_tensor_make_leaf (TsTensor *tensor, TsSite *site)
   g_clear_pointer (&tensor->base, ts_tensor_unref);
   set_node (tensor, node_new (tensor, &(TsRecord){ .operation = "leaf" }, site));
   tensor->node->requires_grad = true;
+}
+
+static TsNode *
+unless_forgotten (TsNode *node)
+{
+  return node && node->is_forgotten ? NULL : node;
 }
 
 TsNode *
@@ -77,8 +90,9 @@ ts_tensor_get_node (TsTensor *tensor)
 
     tensor->base_history = base->history;
     set_node (tensor, node_new (tensor, &record, base->node->site));
+    tensor->node->is_view = true;
   }
-  return tensor->node;
+  return unless_forgotten (tensor->node);
 }
 
 bool
@@ -125,6 +139,8 @@ ts_node_ref (TsNode *node)
 void
 ts_node_release (TsNode *node)
 {
+  if (node->bytes > 0)
+    ts_history_release (node);
   for (int i = 0; i < node->n_inputs; i++)
     g_clear_pointer (&node->inputs[i].value, ts_tensor_unref);
   g_clear_pointer (&node->value, ts_tensor_unref);
@@ -143,6 +159,8 @@ ts_node_unref (TsNode *node)
   for (node->attributes = NULL; node;) {
     TsNode *next = node->attributes;
 
+    if (node->link.data)
+      ts_history_remove (node);
     for (int i = 0; i < node->n_inputs; i++) {
       TsNode *parent = node->inputs[i].parent;
 
@@ -210,7 +228,7 @@ ts_node_input_is_number (const TsNode *node, int index)
 TsNode *
 ts_node_get_parent (const TsNode *node, int index)
 {
-  return node->inputs[index].parent;
+  return unless_forgotten (node->inputs[index].parent);
 }
 
 TsTensor *

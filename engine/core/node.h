@@ -46,6 +46,8 @@ typedef struct {
   uint64_t version;
 } TsEdge;
 
+typedef struct TsLedger TsLedger;
+
 struct TsNode {
   int ref_count;
   const char *operation;
@@ -54,10 +56,18 @@ struct TsNode {
   TsSite *site;
   uint64_t serial;
   bool requires_grad, retains_grad, released;
+  bool is_view; /* of its only input */
   TsTensor *value, *grad;
   uint64_t version;
   TsTensor *saved[2]; /* by-products of the forward pass that the gradient needs */
   void *attributes;
+
+  /* For core/history.h. The link has data once the node was listed. */
+  TsLedger *ledger;
+  GList link;
+  int64_t bytes;
+  bool is_forgotten;
+
   int n_inputs;
   TsEdge inputs[];
 };
@@ -86,6 +96,13 @@ static inline bool
 ts_is_recording (TsScope *s)
 {
   return !(s->flags & TS_SCOPE_NO_GRAD);
+}
+
+/* Of the node itself, without the values of its tensors. */
+static inline size_t
+ts_node_estimate_size (int n_inputs)
+{
+  return sizeof (TsNode) + (n_inputs + 2) * sizeof (TsTensor);
 }
 
 void ts_tensor_make_leaf (TsTensor *tensor, TsSite *site);

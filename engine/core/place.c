@@ -1,4 +1,5 @@
 /* Bringing tensors to a device, a dtype and a layout. */
+#include "core/history.h"
 #include "core/primitives.h"
 
 #include <string.h>
@@ -47,7 +48,13 @@ ts_prim_new (TsScope *s, TsDevice *device, TsDType dtype, TsInts shape, const in
 {
   GError *error = NULL;
   TsTensor *x = ts_scope_failed (s) ? NULL : ts_tensor_new_on (device, dtype, shape, order, &error);
+  int64_t count;
 
+  if (error && error->code == TS_ERROR_MEMORY && ts_shape_count (shape, &count, NULL)
+      && ts_history_give_way (s, count * (int64_t) ts_dtype_get_size (dtype))) {
+    g_clear_error (&error);
+    x = ts_tensor_new_on (device, dtype, shape, order, &error);
+  }
   return error ? ts_scope_take_error (s, error) : ts_scope_take (s, x);
 }
 

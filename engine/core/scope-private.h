@@ -3,6 +3,8 @@
 
 #include "core/autograd.h"
 
+typedef struct TsHistory TsHistory;
+
 struct TsScope {
   TsDevice *device;
   TsScopeFlags flags;
@@ -18,6 +20,7 @@ struct TsScope {
   const char *operation; /* the outermost one that is running; static or interned */
   bool is_unseen;        /* nobody will look at the graph's values, only at its gradients */
   TsTensor *spare;       /* then: an argument of the call under way that its caller will drop */
+  TsHistory *history;    /* NULL unless the traced graph is bounded */
 };
 
 typedef struct {

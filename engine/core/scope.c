@@ -1,4 +1,4 @@
-#include "core/scope-private.h"
+#include "core/history.h"
 
 #include <stdio.h>
 
@@ -37,6 +37,7 @@ void
 ts_scope_free (TsScope *s)
 {
   g_ptr_array_unref (s->tensors);
+  g_clear_pointer (&s->history, ts_history_free);
   g_clear_pointer (&s->notices, g_ptr_array_unref);
   g_clear_pointer (&s->site, ts_site_unref);
   g_clear_object (&s->cancellable);

@@ -62,6 +62,11 @@ void ts_scope_set_flags (TsScope *s, TsScopeFlags flags);
 TsRandom ts_scope_get_random (TsScope *s);
 void ts_scope_set_random (TsScope *s, TsRandom random);
 
+/* For a scope that traces whatever a user types; call it before each command. It bounds the nodes
+ * that no gradient needs. A loop keeps its latest 10,000, in at most 256 MiB, and all commands
+ * together at most a quarter of the device's memory. The listener hears when older ones go. */
+void ts_scope_begin_command (TsScope *s);
+
 /* The site that new nodes record; may be NULL. */
 void ts_scope_set_site (TsScope *s, TsSite *site);
 TsSite *ts_scope_get_site (TsScope *s);

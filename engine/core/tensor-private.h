@@ -24,6 +24,9 @@ TsTensor *ts_tensor_new_on (TsDevice *device, TsDType dtype, TsInts shape, const
 /* The same view of the same storage, with no history. The caller may then change its geometry. */
 TsTensor *ts_tensor_new_alias (const TsTensor *tensor);
 
+/* Points the tensor at other storage, which it references. */
+void ts_tensor_set_storage (TsTensor *tensor, TsStorage *storage);
+
 /* A reference for a command that is held back. */
 void ts_storage_hold (TsStorage *storage);
 void ts_storage_let_go (TsStorage *storage);
@@ -40,6 +43,13 @@ bool ts_tensor_is_dense (const TsTensor *tensor);
 
 /* The strides that show the tensor in another shape of equal count; false if there are none. */
 bool ts_tensor_find_strides (const TsTensor *tensor, TsInts shape, int64_t *strides);
+
+/* `view` shows some elements of `from`, and `to` has from's shape. Gives the view the offset and
+ * strides that show the same elements of `to`; false, with nothing changed, if there are none. */
+bool ts_tensor_restride (TsTensor *view, const TsTensor *from, const TsTensor *to);
+
+/* Whether the tensor is dense and leaves nothing of its storage out. */
+bool ts_tensor_is_whole (const TsTensor *tensor);
 
 /* The lowest and highest element offsets that a non-empty view reaches. */
 void ts_find_extent (int rank, const int64_t *shape, const int64_t *strides, int64_t offset,

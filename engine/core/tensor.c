@@ -1,4 +1,5 @@
 #include "core/autograd.h"
+#include "core/nominal.h"
 #include "core/primitives.h"
 
 #include <string.h>
@@ -15,7 +16,16 @@ storage_unref (TsStorage *storage)
     storage->release (storage->owner);
   else if (storage->size > 0)
     storage->device->backend->free (storage->device, storage);
+  g_clear_pointer (&storage->nominal, ts_nominal_free);
   g_free (storage);
+}
+
+void
+ts_tensor_set_storage (TsTensor *tensor, TsStorage *storage)
+{
+  g_atomic_int_inc (&storage->ref_count);
+  storage_unref (tensor->storage);
+  tensor->storage = storage;
 }
 
 void
@@ -206,6 +216,8 @@ ts_tensor_unref (TsTensor *tensor)
 {
   if (!g_atomic_int_dec_and_test (&tensor->ref_count))
     return;
+  if (tensor->is_in_family)
+    ts_nominal_leave (tensor);
   g_clear_pointer (&tensor->node, ts_node_unref);
   g_clear_pointer (&tensor->base, ts_tensor_unref);
   storage_unref (tensor->storage);

@@ -34,6 +34,7 @@ struct TsTensor {
   int ref_count;
   bool is_number;
   bool is_parameter;
+  bool is_in_family;
   TsStorage *storage;
   TsNode *node;
   TsTensor *base;

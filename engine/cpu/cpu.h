@@ -8,6 +8,17 @@
 void *ts_cpu_allocate (size_t *size, GError **error);
 void ts_cpu_free (void *block, size_t size);
 
+/* Says that the process is about to grow by `size` bytes, and fails if that would leave too little.
+ * Allocating calls it. */
+bool ts_cpu_claim (size_t size, GError **error);
+
+/* In bytes, within the machine, the process's control group and its limit on addresses. */
+typedef struct {
+  int64_t total, left;
+} TsCpuRoom;
+
+TsCpuRoom ts_cpu_measure_room (void);
+
 /* While this is on, the calling thread makes do with cached blocks that are too large. */
 void ts_cpu_set_borrowing (bool borrows);
 

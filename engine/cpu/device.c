@@ -2,7 +2,6 @@
 #include "cpu/chain.h"
 
 #include <omp.h>
-#include <unistd.h>
 
 static const TsKernels *float32_kernels = &ts_kernels_float32_baseline;
 static const TsKernels *float64_kernels = &ts_kernels_float64_baseline;
@@ -93,6 +92,7 @@ static const TsBackend backend = {
   .supports = cpu_supports,
   .allocate = cpu_allocate,
   .free = cpu_free,
+  .claim = ts_cpu_claim,
   .begin_step = cpu_begin_step,
   .end_step = cpu_end_step,
   .catch_up = ts_chain_run,
@@ -139,7 +139,7 @@ ts_device_get_cpu (void)
   if (g_once_init_enter (&ready)) {
     cpu.info.description = choose_kernels ();
     cpu.info.threads = omp_get_max_threads ();
-    cpu.info.memory = (uint64_t) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+    cpu.info.memory = ts_cpu_measure_room ().total;
     g_once_init_leave (&ready, 1);
   }
   return &cpu;

@@ -1,5 +1,6 @@
 #include "cpu/cpu.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -9,6 +10,9 @@
 #define ARENA_SIZE ((size_t) 32 << 20)
 #define SMALLEST_BORROWER 16384
 #define N_CLASSES 256
+#define RESERVE                                                                                    \
+  ((int64_t) 256 << 20) /* for all that cannot fail, and for the rest of the desktop */
+#define LEAST_CREDIT ((int64_t) 1 << 20)
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -32,6 +36,7 @@ static FreeBlock *free_blocks[N_CLASSES]; /* the warmest is first */
 static size_t cached_bytes;
 static char *arena;
 static size_t arena_used;
+static int64_t credit = RESERVE / 4; /* what may be claimed before the room is measured again */
 static _Thread_local bool is_borrowing;
 
 /* Four classes to each power of two. A sanitizer must see every block as it is. */
@@ -85,6 +90,42 @@ empty_cache (void)
     }
 }
 
+static bool
+refuse (size_t size, GError **error)
+{
+  g_autofree char *amount = g_format_size_full (size, G_FORMAT_SIZE_IEC_UNITS);
+
+  g_set_error (error, TS_ERROR, TS_ERROR_MEMORY, "there is not enough memory for %s", amount);
+  return false;
+}
+
+bool
+ts_cpu_claim (size_t size, GError **error)
+{
+  int64_t total = (int64_t) ts_device_get_cpu ()->info.memory, reserve = MIN (RESERVE, total / 8);
+
+  if (size > (size_t) total)
+    return refuse (size, error);
+  if (__atomic_sub_fetch (&credit, (int64_t) size, __ATOMIC_RELAXED) >= 0)
+    return true;
+
+  int64_t left = ts_cpu_measure_room ().left;
+  if (left - (int64_t) size < reserve) {
+    g_mutex_lock (&lock);
+    empty_cache ();
+    g_mutex_unlock (&lock);
+    malloc_trim (0);
+    left = ts_cpu_measure_room ().left;
+  }
+
+  /* After a refusal, half the reserve serves to look at what is there, and to save it. */
+  int64_t spare = left - (int64_t) size - reserve;
+  __atomic_store_n (&credit,
+                    CLAMP (spare >= 0 ? spare / 2 : left - reserve / 2, LEAST_CREDIT, RESERVE),
+                    __ATOMIC_RELAXED);
+  return spare >= 0 || refuse (size, error);
+}
+
 void
 ts_cpu_set_borrowing (bool borrows)
 {
@@ -125,12 +166,10 @@ ts_cpu_allocate (size_t *size, GError **error)
   if (block)
     return block;
 
-  /* The kernel would promise more than the machine has, and kill us on first use. */
-  if (*size > ts_device_get_cpu ()->info.memory
-      || posix_memalign (&block, *size >= HUGE_PAGE ? HUGE_PAGE : 64, *size) != 0) {
-    g_autofree char *amount = g_format_size_full (*size, G_FORMAT_SIZE_IEC_UNITS);
-
-    g_set_error (error, TS_ERROR, TS_ERROR_MEMORY, "there is not enough memory for %s", amount);
+  if (!ts_cpu_claim (*size, error))
+    return NULL;
+  if (posix_memalign (&block, *size >= HUGE_PAGE ? HUGE_PAGE : 64, *size) != 0) {
+    refuse (*size, error);
     return NULL;
   }
   if (*size >= HUGE_PAGE)

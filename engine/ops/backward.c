@@ -1,6 +1,8 @@
 /* The backward pass. Nodes run from the latest to the earliest, which is a topological order. */
 #include "ops/define.h"
 
+#define MOST_PASSING_BYTES ((int64_t) 64 << 20)
+
 typedef struct {
   TsNode *node;
   TsTensor *gradient;
@@ -11,10 +13,11 @@ struct TsBackward {
   TsScope *s;
   TsBackwardFlags flags;
   bool create_graph;
-  bool is_query;   /* for ts_grad(), which may ask about any node */
-  GTree *pending;  /* by serial */
-  TsNode *current; /* the node last run */
-  GPtrArray *sent; /* NULL if nobody will ask */
+  bool is_query;         /* for ts_grad(), which may ask about any node */
+  GTree *pending;        /* by serial */
+  TsNode *current;       /* the node last run */
+  GPtrArray *sent;       /* NULL if nobody will ask */
+  int64_t passing_bytes; /* of the gradients that a loop over elements keeps on its way */
 };
 
 static int
@@ -45,8 +48,7 @@ unref_if_any (gpointer tensor)
 static bool
 is_private (const TsTensor *x)
 {
-  return x->ref_count == 1 && ts_storage_count_users (x->storage) == 1 && ts_tensor_is_dense (x)
-         && x->storage->size == ts_tensor_get_numel (x) * ts_dtype_get_size (x->dtype);
+  return x->ref_count == 1 && ts_storage_count_users (x->storage) == 1 && ts_tensor_is_whole (x);
 }
 
 static bool
@@ -249,6 +251,46 @@ explain_failure (TsScope *s, const TsNode *node)
     g_prefix_error (&s->error, "backward: ");
 }
 
+/* Each turn of a loop over elements has nodes for a whole tensor, and keeping all their gradients
+ * would take time and memory by the square of its size. */
+static bool
+can_afford (TsBackward *pass, const TsTensor *value)
+{
+  pass->passing_bytes += ts_tensor_get_numel (value) * (int64_t) ts_dtype_get_size (value->dtype);
+  return pass->passing_bytes <= MOST_PASSING_BYTES;
+}
+
+static bool
+is_worth_keeping (TsBackward *pass, const TsNode *node)
+{
+  return pass->flags & TS_BACKWARD_KEEP_GRADS
+         && (!node->view_gradient || !ts_node_value_changed (node)
+             || can_afford (pass, node->value));
+}
+
+/* For a view of views, such as `x[0, i]`: adds its gradient straight to x's, instead of spreading
+ * it over zeros for each view between. They would have run next, so no sum changes its order. */
+static bool
+pass_over_views (TsBackward *pass, TsNode *node, TsTensor *gradient)
+{
+  if (!node->is_view || !is_unseen (pass) || pass->is_query)
+    return false;
+
+  const TsNode *next = ts_backward_peek (pass), *first = node;
+  for (const TsNode *p; (p = first->inputs[0].parent) && p->is_view && !p->released
+                        && !p->retains_grad && (!next || next->serial < p->serial);)
+    first = p;
+
+  const TsEdge *edge = &first->inputs[0];
+  Pending *so_far =
+      first != node && edge->parent ? g_tree_lookup (pass->pending, edge->parent) : NULL;
+  if (!so_far || !is_private (so_far->gradient) || edge->value->storage != node->value->storage
+      || (pass->flags & TS_BACKWARD_KEEP_GRADS && can_afford (pass, first->value)))
+    return false;
+  so_far->is_rectified = false;
+  return ts_add_through_view (pass->s, so_far->gradient, edge->value, node->value, gradient);
+}
+
 static TsNode *
 step (TsBackward *pass, bool keep)
 {
@@ -270,12 +312,11 @@ step (TsBackward *pass, bool keep)
     g_ptr_array_set_size (pass->sent, 0);
   s->flags = pass->create_graph ? flags & ~TS_SCOPE_NO_GRAD : flags | TS_SCOPE_NO_GRAD;
   s->operation = node->site ? node->site->operation : node->operation;
-  if (keep
-      && (ts_node_is_leaf (node) || node->retains_grad || pass->flags & TS_BACKWARD_KEEP_GRADS))
+  if (keep && (ts_node_is_leaf (node) || node->retains_grad || is_worth_keeping (pass, node)))
     keep_gradient (s, node, pending->gradient);
   if (node->released)
     ts_fail (s, "an earlier backward pass has released what its gradient needs");
-  else if (node->gradient)
+  else if (node->gradient && !pass_over_views (pass, node, pending->gradient))
     propagate (pass, pending);
   if (node->gradient && keep && pass->flags & TS_BACKWARD_RELEASE)
     ts_node_release (node);

@@ -1,4 +1,5 @@
 /* Calling an operation with a script's values: matching them to parameters, and converting them. */
+#include "ops/aliasing.h"
 #include "ops/signature.h"
 
 #include <string.h>
@@ -254,6 +255,8 @@ run (TsScope *s, const TsOp *op, const TsSignature *signature, TsArg *args)
       operands[n_operands++] = args[i].t;
     track |= type == 'g' && args[i].b;
   }
+  if (n_operands > 0 && operands[0] == target)
+    ts_aliasing_prepare (s, op, target);
   if (op->is_in_place)
     args[0].t = ts_preserve (s, target, operands, n_operands);
 
@@ -285,7 +288,9 @@ ts_op_call (TsScope *s, const TsOp *op, TsValue *const *args, int n_args,
   Call call = { 0 };
 
   if (match (s, signature, &call, args, n_args - n_keywords, keywords, n_keywords))
-    result = run (s, op, signature, call.args);
+    result = ts_aliasing_settle (s, op, args, n_args, run (s, op, signature, call.args));
+  if (ts_scope_failed (s))
+    g_clear_pointer (&result, ts_value_unref);
   for (int i = 0; i < signature->n_parameters; i++)
     g_free (call.buffers[i]);
   g_clear_pointer (&call.gathered, ts_value_unref);

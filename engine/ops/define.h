@@ -135,6 +135,10 @@ TsTensor *ts_record_view (TsScope *s, TsTensor *view, const TsRecord *record);
 
 #define TS_RECORD_VIEW(s, view, ...) ts_record_view (s, view, &(TsRecord){ __VA_ARGS__ })
 
+/* Adds g, the gradient of a view of `base`, to that part of base's gradient. False, with nothing
+ * done, if no strides show the part or the gradient is being recorded. */
+bool ts_add_through_view (TsScope *s, TsTensor *total, TsTensor *base, TsTensor *view, TsTensor *g);
+
 /* An in-place operation is ts_store_result (s, x, op (s, ts_preserve (s, x), ...)). Preserving
  * copies x if a gradient may need its old values. */
 TsTensor *ts_preserve (TsScope *s, TsTensor *x, TsTensor *const *others, int n_others);

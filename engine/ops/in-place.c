@@ -16,6 +16,8 @@ ts_record_view (TsScope *s, TsTensor *view, const TsRecord *record)
   if (ts_is_recording (s) && view->storage == x->storage) {
     view->base = ts_tensor_ref (x->base ? x->base : x);
     view->base_history = view->base->history;
+    if (view->node)
+      view->node->is_view = true;
   }
   return view;
 }
@@ -47,28 +49,6 @@ find_positions (TsScope *s, TsTensor *base, TsTensor *view)
   return ts_flatten (s, twins[1], 0, -1);
 }
 
-static TsTensor *
-view_gradient (TsScope *s, TsFlow *f)
-{
-  TsTensor *base = ts_flow_like (f, 0), *zeros = ts_flatten (s, ts_zeros_like (s, base), 0, -1);
-  TsTensor *positions = find_positions (s, base, f->node->value);
-
-  return ts_reshape (s, ts_scatter_add (s, zeros, 0, positions, ts_flatten (s, f->g, 0, -1)),
-                     TS_SHAPE (base));
-}
-
-/* The inputs are the base as it was, and what was written into one view of it. */
-static TsTensor *
-overwrite_gradient (TsScope *s, TsFlow *f)
-{
-  TsTensor *base = f->node->value, *view = f->node->saved[0], *g = ts_flatten (s, f->g, 0, -1);
-  TsTensor *positions = find_positions (s, base, view);
-
-  if (f->input == 1)
-    return ts_reshape (s, ts_gather (s, g, 0, positions), TS_SHAPE (view));
-  return ts_reshape (s, ts_scatter (s, g, 0, positions, ts_scalar (s, 0)), TS_SHAPE (base));
-}
-
 static bool
 overlaps_itself (const TsTensor *x)
 {
@@ -84,6 +64,76 @@ overlaps_itself (const TsTensor *x)
     reach += (size - 1) * stride;
   }
   return false;
+}
+
+/* The part of `whole`, a tensor of the base's shape, that `view` is of the base. Working on that
+ * alone keeps the gradient of a loop over the elements linear. NULL if no strides show it, or if
+ * the gradient is being recorded in turn. */
+static TsTensor *
+find_part (TsScope *s, TsTensor *whole, TsTensor *base, TsTensor *view)
+{
+  TsTensor *part = ts_is_recording (s) || overlaps_itself (view) || overlaps_itself (base)
+                       ? NULL
+                       : ts_prim_alias (s, view);
+
+  if (!part || !whole || !ts_tensor_restride (part, base, whole))
+    return NULL;
+  part->dtype = whole->dtype;
+  ts_tensor_set_storage (part, whole->storage);
+  return part;
+}
+
+bool
+ts_add_through_view (TsScope *s, TsTensor *total, TsTensor *base, TsTensor *view, TsTensor *g)
+{
+  TsTensor *part = find_part (s, total, base, view);
+
+  if (part)
+    ts_formula_run (s, ts_formula_get ("a, b -> a + b"), ts_compute_type (part->dtype),
+                    (TsTensor *[]){ part, g }, &part, NULL);
+  return part != NULL;
+}
+
+static TsTensor *
+view_gradient (TsScope *s, TsFlow *f)
+{
+  TsTensor *base = ts_flow_like (f, 0),
+           *total = f->partial ?: ts_new_zeros (s, base, TS_SHAPE (base));
+
+  if (ts_add_through_view (s, total, base, f->node->value, f->g))
+    return ts_scope_failed (s) ? NULL : total;
+
+  TsTensor *zeros = ts_flatten (s, ts_zeros_like (s, base), 0, -1);
+  TsTensor *positions = find_positions (s, base, f->node->value);
+
+  return ts_reshape (s, ts_scatter_add (s, zeros, 0, positions, ts_flatten (s, f->g, 0, -1)),
+                     TS_SHAPE (base));
+}
+
+/* The inputs are the base as it was, and what was written into one view of it. */
+static TsTensor *
+overwrite_gradient (TsScope *s, TsFlow *f)
+{
+  TsTensor *base = f->node->value, *view = f->node->saved[0];
+  guint mark = ts_scope_mark (s);
+
+  /* Later sums run in memory order, so both gradients are always row-major. */
+  bool is_ready =
+      f->input == 1 || ts_is_recording (s) || (f->may_reuse_g && ts_tensor_is_contiguous (f->g));
+  TsTensor *whole = is_ready ? f->g : ts_prim_copy_new (s, f->g, f->g->dtype, NULL);
+  TsTensor *part = find_part (s, whole, base, view);
+
+  /* No view of g may be left, or the other input could not reuse it. */
+  if (part && f->input == 1)
+    return ts_scope_keep (s, mark, ts_prim_copy_new (s, part, part->dtype, NULL));
+  if (part)
+    return ts_prim_copy (s, part, ts_scalar (s, 0)) ? whole : NULL;
+
+  TsTensor *g = ts_flatten (s, f->g, 0, -1), *positions = find_positions (s, base, view);
+
+  if (f->input == 1)
+    return ts_reshape (s, ts_gather (s, g, 0, positions), TS_SHAPE (view));
+  return ts_reshape (s, ts_scatter (s, g, 0, positions, ts_scalar (s, 0)), TS_SHAPE (base));
 }
 
 static void

@@ -1,4 +1,5 @@
 /* Asking about tensors and devices. */
+#include "core/nominal.h"
 #include "ops/define.h"
 
 #include <string.h>
@@ -112,7 +113,8 @@ TS_OP (numel, "input:T", "The number of elements.", "ones(2, 3).numel()", "N siz
 TS_OP (element_size, "input:T", "The bytes in an element.", "ones(2).element_size()", "",
        (int64_t) ts_dtype_get_size (a[0].t->dtype));
 TS_OP (is_contiguous, "input:T", "Whether the elements lie in row-major order.",
-       "ones(2, 3).T.is_contiguous()", "", ts_tensor_is_contiguous (a[0].t));
+       "ones(2, 3).T.is_contiguous()", "",
+       ts_tensor_is_contiguous ((TsTensor[]){ ts_nominal_get (a[0].t) }));
 TS_OP (is_floating_point, "input:T", "Whether the dtype is a floating-point one.",
        "ones(2).is_floating_point()", "", ts_dtype_is_float (a[0].t->dtype));
 TS_OP (is_numeric, "input:T", "Whether the dtype is not bool.", "is_numeric(ones(2))",

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'aliasing.c',
   'backward.c',
   'binary.c',
   'call.c',

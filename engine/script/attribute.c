@@ -1,5 +1,6 @@
 /* What follows a dot: attributes, and the methods of tensors, lists and strings. */
 #include "core/autograd.h"
+#include "ops/aliasing.h"
 #include "script/interpreter.h"
 
 static void
@@ -40,7 +41,7 @@ get_tensor_attribute (TsScript *script, TsValue *value, const char *name)
   if (g_str_equal (name, "is_leaf"))
     return ts_value_new_bool (!get_grad_fn (x));
   if (g_str_equal (name, "grad"))
-    return ts_tensor_get_grad (x) ? ts_value_new_tensor (ts_tensor_get_grad (x))
+    return ts_tensor_get_grad (x) ? ts_value_new_tensor (ts_aliasing_get_grad (x))
                                   : ts_value_new_none ();
   if (g_str_equal (name, "grad_fn"))
     return get_grad_fn (x) ? ts_value_new_object (&node_class, ts_node_ref (get_grad_fn (x)))

@@ -4,6 +4,7 @@ env = find_program('env')
 
 test_programs += [
   {'name': 'views', 'sources': files('test-views.c') + check_sources, 'suite': 'engine'},
+  {'name': 'memory', 'sources': files('test-memory.c') + check_sources, 'suite': 'engine'},
   {'name': 'interrupt', 'sources': files('test-interrupt.c') + check_sources, 'suite': 'engine'},
 ]
 

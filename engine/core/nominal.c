@@ -1,0 +1,173 @@
+#include "core/nominal.h"
+
+#include "core/primitives.h"
+
+#include <string.h>
+
+typedef struct {
+  GHashTable *members; /* of TsTensor, not owned */
+  int64_t count;       /* of the elements in the nominal block */
+  bool may_be_spread;  /* over several blocks */
+} Family;
+
+struct TsNominal {
+  TsTensor actual, wanted; /* all of the storage, for the geometry alone */
+  Family *family;          /* counted */
+};
+
+/* Guards the members of all families. */
+static GRecMutex lock;
+
+static void
+clear_family (gpointer family)
+{
+  g_hash_table_unref (((Family *) family)->members);
+}
+
+void
+ts_nominal_free (TsNominal *nominal)
+{
+  g_atomic_rc_box_release_full (nominal->family, clear_family);
+  g_free (nominal);
+}
+
+static void
+add_member (TsTensor *x)
+{
+  g_rec_mutex_lock (&lock);
+  g_hash_table_add (x->storage->nominal->family->members, x);
+  x->is_in_family = true;
+  g_rec_mutex_unlock (&lock);
+}
+
+void
+ts_nominal_leave (TsTensor *member)
+{
+  g_rec_mutex_lock (&lock);
+  if (member->is_in_family)
+    g_hash_table_remove (member->storage->nominal->family->members, member);
+  g_rec_mutex_unlock (&lock);
+}
+
+static void
+describe (TsTensor *x, int64_t offset, const int64_t *strides, Family *family)
+{
+  TsNominal *nominal = x->storage->nominal = g_new (TsNominal, 1);
+
+  *nominal = (TsNominal){ *x, *x, family };
+  nominal->wanted.offset = offset;
+  memcpy (nominal->wanted.strides, strides, x->rank * sizeof *strides);
+  add_member (x);
+}
+
+void
+ts_nominal_declare (TsTensor *x, const int *order)
+{
+  int64_t strides[TS_MAX_RANK], count = 1;
+  bool differs = false;
+
+  for (int i = x->rank - 1; i >= 0; count *= x->shape[order[i--]]) {
+    strides[order[i]] = count;
+    differs |= x->shape[order[i]] > 1 && x->strides[order[i]] != count;
+  }
+  if (!differs || count == 0 || ts_dtype_is_complex (x->dtype))
+    return;
+
+  Family *family = g_atomic_rc_box_new (Family);
+  *family = (Family){ g_hash_table_new (NULL, NULL), count };
+  g_clear_pointer (&x->base, ts_tensor_unref);
+  describe (x, 0, strides, family);
+}
+
+static bool
+take_nominal_strides (TsTensor *x)
+{
+  return ts_tensor_restride (x, &x->storage->nominal->actual, &x->storage->nominal->wanted);
+}
+
+TsTensor
+ts_nominal_get (const TsTensor *x)
+{
+  TsTensor twin = *x;
+
+  if (x->storage->nominal)
+    take_nominal_strides (&twin);
+  return twin;
+}
+
+bool
+ts_nominal_join (TsTensor *view)
+{
+  TsTensor twin = *view;
+
+  if (!take_nominal_strides (&twin))
+    return false;
+  add_member (view);
+  return true;
+}
+
+void
+ts_nominal_stand_in (TsScope *s, TsTensor *copy, TsTensor *x, const int64_t *strides)
+{
+  describe (copy, ts_nominal_get (x).offset, strides,
+            g_atomic_rc_box_acquire (x->storage->nominal->family));
+  x->storage->nominal->family->may_be_spread = true;
+  if (ts_is_recording (s)) {
+    copy->base = ts_tensor_ref (x->base ?: x);
+    copy->base_history = copy->base->history;
+  }
+}
+
+static TsTensor *
+view_as (TsScope *s, TsTensor *x, const TsTensor *geometry)
+{
+  TsTensor *view = ts_prim_alias (s, x);
+
+  if (view) {
+    view->rank = geometry->rank;
+    view->offset = geometry->offset;
+    memcpy (view->shape, geometry->shape, sizeof view->shape);
+    memcpy (view->strides, geometry->strides, sizeof view->strides);
+  }
+  return view;
+}
+
+void
+ts_nominal_realize (TsScope *s, TsTensor *x, bool always)
+{
+  if (!x->storage->nominal || !ts_nominal_join (x)
+      || !(always || x->storage->nominal->family->may_be_spread))
+    return;
+
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&lock);
+  g_autoptr (GHashTable) blocks = g_hash_table_new (NULL, NULL); /* to a member in each */
+  Family *family = x->storage->nominal->family;
+  g_autoptr (GList) members = g_hash_table_get_keys (family->members);
+
+  (void) locker;
+  for (GList *item = members; item; item = item->next)
+    g_hash_table_insert (blocks, ((TsTensor *) item->data)->storage, item->data);
+  family->may_be_spread = g_hash_table_size (blocks) > 1;
+  if (!family->may_be_spread && !always)
+    return;
+
+  TsTensor *block = ts_prim_new (s, x->storage->device, x->dtype, TS_INTS (family->count), NULL);
+  g_autoptr (GList) sources = g_hash_table_get_values (blocks);
+  for (GList *item = sources; item && block; item = item->next) {
+    const TsStorage *old = ((TsTensor *) item->data)->storage;
+
+    ts_prim_copy (s, view_as (s, block, &old->nominal->wanted),
+                  view_as (s, item->data, &old->nominal->actual));
+    block->storage->version = MAX (block->storage->version, old->version);
+  }
+  if (ts_scope_failed (s))
+    return;
+  g_hash_table_remove_all (family->members);
+  for (GList *item = members; item; item = item->next) {
+    TsTensor *member = item->data;
+
+    take_nominal_strides (member);
+    ts_tensor_set_storage (member, block->storage);
+    member->is_in_family = false;
+  }
+}
