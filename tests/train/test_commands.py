@@ -1,6 +1,5 @@
 """train, runs, inspect, put and graph, as a user runs them; and the project file from outside."""
 
-import importlib.util
 import os
 import re
 import shlex
@@ -179,7 +178,6 @@ class Commands(unittest.TestCase):
         self.assertLessEqual({"linear", "max", "iota"}, set(compile(program, "", "exec").co_names))
         self.assertIn('\n_operation("gelu")\n', program)
 
-    @unittest.skipUnless(importlib.util.find_spec("torch"), "PyTorch is not installed")
     def test_export_gives_the_same_losses(self):
         for model in MODEL, OWN_OPERATIONS:
             Path("m.tscript").write_text(model)
