@@ -22,8 +22,8 @@ has_words (const TsCsvLayout *layout, guint column)
   return g_array_index (layout->has_words, bool, column);
 }
 
-static bool
-cell_recurs (const TsSample *sample, guint position, guint column)
+bool
+ts_sample_cell_recurs (const TsSample *sample, guint position, guint column)
 {
   TsCsvCell cell = ts_sample_get_cell (sample, position, column);
 
@@ -41,28 +41,47 @@ typedef enum {
   CORNER_HEADING, /* "sample", or a word without digits above "S1" and "S2" */
 } Corner;
 
+/* "a9" for "S12", and "9-9-9" for a date. */
+static char *
+dup_pattern (TsCsvCell cell)
+{
+  GString *pattern = g_string_new (NULL);
+
+  for (size_t i = 0; i < cell.length; i++) {
+    char c = cell.text[i], kind = (char) (g_ascii_isdigit (c)   ? '9'
+                                          : g_ascii_ispunct (c) ? c
+                                                                : 'a');
+
+    if (pattern->len == 0 || pattern->str[pattern->len - 1] != kind)
+      g_string_append_c (pattern, kind);
+  }
+  return g_string_free (pattern, FALSE);
+}
+
 static Corner
 judge_word (const TsSample *sample, guint position, guint column)
 {
   TsCsvCell cell = ts_sample_get_cell (sample, position, column);
   g_autofree char *lower = g_ascii_strdown (cell.text, (gssize) cell.length);
+  g_autofree char *pattern = dup_pattern (cell);
   g_auto (GStrv) parts = g_strsplit_set (lower, " _", 2);
-  guint n_below = 0, n_with_digits = 0, n_recurring = 0;
-  bool has_digits = ts_csv_has_any (cell, "0123456789");
-  double value;
+  guint n_below = 0, n_alike = 0, n_with_digits = 0, n_recurring = 0;
+  bool has_digits = strchr (pattern, '9') != NULL;
 
-  for (guint i = position + 1; i < sample->rows->len && n_below < ROWS_TO_COMPARE; i++)
-    if (ts_sample_is_full (sample, i)) {
-      n_below++;
-      n_with_digits += ts_csv_has_any (ts_sample_get_cell (sample, i, column), "0123456789");
-      n_recurring += cell_recurs (sample, i, column);
-    }
-  if (cell_recurs (sample, position, column)
-      || (has_digits && 2 * n_with_digits > n_below
-          && ts_csv_classify (cell, &value) == TS_CSV_WORD))
+  for (guint i = position + 1; i < sample->rows->len && n_below < ROWS_TO_COMPARE; i++) {
+    if (!ts_sample_is_full (sample, i))
+      continue;
+
+    g_autofree char *below = dup_pattern (ts_sample_get_cell (sample, i, column));
+    n_below++;
+    n_alike += g_str_equal (below, pattern);
+    n_with_digits += strchr (below, '9') != NULL;
+    n_recurring += ts_sample_cell_recurs (sample, i, column);
+  }
+  if (ts_sample_cell_recurs (sample, position, column) || (has_digits && n_alike > 0))
     return CORNER_LIKE_DATA;
   if (cell.length == 0 || (!has_digits && g_strv_contains (headings, parts[0]))
-      || (n_below > 1 && n_with_digits == (has_digits ? 0 : n_below))
+      || (n_below > 2 && n_with_digits == (has_digits ? 0 : n_below))
       || n_recurring == ROWS_TO_COMPARE)
     return CORNER_HEADING;
   return CORNER_UNCLEAR;
@@ -137,7 +156,10 @@ read_signs (const TsSample *sample, const TsCsvLayout *layout, guint position)
     TsCsvKind kind = ts_csv_classify (cell, &value);
     Corner corner = CORNER_NONE;
 
-    if (has_words (layout, column))
+    if (has_words (layout, column) && kind == TS_CSV_NUMBER && value == column
+        && !ts_sample_cell_recurs (sample, position, column))
+      corner = CORNER_HEADING;
+    else if (has_words (layout, column))
       corner = judge_word (sample, position, column);
     else if (kind == TS_CSV_EMPTY && column == 0)
       corner = counts_rows (sample, position) ? CORNER_HEADING : CORNER_UNCLEAR;
@@ -184,6 +206,8 @@ judge_numbers (const TsSample *sample, const TsCsvLayout *layout, guint position
   if (s.corner == CORNER_HEADING)
     return is_run || is_far || are_years || counts_up || has_blank_corner ? ARE_NAMES
                                                                           : MAY_BE_NAMES;
+  if (s.corner == CORNER_NONE && s.count == 1)
+    return counts_up && is_whole ? MAY_BE_NAMES : ARE_DATA;
   if (!is_run)
     return s.corner == CORNER_UNCLEAR && is_far && is_whole ? MAY_BE_NAMES : ARE_DATA;
   if (s.corner == CORNER_UNCLEAR)
@@ -194,8 +218,10 @@ judge_numbers (const TsSample *sample, const TsCsvLayout *layout, guint position
                       : ARE_DATA;
   if ((s.whole > 0 && (counts_up || are_years)) || (is_whole && is_far && s.count > 2))
     return ARE_NAMES;
-  return (is_far && (is_whole || is_grid)) || are_years || (is_grid && counts_up) ? MAY_BE_NAMES
-                                                                                  : ARE_DATA;
+  return (is_far && (is_whole || is_grid)) || are_years
+                 || (counts_up && (is_far || (s.count > 2 && !next.is_even)))
+             ? MAY_BE_NAMES
+             : ARE_DATA;
 }
 
 /* True for a row of words over nearly all columns. */
@@ -261,6 +287,11 @@ is_data (const TsSample *sample, const TsCsvLayout *layout, guint position)
   Counts c = count_cells (sample, layout, position);
   if (c.strays == 0 && c.markers > 0)
     return c.numbers > 0 || is_named;
+
+  /* pandas writes ",label" over its index and a column of words. */
+  if (c.strays == 0 && c.numbers == 0 && r->n_words > 0 && !is_named
+      && read_signs (sample, layout, position).corner != CORNER_LIKE_DATA)
+    return false;
   if (c.strays == 0)
     return c.numbers > 0
            || (is_full && r->row.n_filled > MIN (1, sample->width - 1) && !all_dashes (&r->row));
@@ -312,7 +343,7 @@ find_data_among_words (TsFile *file, const TsSample *sample, const TsCsvLayout *
     return top;
   if (corner == CORNER_HEADING)
     return top + 1;
-  if (g_strv_length (words) == 4 && !cell_recurs (sample, top + 1, 0))
+  if (g_strv_length (words) == 4 && !ts_sample_cell_recurs (sample, top + 1, 0))
     return count; /* it is prose */
   ts_file_warn (file, "the words on line %" PRId64 " are read as column names",
                 ts_sample_get_row (sample, top)->row.line);

@@ -145,11 +145,12 @@ find_word_columns (const TsSample *sample, TsCsvLayout *layout)
   guint first = 0;
   double value;
 
-  /* Rows of words above the first with a number are the header. */
-  while (
-      first < sample->rows->len
-      && !(ts_sample_is_full (sample, first) && ts_sample_get_row (sample, first)->n_numbers > 0))
-    first++;
+  /* Rows of words above the first with a number are the header, unless they come again. */
+  for (; first < sample->rows->len; first++)
+    if (ts_sample_is_full (sample, first)
+        && (ts_sample_get_row (sample, first)->n_numbers > 0
+            || (first > 0 && sample->width == 1 && ts_sample_cell_recurs (sample, first, 0))))
+      break;
 
   bool has_numbers = first < sample->rows->len;
   for (guint column = 0; column < sample->width; column++) {
@@ -236,6 +237,14 @@ read_names (const TsSample *sample, guint first_data, TsCsvLayout *layout)
 static void
 warn_of_units (TsFile *file, const TsSample *sample, guint first_data, const TsCsvRow *header)
 {
+  const TsCsvRow *above = first_data > 1 ? &ts_sample_get_row (sample, first_data - 2)->row : NULL;
+
+  /* In a lone column, a title, a name, a unit and a stray word all look the same. */
+  if (sample->width == 1 && header != NULL && above != NULL && !above->is_comment
+      && above->line + 1 == header->line)
+    ts_file_warn (
+        file, "line %" PRId64 " is taken for the column's name, and the text above it is left out",
+        header->line);
   for (guint i = 0; header != NULL && i < first_data; i++)
     if (ts_sample_get_row (sample, i)->row.line > header->line
         && !ts_sample_get_row (sample, i)->row.is_comment) {

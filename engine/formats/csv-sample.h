@@ -36,6 +36,9 @@ ts_sample_is_full (const TsSample *sample, guint i)
   return !row->is_comment && row->cells->len >= sample->width && row->n_filled <= sample->width;
 }
 
+/* True if the same text comes again further down the column. */
+bool ts_sample_cell_recurs (const TsSample *sample, guint position, guint column);
+
 /* The position of the first row of data, or the number of rows if there is none. It needs the
  * layout's `has_words`, and warns where a header could be data, or data a header. */
 guint ts_sample_find_data (TsFile *file, const TsSample *sample, const TsCsvLayout *layout);
