@@ -101,6 +101,33 @@ print_table (GPtrArray *rows, guint n_different)
   printf ("%u of %u differ\n", n_different, rows->len);
 }
 
+static TsArray *
+read_table (TsFile *file, const TsMember *member)
+{
+  return g_str_equal (ts_file_get_format_name (file), "CSV")
+             ? ts_file_read (file, member, NULL, NULL)
+             : NULL;
+}
+
+/* Cells are paired by their place, which means little if the columns are not the same. */
+static void
+warn_of_names (TsFile *file_a, TsFile *file_b, const TsComparison *row)
+{
+  g_autoptr (TsArray) a = ts_comparison_has_figures (row) ? read_table (file_a, row->a) : NULL;
+  g_autoptr (TsArray) b = a != NULL ? read_table (file_b, row->b) : NULL;
+
+  for (int64_t column = 0; b != NULL && column < b->shape[1]; column++) {
+    const char *name_a = ts_array_get_column_name (a, column);
+    const char *name_b = ts_array_get_column_name (b, column);
+
+    if (name_a != NULL && name_b != NULL && !g_str_equal (name_a, name_b)) {
+      fprintf (stderr, "%s: warning: column %" PRId64 " is “%s” in A, but “%s” in B\n", row->name,
+               column + 1, name_a, name_b);
+      return;
+    }
+  }
+}
+
 static bool
 parse_tolerance (const char *option, const char *text, double *value, GError **error)
 {
@@ -147,16 +174,17 @@ ts_cli_diff (TsCli *cli, GError **error)
   const char *problem = NULL;
   guint n_different = 0;
 
+  ts_cli_clear_progress ();
   for (guint i = 0; i < rows->len; i++) {
     const TsComparison *row = rows->pdata[i];
 
+    warn_of_names (a, b, row);
     n_different += row->match < TS_MATCH_CLOSE;
     problem = problem != NULL ? problem : row->problem;
     if (json)
       json_array_add_object_element (list, describe (row));
   }
 
-  ts_cli_clear_progress ();
   if (json)
     ts_cli_print_json_list (list);
   else

@@ -15,7 +15,8 @@ ts_cli_print_message (TsMessageKind kind, const char *text, gpointer unused)
 bool
 ts_cli_put (TsCli *cli, GError **error)
 {
-  g_autoptr (TsTensorMap) tensors = ts_tensor_map_new ();
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_array_unref);
 
   if (!ts_cli_parse (cli, NULL, 2, G_MAXINT, error))
     return false;
@@ -26,23 +27,21 @@ ts_cli_put (TsCli *cli, GError **error)
 
     if (!pair[0] || !*pair[0] || !pair[1])
       return ts_cli_usage_error (error, "'%s' is not NAME=SOURCE", cli->args[i]);
-    if (ts_tensor_map_lookup (tensors, pair[0]))
+    if (g_ptr_array_find_with_equal_func (names, pair[0], g_str_equal, NULL))
       return ts_cli_usage_error (error, "the name '%s' is given twice", pair[0]);
 
-    TsTensor *tensor = ts_source_load (pair[1], TS_MONITOR (cli->cancellable), error);
-    if (!tensor)
+    TsArray *array = ts_cli_read_source (cli, pair[1], error);
+    if (!array)
       return false;
-    ts_tensor_map_take (tensors, pair[0], tensor);
+    g_ptr_array_add (names, g_strdup (pair[0]));
+    g_ptr_array_add (arrays, array);
   }
 
   g_autoptr (TsProject) project = ts_project_open (cli->args[0], TS_PROJECT_CREATE, error);
-  guint count = ts_tensor_map_get_size (tensors);
-  for (guint i = 0; project && i < count; i++) {
-    const char *name = ts_tensor_map_get_names (tensors)[i];
-
-    ts_cli_show_progress ((double) i / count, "Saving %s", name);
-    if (!ts_project_put_tensor (project, TS_SHELF_SAVED, name, ts_tensor_map_lookup (tensors, name),
-                                cli->cancellable, error))
+  for (guint i = 0; project && i < names->len; i++) {
+    ts_cli_show_progress ((double) i / names->len, "Saving %s", (char *) names->pdata[i]);
+    if (!ts_project_put_array (project, TS_SHELF_SAVED, names->pdata[i], arrays->pdata[i],
+                               cli->cancellable, error))
       return false;
   }
   return project && ts_check_mapped_tensors (error);

@@ -34,6 +34,7 @@ TsArray *ts_array_allocate (TsDType dtype, TsInts shape, void **data, GError **e
 typedef struct TsColumns {
   GPtrArray *names;  /* a string or NULL for each column */
   GPtrArray *labels; /* a GPtrArray of strings or NULL for each column */
+  bool has_labels;
 } TsColumns;
 
 TsColumns *ts_columns_new (guint count);
@@ -42,6 +43,25 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsColumns, ts_columns_unref)
 
 /* For a new matrix, before anything else sees it. */
 void ts_array_set_columns (TsArray *array, TsColumns *columns);
+
+/* The words of a column by their codes, or NULL if it holds numbers. */
+const GPtrArray *ts_array_get_words (const TsArray *array, int64_t column);
+
+/* The column in which the `position`th element lies; 0 if there is only one. */
+int64_t ts_array_find_column (const TsArray *array, int64_t position);
+
+/* Each table has its own codes, so between two of them only the words can be compared. */
+bool ts_arrays_have_words (const TsArray *a, const TsArray *b);
+
+/* For a finite value from a column of each: false if both are numbers, and else true, with `gap`
+ * set to 0 for the same word and to 1 for another. */
+bool ts_subtract_words (const GPtrArray *words_a, double a, const GPtrArray *words_b, double b,
+                        double *gap);
+
+/* A matrix's column names and labels as JSON, or NULL if it has none; and the way back, for a new
+ * matrix. That fails if the text does not fit it. */
+char *ts_array_describe_columns (const TsArray *array);
+bool ts_array_restore_columns (TsArray *array, const char *json);
 
 /* A view whose row-major order is the order of storage; its axis i is the array's `axes[i]`. */
 TsArray *ts_array_sort_axes (TsArray *array, int *axes);

@@ -179,11 +179,21 @@ is_wide_integer (const TsArray *array)
   return array->dtype == TS_INT64 || array->dtype == TS_UINT64;
 }
 
+static const GPtrArray *
+get_words (const TsArray *array, const Run *run, int64_t i)
+{
+  int axis = array->column_axis;
+
+  if (run->index == NULL || axis < 0)
+    return ts_array_get_words (array, ts_array_find_column (array, run->start + i));
+  return ts_array_get_words (array, run->index[axis] + (axis == run->axis ? i : 0));
+}
+
 static void
 subtract_part (const TsArray *difference, const Run *run, TsPart part, double *values)
 {
   const TsArray *a = difference->operands[0], *b = difference->operands[1];
-  bool wide = is_wide_integer (a) && is_wide_integer (b);
+  bool wide = is_wide_integer (a) && is_wide_integer (b), have_words = ts_arrays_have_words (a, b);
   double others[BLOCK];
 
   read_run (a, run, part, values);
@@ -191,6 +201,9 @@ subtract_part (const TsArray *difference, const Run *run, TsPart part, double *v
   for (int64_t i = 0; i < run->count; i++) {
     double x = values[i], y = others[i];
 
+    if (have_words && isfinite (x) && isfinite (y)
+        && ts_subtract_words (get_words (a, run, i), x, get_words (b, run, i), y, &values[i]))
+      continue;
     if (wide && MAX (fabs (x), fabs (y)) >= 0x1p53)
       values[i] = (double) (read_exactly (a, run, i) - read_exactly (b, run, i));
     else

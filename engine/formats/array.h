@@ -50,7 +50,8 @@ TsArray *ts_array_new_from_tensor (TsTensor *tensor, GError **error);
 TsArray *ts_array_new_sharing_tensor (TsTensor *tensor, GError **error);
 
 /* a - b in float64 or complex128, worked out as it is read. Where both hold the same infinity, or
- * both NaN, it is zero. The shapes must be equal. */
+ * both NaN, it is zero. Between the words of two tables it is 0 for the same and 1 for another. The
+ * shapes must be equal. */
 TsArray *ts_array_new_difference (TsArray *a, TsArray *b, GError **error);
 
 TsArray *ts_array_ref (TsArray *array);

@@ -91,6 +91,12 @@ add_products (Totals *totals, const double *a, const double *b, int64_t count)
   totals->norm_b += norm_b;
 }
 
+static const GPtrArray *
+get_words (const TsArray *array, int64_t position)
+{
+  return ts_array_get_words (array, ts_array_find_column (array, position));
+}
+
 static void
 compare_numbers (void *state, int64_t start, int64_t count, const void *data)
 {
@@ -99,7 +105,8 @@ compare_numbers (void *state, int64_t start, int64_t count, const void *data)
   double a[TS_SCAN_BLOCK], ai[TS_SCAN_BLOCK], b[TS_SCAN_BLOCK], bi[TS_SCAN_BLOCK];
   bool is_complex = ts_dtype_is_complex (job->difference->dtype);
   bool integers = ts_dtype_is_integer (job->a->dtype) && ts_dtype_is_integer (job->b->dtype);
-  double sum_abs = 0;
+  bool have_words = ts_arrays_have_words (job->a, job->b);
+  double sum_abs = 0, gap;
 
   read_block (job->a, start, count, a, ai);
   read_block (job->b, start, count, b, bi);
@@ -115,7 +122,17 @@ compare_numbers (void *state, int64_t start, int64_t count, const void *data)
       continue;
     }
 
-    double gap = is_complex ? hypot (a[i] - b[i], ai[i] - bi[i]) : fabs (a[i] - b[i]);
+    /* No tolerance makes two words alike, and their codes belong in no figure. */
+    if (have_words
+        && ts_subtract_words (get_words (job->a, start + i), a[i], get_words (job->b, start + i),
+                              b[i], &gap)) {
+      t.mismatched += gap > 0;
+      note_pair (&t, gap > 0 ? PAIR_APART : PAIR_CLOSE, gap, start + i);
+      a[i] = b[i] = 0;
+      continue;
+    }
+
+    gap = is_complex ? hypot (a[i] - b[i], ai[i] - bi[i]) : fabs (a[i] - b[i]);
     double size = is_complex ? hypot (b[i], bi[i]) : fabs (b[i]);
     bool close = is_close (job, gap, size);
 

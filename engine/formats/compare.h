@@ -23,7 +23,8 @@ typedef struct {
   int64_t worst_index[TS_MAX_RANK];
 } TsDifference;
 
-/* The shapes must be equal. The dtypes may differ. */
+/* The shapes must be equal. The dtypes may differ. The words of two tables are compared as words,
+ * and count only among the mismatches. */
 bool ts_compare_arrays (TsArray *a, TsArray *b, TsTolerance tolerance, TsDifference *difference,
                         const TsMonitor *monitor, GError **error);
 

@@ -96,7 +96,7 @@ typedef enum {
   TS_CSV_STATISTIC,
 } TsCsvSummary;
 
-TsCsvSummary ts_csv_read_summary (TsCsvCell label);
+TsCsvSummary ts_csv_read_summary (TsCsvCell cell);
 
 typedef struct {
   int64_t row, line;

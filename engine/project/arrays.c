@@ -147,12 +147,16 @@ ts_db_read_array (TsProject *project, int64_t id, GCancellable *cancellable)
 void
 ts_db_drop_array_if_unused (TsProject *project, int64_t id)
 {
-  ts_db_run (project, UNUSED_ARRAYS " AND id = ?", "i", id);
+  if (ts_db_run (project, UNUSED_ARRAYS " AND id = ?", "i", id))
+    ts_db_run (project, "DELETE FROM texts WHERE kind = 'columns' AND name = CAST (? AS TEXT)", "i",
+               id);
 }
 
 void
 ts_db_drop_unused (TsProject *project)
 {
   ts_db_execute (project, "DELETE FROM tensors WHERE shelf = 'data' "
-                          "AND name NOT IN (SELECT fingerprint FROM run_data);" UNUSED_ARRAYS);
+                          "AND name NOT IN (SELECT fingerprint FROM run_data);" UNUSED_ARRAYS
+                          ";DELETE FROM texts WHERE kind = 'columns' AND CAST (name AS INTEGER) "
+                          "NOT IN (SELECT id FROM arrays)");
 }

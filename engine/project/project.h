@@ -6,7 +6,7 @@
  * TS_ERROR_PROJECT unless stated, and name the file. */
 #pragma once
 
-#include "core/tensor.h"
+#include "formats/array.h"
 
 #define TS_PROJECT_VERSION 1
 
@@ -86,6 +86,12 @@ bool ts_project_put_tensor (TsProject *project, TsShelf shelf, const char *name,
                             GCancellable *cancellable, GError **error);
 TsTensor *ts_project_dup_tensor (TsProject *project, TsShelf shelf, const char *name,
                                  GCancellable *cancellable, GError **error);
+
+/* The same, with a table's column names and words. */
+bool ts_project_put_array (TsProject *project, TsShelf shelf, const char *name, TsArray *array,
+                           GCancellable *cancellable, GError **error);
+TsArray *ts_project_dup_array (TsProject *project, TsShelf shelf, const char *name,
+                               GCancellable *cancellable, GError **error);
 
 /* G_IO_ERROR_EXISTS if `to` is taken. */
 bool ts_project_rename_tensor (TsProject *project, TsShelf shelf, const char *from, const char *to,

@@ -1,5 +1,7 @@
 /* Named tensors, and the project as one more format of files that hold them. */
+#include "formats/array-private.h"
 #include "formats/format.h"
+#include "formats/literal.h"
 #include "project/database.h"
 
 static const char *
@@ -94,6 +96,47 @@ ts_project_dup_tensor (TsProject *project, TsShelf shelf, const char *name,
   return ts_db_end (project, error) ? g_steal_pointer (&tensor) : NULL;
 }
 
+/* Columns are kept under the array's number, so they follow it through renaming and undoing. */
+bool
+ts_project_put_array (TsProject *project, TsShelf shelf, const char *name, TsArray *array,
+                      GCancellable *cancellable, GError **error)
+{
+  g_autoptr (TsTensor) tensor = ts_array_to_tensor (array, TS_MONITOR (cancellable), error);
+  g_autofree char *columns = ts_array_describe_columns (array);
+
+  if (!tensor)
+    return false;
+  ts_db_begin (project, TS_DB_WRITE);
+  ts_db_put_tensor (project, shelf, name, tensor, cancellable);
+
+  g_autoptr (TsLiteral) legible =
+      columns ? ts_literal_parse (columns, strlen (columns), NULL) : NULL;
+  if (columns && !legible)
+    ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT, "'%s' has too many different words to keep",
+                name);
+  if (columns)
+    ts_db_run (project, "INSERT OR REPLACE INTO texts (kind, name, text) VALUES ('columns', ?, ?)",
+               "it", ts_db_find_tensor (project, shelf, name), columns);
+  return ts_db_end (project, error);
+}
+
+TsArray *
+ts_project_dup_array (TsProject *project, TsShelf shelf, const char *name,
+                      GCancellable *cancellable, GError **error)
+{
+  ts_db_begin (project, TS_DB_READ);
+  int64_t id = require_tensor (project, shelf, name);
+  g_autoptr (TsTensor) tensor = ts_db_read_array (project, id, cancellable);
+  g_autoptr (TsArray) array = tensor ? ts_array_new_sharing_tensor (tensor, NULL) : NULL;
+  g_autofree char *columns = ts_db_read_text (
+      project, "SELECT text FROM texts WHERE kind = 'columns' AND name = CAST (? AS TEXT)", "i",
+      id);
+
+  if (array && columns && !ts_array_restore_columns (array, columns))
+    ts_db_damaged (project, "the column names of '%s' do not fit it", name);
+  return ts_db_end (project, error) ? g_steal_pointer (&array) : NULL;
+}
+
 bool
 ts_project_rename_tensor (TsProject *project, TsShelf shelf, const char *from, const char *to,
                           GError **error)
@@ -169,11 +212,11 @@ static TsArray *
 read_member (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Member *member = data;
-  g_autoptr (TsTensor) tensor = ts_project_dup_tensor (
-      member->project, TS_SHELF_SAVED, member->name, monitor ? monitor->cancellable : NULL, error);
+  TsArray *array = ts_project_dup_array (member->project, TS_SHELF_SAVED, member->name,
+                                         monitor ? monitor->cancellable : NULL, error);
 
   drop_file_name (error, member->project->path);
-  return tensor ? ts_array_new_sharing_tensor (tensor, error) : NULL;
+  return array;
 }
 
 static bool

@@ -75,6 +75,84 @@ test_diff (void)
 }
 
 static void
+write_text (const char *name, const char *text)
+{
+  write_file (name, text, strlen (text));
+  g_assert_no_errno (g_chdir (scratch_path ("")));
+}
+
+static void
+test_diff_words (void)
+{
+  write_text ("a.csv", "site,v\nLima,1\nOslo,2\nRome,3\n");
+  write_text ("b.csv", "site,v\nTunis,1\nOslo,2\nRome,3\n");
+  write_text ("c.csv", "site,v\nLima,1\nOslo,2\nSofia,3\n");
+  assert_prints ("diff a.csv b.csv --json --atol 9", 3, "\"max_abs\":0.0,\"mismatched\":1,");
+  assert_prints ("diff a.csv c.csv", 3, "(2, 0)");
+
+  g_autoptr (TsArray) a = read_source ("a.csv", NULL);
+  g_autoptr (TsArray) b = read_source ("b.csv", NULL);
+  g_autoptr (TsArray) gaps = ts_array_new_difference (a, b, NULL);
+  double line[3];
+
+  assert_array (gaps, TS_FLOAT64, TS_INTS (3, 2), VALUES (1, 0, 0, 0, 0, 0));
+  ts_array_read_line (gaps, (int64_t[]){ 0, 0 }, 0, 3, TS_PART_REAL, line);
+  g_assert_cmpmem (line, sizeof line, VALUES (1, 0, 0), sizeof line);
+}
+
+static void
+test_put_keeps_columns (void)
+{
+  write_text ("a.csv", "\"si\"\"te\\\",é\nLima,1\nOslo,2\n");
+  g_free (run ("put p.tscope t=a.csv", 0));
+
+  g_autoptr (TsProject) project = ts_project_open ("p.tscope", TS_PROJECT_WRITE, NULL);
+  int64_t ticket;
+
+  g_assert_true (ts_project_delete_tensor (project, TS_SHELF_SAVED, "t", &ticket, NULL));
+  g_assert_true (ts_project_restore_tensor (project, TS_SHELF_SAVED, "u", ticket, NULL));
+  g_assert_true (ts_project_rename_tensor (project, TS_SHELF_SAVED, "u", "v", NULL));
+
+  g_autoptr (TsArray) table = read_source ("p.tscope", "v");
+  g_assert_cmpstr (ts_array_get_column_name (table, 0), ==, "si\"te\\");
+  g_assert_cmpstr (ts_array_get_column_name (table, 1), ==, "é");
+  g_assert_cmpstr (ts_array_get_label (table, (int64_t[]){ 1, 0 }), ==, "Oslo");
+
+  g_autoptr (TsTensor) bare = ts_array_to_tensor (table, NULL, NULL);
+  g_assert_true (ts_project_put_tensor (project, TS_SHELF_SAVED, "v", bare, NULL, NULL));
+
+  g_autoptr (TsArray) replaced = read_source ("p.tscope", "v");
+  g_assert_cmpint (ts_array_get_column_axis (replaced), ==, -1);
+}
+
+static void
+test_every_command_warns (void)
+{
+  static const char *const commands[] = {
+    "info t.csv",
+    "diff t.csv t.csv",
+    "render t.csv -o t.png",
+    "eval -e 0 t=t.csv",
+    "eval -e 'load(\"t.csv\")'",
+    "put p.tscope t=t.csv",
+    "runs p.tscope --import t.csv",
+    "train --preset linear --x t.csv --y t.csv --steps 1",
+  };
+
+  write_text ("t.csv", "step,loss\n1,0.5\n2,0.25\nTotal,0.75\n");
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++) {
+    g_autofree char *line = g_strdup_printf ("'%s' %s --device cpu", program, commands[i]);
+    g_autofree char *out = NULL;
+    g_autofree char *err = NULL;
+    int wait_status;
+
+    g_assert_true (g_spawn_command_line_sync (line, &out, &err, &wait_status, NULL));
+    assert_contains (err, "t.csv: warning: the row “Total”");
+    g_assert_cmpint (wait_status, ==, 0);
+  }
+}
+
+static void
 test_render (void)
 {
   write_inputs ();
@@ -107,6 +185,9 @@ main (int argc, char **argv)
   program = g_canonicalize_filename (built, NULL);
   g_test_add_func ("/cli/info", test_info);
   g_test_add_func ("/cli/diff", test_diff);
+  g_test_add_func ("/cli/diff-words", test_diff_words);
+  g_test_add_func ("/cli/put-keeps-columns", test_put_keeps_columns);
+  g_test_add_func ("/cli/every-command-warns", test_every_command_warns);
   g_test_add_func ("/cli/render", test_render);
   return g_test_run ();
 }
