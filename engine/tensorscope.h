@@ -22,4 +22,5 @@
 #include "script/syntax.h"
 #include "train/preset.h"
 #include "train/pytorch.h"
+#include "train/tables.h"
 #include "train/trainer.h"

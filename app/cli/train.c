@@ -164,7 +164,8 @@ write_preset (const Job *job, TsDataset *data, GError **error)
   for (TsPreset preset = 0; preset < TS_N_PRESETS; preset++)
     if (g_str_equal (job->preset, ts_preset_get_name (preset)))
       return ts_preset_write (preset, ts_dataset_get_part (data, TS_DATA_X)->tensor,
-                              ts_dataset_get_part (data, TS_DATA_Y)->tensor, NULL, error);
+                              ts_dataset_get_part (data, TS_DATA_Y)->tensor,
+                              ts_dataset_get_classes (data), error);
   ts_cli_usage_error (error, "there is no preset '%s'", job->preset);
   return NULL;
 }

@@ -2,6 +2,7 @@
 #include "formats/file.h"
 #include "project/database.h"
 #include "project/runs.h"
+#include "train/dataset-private.h"
 #include "train/run-private.h"
 
 #define LARGEST_EMBEDDED (INT64_C (16) << 20)
@@ -74,9 +75,38 @@ ts_db_read_run_data (TsProject *project, int64_t id, TsRun *run)
   }
 }
 
+/* A run may have taken only some of a table's columns, or other codes for its words. `partner` is
+ * the source of the training table, if this is a test one. */
+static TsTensor *
+load_source (const char *source, const char *partner, const char *fingerprint,
+             GCancellable *cancellable, GError **error)
+{
+  const TsMonitor *monitor = TS_MONITOR (cancellable);
+  g_autoptr (TsArray) array = ts_source_read (source, monitor, error);
+
+  if (!array)
+    return NULL;
+  if (ts_array_get_column_axis (array) < 0) {
+    TsTensor *tensor = ts_array_to_tensor (array, monitor, error);
+    if (!tensor)
+      g_prefix_error (error, "%s: ", source);
+    return tensor;
+  }
+
+  g_autoptr (TsArray) training = partner ? ts_source_read (partner, monitor, NULL) : NULL;
+  TsTensor *tensor = ts_table_recover_tensor (array, training, fingerprint, cancellable);
+  if (!tensor && !g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_set_error (error, TS_ERROR, TS_ERROR_TRAIN,
+                 "%s does not give the values that the run had, so a replay would be wrong. If the "
+                 "file has not changed, an earlier release took other rows from it: open the "
+                 "project there, and choose Embed Data in Project",
+                 source);
+  return tensor;
+}
+
 static TsTensor *
 load_part (TsProject *project, TsRun *run, TsDataPart part, const char *moved_to,
-           GCancellable *cancellable, GError **error)
+           const char *partner, GCancellable *cancellable, GError **error)
 {
   const TsDataRecord *record = &run->parts[part];
   g_autoptr (GError) absent = NULL;
@@ -92,7 +122,8 @@ load_part (TsProject *project, TsRun *run, TsDataPart part, const char *moved_to
     }
   }
 
-  TsTensor *tensor = ts_source_load (moved_to ?: record->source, TS_MONITOR (cancellable), error);
+  TsTensor *tensor = load_source (moved_to ?: record->source, partner, record->fingerprint ?: "",
+                                  cancellable, error);
   g_autofree char *name = ts_run_dup_name (run);
   if (!tensor)
     g_prefix_error (error, "the %s of the run '%s' cannot be read: ", ts_data_part_get_name (part),
@@ -117,11 +148,13 @@ ts_project_load_run_data (TsProject *project, TsRun *run,
   for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
     const char *moved_to = sources ? sources[part] : NULL;
     const char *source = moved_to ?: run->parts[part].source;
+    const char *partner = part >= TS_DATA_TEST_X ? parts[part - TS_DATA_TEST_X].source : NULL;
 
     if (!moved_to && !run->parts[part].label)
       continue;
-    parts[part] = (TsDataInput){ load_part (project, run, part, moved_to, cancellable, error),
-                                 source ?: run->parts[part].label, source };
+    parts[part] =
+        (TsDataInput){ load_part (project, run, part, moved_to, partner, cancellable, error),
+                       source ?: run->parts[part].label, source };
     if (!parts[part].tensor)
       return false;
     g_ptr_array_add (loaded, parts[part].tensor);

@@ -1,4 +1,4 @@
-#include "train/dataset.h"
+#include "train/dataset-private.h"
 
 #include "formats/file.h"
 #include "train/survey.h"
@@ -11,6 +11,8 @@ struct TsDataset {
   double split;
   int64_t n_held_out, n_labels;
   TsTensor *rows; /* the training rows, then those held out, each ascending */
+  GStrv classes;
+  char *notice;
 };
 
 const char *
@@ -165,6 +167,8 @@ clear_dataset (gpointer box)
     g_free (data->fingerprints[i]);
   }
   g_clear_pointer (&data->rows, ts_tensor_unref);
+  g_strfreev (data->classes);
+  g_free (data->notice);
 }
 
 void
@@ -211,6 +215,25 @@ ts_dataset_count_labels (const TsDataset *data)
   return data->n_labels;
 }
 
+void
+ts_dataset_take_description (TsDataset *data, GStrv classes, char *notice)
+{
+  data->classes = classes;
+  data->notice = notice;
+}
+
+const char *const *
+ts_dataset_get_classes (const TsDataset *data)
+{
+  return (const char *const *) data->classes;
+}
+
+const char *
+ts_dataset_get_notice (const TsDataset *data)
+{
+  return data->notice;
+}
+
 static void
 hash_block (const void *values, int64_t first, int64_t count, TsDType dtype, gpointer checksum)
 {
@@ -218,8 +241,8 @@ hash_block (const void *values, int64_t first, int64_t count, TsDType dtype, gpo
 }
 
 /* It guards against accidents, not forgery, so the fastest of GLib's hashes will do. */
-static char *
-hash_tensor (TsTensor *tensor)
+char *
+ts_tensor_dup_fingerprint (TsTensor *tensor)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_MD5);
   g_autofree char *shape = ts_ints_to_string (ts_tensor_get_shape (tensor));
@@ -235,7 +258,8 @@ const char *
 ts_dataset_get_fingerprint (TsDataset *data, TsDataPart part)
 {
   if (data->parts[part].tensor && g_once_init_enter (&data->fingerprints[part]))
-    g_once_init_leave (&data->fingerprints[part], hash_tensor (data->parts[part].tensor));
+    g_once_init_leave (&data->fingerprints[part],
+                       ts_tensor_dup_fingerprint (data->parts[part].tensor));
   return data->fingerprints[part];
 }
 

@@ -32,6 +32,11 @@ int64_t ts_dataset_count_epoch_steps (const TsDataset *data, int64_t batch);
 /* One more than the largest target, if all are whole numbers from 0 up; otherwise 0. */
 int64_t ts_dataset_count_labels (const TsDataset *data);
 
+/* Of a dataset made from tables, and else NULL: the targets' words by their codes, and lines that
+ * tell the user what was done to the tables. */
+const char *const *ts_dataset_get_classes (const TsDataset *data);
+const char *ts_dataset_get_notice (const TsDataset *data);
+
 /* A hash of a part's dtype, shape and values, or NULL if it is absent. The first call reads it. */
 const char *ts_dataset_get_fingerprint (TsDataset *data, TsDataPart part);
 

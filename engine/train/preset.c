@@ -59,6 +59,7 @@ choose_task (Draft *draft)
 {
   const TsSurvey *y = &draft->y_survey;
   long width = count_per_sample (draft->y);
+  long n_named = draft->classes ? g_strv_length ((char **) draft->classes) : 0;
   bool is_float = ts_dtype_is_float (draft->y->dtype);
 
   draft->task = REGRESS;
@@ -69,7 +70,7 @@ choose_task (Draft *draft)
   if (width == 1 && y->max < (is_float && !draft->classes ? MOST_FLOAT_CLASSES : MOST_CLASSES)
       && (y->min <= 1 || y->max < MOST_FLOAT_CLASSES)) {
     draft->task = CLASSIFY;
-    draft->n_outputs = draft->n_classes = MAX (2, (long) y->max + 1);
+    draft->n_outputs = draft->n_classes = MAX (MAX (2, n_named), (long) y->max + 1);
   } else if (draft->y->rank == 2 && width > 1 && y->max == 1
              && fabs (y->mean * (double) width - 1) < 1e-9) {
     draft->task = CLASSIFY_ONE_HOT;

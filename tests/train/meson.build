@@ -1,6 +1,6 @@
 training_fixture = files('fixture.c')
 
-foreach name : ['training', 'replay', 'fusion', 'faults', 'breakdowns', 'presets', 'logs']
+foreach name : ['training', 'replay', 'fusion', 'faults', 'breakdowns', 'presets', 'logs', 'tables']
   test_programs += {
     'name': 'train-' + name,
     'sources': [files('test-' + name + '.c'), training_fixture, format_fixtures],
