@@ -5,6 +5,7 @@
 
 typedef struct {
   const TsMember *member;
+  TsFile *whole;  /* the file, if its extra members are to be named too */
   TsArray *array; /* set if there are statistics */
   TsStatistics statistics;
   const char *problem;
@@ -56,6 +57,13 @@ describe (const Entry *entry)
     json_object_set_int_member (object, "nan", s->nan);
     json_object_set_int_member (object, "posinf", s->posinf);
     json_object_set_int_member (object, "neginf", s->neginf);
+  }
+  if (entry->whole != NULL && ts_file_get_extra (entry->whole, 0) != NULL) {
+    JsonArray *names = json_array_new ();
+
+    for (guint i = 0; ts_file_get_extra (entry->whole, i) != NULL; i++)
+      json_array_add_string_element (names, ts_file_get_extra (entry->whole, i)->name);
+    json_object_set_array_member (object, "members", names);
   }
   if (entry->member->note != NULL)
     json_object_set_string_member (object, "note", entry->member->note);
@@ -127,14 +135,20 @@ ts_cli_info (TsCli *cli, GError **error)
   g_autoptr (JsonArray) list = json_array_new ();
   g_autoptr (TsTextTable) table = ts_text_table_new ("lllrrrrrrr");
   g_autoptr (GError) failure = NULL;
-  guint count = only != NULL ? 1 : ts_file_get_n_members (file);
+  guint count = only != NULL ? 1 : ts_file_get_n_members (file), n_rows = count;
+
+  while (only == NULL && !json && ts_file_get_extra (file, n_rows - count) != NULL)
+    n_rows++;
 
   for (size_t i = 0; i < (stats ? G_N_ELEMENTS (headings) : 3); i++)
     ts_text_table_add (table, "%s", headings[i]);
   ts_text_table_end_row (table, NULL);
 
-  for (guint i = 0; i < count; i++) {
-    Entry entry = { only != NULL ? only : ts_file_get_member (file, i) };
+  for (guint i = 0; i < n_rows; i++) {
+    Entry entry = { only != NULL ? only
+                    : i < count  ? ts_file_get_member (file, i)
+                                 : ts_file_get_extra (file, i - count),
+                    only == NULL ? file : NULL };
     g_autoptr (GError) problem = NULL;
     g_autoptr (TsArray) array =
         stats || entry.member->problem != NULL ? measure (cli, file, &entry, &problem) : NULL;

@@ -37,6 +37,14 @@ add_row (GPtrArray *rows, const TsMember *a, const TsMember *b, const char *name
   g_ptr_array_add (rows, g_memdup2 (&row, sizeof row));
 }
 
+static bool
+is_extra (TsFile *file, const char *name)
+{
+  const TsMember *member = ts_file_find_member (file, name, NULL);
+
+  return member != NULL && ts_file_is_single (file) && !ts_file_stands_for (file, member);
+}
+
 static void
 pair_members (GPtrArray *rows, TsFile *a, const TsMember *member_a, TsFile *b,
               const TsMember *member_b)
@@ -45,6 +53,12 @@ pair_members (GPtrArray *rows, TsFile *a, const TsMember *member_a, TsFile *b,
   const TsMember *only_b = member_b != NULL ? member_b : ts_file_find_member (b, NULL, NULL);
   bool loose_a = member_a != NULL || ts_file_is_single (a);
   bool loose_b = member_b != NULL || ts_file_is_single (b);
+
+  /* mask.png:indices against other.png means the indices of both. */
+  if (member_a != NULL && member_b == NULL && is_extra (b, member_a->name))
+    only_b = ts_file_find_member (b, member_a->name, NULL);
+  if (member_b != NULL && member_a == NULL && is_extra (a, member_b->name))
+    only_a = ts_file_find_member (a, member_b->name, NULL);
 
   if (only_a != NULL && only_b != NULL && (loose_a || loose_b)) {
     add_row (rows, only_a, only_b,

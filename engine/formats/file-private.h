@@ -31,6 +31,10 @@ void ts_file_add_array (TsFile *file, const char *name, TsArray *array, const ch
 void ts_file_add_problem (TsFile *file, const char *name, const char *type_name, TsInts shape,
                           const char *problem);
 
+/* As ts_file_add_member(), after the file's one array: see ts_file_get_extra(). */
+void ts_file_add_extra (TsFile *file, const TsMember *member, TsReadFunc read, gpointer data,
+                        GDestroyNotify destroy);
+
 /* By name, with "h.2" before "h.10". */
 void ts_file_sort_members (TsFile *file);
 

@@ -17,7 +17,7 @@ struct TsFile {
   char *display_path;
   char *listed_name;
   const TsFormat *format;
-  GPtrArray *sources, *members;
+  GPtrArray *sources, *members, *extras;
   GHashTable *by_name;
   GStringChunk *strings;
   GString *warning;
@@ -47,6 +47,7 @@ clear_file (gpointer data)
   g_free (file->listed_name);
   g_ptr_array_unref (file->sources);
   g_ptr_array_unref (file->members);
+  g_ptr_array_unref (file->extras);
   g_hash_table_unref (file->by_name);
   g_string_chunk_free (file->strings);
   g_string_free (file->warning, TRUE);
@@ -69,6 +70,7 @@ ts_file_open (const char *path, const TsMonitor *monitor, GError **error)
   file->display_path = g_filename_display_name (path);
   file->sources = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   file->members = g_ptr_array_new_with_free_func (free_member);
+  file->extras = g_ptr_array_new_with_free_func (free_member);
   file->by_name = g_hash_table_new (g_str_hash, g_str_equal);
   file->strings = g_string_chunk_new (1024);
   file->warning = g_string_new (NULL);
@@ -139,6 +141,14 @@ ts_file_add_member (TsFile *file, const TsMember *member, TsReadFunc read, gpoin
   entry->header.shape.v = g_memdup2 (member->shape.v, member->shape.n * sizeof (int64_t));
   g_ptr_array_add (file->members, entry);
   g_hash_table_insert (file->by_name, (char *) name, entry);
+}
+
+void
+ts_file_add_extra (TsFile *file, const TsMember *member, TsReadFunc read, gpointer data,
+                   GDestroyNotify destroy)
+{
+  ts_file_add_member (file, member, read, data, destroy);
+  g_ptr_array_add (file->extras, g_ptr_array_steal_index (file->members, file->members->len - 1));
 }
 
 static TsArray *
@@ -272,6 +282,18 @@ ts_file_get_member (TsFile *file, guint position)
 }
 
 const TsMember *
+ts_file_get_extra (TsFile *file, guint position)
+{
+  return position < file->extras->len ? file->extras->pdata[position] : NULL;
+}
+
+bool
+ts_file_stands_for (TsFile *file, const TsMember *member)
+{
+  return file->single && member == file->members->pdata[0];
+}
+
+const TsMember *
 ts_file_find_member (TsFile *file, const char *name, GError **error)
 {
   guint count = file->members->len;
@@ -287,6 +309,8 @@ ts_file_find_member (TsFile *file, const char *name, GError **error)
     g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", ts_file_get_member (file, i)->name);
   if (count > NAMES_IN_ERROR)
     g_string_append_printf (names, " and %u more", count - NAMES_IN_ERROR);
+  for (guint i = 0; i < MIN (file->extras->len, NAMES_IN_ERROR); i++)
+    g_string_append_printf (names, ", %s", ts_file_get_extra (file, i)->name);
 
   if (name != NULL)
     ts_format_error (error, "%s: there is no member “%s”; it holds %s", file->display_path, name,
@@ -300,8 +324,10 @@ ts_file_find_member (TsFile *file, const char *name, GError **error)
 void
 ts_file_prefix_error (TsFile *file, const TsMember *member, GError **error)
 {
-  g_prefix_error (error, "%s%s%s: ", file->display_path, file->single ? "" : ":",
-                  file->single ? "" : member->name);
+  bool is_whole = ts_file_stands_for (file, member);
+
+  g_prefix_error (error, "%s%s%s: ", file->display_path, is_whole ? "" : ":",
+                  is_whole ? "" : member->name);
 }
 
 TsArray *

@@ -46,6 +46,13 @@ bool ts_file_is_single (TsFile *file);
 guint ts_file_get_n_members (TsFile *file);
 const TsMember *ts_file_get_member (TsFile *file, guint position);
 
+/* Further members of a file of one array, which only their names reach: a palette's `indices`. NULL
+ * after the last. */
+const TsMember *ts_file_get_extra (TsFile *file, guint position);
+
+/* True if the file's path alone means this member. */
+bool ts_file_stands_for (TsFile *file, const TsMember *member);
+
 /* NULL asks for the only member. The error lists what the file does hold. */
 const TsMember *ts_file_find_member (TsFile *file, const char *name, GError **error);
 

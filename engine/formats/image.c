@@ -17,10 +17,42 @@ ts_image_check_size (int64_t width, int64_t height, GError **error)
                              width, height, MAX_SIDE);
 }
 
-TsArray *
-ts_image_from_pixels (TsArray *pixels)
+bool
+ts_image_refuse_frames (GError **error)
 {
-  return ts_array_permute (pixels, (const int[]){ 2, 0, 1 });
+  return ts_format_error (error, "it is an animation, of which only the first frame could be read; "
+                                 "save its frames with numpy.save");
+}
+
+static TsArray *
+reverse_if (TsArray *array, int axis, bool reversed)
+{
+  int64_t size = array->shape[axis];
+
+  return ts_array_slice (array, axis, reversed ? size - 1 : 0, size, reversed ? -1 : 1);
+}
+
+/* Orientations 1 to 4 mirror nothing, left and right, both, and top and bottom. Those from 5 on do
+ * the same after a transposition. */
+TsArray *
+ts_image_from_pixels (TsArray *pixels, int orientation)
+{
+  int swapped = orientation > 4, mirror = (orientation - 1) % 4;
+  g_autoptr (TsArray) image = ts_array_permute (pixels, (const int[]){ 2, swapped, !swapped });
+  g_autoptr (TsArray) upright = reverse_if (image, 1, mirror >= 2);
+
+  return reverse_if (upright, 2, mirror == 1 || mirror == 2);
+}
+
+void
+ts_image_turn_shape (int64_t shape[3], int orientation)
+{
+  int64_t height = shape[1];
+
+  if (orientation > 4) {
+    shape[1] = shape[2];
+    shape[2] = height;
+  }
 }
 
 /* A view as [height, width] or [height, width, channels]. */

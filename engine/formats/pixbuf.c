@@ -5,11 +5,6 @@
 
 #define CHUNK 4096
 
-typedef struct {
-  GBytes *contents;
-  const char *type; /* gdk-pixbuf's name for the format */
-} Image;
-
 static bool
 is_jpeg (const uint8_t *bytes, size_t size)
 {
@@ -41,7 +36,7 @@ on_size_prepared (GdkPixbufLoader *loader, int width, int height, gpointer too_l
 
 /* Unless `whole`, it stops as soon as the size and channels are known. */
 static GdkPixbuf *
-load (const Image *image, bool whole, const TsMonitor *monitor, GError **error)
+load (const TsPixbufInput *image, bool whole, const TsMonitor *monitor, GError **error)
 {
   size_t size, done = 0;
   const uint8_t *bytes = g_bytes_get_data (image->contents, &size);
@@ -90,13 +85,13 @@ read_image (gpointer image, const TsMonitor *monitor, GError **error)
   for (int64_t y = 0; y < height; y++)
     memcpy ((uint8_t *) data + y * pixels->strides[0], gdk_pixbuf_read_pixels (pixbuf) + y * stride,
             pixels->strides[0]);
-  return ts_image_from_pixels (pixels);
+  return ts_image_from_pixels (pixels, ((TsPixbufInput *) image)->orientation);
 }
 
 static void
 free_image (gpointer image)
 {
-  g_bytes_unref (((Image *) image)->contents);
+  g_bytes_unref (((TsPixbufInput *) image)->contents);
   g_free (image);
 }
 
@@ -105,17 +100,20 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 {
   g_autofree char *extension = ts_path_dup_extension (ts_file_get_listed_name (file));
   bool jpeg = is_jpeg (g_bytes_get_data (contents, NULL), g_bytes_get_size (contents));
-  Image image = { contents, jpeg ? "jpeg" : find_type (extension) };
-  g_autoptr (GdkPixbuf) pixbuf = load (&image, false, monitor, error);
+  TsPixbufInput image = { jpeg ? "jpeg" : find_type (extension) };
+  bool is_whole = ts_pixbuf_inspect (file, contents, &image, error);
+  g_autoptr (GBytes) input = image.contents;
+  g_autoptr (GdkPixbuf) pixbuf = is_whole ? load (&image, false, monitor, error) : NULL;
 
   if (pixbuf == NULL)
     return false;
 
-  TsMember member = { .dtype = TS_UINT8,
-                      .shape =
-                          TS_INTS (gdk_pixbuf_get_n_channels (pixbuf),
-                                   gdk_pixbuf_get_height (pixbuf), gdk_pixbuf_get_width (pixbuf)) };
-  g_bytes_ref (contents);
+  int64_t shape[] = { gdk_pixbuf_get_n_channels (pixbuf), gdk_pixbuf_get_height (pixbuf),
+                      gdk_pixbuf_get_width (pixbuf) };
+  TsMember member = { .dtype = TS_UINT8, .shape = { shape, 3 } };
+
+  ts_image_turn_shape (shape, image.orientation);
+  g_bytes_ref (input);
   ts_file_add_member (file, &member, read_image, g_memdup2 (&image, sizeof image), free_image);
   return true;
 }

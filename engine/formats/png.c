@@ -1,5 +1,6 @@
 /* PNG at its own depth and channel count, which gdk-pixbuf would not keep. */
 #include "formats/image.h"
+#include "formats/tiff-tags.h"
 
 #include <png.h>
 
@@ -12,7 +13,14 @@ typedef struct {
   size_t offset;
   TsOutput *output;
   TsArray *pixels;
+  bool wants_indices, has_palette;
 } Codec;
+
+typedef struct {
+  GBytes *contents;
+  int orientation;
+  bool wants_indices; /* into the palette, in place of its colours */
+} Image;
 
 static void
 on_error (png_structp png, const char *message)
@@ -53,7 +61,8 @@ decode_guarded (Codec *codec, bool whole, int64_t shape[3], TsDType *dtype,
     return false;
   png_set_read_fn (png, codec, read_bytes);
   png_read_info (png, info);
-  if (png_get_color_type (png, info) == PNG_COLOR_TYPE_PALETTE)
+  codec->has_palette = png_get_color_type (png, info) == PNG_COLOR_TYPE_PALETTE;
+  if (codec->has_palette && !codec->wants_indices)
     png_set_expand (png);
   png_set_packing (png);
   png_set_swap (png);
@@ -82,31 +91,61 @@ decode_guarded (Codec *codec, bool whole, int64_t shape[3], TsDType *dtype,
 }
 
 static bool
-decode (GBytes *contents, int64_t shape[3], TsDType *dtype, TsArray **image,
-        const TsMonitor *monitor, GError **error)
+decode (Codec *codec, bool whole, int64_t shape[3], TsDType *dtype, const TsMonitor *monitor)
 {
-  Codec codec = { .error = error, .contents = contents };
+  codec->png = png_create_read_struct (PNG_LIBPNG_VER_STRING, codec, on_error, on_warning);
+  codec->info = png_create_info_struct (codec->png);
 
-  codec.png = png_create_read_struct (PNG_LIBPNG_VER_STRING, &codec, on_error, on_warning);
-  codec.info = png_create_info_struct (codec.png);
-
-  bool decoded = decode_guarded (&codec, image != NULL, shape, dtype, monitor);
-  if (decoded && image != NULL)
-    *image = ts_image_from_pixels (codec.pixels);
-  g_clear_pointer (&codec.pixels, ts_array_unref);
-  png_destroy_read_struct (&codec.png, &codec.info, NULL);
+  bool decoded = decode_guarded (codec, whole, shape, dtype, monitor);
+  png_destroy_read_struct (&codec->png, &codec->info, NULL);
   return decoded;
 }
 
 static TsArray *
-read_image (gpointer contents, const TsMonitor *monitor, GError **error)
+read_image (gpointer data, const TsMonitor *monitor, GError **error)
 {
-  TsArray *image = NULL;
+  const Image *image = data;
+  Codec codec = { .error = error,
+                  .contents = image->contents,
+                  .wants_indices = image->wants_indices };
   int64_t shape[3];
   TsDType dtype;
+  bool decoded = decode (&codec, true, shape, &dtype, monitor);
+  g_autoptr (TsArray) pixels = codec.pixels;
 
-  decode (contents, shape, &dtype, &image, monitor, error);
-  return image;
+  return decoded ? ts_image_from_pixels (pixels, image->orientation) : NULL;
+}
+
+static Image *
+dup_image (Image image)
+{
+  g_bytes_ref (image.contents);
+  return g_memdup2 (&image, sizeof image);
+}
+
+static void
+free_image (gpointer image)
+{
+  g_bytes_unref (((Image *) image)->contents);
+  g_free (image);
+}
+
+/* libpng knows nothing of animation, and reaches Exif data that follows the pixels only by decoding
+ * them. */
+static bool
+read_chunks (Image *image, GError **error)
+{
+  size_t size;
+  const uint8_t *bytes = g_bytes_get_data (image->contents, &size);
+
+  for (size_t at = 8, length; at + 12 <= size; at += 12 + length) {
+    length = MIN (png_get_uint_32 (bytes + at), size - at - 12);
+    if (memcmp (bytes + at + 4, "eXIf", 4) == 0)
+      image->orientation = ts_exif_get_orientation (bytes + at + 8, length);
+    if (memcmp (bytes + at + 4, "fdAT", 4) == 0)
+      return ts_image_refuse_frames (error);
+  }
+  return true;
 }
 
 static bool
@@ -114,11 +153,20 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 {
   int64_t shape[3];
   TsMember member = { .shape = { shape, 3 } };
+  Codec codec = { .error = error, .contents = contents };
+  Image image = { contents, 1 };
 
-  if (!decode (contents, shape, &member.dtype, NULL, monitor, error))
+  if (!decode (&codec, false, shape, &member.dtype, monitor) || !read_chunks (&image, error))
     return false;
-  ts_file_add_member (file, &member, read_image, g_bytes_ref (contents),
-                      (GDestroyNotify) g_bytes_unref);
+  ts_image_turn_shape (shape, image.orientation);
+  ts_file_add_member (file, &member, read_image, dup_image (image), free_image);
+  if (!codec.has_palette)
+    return true;
+
+  image.wants_indices = true;
+  member.name = "indices";
+  shape[0] = 1;
+  ts_file_add_extra (file, &member, read_image, dup_image (image), free_image);
   return true;
 }
 

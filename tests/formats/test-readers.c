@@ -159,6 +159,65 @@ test_images (void)
   assert_refused (write_file ("words.jpg", BYTES ("not a picture")), NULL, "JPEG");
 }
 
+static void
+test_orientations (void)
+{
+  /* Of the stored rows 0 1 2 and 3 4 5. */
+  static const int upright[8][6] = {
+    { 0, 1, 2, 3, 4, 5 }, { 2, 1, 0, 5, 4, 3 }, { 5, 4, 3, 2, 1, 0 }, { 3, 4, 5, 0, 1, 2 },
+    { 0, 3, 1, 4, 2, 5 }, { 3, 0, 4, 1, 5, 2 }, { 5, 2, 4, 1, 3, 0 }, { 2, 5, 1, 4, 0, 3 },
+  };
+
+  for (int i = 0; i < 10; i++) {
+    int orientation = i < 8 ? i + 1 : 7;
+    g_autofree char *name = g_strdup_printf ("turned-%d.%s", orientation,
+                                             i < 8    ? "png"
+                                             : i == 8 ? "tif"
+                                                      : "jpg");
+    g_autoptr (TsFile) file = ts_file_open (sample (name), NULL, NULL);
+    g_autoptr (TsArray) image = read_source (sample (name), NULL);
+    double values[6];
+
+    g_assert_true (ts_ints_equal (ts_file_get_member (file, 0)->shape, ts_array_get_shape (image)));
+    g_assert_cmpint (image->shape[1], ==, orientation > 4 ? 3 : 2);
+    ts_array_read_flat (image, 0, 6, TS_PART_REAL, values);
+    for (int k = 0; k < 6; k++)
+      g_assert_cmpfloat_with_epsilon (values[k], 40 * upright[orientation - 1][k], 3);
+  }
+}
+
+static void
+test_palette_indices (void)
+{
+  g_autoptr (TsFile) file = ts_file_open (sample ("palette.png"), NULL, NULL);
+
+  assert_source (sample ("palette.png"), "indices", TS_UINT8, TS_INTS (1, 2, 3),
+                 VALUES (0, 1, 0, 1, 0, 1));
+  g_assert_true (ts_file_is_single (file));
+  g_assert_cmpuint (ts_file_get_n_members (file), ==, 1);
+  g_assert_false (ts_file_stands_for (file, ts_file_get_extra (file, 0)));
+  assert_refused (sample ("deep.png"), "indices", "no member");
+}
+
+static void
+test_images_lose_nothing (void)
+{
+  static const char *const cases[][2] = {
+    { "deep.tif", "16-bit integers" },
+    { "float.tif", "32-bit floats" },
+    { "frames.tif", "several pages" },
+    { "frames.png", "animation" },
+    { "frames.gif", "animation" },
+    { "cmyk.tif", "CMYK" },
+    { "cmyk.jpg", "CMYK" },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    assert_refused (sample (cases[i][0]), NULL, cases[i][1]);
+  assert_refused (write_file ("deep.pgm", BYTES ("P5\n2 1\n65535\n\1\2\3\4")), NULL, "16-bit");
+  assert_source (sample ("faint.tif"), NULL, TS_UINT8, TS_INTS (4, 1, 1), VALUES (200, 100, 50, 3));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -172,5 +231,8 @@ main (int argc, char **argv)
   g_test_add_func ("/formats/readers/chdata", test_chdata);
   g_test_add_func ("/formats/readers/eddl", test_eddl);
   g_test_add_func ("/formats/readers/images", test_images);
+  g_test_add_func ("/formats/readers/orientations", test_orientations);
+  g_test_add_func ("/formats/readers/palette-indices", test_palette_indices);
+  g_test_add_func ("/formats/readers/images-lose-nothing", test_images_lose_nothing);
   return g_test_run ();
 }
