@@ -1,5 +1,6 @@
 #include "formats/fixtures.h"
 #include "render/array/export.h"
+#include "render/array/thumbnail.h"
 
 #define SIDE 1000
 #define ODD_ROW 333
@@ -121,6 +122,55 @@ test_ordinary_data_keeps_its_look (void)
       astray += fabs ((get_pixel (of_ramp, x, y) & 0xFF) - 2.55 * (x + 0.5)) > 8;
   g_assert_cmpint (astray, <=, 1);
   g_assert_cmpint (count_pixels (of_board, 0x808080), ==, 100 * 100);
+}
+
+static double
+wide_above_narrow (int64_t i)
+{
+  return noise (i) * (i < SIDE * SIDE / 2 ? 3 : 1);
+}
+
+static double
+noise_beside_a_slope (int64_t i)
+{
+  return i % SIDE < SIDE / 4 ? noise (i) : 2.0 * (double) (i % SIDE) / SIDE;
+}
+
+/* How far the blue of some rows' first pixels lies from `middle`, on average. */
+static double
+measure_depth (Image *image, int first_row, int n_rows, int width, int middle)
+{
+  double sum = 0;
+
+  for (int i = 0; i < n_rows * width; i++)
+    sum += abs ((int) (get_pixel (image, i % width, first_row + i / width) & 0xFF) - middle);
+  return sum / (n_rows * width);
+}
+
+static void
+test_weights_show_their_size (void)
+{
+  g_autoptr (TsArray) weights =
+      generate_array (TS_FLOAT32, TS_INTS (SIDE, SIDE), wide_above_narrow);
+  g_autoptr (TsArray) mixed =
+      generate_array (TS_FLOAT32, TS_INTS (SIDE, SIDE), noise_beside_a_slope);
+  TsViewSpec spec = grey (weights, -12.8, 12.8);
+  g_autoptr (Image) image = render (weights, spec, 100, 100);
+  g_autoptr (Image) of_mixed = render (mixed, spec, 100, 100);
+  g_autoptr (Image) thumbnail = ts_thumbnail_new (weights, 32, 32, false);
+
+  /* The largest of 100 normal values is about 2.5 deviations, and here a unit is 10 levels. */
+  g_assert_cmpfloat_with_epsilon (measure_depth (image, 0, 50, 100, 128), 77, 5);
+  g_assert_cmpfloat_with_epsilon (measure_depth (image, 50, 50, 100, 128), 26, 2);
+  g_assert_cmpfloat_with_epsilon (measure_depth (of_mixed, 0, 100, 25, 128), 10, 1);
+  g_assert_cmpint (get_pixel (of_mixed, 75, 50) & 0xFF, ==, 128 + 15);
+  g_assert_cmpfloat (measure_depth (thumbnail, 2, 12, 32, 221), >,
+                     2 * measure_depth (thumbnail, 18, 12, 32, 221));
+
+  spec.shrink = TS_SHRINK_MEAN;
+
+  g_autoptr (Image) of_means = render (weights, spec, 100, 100);
+  g_assert_cmpfloat (measure_depth (of_means, 0, 50, 100, 128), <, 4);
 }
 
 static double
@@ -320,6 +370,7 @@ main (int argc, char **argv)
   g_test_add_func ("/render/arrays/lone-values-survive", test_lone_values_survive);
   g_test_add_func ("/render/arrays/ordinary-data-keeps-its-look",
                    test_ordinary_data_keeps_its_look);
+  g_test_add_func ("/render/arrays/weights-show-their-size", test_weights_show_their_size);
   g_test_add_func ("/render/arrays/spike-does-not-flatten-the-rest",
                    test_spike_does_not_flatten_the_rest);
   g_test_add_func ("/render/arrays/marks-name-their-cell", test_marks_name_their_cell);

@@ -2,7 +2,10 @@
  *
  * The mean would hide a spike, and the extreme would turn noise into a wall of extremes. So a bin
  * shows its extreme only if that lies much further from its mean than is usual in the bins around
- * it. Noise, gradients and textures are alike from bin to bin, and keep their means. */
+ * it. Noise, gradients and textures are alike from bin to bin, and keep their means.
+ *
+ * But values of both signs cancel in a mean, and would leave a matrix of weights blank. There a bin
+ * shows how large its cells are, with the sign of their mean. */
 #include "render/array/bins.h"
 
 #include <math.h>
@@ -11,10 +14,14 @@
 #define STANDS_OUT 1.75
 #define STANDS_ALONE 4
 #define MAX_LONELY_IN_BLOCK 3
+#define PROBES_A_SIDE 8
+#define PROBE_SIDE 8
+#define CANCELS_BELOW 0.3 /* the mean, as a share of the root mean square */
 
 typedef struct {
   const TsBin *bins;
   int64_t width, height;
+  TsSigns signs;
 } Sheet;
 
 static double
@@ -71,6 +78,43 @@ choose_extreme (const Sheet *sheet, int64_t x, int64_t y)
   return from_max >= from_min ? bin->max : bin->min;
 }
 
+TsSigns
+ts_plane_probe_signs (const TsPlane *plane, GCancellable *cancellable)
+{
+  int n_filled = 0, n_cancelling = 0;
+
+  for (int i = 0; i < PROBES_A_SIDE * PROBES_A_SIDE; i++) {
+    TsBinning patch = { .n_bins = { 1, 1 } };
+    TsBin bin = { 0 };
+
+    for (int d = 0; d < 2; d++) {
+      int place = d == 0 ? i % PROBES_A_SIDE : i / PROBES_A_SIDE;
+
+      patch.cells.count[d] =
+          MIN (plane->size[d], PROBE_SIDE * PROBE_SIDE / MIN (plane->size[!d], PROBE_SIDE));
+      patch.cells.start[d] = (plane->size[d] - patch.cells.count[d]) / (PROBES_A_SIDE - 1) * place;
+    }
+    ts_plane_fill_bins (plane, 0, &patch, 0, 1, false, &bin, cancellable);
+    n_filled += bin.has_finite && bin.rms > 0;
+    n_cancelling += bin.has_finite && fabs (bin.mean) < CANCELS_BELOW * bin.rms;
+  }
+  return 2 * n_cancelling > n_filled ? TS_SIGNS_RANDOM : TS_SIGNS_MIXED;
+}
+
+/* An exact balance leans either way in turn. */
+static double
+get_signed_size (const Sheet *sheet, int64_t x, int64_t y)
+{
+  const TsBin *bin = &sheet->bins[y * sheet->width + x];
+  bool is_negative = bin->mean != 0 ? bin->mean < 0 : (x + y) % 2 != 0;
+
+  if (sheet->signs == TS_SIGNS_RANDOM)
+    return is_negative ? bin->min : bin->max;
+  if (sheet->signs == TS_SIGNS_MIXED && bin->min <= 0 && bin->max >= 0)
+    return is_negative ? -bin->rms : bin->rms;
+  return bin->mean;
+}
+
 static double
 get_plain_value (const TsBin *bin, TsShrink shrink)
 {
@@ -112,6 +156,8 @@ choose_in_block (const Sheet *sheet, int64_t left, int64_t top, TsShrink shrink,
           && get_reach (bin) > STANDS_OUT * usual) {
         values[at] = choose_extreme (sheet, x, y);
         lonely[at] = get_reach (bin) > STANDS_ALONE * usual;
+      } else if (shrink == TS_SHRINK_AUTO && isfinite (values[at])) {
+        values[at] = get_signed_size (sheet, x, y);
       }
       n_lonely += lonely[at];
     }
@@ -122,9 +168,9 @@ choose_in_block (const Sheet *sheet, int64_t left, int64_t top, TsShrink shrink,
 
 void
 ts_bins_choose_values (const TsBin *bins, int64_t width, int64_t height, TsShrink shrink,
-                       double *values, bool *lonely)
+                       TsSigns signs, double *values, bool *lonely)
 {
-  Sheet sheet = { bins, width, height };
+  Sheet sheet = { bins, width, height, signs };
 
   for (int64_t top = 0; top < height; top += TS_BIN_BLOCK)
     for (int64_t left = 0; left < width; left += TS_BIN_BLOCK)

@@ -10,11 +10,11 @@
 
 /* Running figures for a chunk of neighbouring cells, over the lines of one row of bins. */
 typedef struct {
-  double min[CHUNK], max[CHUNK], sum[CHUNK];
+  double min[CHUNK], max[CHUNK], sum[CHUNK], squares[CHUNK];
 } Lanes;
 
 typedef struct {
-  double min, max, sum;
+  double min, max, sum, squares;
   int64_t count;
   uint8_t flags;
 } Tally;
@@ -42,6 +42,7 @@ add_cell (Tally *tally, double x)
     tally->min = MIN (tally->min, x);
     tally->max = MAX (tally->max, x);
     tally->sum += x;
+    tally->squares += x * x;
     tally->count++;
   } else if (!ts_is_gap (x)) {
     tally->flags |= isnan (x) ? TS_BIN_NAN : x > 0 ? TS_BIN_POSINF : TS_BIN_NEGINF;
@@ -52,8 +53,12 @@ static TsBin
 finish_tally (const Tally *t)
 {
   double mean = isfinite (t->sum) ? t->sum / (double) MAX (t->count, 1) : t->min / 2 + t->max / 2;
+  double largest = MAX (t->max, -t->min);
+  /* The squares of very large or very small values are out of range. */
+  double rms = isnormal (t->squares) ? sqrt (t->squares / (double) t->count) : largest / 2;
 
-  return (TsBin){ t->min, t->max, CLAMP (mean, t->min, t->max), t->count > 0, t->flags };
+  return (TsBin){ t->min,       t->max,  CLAMP (mean, t->min, t->max), MAX (rms, fabs (mean)),
+                  t->count > 0, t->flags };
 }
 
 /* Adds a line to the lanes, unless it holds a value that is not finite. */
@@ -75,6 +80,7 @@ add_finite_line (Lanes *restrict lanes, const double *restrict values, int64_t c
     lanes->min[i] = x < min ? x : min;
     lanes->max[i] = x > max ? x : max;
     lanes->sum[i] += x;
+    lanes->squares[i] += x * x;
   }
   return true;
 }
@@ -93,7 +99,7 @@ tally_chunk (const Reader *r, int64_t start, int64_t count, int64_t first_line, 
   for (int64_t i = 0; use_lanes && i < count; i++) {
     lanes.min[i] = INFINITY;
     lanes.max[i] = -INFINITY;
-    lanes.sum[i] = 0;
+    lanes.sum[i] = lanes.squares[i] = 0;
   }
 
   cell[r->along] = start;
@@ -118,8 +124,8 @@ tally_chunk (const Reader *r, int64_t start, int64_t count, int64_t first_line, 
     Tally t = tallies[bin];
 
     for (int64_t end = MIN (ends[bin] - start, count); i < end; i++)
-      t = (Tally){ MIN (t.min, lanes.min[i]), MAX (t.max, lanes.max[i]), t.sum + lanes.sum[i],
-                   t.count + n_lines, t.flags };
+      t = (Tally){ MIN (t.min, lanes.min[i]),    MAX (t.max, lanes.max[i]), t.sum + lanes.sum[i],
+                   t.squares + lanes.squares[i], t.count + n_lines,         t.flags };
     tallies[bin] = t;
   }
 }

@@ -6,7 +6,7 @@
 enum { TS_BIN_NAN = 1, TS_BIN_POSINF = 2, TS_BIN_NEGINF = 4 };
 
 typedef struct {
-  double min, max, mean; /* of the finite cells, if there are any */
+  double min, max, mean, rms; /* of the finite cells, if there are any */
   bool has_finite;
   uint8_t flags;
 } TsBin;
@@ -26,9 +26,19 @@ void ts_plane_fill_bins (const TsPlane *plane, int channel, const TsBinning *bin
                          int64_t first_row, int64_t n_rows, bool sampled, TsBin *bins,
                          GCancellable *cancellable);
 
+/* How a bin shows cells whose mean would hide them. */
+typedef enum {
+  TS_SIGNS_ALIKE,  /* the colours are for one sign, and the mean will do */
+  TS_SIGNS_MIXED,  /* where they cancel, their root mean square with the sign of the mean */
+  TS_SIGNS_RANDOM, /* as in weights: everywhere the largest cell on the side of the mean */
+} TsSigns;
+
+/* Tells the last two apart by a few patches of the whole plane, so panning changes nothing. */
+TsSigns ts_plane_probe_signs (const TsPlane *plane, GCancellable *cancellable);
+
 #define TS_BIN_BLOCK 32
 
 /* Chooses the value that each bin shows, and flags the few that the eye would miss although they
  * matter. A bin of gaps gives a gap. The rows must start at a multiple of TS_BIN_BLOCK. */
 void ts_bins_choose_values (const TsBin *bins, int64_t width, int64_t height, TsShrink shrink,
-                            double *values, bool *lonely);
+                            TsSigns signs, double *values, bool *lonely);

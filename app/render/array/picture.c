@@ -20,6 +20,7 @@ typedef struct {
   double *values;
   bool *lonely, *special;
   int64_t n_spikes;
+  TsSigns signs;
 } Painter;
 
 bool
@@ -127,7 +128,8 @@ paint_strip (Painter *p, int channel, int64_t first_row, int64_t n_rows)
   uint32_t *pixels =
       (uint32_t *) cairo_image_surface_get_data (p->picture->surface) + first_row * width;
 
-  ts_bins_choose_values (p->bins, width, n_rows, p->plane->spec.shrink, p->values, p->lonely);
+  ts_bins_choose_values (p->bins, width, n_rows, p->plane->spec.shrink, p->signs, p->values,
+                         p->lonely);
   for (int64_t at = 0; at < width * n_rows; at++) {
     double value = p->values[at];
 
@@ -166,6 +168,10 @@ paint (TsPicture *picture, const TsPlane *plane, const TsColouring *colouring,
   g_autofree bool *flags = g_new (bool, 2 * width * strip);
   Painter p = { plane, colouring, picture, { 0 }, bins, values, flags, flags + width * strip };
 
+  if (picture->exact && plane->n_channels == 1 && plane->spec.shrink == TS_SHRINK_AUTO
+      && colouring->scale.low < 0 && colouring->scale.high > 0
+      && width * height < picture->binning.cells.count[0] * picture->binning.cells.count[1])
+    p.signs = ts_plane_probe_signs (plane, cancellable);
   ts_colormap_fill (colouring->colormap, colouring->reversed, p.palette);
   picture->surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, (int) width, (int) height);
   if (cairo_surface_status (picture->surface) != CAIRO_STATUS_SUCCESS)

@@ -1,6 +1,5 @@
 #include "render/array/thumbnail.h"
 
-#include "render/array/bins.h"
 #include "render/array/export.h"
 
 #include <math.h>
@@ -30,41 +29,11 @@ take_first_tiles (TsArray *array, const TsViewSpec *spec, int width, int height)
   return shown;
 }
 
-/* The means of many weights are all near zero, and would be blank on the weights' own range. */
-static void
-fit_range_to_means (TsArray *array, TsViewSpec *spec, int width, int height)
-{
-  TsPlane plane = ts_plane_make (array, spec);
-  TsBinning binning = { { .count = { plane.size[0], plane.size[1] } },
-                        { MIN (plane.size[0], width), MIN (plane.size[1], height) } };
-  int64_t count = binning.n_bins[0] * binning.n_bins[1];
-  double low = 0, high = 0;
-
-  if (spec->kind != TS_VIEW_HEATMAP || array->element != TS_ELEMENT_NUMBER
-      || plane.size[0] * plane.size[1] <= 2 * count)
-    return;
-
-  g_autofree TsBin *bins = g_new (TsBin, count);
-  ts_plane_fill_bins (&plane, 0, &binning, 0, binning.n_bins[1], false, bins, NULL);
-  for (int64_t i = 0; i < count; i++)
-    if (bins[i].has_finite) {
-      low = MIN (low, bins[i].mean);
-      high = MAX (high, bins[i].mean);
-    }
-  if (low < 0 && high > 0) {
-    spec->range = TS_RANGE_FIXED;
-    spec->high = MAX (high, -low);
-    spec->low = -spec->high;
-  }
-}
-
 static bool
 draw (cairo_t *cr, TsArray *array, int width, int height, bool dark)
 {
   TsViewSpec spec = ts_view_spec_choose (array);
   g_autoptr (TsArray) shown = take_first_tiles (array, &spec, width, height);
-
-  fit_range_to_means (shown, &spec, width, height);
   TsExport export = { shown, spec, .style = TS_FRAME_NONE, .size = { width, height },
                       .dark = dark };
 

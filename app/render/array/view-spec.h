@@ -37,7 +37,7 @@ typedef enum {
 
 /* What a pixel shows of the many cells that it covers. */
 typedef enum {
-  TS_SHRINK_AUTO, /* their mean, unless one is not finite or stands out */
+  TS_SHRINK_AUTO, /* their mean, unless they cancel, or one is not finite or stands out */
   TS_SHRINK_MEAN,
   TS_SHRINK_MAX,
   TS_SHRINK_MIN,
