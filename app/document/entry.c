@@ -50,7 +50,7 @@ TsEntry *
 ts_entry_new_member (const char *source_name, TsFile *file, const TsMember *member)
 {
   TsEntry *self = new_entry (TS_ENTRY_MEMBER, member->name, member->type_name, member->shape);
-  bool is_single = ts_file_is_single (file);
+  bool is_single = ts_file_stands_for (file, member);
 
   self->id = g_strconcat ("file:", source_name, "/", is_single ? "" : member->name, NULL);
   self->title =
@@ -200,9 +200,10 @@ ts_entry_read_array (TsEntry *self, const TsMonitor *monitor, GError **error)
 {
   if (self->file)
     return ts_file_read (self->file, self->member, monitor, error);
-
-  g_autoptr (TsTensor) tensor = ts_entry_read_tensor (self, monitor->cancellable, error);
-  return tensor ? ts_array_new_sharing_tensor (tensor, error) : NULL;
+  if (self->project)
+    return ts_project_dup_array (self->project, TS_SHELF_SAVED, self->name, monitor->cancellable,
+                                 error);
+  return ts_array_new_sharing_tensor (self->values, error);
 }
 
 static void

@@ -59,6 +59,25 @@ ts_saved_list_set (TsSavedList *self, GPtrArray *infos)
 }
 
 static bool
+keep_one (TsProject *project, TsEntry *entry, const char *name, GCancellable *cancellable,
+          GError **error)
+{
+  if (ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE) {
+    g_autoptr (TsTensor) values = ts_entry_read_tensor (entry, cancellable, error);
+    return ts_project_put_tensor (project, TS_SHELF_SAVED, name, values, cancellable, error);
+  }
+
+  g_autoptr (TsArray) array = ts_entry_read_array (entry, TS_MONITOR (cancellable), error);
+
+  if (!array)
+    return false;
+  if (ts_project_put_array (project, TS_SHELF_SAVED, name, array, cancellable, error))
+    return true;
+  g_prefix_error (error, "%s: ", ts_entry_get_title (entry));
+  return false;
+}
+
+static bool
 keep_each (Keeping *keeping, GHashTable *taken, const TsMonitor *monitor, GError **error)
 {
   for (guint i = 0; i < keeping->entries->len; i++) {
@@ -70,11 +89,7 @@ keep_each (Keeping *keeping, GHashTable *taken, const TsMonitor *monitor, GError
       name = g_strdup_printf ("%s_%d", wanted, n);
     }
 
-    g_autoptr (TsTensor) tensor =
-        ts_entry_read_tensor (keeping->entries->pdata[i], monitor->cancellable, error);
-    if (!tensor
-        || !ts_project_put_tensor (keeping->project, TS_SHELF_SAVED, name, tensor,
-                                   monitor->cancellable, error))
+    if (!keep_one (keeping->project, keeping->entries->pdata[i], name, monitor->cancellable, error))
       return false;
     g_hash_table_add (taken, name);
     g_ptr_array_add (keeping->names, g_steal_pointer (&name));

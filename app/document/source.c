@@ -26,6 +26,8 @@ ts_source_set_file (TsSource *self, TsFile *file)
   ts_source_set_problem (self, NULL);
   for (guint i = 0; i < ts_file_get_n_members (file); i++)
     g_ptr_array_add (entries, ts_entry_new_member (self->name, file, ts_file_get_member (file, i)));
+  for (guint i = 0; ts_file_get_extra (file, i); i++)
+    g_ptr_array_add (entries, ts_entry_new_member (self->name, file, ts_file_get_extra (file, i)));
   g_list_store_splice (self->entries, 0, g_list_model_get_n_items (G_LIST_MODEL (self->entries)),
                        entries->pdata, entries->len);
 }

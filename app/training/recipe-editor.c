@@ -113,8 +113,6 @@ fit_preset (TsRecipeEditor *self)
     return;
 
   PresetJob job = { ts_project_ref (project), ts_recipe_copy (self->recipe), self->preset };
-  ts_pick_set (&job.recipe->picks[TS_DATA_TEST_X], (TsPick){ 0 });
-  ts_pick_set (&job.recipe->picks[TS_DATA_TEST_Y], (TsPick){ 0 });
   ts_job_track (ts_jobs_start (self->document->jobs, TS_LANE_FILES, &kind, self,
                                g_memdup2 (&job, sizeof job), _ ("Fitting the preset")),
                 &self->preset_job);
@@ -273,7 +271,8 @@ void
 ts_recipe_editor_split_table (TsRecipeEditor *self, TsEntry *table)
 {
   int64_t width = ts_entry_get_shape (table).v[1];
-  g_autoptr (GArray) inputs = list_columns (0, width - 1);
+  g_autoptr (GArray) inputs =
+      list_columns (MIN (ts_entry_count_index_columns (table), width - 2), width - 1);
   g_autoptr (GArray) target = list_columns (width - 1, width);
 
   ts_pick_set (&self->recipe->picks[TS_DATA_X], (TsPick){ table, inputs });

@@ -2,8 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#define MOST_NAMED_CLASSES 1000
-
 void
 ts_pick_set (TsPick *pick, TsPick from)
 {
@@ -47,6 +45,45 @@ ts_entry_is_table (TsEntry *entry)
   return shape.n == 2 && shape.v[1] >= 2 && shape.v[1] <= TS_MOST_TABLE_COLUMNS;
 }
 
+/* A CSV is parsed when it is opened, so this reads no file. */
+static TsArray *
+dup_table_at_hand (TsEntry *entry)
+{
+  TsFile *file = ts_entry_get_file (entry);
+
+  return file && g_str_equal (ts_file_get_format_name (file), "CSV")
+             ? ts_entry_read_array (entry, NULL, NULL)
+             : NULL;
+}
+
+int64_t
+ts_entry_count_index_columns (TsEntry *entry)
+{
+  g_autoptr (TsArray) table = dup_table_at_hand (entry);
+
+  return table ? ts_table_count_index_columns (table) : 0;
+}
+
+static int
+compare_columns (gconstpointer a, gconstpointer b)
+{
+  return (int) (*(const int64_t *) a - *(const int64_t *) b);
+}
+
+GArray *
+ts_pick_dup_like_columns (const TsPick *pick, TsEntry *other)
+{
+  g_autoptr (TsArray) table = dup_table_at_hand (pick->entry);
+  g_autoptr (TsArray) other_table = dup_table_at_hand (other);
+  GArray *named = ts_table_find_columns (table, pick->columns, other_table);
+
+  if (named)
+    g_array_sort (named, compare_columns);
+  else if (ts_entry_get_shape (other).v[1] == ts_entry_get_shape (pick->entry).v[1])
+    return g_array_ref (pick->columns);
+  return named;
+}
+
 TsRecipe *
 ts_recipe_new (void)
 {
@@ -87,23 +124,6 @@ ts_recipe_free (TsRecipe *recipe)
   g_free (recipe);
 }
 
-/* A single column of targets becomes a vector, as losses expect. */
-static TsTensor *
-cut_columns (TsTensor *table, const GArray *columns, bool as_vector, GError **error)
-{
-  g_autoptr (TsScope) s = ts_scope_new (NULL);
-  g_autoptr (TsTensor) index =
-      ts_tensor_new_from_data (TS_INT64, TS_INTS (columns->len), columns->data, error);
-
-  if (!index)
-    return NULL;
-
-  TsTensor *cut = ts_index_select (s, table, 1, index);
-  if (as_vector && columns->len == 1)
-    cut = ts_select (s, cut, 1, 0);
-  return ts_scope_check (s, error) ? ts_tensor_ref (cut) : NULL;
-}
-
 static bool
 load_from_run (const TsPick *pick, TsDataPart part, TsProject *project, TsDataInput *input,
                GCancellable *cancellable, GError **error)
@@ -118,90 +138,75 @@ load_from_run (const TsPick *pick, TsDataPart part, TsProject *project, TsDataIn
 }
 
 static bool
-load_from_entry (const TsPick *pick, bool as_vector, TsDataInput *input, GCancellable *cancellable,
+load_from_entry (const TsPick *pick, TsDataChoice *choice, GCancellable *cancellable,
                  GError **error)
 {
-  g_autoptr (TsTensor) whole = ts_entry_read_tensor (pick->entry, cancellable, error);
   TsFile *file = ts_entry_get_file (pick->entry);
 
-  if (!whole)
-    return false;
-  input->tensor = pick->columns ? cut_columns (whole, pick->columns, as_vector, error)
-                                : g_steal_pointer (&whole);
-  if (file && !pick->columns)
-    input->source =
-        g_strjoin (":", ts_file_get_path (file),
-                   ts_file_is_single (file) ? NULL : ts_entry_get_name (pick->entry), NULL);
-  return input->tensor != NULL;
+  choice->columns = pick->columns;
+  if (file)
+    choice->input.source = g_strjoin (":", ts_file_get_path (file),
+                                      ts_file_stands_for (file, ts_entry_get_member (pick->entry))
+                                          ? NULL
+                                          : ts_entry_get_name (pick->entry),
+                                      NULL);
+  if (ts_entry_get_kind (pick->entry) == TS_ENTRY_VARIABLE)
+    choice->input.tensor = ts_entry_read_tensor (pick->entry, cancellable, error);
+  else
+    choice->array = ts_entry_read_array (pick->entry, TS_MONITOR (cancellable), error);
+  return choice->input.tensor || choice->array;
+}
+
+static TsDataset *
+load_parts (const TsRecipe *recipe, TsDataPart end, TsProject *project, GCancellable *cancellable,
+            GError **error)
+{
+  TsDataChoice choices[TS_N_DATA_PARTS] = { 0 };
+  bool loaded = true;
+
+  for (TsDataPart part = 0; part < end && loaded; part++) {
+    const TsPick *pick = &recipe->picks[part];
+
+    choices[part].input.label = ts_pick_dup_label (pick, part);
+    if (pick->entry)
+      loaded = load_from_entry (pick, &choices[part], cancellable, error);
+    else if (pick->run)
+      loaded = load_from_run (pick, part, project, &choices[part].input, cancellable, error);
+  }
+
+  TsDataset *data =
+      loaded ? ts_dataset_new_from_tables (choices, recipe->split, cancellable, error) : NULL;
+  for (TsDataPart part = 0; part < end; part++) {
+    g_clear_pointer (&choices[part].input.tensor, ts_tensor_unref);
+    g_clear_pointer (&choices[part].array, ts_array_unref);
+    g_free ((char *) choices[part].input.label);
+    g_free ((char *) choices[part].input.source);
+  }
+  return data;
 }
 
 TsDataset *
 ts_recipe_load_data (const TsRecipe *recipe, TsProject *project, GCancellable *cancellable,
                      GError **error)
 {
-  TsDataInput parts[TS_N_DATA_PARTS] = { 0 };
-  bool loaded = true;
-
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS && loaded; part++) {
-    const TsPick *pick = &recipe->picks[part];
-    bool is_target = part == TS_DATA_Y || part == TS_DATA_TEST_Y;
-
-    parts[part].label = ts_pick_dup_label (pick, part);
-    if (pick->entry)
-      loaded = load_from_entry (pick, is_target, &parts[part], cancellable, error);
-    else if (pick->run)
-      loaded = load_from_run (pick, part, project, &parts[part], cancellable, error);
-  }
-
-  TsDataset *data = loaded ? ts_dataset_new (parts, recipe->split, error) : NULL;
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
-    g_clear_pointer (&parts[part].tensor, ts_tensor_unref);
-    g_free ((char *) parts[part].label);
-    g_free ((char *) parts[part].source);
-  }
-  return data;
-}
-
-/* The words of a table's column of labels, by their codes; NULL if it holds numbers. */
-static GStrv
-read_class_names (const TsPick *pick, int64_t n_classes, GCancellable *cancellable)
-{
-  if (!pick->entry || !pick->columns || pick->columns->len != 1 || n_classes > MOST_NAMED_CLASSES)
-    return NULL;
-
-  g_autoptr (TsArray) table = ts_entry_read_array (pick->entry, TS_MONITOR (cancellable), NULL);
-  g_auto (GStrv) names = g_new0 (char *, n_classes + 1);
-  int64_t cell[2] = { 0, g_array_index (pick->columns, int64_t, 0) };
-
-  for (; table && table->rank == 2 && cell[0] < table->shape[0]; cell[0]++) {
-    const char *word = ts_array_get_label (table, cell);
-    double code;
-
-    ts_array_read_line (table, cell, 0, 1, TS_PART_REAL, &code);
-    if (word && code >= 0 && code < (double) n_classes && !names[(int) code])
-      names[(int) code] = g_strdup (word);
-  }
-
-  int n_named = 0;
-  for (int i = 0; i < n_classes; i++) {
-    n_named += names[i] != NULL;
-    names[i] = names[i] ?: g_strdup_printf ("%d", i);
-  }
-  return n_named ? g_steal_pointer (&names) : NULL;
+  return load_parts (recipe, TS_N_DATA_PARTS, project, cancellable, error);
 }
 
 char *
 ts_recipe_write_preset (const TsRecipe *recipe, TsPreset preset, TsProject *project,
                         GCancellable *cancellable, GError **error)
 {
-  g_autoptr (TsDataset) data = ts_recipe_load_data (recipe, project, cancellable, error);
+  g_autoptr (TsDataset) data = load_parts (recipe, TS_DATA_TEST_X, project, cancellable, error);
 
   if (!data)
     return NULL;
 
-  g_auto (GStrv) classes =
-      read_class_names (&recipe->picks[TS_DATA_Y], ts_dataset_count_labels (data), cancellable);
+  /* A class that only the test table has needs an output too. That may be only half chosen yet. */
+  g_autoptr (TsDataset) with_test =
+      ts_dataset_get_classes (data) && ts_pick_is_set (&recipe->picks[TS_DATA_TEST_Y])
+          ? ts_recipe_load_data (recipe, project, cancellable, NULL)
+          : NULL;
   return ts_preset_write (preset, ts_dataset_get_part (data, TS_DATA_X)->tensor,
                           ts_dataset_get_part (data, TS_DATA_Y)->tensor,
-                          (const char *const *) classes, error);
+                          ts_dataset_get_classes (with_test ?: data), error);
 }

@@ -37,6 +37,12 @@ char *ts_pick_dup_label (const TsPick *pick, TsDataPart part);
 /* Whether its columns can be picked. */
 bool ts_entry_is_table (TsEntry *entry);
 
+/* The columns of another table that go with a pick's: by name, or else by place. May be NULL. */
+GArray *ts_pick_dup_like_columns (const TsPick *pick, TsEntry *other);
+
+/* How many first columns of a CSV only number its rows. */
+int64_t ts_entry_count_index_columns (TsEntry *entry);
+
 /* These two read files, so they are not for the main thread. */
 
 TsDataset *ts_recipe_load_data (const TsRecipe *recipe, TsProject *project,

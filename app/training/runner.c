@@ -137,6 +137,8 @@ prepare (TsRunner *runner, GError **error)
             && !(weights =
                      ts_tensor_map_load (recipe->weights, runner->order->cancellable, error))))
       return false;
+    if (ts_dataset_get_notice (data))
+      hear_message (TS_MESSAGE_NOTICE, ts_dataset_get_notice (data), runner);
     runner->run = ts_run_new (order->name, recipe->file, recipe->script, data, &recipe->settings);
   }
   runner->trainer = ts_trainer_new (runner->run,

@@ -142,7 +142,8 @@ static void
 add_source (Tree *tree, TsSource *source)
 {
   g_autoptr (GPtrArray) entries = find_entries (tree, G_LIST_MODEL (source->entries));
-  bool is_single = source->file && ts_file_is_single (source->file);
+  bool is_single = source->file && entries->len > 0
+                   && ts_file_stands_for (source->file, ts_entry_get_member (entries->pdata[0]));
 
   if (tree->words && entries->len == 0)
     return;
@@ -156,6 +157,8 @@ add_source (Tree *tree, TsSource *source)
         g_strdup (source->problem ? source->problem
                                   : _ ("This file has changed since the project was saved"));
   }
+  for (guint i = 1; is_single && i < entries->len; i++)
+    add_tensor (tree, entries->pdata[i], 1, ts_entry_get_name (entries->pdata[i]));
   if (is_single)
     return;
   row->detail = source->file      ? count_tensors (entries->len)

@@ -76,7 +76,7 @@ on_file_opened (gpointer self, TsSource *source, gpointer data)
   g_autoptr (TsEntry) first = entries ? g_list_model_get_item (entries, 0) : NULL;
 
   if (first) {
-    bool is_alone = g_list_model_get_n_items (entries) == 1;
+    bool is_alone = ts_file_get_n_members (ts_entry_get_file (first)) == 1;
 
     ts_recent_add (ts_entry_get_path (first));
     ts_explore_page_show_selected (batch->window->explore);

@@ -72,8 +72,9 @@ static bool
 read_names (gpointer data, const TsMonitor *monitor, GError **error)
 {
   ColumnsJob *job = data;
-  g_autoptr (TsArray) array =
-      ts_entry_get_file (job->table) ? ts_entry_read_array (job->table, monitor, NULL) : NULL;
+  g_autoptr (TsArray) array = ts_entry_get_kind (job->table) != TS_ENTRY_VARIABLE
+                                  ? ts_entry_read_array (job->table, monitor, NULL)
+                                  : NULL;
 
   for (int column = 0; column < ts_entry_get_shape (job->table).v[1]; column++) {
     const char *name = array && ts_array_get_column_axis (array) == 1
@@ -169,16 +170,15 @@ on_activate (TsPickRow *self, guint position)
   const TsPick *picks = ts_recipe_editor_get_recipe (self->training->editor)->picks;
   bool is_test = self->part >= TS_DATA_TEST_X;
   const TsPick *like = &picks[is_test ? self->part - TS_DATA_TEST_X : !self->part];
+  g_autoptr (GArray) columns = is_test && like->columns && ts_entry_is_table (entry)
+                                   ? ts_pick_dup_like_columns (like, entry)
+                                   : NULL;
 
   gtk_menu_button_popdown (self->tensor_button);
   if (!is_test && ts_entry_is_table (entry) && like->entry == entry && !like->columns)
     ts_recipe_editor_split_table (self->training->editor, entry);
-  else if (is_test && like->columns && ts_entry_is_table (entry)
-           && ts_entry_get_shape (entry).v[1] == ts_entry_get_shape (like->entry).v[1])
-    ts_recipe_editor_set_pick (self->training->editor, self->part,
-                               (TsPick){ entry, like->columns });
   else
-    ts_recipe_editor_set_pick (self->training->editor, self->part, (TsPick){ entry });
+    ts_recipe_editor_set_pick (self->training->editor, self->part, (TsPick){ entry, columns });
 }
 
 void
