@@ -4,6 +4,7 @@
 #ifdef TS_HAVE_ONEDNN
 #include <dnnl.h>
 #include <omp.h>
+#include <signal.h>
 
 /* A call cannot be interrupted, so a long sum goes in pieces. They are multiples of the blocks that
  * oneDNN cuts it into anyway (96 to 768 deep), and the last is no shorter, so no bit changes. */
@@ -19,6 +20,36 @@ describe (const int64_t strides[2], int64_t rows, int64_t columns, char *form, i
   *leading = strides[plain ? 0 : 1];
   return plain || (strides[0] == 1 && strides[1] >= rows);
 }
+
+typedef struct {
+  sigset_t mask;
+  stack_t stack;
+} Signals;
+
+/* For a long sum oneDNN points the stack at a block of the heap, so a signal's handler would write
+ * over that block's neighbours. Other threads take the signals meanwhile. Only a fault, as in a
+ * mapped file that has shrunk, must be handled here, on the stack that is given. */
+static Signals
+divert_signals (void *stack, size_t size)
+{
+  Signals before;
+  sigset_t blocked;
+
+  sigfillset (&blocked);
+  sigdelset (&blocked, SIGBUS);
+  sigdelset (&blocked, SIGSEGV);
+  pthread_sigmask (SIG_BLOCK, &blocked, &before.mask);
+  sigaltstack (NULL, &before.stack);
+  sigaltstack (&(stack_t){ .ss_sp = stack, .ss_size = size }, NULL);
+  return before;
+}
+
+static void
+restore_signals (const Signals *before)
+{
+  sigaltstack (&before->stack, NULL);
+  pthread_sigmask (SIG_SETMASK, &before->mask, NULL);
+}
 #endif
 
 bool
@@ -33,6 +64,9 @@ ts_cpu_library_product (int64_t m, int64_t n, int64_t k, const float *a, const i
   if (!describe (a_strides, m, k, &a_form, &lda) || !describe (b_strides, k, n, &b_form, &ldb))
     return false;
 
+  char stack[65536];
+  Signals signals = divert_signals (stack, sizeof stack);
+
   /* Its bits change with its number of threads. */
   int threads = omp_get_max_threads ();
   omp_set_num_threads (1);
@@ -44,6 +78,7 @@ ts_cpu_library_product (int64_t m, int64_t n, int64_t k, const float *a, const i
                          b + at * b_strides[0], ldb, accumulate || at > 0 ? 1 : 0, c, c_stride);
   }
   omp_set_num_threads (threads);
+  restore_signals (&signals);
   return status == dnnl_success;
 #else
   return false;

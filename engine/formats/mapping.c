@@ -87,7 +87,7 @@ map_range (int fd, const char *path, const struct stat *status, size_t offset, s
            bool writable)
 {
   if (page_size == 0) {
-    struct sigaction action = { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO };
+    struct sigaction action = { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_ONSTACK };
 
     page_size = sysconf (_SC_PAGESIZE);
     sigaction (SIGBUS, &action, &previous_action);

@@ -2,6 +2,9 @@
 #include "core/primitives.h"
 #include "ops/check.h"
 
+#include <signal.h>
+#include <sys/time.h>
+
 static const struct {
   const char *name, *setup, *work;
 } endless[] = {
@@ -136,6 +139,31 @@ test_pieces_are_right (void)
   g_assert_true (right->integer);
 }
 
+static void
+use_some_stack (int number)
+{
+  volatile char filler[8192];
+
+  for (size_t i = 0; i < sizeof filler; i++)
+    filler[i] = -1;
+}
+
+/* Ctrl+C's handler may run on a thread that is inside oneDNN. */
+static void
+test_signals_do_no_harm (void)
+{
+  g_autoptr (TsScope) s = ts_scope_new (NULL);
+  TsTensor *a = ts_ones (s, TS_INTS (1000, 9000), TS_FLOAT32);
+  TsTensor *b = ts_ones (s, TS_INTS (9000, 1000), TS_FLOAT32);
+
+  g_assert_true (signal (SIGALRM, use_some_stack) != SIG_ERR);
+  setitimer (ITIMER_REAL, &(struct itimerval){ { 0, 2000 }, { 0, 2000 } }, NULL);
+  for (int i = 0; i < 2; i++)
+    g_assert_true (ts_equal (s, ts_matmul (s, a, b),
+                             ts_mul (s, ts_narrow (s, a, 1, 0, 1000), ts_scalar (s, 9000))));
+  setitimer (ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -145,5 +173,6 @@ main (int argc, char **argv)
   g_test_add_func ("/interrupt/within-a-step", test_within_a_step);
   g_test_add_func ("/interrupt/in-place-is-whole", test_in_place_is_whole);
   g_test_add_func ("/interrupt/pieces-are-right", test_pieces_are_right);
+  g_test_add_func ("/interrupt/signals-do-no-harm", test_signals_do_no_harm);
   return g_test_run ();
 }
