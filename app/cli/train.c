@@ -233,6 +233,27 @@ resume_run (Job *job, TsSettings *settings, GError **error)
                                       error);
 }
 
+/* Whether a new goal lies past the step at which the rate falls to zero, and no flag says so. */
+static bool
+outlasts_schedule (const Job *job, const TsSettings *settings)
+{
+  for (guint i = 0; ts_settings_get_info (i); i++)
+    if (job->settings[i] && g_str_equal (ts_settings_get_info (i)->key, "horizon"))
+      return false;
+  return job->steps > ts_run_get_goal (job->run) && settings->lr > 0
+         && ts_settings_get_rate (settings, job->steps) == 0;
+}
+
+static void
+stretch_schedule (const Job *job, TsSettings *settings)
+{
+  fprintf (stderr,
+           "The schedule's horizon moves from step %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
+           ", or the rate would be 0; --horizon chooses another\n",
+           settings->horizon, job->steps);
+  settings->horizon = job->steps;
+}
+
 static void
 set_goal (Job *job, TsSettings *settings)
 {
@@ -245,6 +266,8 @@ set_goal (Job *job, TsSettings *settings)
     job->steps = epoch * (job->epochs == UNSET ? 1 : job->epochs);
   if (settings->schedule != TS_SCHEDULE_CONSTANT && settings->horizon == 0)
     settings->horizon = job->steps;
+  else if (job->resume && outlasts_schedule (job, settings))
+    stretch_schedule (job, settings);
   ts_run_set_goal (job->run, MAX (job->steps, ts_run_get_n_steps (job->run)));
   ts_run_change_settings (job->run, settings);
 }
@@ -296,8 +319,7 @@ train (Job *job, GError **error)
   double next_store = STORE_SECONDS;
 
   while (done < job->steps) {
-    if (!ts_trainer_train (job->trainer, job->steps, SLICE_SECONDS, job->cli->cancellable, error)
-        || !ts_check_mapped_tensors (error))
+    if (!ts_trainer_train (job->trainer, job->steps, SLICE_SECONDS, job->cli->cancellable, error))
       return false;
     done = ts_run_get_n_steps (job->run);
 

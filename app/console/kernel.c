@@ -196,7 +196,7 @@ ts_kernel_run (TsKernel *kernel, const char *text, GHashTable *names, TsKernelRe
   g_autoptr (TsValue) value = ts_script_run (kernel->script, "console", text, error);
   g_hash_table_foreach_remove (kernel->loaded, promote_if_changed, kernel->script);
 
-  bool done = value && ts_check_mapped_tensors (error) && fill_reply (kernel, value, reply, error);
+  bool done = value && fill_reply (kernel, value, reply, error);
   g_hash_table_remove_all (kernel->loaded);
   kernel->names = NULL;
   return done;

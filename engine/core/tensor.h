@@ -35,6 +35,7 @@ struct TsTensor {
   bool is_number;
   bool is_parameter;
   bool is_in_family;
+  bool is_variable; /* grad() has differentiated with respect to it */
   TsStorage *storage;
   TsNode *node;
   TsTensor *base;

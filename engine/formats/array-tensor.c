@@ -85,3 +85,9 @@ ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
   }
   return ts_array_check (array, error) ? g_steal_pointer (&tensor) : NULL;
 }
+
+bool
+ts_tensor_check_file (const TsTensor *tensor, GError **error)
+{
+  return ts_mapping_check (ts_tensor_get_data (tensor), error);
+}

@@ -107,6 +107,10 @@ bool ts_array_check (const TsArray *array, GError **error);
  * aligned array in a file is not copied but mapped again, privately and with its own strides. */
 TsTensor *ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error);
 
-/* Fails, once for each, if the file behind such a mapped tensor has changed. Call it after
- * computing with loaded tensors. */
+/* Fails if the tensor is mapped so, or is a view of one that is, and the file has changed. Call it
+ * after computing with the tensor. Scripts, trainers and ts_save() do. */
+bool ts_tensor_check_file (const TsTensor *tensor, GError **error);
+
+/* The same for all the mapped tensors of the process, failing once for each. It suits a program
+ * that does one job. */
 bool ts_check_mapped_tensors (GError **error);

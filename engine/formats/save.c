@@ -147,10 +147,10 @@ ts_save (const char *path, const char *const *names, TsTensor *const *tensors, g
 {
   g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_array_unref);
 
-  if (!ts_check_mapped_tensors (error))
-    return false;
   for (guint i = 0; i < count; i++) {
-    TsArray *array = ts_array_new_sharing_tensor (tensors[i], error);
+    TsArray *array = ts_tensor_check_file (tensors[i], error)
+                         ? ts_array_new_sharing_tensor (tensors[i], error)
+                         : NULL;
 
     if (array == NULL)
       return false;

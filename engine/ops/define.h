@@ -139,6 +139,9 @@ TsTensor *ts_record_view (TsScope *s, TsTensor *view, const TsRecord *record);
  * done, if no strides show the part or the gradient is being recorded. */
 bool ts_add_through_view (TsScope *s, TsTensor *total, TsTensor *base, TsTensor *view, TsTensor *g);
 
+/* Gives a view whose base is a leaf a new history, which goes straight to that leaf. */
+void ts_renew_view (TsTensor *view);
+
 /* An in-place operation is ts_store_result (s, x, op (s, ts_preserve (s, x), ...)). Preserving
  * copies x if a gradient may need its old values. */
 TsTensor *ts_preserve (TsScope *s, TsTensor *x, TsTensor *const *others, int n_others);

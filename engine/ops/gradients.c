@@ -85,6 +85,8 @@ take_gradients (TsScope *s, const TsArg *a)
   g_autofree TsTensor **parts = g_new0 (TsTensor *, n_inputs + 1);
   g_autofree TsTensor **sums = g_new0 (TsTensor *, n_inputs + 1);
 
+  for (int i = 0; i < n_inputs && inputs[i]; i++)
+    inputs[i]->is_variable = true;
   if (seeds && n_seeds != n_outputs)
     return ts_fail (s, "there are %d outputs, but %d grad_outputs", n_outputs, n_seeds);
   for (int k = 0;

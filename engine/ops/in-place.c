@@ -110,6 +110,14 @@ view_gradient (TsScope *s, TsFlow *f)
                      TS_SHAPE (base));
 }
 
+void
+ts_renew_view (TsTensor *view)
+{
+  view->base->node->view_gradient = view_gradient;
+  view->base_history = view->base->history - 1;
+  g_clear_pointer (&ts_tensor_get_node (view)->site, ts_site_unref);
+}
+
 /* The inputs are the base as it was, and what was written into one view of it. */
 static TsTensor *
 overwrite_gradient (TsScope *s, TsFlow *f)

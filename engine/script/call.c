@@ -58,12 +58,46 @@ ts_callable_new_op (const TsOp *op, TsValue *self)
   return ts_value_new_object (&operation_class, operation);
 }
 
+const char *
+ts_method_get_operation (const TsValue *value)
+{
+  bool is_operation = value->kind == TS_VALUE_OBJECT && value->klass == &operation_class;
+
+  return is_operation && ts_method_get_self (value)
+             ? ts_op_get_name (((Operation *) value->data)->op)
+             : NULL;
+}
+
+TsValue *
+ts_method_new_hollow (const char *operation)
+{
+  const TsOp *op = ts_op_find (operation);
+
+  return op ? ts_callable_new_op (op, NULL) : NULL;
+}
+
+TsValue *
+ts_method_get_self (const TsValue *value)
+{
+  return ((Operation *) value->data)->self;
+}
+
+void
+ts_method_set_self (TsValue *value, TsValue *self)
+{
+  Operation *operation = value->data;
+
+  if (!operation->self && self->kind == TS_VALUE_TENSOR)
+    operation->self = ts_value_ref (self);
+}
+
 /* `abs` or `max` of a tensor is the table's; of anything else, Python's. */
 static TsValue *
 call_builtin (TsScript *script, const TsBuiltin *builtin, TsArguments args)
 {
   bool is_for_table = !builtin->info.help && args.n > 0 && args.values[0]->kind == TS_VALUE_TENSOR;
 
+  ts_script_note_files (script, args.values, args.n);
   return is_for_table ? ts_call_op_named (script, builtin->info.name, args)
                       : builtin->func (script, args);
 }
@@ -167,6 +201,11 @@ call_at_site (TsScript *script, const TsOp *op, TsArguments args)
   TsScript *outer_script = calling_script;
   guint mark = ts_scope_mark (s);
 
+  ts_script_note_files (script, args.values, args.n);
+  if (script->has_used_files && args.n > 0
+      && (g_str_equal (site->operation, "backward") || g_str_equal (site->operation, "grad")))
+    ts_script_note_files_behind (script, args.values[0]);
+
   calling_script = script;
   ts_scope_set_site (s, site);
   g_autoptr (TsValue) result =
@@ -174,6 +213,8 @@ call_at_site (TsScript *script, const TsOp *op, TsArguments args)
   ts_scope_set_site (s, outer_site);
   calling_script = outer_script;
 
+  if (result && script->observer)
+    script->observer (site, args.values, args.n, result, script->observer_data);
   if (result && script->hooks.operation)
     script->hooks.operation (site, args.values, args.n, result, script->hook_data);
   ts_scope_release (s, mark);

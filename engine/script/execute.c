@@ -15,6 +15,12 @@ ts_grad_mode_new (bool enabled)
   return ts_value_new_object (&grad_mode_class, enabled ? (gpointer) &grad_mode_class : NULL);
 }
 
+bool
+ts_is_grad_mode (const TsValue *value)
+{
+  return value->kind == TS_VALUE_OBJECT && value->klass == &grad_mode_class;
+}
+
 static bool
 unpack (TsScript *script, const TsSyntax *targets, TsValue *value)
 {
@@ -189,7 +195,7 @@ execute_with (TsScript *script, const TsSyntax *node)
   g_autoptr (TsValue) mode = ts_evaluate (script, node->children[0]);
   TsScopeFlags flags = ts_scope_get_flags (script->s);
 
-  if (!mode || mode->kind != TS_VALUE_OBJECT || mode->klass != &grad_mode_class) {
+  if (!mode || !ts_is_grad_mode (mode)) {
     ts_script_fail (script, "'with' takes no_grad() or enable_grad()");
     return TS_FLOW_FAILED;
   }

@@ -80,7 +80,7 @@ ts_builtin_save (TsScript *script, TsArguments args)
     return NULL;
 
   /* What was computed from a file that has since been rewritten must not reach the disk. */
-  if (!ts_check_mapped_tensors (&error)
+  if (!ts_script_check_files (script, &error)
       || !ts_save (path, args.keywords, tensors, args.n - 1,
                    TS_MONITOR (ts_scope_get_cancellable (script->s)), &error))
     return fail_with (script, "save", error);

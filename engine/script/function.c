@@ -12,6 +12,7 @@ typedef struct {
   TsFrame *closure;
   GPtrArray *defaults; /* one for each parameter, NULL where there is none */
   TsScriptFlags flags;
+  GPtrArray *free_names; /* made when first needed */
 } Function;
 
 static const TsObjectClass function_class;
@@ -114,6 +115,7 @@ free_function (gpointer data)
 
   detach (function);
   ts_syntax_unref (function->definition);
+  g_clear_pointer (&function->free_names, g_ptr_array_unref);
   g_free (function);
 }
 
@@ -131,26 +133,96 @@ ts_function_get_source (const TsValue *value)
   return function->closure ? NULL : function->definition->value->string;
 }
 
+const TsSyntax *
+ts_function_get_definition (const TsValue *value)
+{
+  return ts_script_is_function (value) ? ((Function *) value->data)->definition : NULL;
+}
+
+TsValue *
+ts_function_new_hollow (TsScript *script, const char *file, const TsSyntax *definition)
+{
+  Function *function = g_new (Function, 1);
+
+  *function = (Function){ .script = script,
+                          .link.data = function,
+                          .definition = ts_syntax_ref ((TsSyntax *) definition),
+                          .file = ts_intern (file),
+                          .defaults = g_ptr_array_new_with_free_func (drop_value),
+                          .flags = script->flags };
+  g_ptr_array_set_size (function->defaults, definition->n_children - 1);
+  g_queue_push_tail_link (&script->functions, &function->link);
+  return ts_value_new_object (&function_class, function);
+}
+
 TsValue *
 ts_function_new (TsScript *script, const TsSyntax *definition)
 {
-  g_autoptr (GPtrArray) defaults = g_ptr_array_new_with_free_func (drop_value);
+  g_autoptr (TsValue) value = ts_function_new_hollow (script, script->file, definition);
+  Function *function = value->data;
 
-  for (int i = 0; i < definition->n_children - 1; i++) {
+  for (guint i = 0; i < function->defaults->len; i++) {
     const TsSyntax *expression = definition->children[i]->children[0];
 
-    g_ptr_array_add (defaults, expression ? ts_evaluate (script, expression) : NULL);
-    if (ts_scope_failed (script->s))
+    if (expression && !(function->defaults->pdata[i] = ts_evaluate (script, expression)))
       return NULL;
   }
+  function->closure = frame_ref (script->frame);
+  return g_steal_pointer (&value);
+}
 
-  Function *function = g_new (Function, 1);
-  *function =
-      (Function){ script,       { .data = function },      ts_syntax_ref ((TsSyntax *) definition),
-                  script->file, frame_ref (script->frame), g_steal_pointer (&defaults),
-                  script->flags };
-  g_queue_push_tail_link (&script->functions, &function->link);
-  return ts_value_new_object (&function_class, function);
+static TsValue *
+find_captured (TsFrame *frame, const char *name)
+{
+  for (; frame; frame = frame->enclosing)
+    if (ts_frame_find_slot (frame, name))
+      return *ts_frame_find_slot (frame, name);
+  return NULL;
+}
+
+bool
+ts_function_next_part (const TsValue *value, guint *cursor, TsValuePart *part)
+{
+  Function *function = value->data;
+
+  if (!function->script)
+    return false;
+  if (function->closure && !function->free_names)
+    function->free_names = ts_list_free_names (function->definition);
+
+  guint n_defaults = function->defaults->len;
+  for (*part = (TsValuePart){ 0 }; !part->value; ++*cursor) {
+    if (*cursor < n_defaults) {
+      part->name = function->definition->children[*cursor]->name;
+      part->value = function->defaults->pdata[*cursor];
+    } else if (function->free_names && *cursor - n_defaults < function->free_names->len) {
+      part->name = function->free_names->pdata[*cursor - n_defaults];
+      part->value = find_captured (function->closure, part->name);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* No statement binds a variable of an enclosing call, so a frame of its own does for each. */
+void
+ts_function_add_part (TsValue *value, const char *name, TsValue *part)
+{
+  Function *function = value->data;
+
+  for (guint i = 0; i < function->defaults->len; i++)
+    if (function->definition->children[i]->name == name) {
+      drop_value (function->defaults->pdata[i]);
+      function->defaults->pdata[i] = ts_value_ref (part);
+      return;
+    }
+
+  TsFrame *frame = g_malloc (sizeof (TsFrame) + sizeof (TsValue *));
+  *frame = (TsFrame){ 1, function->closure, g_ptr_array_new () };
+  g_ptr_array_add (frame->names, (gpointer) name);
+  frame->values[0] = ts_value_ref (part);
+  function->closure = frame;
 }
 
 /* The parameters are the frame's first variables. */

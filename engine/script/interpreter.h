@@ -6,7 +6,7 @@
 
 #include "ops/table.h"
 #include "script/lexer.h"
-#include "script/script.h"
+#include "script/walk.h"
 
 /* The variables of one call or comprehension. Functions defined inside it keep it alive. */
 typedef struct TsFrame TsFrame;
@@ -32,6 +32,8 @@ struct TsScript {
   TsScriptFlags flags;
   TsScriptHooks hooks;
   gpointer hook_data;
+  TsOperationFunc observer;
+  gpointer observer_data;
 
   GHashTable *globals; /* every name here is interned, and compared as a pointer */
   GPtrArray *global_order;
@@ -45,6 +47,8 @@ struct TsScript {
   int call_depth, depth;
   GHashTable *call_counts;
   GArray *locals;
+  GHashTable *mapped; /* TsStorage to a tensor: those of this run that may be files */
+  bool has_used_files;
 
   const char *error_file;
   int error_line, error_column;
@@ -81,10 +85,12 @@ bool ts_evaluate_truth (TsScript *script, const TsSyntax *node, bool *truth);
 TsFlow ts_execute (TsScript *script, const TsSyntax *node);
 bool ts_assign (TsScript *script, const TsSyntax *target, TsValue *value);
 TsValue *ts_grad_mode_new (bool enabled);
+bool ts_is_grad_mode (const TsValue *value);
 
 /* names.c */
 TsValue *ts_look_up (TsScript *script, const char *name);
 void ts_bind (TsScript *script, const char *name, TsValue *value); /* NULL unbinds */
+TsValue **ts_frame_find_slot (TsFrame *frame, const char *name);   /* in that frame alone */
 bool ts_is_module (const TsValue *value);
 TsValue *ts_module_get (TsScript *script, const TsValue *module, const char *name);
 void *ts_fail_unknown_method (TsScript *script, const char *name);
@@ -96,9 +102,19 @@ TsValue *ts_function_new (TsScript *script, const TsSyntax *definition);
 TsValue *ts_function_call (TsScript *script, const TsValue *function, TsArguments args,
                            bool is_entry);
 const char *ts_function_get_source (const TsValue *value); /* NULL if it has a closure */
+bool ts_function_next_part (const TsValue *value, guint *cursor, TsValuePart *part);
+void ts_function_add_part (TsValue *value, const char *name, TsValue *part);
 void ts_functions_detach (TsScript *script);
 char *ts_call_qualify (const TsCall *call, const char *name);
 const char *ts_call_get_path (TsCall *call);
+
+/* free-names.c: in the order of the alphabet */
+GPtrArray *ts_list_free_names (const TsSyntax *definition);
+
+/* mapped-files.c */
+void ts_script_note_files (TsScript *script, TsValue *const *values, int n);
+void ts_script_note_files_behind (TsScript *script, const TsValue *root); /* in its graph */
+bool ts_script_check_files (TsScript *script, GError **error);
 
 /* call.c */
 typedef TsValue *(*TsBuiltinFunc) (TsScript *script, TsArguments args);
@@ -110,6 +126,8 @@ typedef struct {
 TsValue *ts_callable_new_op (const TsOp *op, TsValue *self); /* `self` may be NULL */
 TsValue *ts_callable_new_builtin (const TsBuiltin *builtin);
 const char *ts_callable_get_name (const TsValue *value); /* NULL unless it is built in */
+TsValue *ts_method_get_self (const TsValue *value);
+void ts_method_set_self (TsValue *value, TsValue *self);
 TsValue *ts_call_value (TsScript *script, const TsValue *callee, TsArguments args);
 TsValue *ts_call_op (TsScript *script, const TsOp *op, TsArguments args);
 TsValue *ts_call_op_named (TsScript *script, const char *name, TsArguments args);
@@ -126,6 +144,7 @@ TsValue *ts_builtin_save (TsScript *script, TsArguments args);
 
 /* math-module.c; NULL without failing if there is no such name */
 TsValue *ts_math_get (const char *name);
+const char *ts_math_get_name (const TsValue *value); /* NULL unless it is one of its functions */
 
 /* attribute.c */
 TsValue *ts_get_attribute (TsScript *script, TsValue *object, const char *name);

@@ -79,3 +79,11 @@ ts_math_get (const char *name)
       return ts_value_new_object (&math_class, (gpointer) &functions[i]);
   return NULL;
 }
+
+const char *
+ts_math_get_name (const TsValue *value)
+{
+  return value->kind == TS_VALUE_OBJECT && value->klass == &math_class
+             ? ((const MathFunction *) value->data)->name
+             : NULL;
+}

@@ -5,8 +5,10 @@ engine_sources += files(
   'evaluate.c',
   'execute.c',
   'files.c',
+  'free-names.c',
   'function.c',
   'lexer.c',
+  'mapped-files.c',
   'math-module.c',
   'names.c',
   'numbers.c',
@@ -18,5 +20,6 @@ engine_sources += files(
   'sequence.c',
   'syntax.c',
   'text.c',
+  'walk.c',
 )
 engine_headers += ['script/script.h', 'script/syntax.h']

@@ -131,8 +131,8 @@ ts_fail_unknown_method (TsScript *script, const char *name)
   return fail_unknown (script, name, names);
 }
 
-static TsValue **
-find_slot (TsFrame *frame, const char *name)
+TsValue **
+ts_frame_find_slot (TsFrame *frame, const char *name)
 {
   for (guint i = 0; frame && i < frame->names->len; i++)
     if (frame->names->pdata[i] == name)
@@ -144,7 +144,7 @@ TsValue *
 ts_look_up (TsScript *script, const char *name)
 {
   for (TsFrame *frame = script->frame; frame; frame = frame->enclosing) {
-    TsValue **slot = find_slot (frame, name);
+    TsValue **slot = ts_frame_find_slot (frame, name);
 
     if (slot && *slot)
       return ts_value_ref (*slot);
@@ -174,7 +174,7 @@ ts_look_up (TsScript *script, const char *name)
 void
 ts_bind (TsScript *script, const char *name, TsValue *value)
 {
-  TsValue **slot = find_slot (script->frame, name);
+  TsValue **slot = ts_frame_find_slot (script->frame, name);
 
   if (slot) {
     TsValue *old = *slot;

@@ -11,6 +11,7 @@ ts_script_new (TsScope *s, TsScriptFlags flags)
   script->global_order = g_ptr_array_new ();
   script->builtins = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ts_value_unref);
   script->call_counts = g_hash_table_new (NULL, NULL);
+  script->mapped = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ts_tensor_unref);
   return script;
 }
 
@@ -22,6 +23,7 @@ ts_script_free (TsScript *script)
   g_ptr_array_unref (script->global_order);
   g_hash_table_unref (script->builtins);
   g_hash_table_unref (script->call_counts);
+  g_hash_table_unref (script->mapped);
   g_free (script);
 }
 
@@ -36,6 +38,13 @@ ts_script_set_hooks (TsScript *script, const TsScriptHooks *hooks, gpointer data
 {
   script->hooks = hooks ? *hooks : (TsScriptHooks){ 0 };
   script->hook_data = data;
+}
+
+void
+ts_script_set_observer (TsScript *script, TsOperationFunc observer, gpointer data)
+{
+  script->observer = observer;
+  script->observer_data = data;
 }
 
 void *
@@ -87,7 +96,13 @@ begin (TsScript *script)
 static TsValue *
 finish (TsScript *script, TsValue *result, GError **error)
 {
+  GError *changed = NULL;
+
   script->node = NULL;
+  ts_script_note_files (script, &result, result != NULL);
+  if (!ts_script_check_files (script, &changed))
+    ts_scope_take_error (script->s, changed);
+  g_hash_table_remove_all (script->mapped);
   if (ts_scope_check (script->s, error))
     return result;
   if (script->error_line > 0)
@@ -145,8 +160,14 @@ ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_
 char *
 ts_script_dup_source (const TsValue *value)
 {
-  if (value->kind <= TS_VALUE_FLOAT || ts_is_range (value))
+  if (value->kind == TS_VALUE_ELLIPSIS)
+    return g_strdup ("...");
+  if (value->kind <= TS_VALUE_FLOAT || ts_is_range (value) || ts_is_grad_mode (value))
     return ts_value_to_string (value, NULL);
+  if (ts_is_module (value))
+    return g_strdup (value->data);
+  if (ts_math_get_name (value))
+    return g_strconcat ("math.", ts_math_get_name (value), NULL);
   return g_strdup (ts_script_is_function (value) ? ts_function_get_source (value)
                                                  : ts_callable_get_name (value));
 }

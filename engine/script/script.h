@@ -27,6 +27,8 @@ void ts_script_set_flags (TsScript *script, TsScriptFlags flags);
 /* Runs `text` at the top level; `file` names it in messages and sites. Returns the value of the
  * last statement if that is an expression, none otherwise, and NULL on failure.
  *
+ * It fails if it used a mapped tensor whose file has changed.
+ *
  * A message starts "FILE:LINE:COLUMN: ". The error keeps the domain and code of its cause. */
 TsValue *ts_script_run (TsScript *script, const char *file, const char *text, GError **error);
 
@@ -43,8 +45,8 @@ const char *ts_script_get_global_name (TsScript *script, guint index);
 /* Whether a value was made by `def` or `lambda`. */
 bool ts_script_is_function (const TsValue *value);
 
-/* Text that makes the value again: for None, a number, a range, a built-in function, or a script's
- * function that uses no enclosing one's variables. NULL for any other value. */
+/* Text that makes the value again: for None, a number, a range, a built-in function or module, or a
+ * function that a script defined at its top level. NULL for any other value. */
 char *ts_script_dup_source (const TsValue *value);
 
 /* A tensor that was a function's parameter or local variable when the function returned. */
@@ -64,11 +66,13 @@ GArray *ts_script_locals_new (void);
 TsValue *ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_args,
                          GArray *locals, GError **error);
 
+typedef void (*TsOperationFunc) (TsSite *site, TsValue *const *args, int n_args, TsValue *result,
+                                 gpointer data);
+
 /* Any member may be NULL. A hook stops the script by failing the scope. */
 typedef struct {
   /* After each operation of the table that succeeded. Keyword arguments come last. */
-  void (*operation) (TsSite *site, TsValue *const *args, int n_args, TsValue *result,
-                     gpointer data);
+  TsOperationFunc operation;
 
   /* After a tensor is assigned to a variable, named as for ts_script_call(). */
   void (*assignment) (const char *name, TsTensor *tensor, gpointer data);
@@ -80,6 +84,9 @@ typedef struct {
 
 /* Copies `hooks`; NULL removes them. */
 void ts_script_set_hooks (TsScript *script, const TsScriptHooks *hooks, gpointer data);
+
+/* A second `operation` hook, for the interpreter's owner, which stays while others come and go. */
+void ts_script_set_observer (TsScript *script, TsOperationFunc observer, gpointer data);
 
 /* The functions that the language has beside the operations: `range`, `print`, `load`... */
 typedef struct {

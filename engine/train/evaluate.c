@@ -93,6 +93,7 @@ measure (TsTrainer *t, int64_t step)
 
   double loss = ts_item (s, losses) / (double) count;
   double accuracy = hits ? ts_item (s, hits) / (double) n_guesses : NAN;
+  ts_trainer_check_data (t);
   if (!ts_scope_failed (s))
     ts_run_append (t->run, TS_SERIES_TEST_LOSS, step, loss);
   if (!ts_scope_failed (s) && hits)
@@ -251,6 +252,10 @@ evaluate_batch (TsTrainer *t, TsEvaluation *evaluation, TsDataPart part, TsTenso
   TsTensor *y = ts_trainer_gather (t, part + 1, rows);
   g_autoptr (TsValue) output = ts_model_forward (t->model, ts_trainer_gather (t, part, rows), NULL);
   int64_t n_classes = 0;
+
+  if (ts_dataset_count_labels (t->data) == 2)
+    ts_model_loss (t->model, output, y, NULL);
+
   TsTensor *guesses = ts_trainer_guess (t, output, y, &n_classes), *labels = NULL;
 
   if (guesses) {
@@ -313,6 +318,7 @@ map_regions (TsTrainer *t, TsEvaluation *evaluation)
   TsScope *s = t->s;
   TsTensor *grid = new_on_host (s, TS_FLOAT64, TS_INTS ((int64_t) GRID * GRID, 2));
   const double *bounds = evaluation->bounds;
+  bool is_probability = t->model->output_kind == TS_OUTPUT_PROBABILITY;
 
   place_points (t, evaluation);
   if (ts_scope_failed (s))
@@ -331,10 +337,10 @@ map_regions (TsTrainer *t, TsEvaluation *evaluation)
   if (!output || output->kind != TS_VALUE_TENSOR)
     return;
 
-  /* A single logit is class 1's score, against 0 for class 0. */
+  /* A single logit is class 1's score, against 0 for class 0; a probability, against a half. */
   TsTensor *scores = ts_reshape (s, output->tensor, TS_INTS (GRID, GRID, -1));
   if (scores && scores->shape[2] == 1)
-    scores = ts_pad (s, scores, TS_INTS (1, 0), "constant", 0);
+    scores = ts_pad (s, scores, TS_INTS (1, 0), "constant", is_probability ? 0.5 : 0);
   evaluation->regions = dup_fetched (s, scores, TS_FLOAT32);
 }
 
@@ -393,6 +399,7 @@ ts_trainer_evaluate (TsTrainer *t, int64_t step, int64_t limit, GCancellable *ca
   evaluation->is_validation = ts_dataset_count_validation (t->data) > 0;
   if (excursion.state)
     evaluate (t, evaluation, limit);
+  ts_trainer_check_data (t);
   return_to_training (t, excursion);
   return ts_scope_check (t->s, error) ? g_steal_pointer (&evaluation) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "train/fault.h"
 
+#include <float.h>
 #include <math.h>
 
 static int64_t
@@ -28,7 +29,7 @@ suspect (const TsVertex *vertex, const TsVertex *input)
   int weight = seeking_nan && input->value_survey.n_nan > 0 ? 3
                : input->value_survey.n_inf == 0             ? 0
                : !input->deliberate                         ? 2
-                                                            : !seeking_nan;
+                                                            : vertex->deliberate && !seeking_nan;
 
   if (weight
       && ts_ints_equal (ts_tensor_get_shape (vertex->value), ts_tensor_get_shape (input->value))
@@ -207,6 +208,58 @@ blame_update (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p,
   set_message (step, cause, NULL);
 }
 
+static void
+blame_moment (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p, TsTensor *moment)
+{
+  g_autoptr (TsTensor) copy = moment ? ts_tensor_dup_to_host (moment, NULL) : NULL;
+  TsSurvey survey;
+
+  if (!copy || !ts_survey_tensor (copy, &survey, NULL) || ts_survey_is_finite (&survey))
+    return;
+
+  g_autofree char *what = locate (&step->fault, copy);
+  g_autofree char *cause = g_strdup_printf (
+      "the square of %s.grad overflowed and made %s of Adam's second moment", name, what);
+
+  step->fault.phase = TS_PHASE_UPDATE;
+  step->fault.vertex = ts_tracer_find_vertex (tracer, ts_tensor_get_node (p));
+  set_message (step, cause, "that weight would never move again");
+}
+
+/* Names the largest gradient, if the sum of all their squares is more than its dtype holds. */
+static void
+blame_clipping (TsStep *step, TsTracer *tracer, const TsTensorMap *parameters)
+{
+  const char *largest = NULL;
+  double total = 0, most = 0, limit = FLT_MAX;
+
+  for (const char *const *name = ts_tensor_map_get_names (parameters); *name; name++) {
+    g_autofree char *key = g_strconcat (*name, ".grad", NULL);
+    TsTensor *grad = ts_tensor_map_lookup (step->tensors, key);
+    TsSurvey survey;
+
+    if (!grad || !ts_survey_tensor (grad, &survey, NULL) || survey.count == 0)
+      continue;
+
+    double squares = survey.rms * survey.rms * (double) survey.count;
+    total += squares;
+    if (squares > most) {
+      most = squares;
+      largest = *name;
+      limit = grad->dtype == TS_FLOAT64 ? DBL_MAX : grad->dtype == TS_FLOAT16 ? 65504 : FLT_MAX;
+    }
+  }
+  if (!largest || total <= limit)
+    return;
+
+  g_autofree char *cause =
+      g_strdup_printf ("the squares of %s.grad overflowed in the norm for clipping", largest);
+  step->fault.phase = TS_PHASE_UPDATE;
+  step->fault.vertex = ts_tracer_find_vertex (
+      tracer, ts_tensor_get_node (ts_tensor_map_lookup (parameters, largest)));
+  set_message (step, cause, "every gradient would be scaled to zero");
+}
+
 static bool
 is_bad (const TsTensorMap *map, const char *name, const char *suffix)
 {
@@ -219,7 +272,8 @@ is_bad (const TsTensorMap *map, const char *name, const char *suffix)
 
 void
 ts_step_find_fault (TsStep *step, TsTracer *tracer, GHashTable *senders,
-                    const TsTensorMap *parameters, const TsSettings *settings)
+                    const TsTensorMap *parameters, const TsOptimizer *optimizer,
+                    const TsSettings *settings)
 {
   const char *const *names = ts_tensor_map_get_names (parameters);
   TsTensor *const *tensors = ts_tensor_map_get_tensors (parameters);
@@ -232,4 +286,8 @@ ts_step_find_fault (TsStep *step, TsTracer *tracer, GHashTable *senders,
   for (guint i = 0; names[i] && !step->fault.message; i++)
     if (is_bad (step->updates, names[i], ""))
       blame_update (step, tracer, names[i], tensors[i], settings);
+  for (guint i = 0; names[i] && !step->fault.message; i++)
+    blame_moment (step, tracer, names[i], tensors[i], ts_optimizer_get_mean_square (optimizer, i));
+  if (settings->clip > 0 && !step->fault.message)
+    blame_clipping (step, tracer, parameters);
 }

@@ -1,4 +1,5 @@
 /* The model, the optimiser and the data on one device, and their state as a checkpoint. */
+#include "formats/array.h"
 #include "train/trainer-private.h"
 
 void
@@ -77,6 +78,24 @@ ts_trainer_gather (TsTrainer *t, TsDataPart part, TsTensor *rows)
   return all->dtype == TS_FLOAT64 ? batch : ts_to_device (s, batch, t->device);
 }
 
+bool
+ts_trainer_check_data (TsTrainer *t)
+{
+  GError *error = NULL;
+
+  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++) {
+    TsTensor *part = ts_dataset_get_part (t->data, i)->tensor;
+
+    /* Whatever else went wrong came of this. */
+    if (part && !ts_tensor_check_file (part, &error)) {
+      ts_scope_check (t->s, NULL);
+      ts_scope_take_error (t->s, error);
+      return false;
+    }
+  }
+  return true;
+}
+
 void
 ts_trainer_dismantle (TsTrainer *t)
 {
@@ -125,6 +144,15 @@ ts_trainer_build (TsTrainer *t, TsDevice *device)
     t->optimizer = ts_optimizer_new (t->model->parameters, first.optimizer);
 }
 
+void
+ts_trainer_clear_alarms (TsTrainer *t)
+{
+  guint mark = ts_scope_mark (t->s);
+
+  ts_copy_ (t->s, t->alarms, ts_zeros_like (t->s, t->alarms));
+  ts_scope_release (t->s, mark);
+}
+
 static TsTensorMap *
 clone_all (TsScope *s, const TsTensorMap *live)
 {
@@ -169,7 +197,7 @@ ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device)
   TsScope *s = t->s;
   GError *error = NULL;
 
-  if (device != t->device) {
+  if (device != t->device || !ts_model_can_restore (t->model, checkpoint->variables)) {
     bool was_quiet = t->quiet;
     t->quiet = true;
     ts_trainer_build (t, device);
@@ -189,11 +217,10 @@ ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device)
   guint mark = ts_scope_mark (s);
   t->shortcuts = ts_tensor_map_lookup (state, TS_SHORTCUTS_MARK) != NULL;
   ts_trainer_set_grad_mode (t, false);
-  ts_model_restore_state (t->model, state, checkpoint->variables);
+  ts_model_restore_state (t->model, state, checkpoint->variables, checkpoint->position.step);
+  ts_optimizer_follow (t->optimizer, t->model->parameters);
   ts_optimizer_restore_state (s, t->optimizer, checkpoint->position.optimizer, state);
-  ts_copy_ (s, t->alarms, ts_zeros_like (s, t->alarms));
-  for (guint i = 0; i < ts_tensor_map_get_size (t->model->parameters); i++)
-    ts_tensor_set_grad (ts_tensor_map_get_tensors (t->model->parameters)[i], NULL);
+  ts_trainer_clear_alarms (t);
   ts_scope_release (s, mark);
 
   if (checkpoint->position.offset >= ts_dataset_count_training (t->data))

@@ -1,52 +1,109 @@
 #include "train/model.h"
 
-#include "core/autograd.h"
-#include "ops/ops.h"
+#include "core/scope-private.h"
 
 static void
-clear_list (gpointer data)
+clear_origin (gpointer data)
 {
-  TsModelList *list = data;
+  TsOrigin *origin = data;
 
-  g_free (list->name);
-  ts_value_unref (list->list);
-  ts_value_unref (list->original);
+  g_free (origin->name);
+  g_free (origin->key);
+  g_clear_pointer (&origin->items, ts_value_unref);
+  g_clear_pointer (&origin->traits, json_object_unref);
+  g_clear_pointer (&origin->memory, ts_tensor_unref);
 }
 
-/* A broadcast view cannot be written to, and what has a history follows from the parameters. */
+void
+ts_model_report (TsModel *model, bool is_error, const TsSite *site, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_autofree char *text = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  g_autofree char *place = site ? g_strdup_printf (":%d:%d", site->line, site->column) : NULL;
+  if (is_error)
+    ts_fail (model->s, "%s%s: %s", model->file, place ?: "", text);
+  else
+    ts_scope_notice (model->s, "%s%s: %s", model->file, place ?: "", text);
+}
+
 static bool
-is_state (TsTensor *tensor)
+search (const TsSyntax *node, bool (*test) (const TsSyntax *node), bool is_inside)
 {
-  for (int i = 0; i < tensor->rank; i++)
-    if (tensor->strides[i] == 0 && tensor->shape[i] > 1)
-      return false;
-  return !ts_tensor_get_requires_grad (tensor) || ts_node_is_leaf (ts_tensor_get_node (tensor));
+  if (is_inside && test (node))
+    return true;
+  is_inside |= node->kind == TS_SYNTAX_DEF || node->kind == TS_SYNTAX_LAMBDA;
+  for (int i = 0; i < node->n_children; i++)
+    if (node->children[i] && search (node->children[i], test, is_inside))
+      return true;
+  return false;
+}
+
+bool
+ts_model_search_functions (const TsModel *model, bool (*test) (const TsSyntax *node))
+{
+  return search (model->tree, test, false);
+}
+
+static bool
+makes_parameter (const TsSyntax *node)
+{
+  static const char *const names[] = { "param", "Parameter", "requires_grad", "requires_grad_",
+                                       NULL };
+
+  return node->name && g_strv_contains (names, node->name);
+}
+
+bool
+ts_model_may_make_parameters (const TsModel *model)
+{
+  return ts_model_search_functions (model, makes_parameter);
+}
+
+static bool
+is_followed (const TsModel *model, const TsValue *value)
+{
+  return value->kind == TS_VALUE_TENSOR && g_ptr_array_find (model->followed, value->tensor, NULL);
+}
+
+/* The first of these operations that the output reaches says what it stands for. */
+static void
+follow_output (TsModel *model, const char *operation, TsValue *const *args, int n_args,
+               TsValue *result)
+{
+  static const char *const for_logits[] = { "binary_cross_entropy_with_logits", "sigmoid",
+                                            "logsigmoid", "softplus", NULL };
+  bool is_reached = false;
+
+  for (int i = 0; i < n_args; i++)
+    is_reached |= is_followed (model, args[i]);
+  if (!is_reached)
+    return;
+  if (g_strv_contains (for_logits, operation))
+    model->output_kind = TS_OUTPUT_LOGIT;
+  else if (g_str_equal (operation, "binary_cross_entropy"))
+    model->output_kind = TS_OUTPUT_PROBABILITY;
+
+  if (model->output_kind != TS_OUTPUT_UNKNOWN)
+    g_ptr_array_set_size (model->followed, 0);
+  else if (result->kind == TS_VALUE_TENSOR
+           && ts_tensor_get_numel (result->tensor)
+                  == ts_tensor_get_numel (model->followed->pdata[0]))
+    g_ptr_array_add (model->followed, ts_tensor_ref (result->tensor));
 }
 
 static void
-collect (TsModel *model, const char *name, TsValue *value, GHashTable *seen, int depth)
+observe (TsSite *site, TsValue *const *args, int n_args, TsValue *result, gpointer data)
 {
-  if (value->kind == TS_VALUE_TENSOR && g_hash_table_add (seen, value->tensor)) {
-    if (ts_tensor_is_parameter (value->tensor))
-      ts_tensor_map_add (model->parameters, name, value->tensor);
-    if (is_state (value->tensor))
-      ts_tensor_map_add (model->tensors, name, value->tensor);
-  }
-  if (!ts_value_is_sequence (value) || depth == TS_MODEL_MAX_NESTING
-      || !g_hash_table_add (seen, value))
-    return;
+  TsModel *model = data;
 
-  if (value->kind == TS_VALUE_LIST) {
-    TsModelList list = { g_strdup (name), ts_value_ref (value),
-                         ts_value_new_sequence (TS_VALUE_TUPLE) };
-    for (guint i = 0; i < value->items->len; i++)
-      ts_value_take_item (list.original, ts_value_ref (ts_value_get_item (value, i)));
-    g_array_append_val (model->lists, list);
-  }
-  for (guint i = 0; i < value->items->len; i++) {
-    g_autofree char *place = g_strdup_printf ("%s.%u", name, i);
-    collect (model, place, ts_value_get_item (value, i), seen, depth + 1);
-  }
+  if (model->followed->len > 0)
+    follow_output (model, site->operation, args, n_args, result);
+  if (g_str_equal (site->operation, "param"))
+    g_ptr_array_add (model->newborn, ts_tensor_ref (result->tensor));
 }
 
 static void
@@ -61,49 +118,53 @@ require_function (TsModel *model, const char *name, const char *usage)
 TsModel *
 ts_model_new (TsScope *s, const char *file, const char *text)
 {
-  TsModel *model = g_new (TsModel, 1);
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (TsModel) model = g_new (TsModel, 1);
   GError *error = NULL;
 
-  *model = (TsModel){ s,
-                      ts_script_new (s, 0),
-                      g_intern_string (file),
-                      ts_tensor_map_new (),
-                      ts_tensor_map_new (),
-                      g_array_new (FALSE, FALSE, sizeof (TsModelList)),
-                      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ts_value_unref) };
-  g_array_set_clear_func (model->lists, clear_list);
+  *model = (TsModel){
+    .s = s,
+    .script = ts_script_new (s, 0),
+    .file = g_intern_string (file),
+    .tree = ts_syntax_parse (file, text, NULL, NULL, NULL),
+    .parameters = ts_tensor_map_new (),
+    .finds_parameters = true,
+    .origins = g_array_new (FALSE, FALSE, sizeof (TsOrigin)),
+    .first_names = g_ptr_array_new (),
+    .first_globals = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ts_value_unref),
+    .stumps = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) ts_node_unref, NULL),
+    .newborn = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref),
+    .followed = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref),
+  };
+  g_array_set_clear_func (model->origins, clear_origin);
   ts_model_set_training (model, true);
 
   g_autoptr (TsValue) result = ts_script_run (model->script, model->file, text, &error);
   if (!result)
-    ts_scope_take_error (s, error);
+    return ts_scope_take_error (s, error);
   require_function (model, "forward", "forward(x)");
   require_function (model, "loss", "loss(output, y)");
-
-  for (guint i = 0; result && i < ts_script_get_n_globals (model->script); i++) {
-    const char *name = ts_script_get_global_name (model->script, i);
-    TsValue *value = ts_script_get_global (model->script, name);
-    if (value) {
-      collect (model, name, value, seen, 0);
-      g_hash_table_insert (model->globals, (char *) name, ts_value_ref (value));
-    }
-  }
-  if (ts_tensor_map_get_size (model->parameters) == 0)
-    ts_fail (s, "%s: there is nothing to train: make parameters at the top level, with param()",
-             file);
-  if (ts_scope_failed (s))
-    g_clear_pointer (&model, ts_model_free);
-  return model;
+  ts_model_find_parameters (model);
+  ts_model_cut_history (model);
+  ts_model_note_origins (model);
+  ts_script_set_observer (model->script, observe, model);
+  return ts_scope_failed (s) ? NULL : g_steal_pointer (&model);
 }
 
 void
 ts_model_free (TsModel *model)
 {
-  g_array_unref (model->lists);
-  g_hash_table_unref (model->globals);
+  g_array_unref (model->origins);
+  g_ptr_array_unref (model->first_names);
+  g_hash_table_unref (model->first_globals);
+  g_hash_table_unref (model->stumps);
+  g_ptr_array_unref (model->newborn);
+  g_ptr_array_unref (model->followed);
+  g_clear_pointer (&model->first_walk, ts_walk_free);
+  g_clear_pointer (&model->walk, ts_walk_free);
+  g_clear_pointer (&model->next_walk, ts_walk_free);
+  g_clear_pointer (&model->first_parameters, ts_tensor_map_unref);
+  g_clear_pointer (&model->tree, ts_syntax_unref);
   ts_tensor_map_unref (model->parameters);
-  ts_tensor_map_unref (model->tensors);
   ts_script_free (model->script);
   g_free (model);
 }
@@ -123,6 +184,7 @@ call (TsModel *model, const char *name, TsValue *const *args, int n_args, GArray
 
   if (ts_scope_failed (model->s))
     return NULL;
+  model->has_run = true;
   return ts_script_call (model->script, name, args, n_args, locals, &error)
              ?: ts_scope_take_error (model->s, error);
 }
@@ -131,8 +193,11 @@ TsValue *
 ts_model_forward (TsModel *model, TsTensor *x, GArray *locals)
 {
   g_autoptr (TsValue) input = ts_value_new_tensor (x);
-  TsValue *output = call (model, "forward", &input, 1, locals);
 
+  g_ptr_array_set_size (model->newborn, 0);
+  g_clear_pointer (&model->next_walk, ts_walk_free);
+
+  TsValue *output = call (model, "forward", &input, 1, locals);
   if (output && output->kind == TS_VALUE_NONE) {
     ts_value_unref (output);
     return ts_fail (model->s, "%s: forward() returns nothing", model->file);
@@ -144,8 +209,14 @@ TsTensor *
 ts_model_loss (TsModel *model, TsValue *output, TsTensor *y, GArray *locals)
 {
   g_autoptr (TsValue) target = ts_value_new_tensor (y);
-  g_autoptr (TsValue) loss = call (model, "loss", (TsValue *[]){ output, target }, 2, locals);
 
+  model->output_kind = TS_OUTPUT_UNKNOWN;
+  if (!ts_scope_failed (model->s) && output->kind == TS_VALUE_TENSOR
+      && ts_tensor_get_numel (output->tensor) == ts_tensor_get_numel (y))
+    g_ptr_array_add (model->followed, ts_tensor_ref (output->tensor));
+
+  g_autoptr (TsValue) loss = call (model, "loss", (TsValue *[]){ output, target }, 2, locals);
+  g_ptr_array_set_size (model->followed, 0);
   if (!loss)
     return NULL;
   if (loss->kind != TS_VALUE_TENSOR)
@@ -157,44 +228,4 @@ ts_model_loss (TsModel *model, TsValue *output, TsTensor *y, GArray *locals)
                     model->file, shape);
   }
   return ts_scope_take (model->s, ts_tensor_ref (loss->tensor));
-}
-
-static void
-copy_in (TsScope *s, TsTensor *target, TsTensor *source, const char *name, const char *holder)
-{
-  if (!source) {
-    ts_fail (s, "%s have no '%s'", holder, name);
-  } else if (!ts_ints_equal (ts_tensor_get_shape (target), ts_tensor_get_shape (source))) {
-    g_autofree char *wanted = ts_ints_to_string (ts_tensor_get_shape (target));
-    g_autofree char *given = ts_ints_to_string (ts_tensor_get_shape (source));
-    ts_fail (s, "%s have '%s' with the shape %s, but the model's is %s", holder, name, given,
-             wanted);
-  } else {
-    TsScopeFlags flags = ts_scope_get_flags (s);
-    guint mark = ts_scope_mark (s);
-
-    /* Converting first keeps float64 files from counting as work that a GPU cannot do. */
-    ts_scope_set_flags (s, flags | TS_SCOPE_NO_GRAD);
-    ts_copy_ (s, target, ts_to_dtype (s, source, target->dtype));
-    ts_scope_set_flags (s, flags);
-    ts_scope_release (s, mark);
-  }
-}
-
-void
-ts_restore_tensor (TsScope *s, TsTensor *target, const TsTensorMap *state, const char *name)
-{
-  copy_in (s, target, ts_tensor_map_lookup (state, name), name, "the checkpoint's tensors");
-}
-
-void
-ts_model_load_weights (TsModel *model, const TsTensorMap *weights)
-{
-  for (const char *const *name = ts_tensor_map_get_names (model->tensors); *name; name++) {
-    TsTensor *source = ts_tensor_map_lookup (weights, *name);
-
-    if (source || ts_tensor_map_lookup (model->parameters, *name))
-      copy_in (model->s, ts_tensor_map_lookup (model->tensors, *name), source, *name,
-               "the starting weights");
-  }
 }

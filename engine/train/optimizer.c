@@ -26,9 +26,9 @@ ts_optimizer_new (TsTensorMap *parameters, TsOptimizerKind kind)
 {
   TsOptimizer *optimizer = g_new (TsOptimizer, 1);
   guint count = ts_tensor_map_get_size (parameters);
-  int64_t *updates = g_new0 (int64_t, count);
+  int64_t *updates = g_new0 (int64_t, count + 1);
 
-  *optimizer = (TsOptimizer){ kind, ts_tensor_map_ref (parameters), g_new0 (Slot, count),
+  *optimizer = (TsOptimizer){ kind, ts_tensor_map_ref (parameters), g_new0 (Slot, count + 1),
                               ts_tensor_new_wrapping (TS_INT64, TS_INTS (count), NULL, updates,
                                                       g_free, updates, NULL) };
   return optimizer;
@@ -57,6 +57,57 @@ ts_optimizer_free (TsOptimizer *optimizer)
   g_free (optimizer);
 }
 
+/* The tensor's own slot or, if it replaces a like one of its name, that one's; otherwise -1. */
+static int
+find_slot (const TsTensorMap *before, GHashTable *slots, GHashTable *staying, const char *name,
+           TsTensor *p)
+{
+  TsTensor *namesake = ts_tensor_map_lookup (before, name);
+
+  if (!g_hash_table_contains (slots, p) && namesake && !g_hash_table_contains (staying, namesake)
+      && namesake->dtype == p->dtype && ts_tensor_get_device (namesake) == ts_tensor_get_device (p)
+      && ts_ints_equal (ts_tensor_get_shape (namesake), ts_tensor_get_shape (p)))
+    p = namesake;
+  return GPOINTER_TO_INT (g_hash_table_lookup (slots, p)) - 1;
+}
+
+void
+ts_optimizer_follow (TsOptimizer *optimizer, TsTensorMap *parameters)
+{
+  if (parameters == optimizer->parameters)
+    return;
+
+  TsOptimizer *old = ts_optimizer_new (parameters, optimizer->kind), fresh = *old;
+  g_autoptr (GHashTable) slots = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) staying = g_hash_table_new (NULL, NULL);
+  TsTensor *const *tensors = ts_tensor_map_get_tensors (parameters);
+
+  *old = *optimizer;
+  *optimizer = fresh;
+  for (guint i = 0; i < ts_tensor_map_get_size (old->parameters); i++)
+    g_hash_table_insert (slots, ts_tensor_map_get_tensors (old->parameters)[i],
+                         GUINT_TO_POINTER (i + 1));
+  for (guint i = 0; i < ts_tensor_map_get_size (parameters); i++)
+    g_hash_table_add (staying, tensors[i]);
+  for (guint i = 0; i < ts_tensor_map_get_size (parameters); i++) {
+    int from = find_slot (old->parameters, slots, staying, ts_tensor_map_get_names (parameters)[i],
+                          tensors[i]);
+    if (from < 0)
+      continue;
+    optimizer->slots[i] = old->slots[from];
+    old->slots[from] = (Slot){ 0 };
+    ((int64_t *) ts_tensor_get_data (optimizer->updates))[i] =
+        ((int64_t *) ts_tensor_get_data (old->updates))[from];
+  }
+  ts_optimizer_free (old);
+}
+
+TsTensor *
+ts_optimizer_get_mean_square (const TsOptimizer *optimizer, guint index)
+{
+  return optimizer->slots[index].moments[1];
+}
+
 TsOptimizerKind
 ts_optimizer_get_kind (const TsOptimizer *optimizer)
 {
@@ -82,7 +133,7 @@ get_moment (TsScope *s, Slot *slot, int which, TsTensor *p)
 
 /* What all gradients are multiplied by to bring their joint norm down to `limit`. */
 static TsTensor *
-clipping_scale (TsScope *s, const TsTensorMap *parameters, double limit)
+clipping_scale (TsScope *s, const TsTensorMap *parameters, double limit, TsTensor *alarm)
 {
   TsTensor *total = NULL;
 
@@ -93,10 +144,14 @@ clipping_scale (TsScope *s, const TsTensorMap *parameters, double limit)
       total = total ? ts_add (s, total, squares) : squares;
     }
   }
-  if (total)
-    ts_formula_run (s, ts_formula_get ("t, c -> r = c / (sqrt(t) + 1e-6); select(r > 1, 1, r)"),
-                    compute_type (total), (TsTensor *[]){ total, ts_scalar (s, limit) }, &total,
-                    NULL);
+  if (!total)
+    return NULL;
+
+  /* A norm that overflows would scale every gradient to zero, so it raises the alarm. */
+  ts_formula_run (s, ts_formula_get ("t -> t + 0"), compute_type (total), &total, &total, alarm);
+  ts_formula_run (s, ts_formula_get ("t, c -> r = c / (sqrt(t) + 1e-6); select(r > 1, 1, r)"),
+                  compute_type (total), (TsTensor *[]){ total, ts_scalar (s, limit) }, &total,
+                  NULL);
   return total;
 }
 
@@ -153,7 +208,7 @@ update_adam (TsScope *s, const Update *u, Slot *slot, int64_t count, TsTensor *p
   };
 
   ts_formula_run (s, ts_formula_get (TS_FORMULA_ADAM), compute_type (p), inputs,
-                  (TsTensor *[]){ p, m, v }, u->alarm);
+                  (TsTensor *[]){ v, p, m }, u->alarm);
 }
 
 void
@@ -166,7 +221,7 @@ ts_optimizer_step (TsScope *s, TsOptimizer *optimizer, const TsSettings *setting
   if (settings->optimizer != optimizer->kind)
     start_afresh (optimizer, settings->optimizer);
   if (settings->clip > 0)
-    update.scale = clipping_scale (s, optimizer->parameters, settings->clip);
+    update.scale = clipping_scale (s, optimizer->parameters, settings->clip, alarm);
 
   for (guint i = 0; i < ts_tensor_map_get_size (optimizer->parameters); i++) {
     TsTensor *p = ts_tensor_map_get_tensors (optimizer->parameters)[i];

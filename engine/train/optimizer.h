@@ -12,8 +12,16 @@ TsOptimizer *ts_optimizer_new (TsTensorMap *parameters, TsOptimizerKind kind);
 void ts_optimizer_free (TsOptimizer *optimizer);
 TsOptimizerKind ts_optimizer_get_kind (const TsOptimizer *optimizer);
 
+/* Adam's second moment of parameter number `index`, or NULL. */
+TsTensor *ts_optimizer_get_mean_square (const TsOptimizer *optimizer, guint index);
+
+/* Goes on with these parameters. A new one starts afresh, unless it replaces one of its own name
+ * and shape. */
+void ts_optimizer_follow (TsOptimizer *optimizer, TsTensorMap *parameters);
+
 /* Updates each parameter that has a gradient, and drops the gradient. Another kind of optimiser
- * than before starts afresh. `alarm` is set if a parameter becomes non-finite. */
+ * than before starts afresh. `alarm` is set if a parameter, a moment or the norm for
+ * clipping becomes non-finite. */
 void ts_optimizer_step (TsScope *s, TsOptimizer *optimizer, const TsSettings *settings, double rate,
                         TsTensor *alarm);
 

@@ -73,7 +73,12 @@ ts_pass_forward (TsTrainer *t, TsPass *pass, GArray *output_locals, GArray *loss
     return;
   pass->output = ts_model_forward (t->model, pass->x, output_locals);
   pass->loss = ts_model_loss (t->model, pass->output, pass->y, loss_locals);
-  if (pass->loss && !ts_tensor_get_requires_grad (pass->loss))
+  if (!pass->loss)
+    return;
+  ts_model_check_history (t->model, pass->loss);
+  ts_model_find_parameters (t->model);
+  ts_optimizer_follow (t->optimizer, t->model->parameters);
+  if (!ts_tensor_get_requires_grad (pass->loss))
     ts_fail (t->s, "%s: the loss has no gradient: it does not depend on any parameter",
              t->model->file);
 }
@@ -102,11 +107,11 @@ find_class_axis (const TsTensor *scores, const TsTensor *y)
 
 /* Only the loss can tell a logit from a probability or a plain estimate. */
 static bool
-is_single_logit (TsTrainer *t, const TsTensor *scores, const TsTensor *y)
+is_single_score (TsTrainer *t, const TsTensor *scores, const TsTensor *y)
 {
   return ts_dataset_count_labels (t->data) == 2
          && ts_tensor_get_numel (scores) == ts_tensor_get_numel (y)
-         && strstr (ts_run_get_script (t->run), "binary_cross_entropy_with_logits(");
+         && t->model->output_kind != TS_OUTPUT_UNKNOWN;
 }
 
 TsTensor *
@@ -118,11 +123,12 @@ ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor *y, int64_t *n_classes
     return NULL;
 
   TsTensor *scores = output->tensor;
-  if (is_single_logit (t, scores, y)) {
+  if (is_single_score (t, scores, y)) {
+    TsTensor *middle = ts_scalar (t->s, t->model->output_kind == TS_OUTPUT_LOGIT ? 0 : 0.5);
+
     if (n_classes)
       *n_classes = 2;
-    return ts_reshape (t->s,
-                       ts_to_dtype (t->s, ts_gt (t->s, scores, ts_scalar (t->s, 0)), TS_INT64),
+    return ts_reshape (t->s, ts_to_dtype (t->s, ts_gt (t->s, scores, middle), TS_INT64),
                        ts_tensor_get_shape (y));
   }
 
@@ -187,6 +193,8 @@ ts_pass_update (TsTrainer *t, TsPass *pass)
 void
 ts_pass_end (TsTrainer *t, TsPass *pass)
 {
+  if (t->in_place && pass->loss)
+    ts_model_cut_history (t->model);
   g_clear_pointer (&pass->output, ts_value_unref);
   ts_scope_release (t->s, pass->mark);
 }
@@ -202,7 +210,7 @@ find_gradients (TsTrainer *t, TsPass *pass)
   t->s->is_unseen = true;
   ts_pass_forward (t, pass, NULL, NULL);
   t->s->is_unseen = false;
-  if (pass->loss)
+  if (!ts_scope_failed (t->s))
     ts_backward (t->s, pass->loss, NULL, TS_BACKWARD_RELEASE);
   if (backend->end_step && !backend->end_step (&error))
     ts_scope_take_error (t->s, error);
@@ -241,10 +249,12 @@ compare_with_log (TsTrainer *t, int64_t step, double loss)
       || logged == loss)
     return;
 
-  g_autofree char *notice =
-      g_strdup_printf ("The replay is approximate: step %" G_GINT64_FORMAT " does not give the "
-                       "logged loss exactly, so the machine or the kernels have changed",
-                       step);
+  g_autofree char *notice = g_strdup_printf (
+      "The replay is approximate: step %" G_GINT64_FORMAT " does not give the "
+      "logged loss exactly, %s",
+      step,
+      t->model->may_lack_state ? "since the run's checkpoints lack some of the model's state"
+                               : "so the machine or the kernels have changed");
   t->approximate = true;
   ts_scope_say (t->s, TS_MESSAGE_NOTICE, notice);
 }
@@ -255,8 +265,13 @@ ts_trainer_settle (TsTrainer *t)
   double losses[TS_MOST_PENDING], hits[TS_MOST_PENDING], alarms[TS_MOST_PENDING];
   int64_t n_steps = ts_run_get_n_steps (t->run), last = n_steps, bad = 0;
   int count = t->n_pending;
+  bool has_stale_alarm = false;
 
   t->n_pending = 0;
+  if (!ts_trainer_check_data (t)) {
+    t->in_place = false;
+    return 0;
+  }
   if (count == 0 || !read_back (t, t->losses, losses) || !read_back (t, t->hits, hits)
       || !read_back (t, t->alarms, alarms))
     return 0;
@@ -266,6 +281,8 @@ ts_trainer_settle (TsTrainer *t)
 
     if (step <= n_steps) {
       compare_with_log (t, step, losses[row]);
+      if (alarms[row] != 0) /* it was let pass when the step was taken, and must not stop another */
+        has_stale_alarm = true;
     } else if (!isfinite (losses[row]) || alarms[row] != 0) {
       bad = step;
       t->in_place = false;
@@ -277,6 +294,8 @@ ts_trainer_settle (TsTrainer *t)
       last = step;
     }
   }
+  if (has_stale_alarm)
+    ts_trainer_clear_alarms (t);
   if (last > n_steps)
     ts_run_set_n_steps (t->run, last);
   return bad;

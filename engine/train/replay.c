@@ -88,14 +88,13 @@ dup_snapshot (TsTrainer *t, TsTensor *tensor)
   return ts_tensor_dup_to_host (tensor, &error) ?: ts_scope_take_error (t->s, error);
 }
 
-/* Snapshots each tensor of `live` that the step lacks. */
+/* Snapshots each tensor of `live` that `values` lacks. */
 static void
-add_values (TsTrainer *t, TsStep *step, const TsTensorMap *live)
+add_values (TsTrainer *t, TsTensorMap *values, const TsTensorMap *live)
 {
   for (const char *const *name = ts_tensor_map_get_names (live); *name; name++)
-    if (!ts_tensor_map_lookup (step->tensors, *name))
-      ts_tensor_map_take (step->tensors, *name,
-                          dup_snapshot (t, ts_tensor_map_lookup (live, *name)));
+    if (!ts_tensor_map_lookup (values, *name))
+      ts_tensor_map_take (values, *name, dup_snapshot (t, ts_tensor_map_lookup (live, *name)));
 }
 
 static void
@@ -143,22 +142,44 @@ name_all (TsTracer *tracer, const TsTensorMap *live)
     ts_tracer_name (tracer, *name, ts_tensor_map_lookup (live, *name));
 }
 
+/* A parameter that the step has just made takes its name from whatever had it before. */
+static void
+add_variables (TsTrainer *t, TsStep *step, TsTensorMap *live, const TsTensorMap *before,
+               const TsTensorMap *values)
+{
+  const TsTensorMap *parameters = t->model->parameters;
+
+  for (const char *const *name = ts_tensor_map_get_names (before); *name; name++) {
+    TsTensor *tensor = ts_tensor_map_lookup (before, *name);
+    TsTensor *p = ts_tensor_map_lookup (parameters, *name);
+
+    if (!p || p == tensor || g_str_equal (*name, "x") || g_str_equal (*name, "y")) {
+      ts_tensor_map_add (live, *name, tensor);
+      ts_tensor_map_add (step->tensors, *name, ts_tensor_map_lookup (values, *name));
+    }
+  }
+  for (const char *const *name = ts_tensor_map_get_names (parameters); *name; name++)
+    ts_tensor_map_add (live, *name, ts_tensor_map_lookup (parameters, *name));
+}
+
 /* Gathers every named tensor into `live`, and their values into the step. */
 static void
 inspect_forward (TsTrainer *t, TsPass *pass, TsStep *step, TsTensorMap *live, TsTracer *tracer)
 {
   g_autoptr (GArray) output_locals = ts_script_locals_new ();
   g_autoptr (GArray) loss_locals = ts_script_locals_new ();
-  const TsTensorMap *globals = t->model->tensors;
+  g_autoptr (TsTensorMap) variables = ts_model_dup_tensors (t->model);
+  g_autoptr (TsTensorMap) before = ts_tensor_map_new ();
+  g_autoptr (TsTensorMap) values = ts_tensor_map_new ();
 
-  ts_tensor_map_add (live, "x", pass->x);
-  ts_tensor_map_add (live, "y", pass->y);
-  for (const char *const *name = ts_tensor_map_get_names (globals); *name; name++)
-    ts_tensor_map_add (live, *name, ts_tensor_map_lookup (globals, *name));
-  add_values (t, step, live);
+  ts_tensor_map_add (before, "x", pass->x);
+  ts_tensor_map_add (before, "y", pass->y);
+  for (const char *const *name = ts_tensor_map_get_names (variables); *name; name++)
+    ts_tensor_map_add (before, *name, ts_tensor_map_lookup (variables, *name));
+  add_values (t, values, before);
 
   if (tracer) {
-    name_all (tracer, live);
+    name_all (tracer, before);
     ts_scope_set_flags (t->s, ts_scope_get_flags (t->s) | TS_SCOPE_TRACE);
     ts_tracer_listen (tracer, t->model->script, t->device);
   }
@@ -168,11 +189,12 @@ inspect_forward (TsTrainer *t, TsPass *pass, TsStep *step, TsTensorMap *live, Ts
   if (ts_scope_failed (t->s))
     return;
 
+  add_variables (t, step, live, before, values);
   add_output (live, pass->output);
   ts_tensor_map_add (live, "loss", pass->loss);
   add_locals (live, output_locals, "forward[0].", false);
   add_locals (live, loss_locals, "loss[0].", true);
-  add_values (t, step, live);
+  add_values (t, step->tensors, live);
   if (tracer)
     name_all (tracer, live);
 }
@@ -221,7 +243,7 @@ inspect_pass (TsTrainer *t, TsPass *pass, TsStep *step, TsInspectFlags flags)
   if (!tracer || ts_scope_failed (s))
     return;
 
-  ts_step_find_fault (step, tracer, senders, t->model->parameters, &t->settings);
+  ts_step_find_fault (step, tracer, senders, t->model->parameters, t->optimizer, &t->settings);
   int vertex = flags & TS_INSPECT_STRICT ? ts_trace_find_non_finite (step->trace) : -1;
   if (!step->fault.message && vertex >= 0)
     ts_step_blame_vertex (step, vertex);
@@ -272,5 +294,7 @@ ts_trainer_dup_weights (TsTrainer *t, int64_t step, GCancellable *cancellable, G
   ts_trainer_seek (t, step);
   if (!ts_scope_check (t->s, error))
     return NULL;
-  return ts_tensor_map_dup_to_host (t->model->tensors, error);
+
+  g_autoptr (TsTensorMap) tensors = ts_model_dup_tensors (t->model);
+  return ts_tensor_map_dup_to_host (tensors, error);
 }

@@ -1,5 +1,8 @@
 #include "train/trace.h"
 
+#include "core/node.h"
+#include "train/masks.h"
+
 #include <math.h>
 
 #define LARGEST_COPY (INT64_C (256) << 20)
@@ -9,19 +12,15 @@ typedef struct {
   TsTensor *tensor;
 } NamedConstant;
 
-typedef struct {
-  double seconds;
-  bool has_infinite_operand;
-} Call;
-
 struct TsTracer {
   GHashTable *names; /* TsNode to its name */
   GArray *constants; /* NamedConstant: the named tensors that have no node */
-  GHashTable *calls; /* TsSite to Call */
+  GHashTable *calls; /* TsSite to its seconds, a double */
   TsDevice *device;
   int64_t clock;
 
   GArray *vertices;
+  GArray *extras;             /* TsVertexExtras, one for each */
   GHashTable *vertex_of_node; /* holds the index plus one */
   GArray *constant_vertices;
 };
@@ -71,6 +70,12 @@ clear_constant (gpointer data)
   ts_tensor_unref (constant->tensor);
 }
 
+static void
+clear_extras (gpointer data)
+{
+  g_clear_pointer (&((TsVertexExtras *) data)->constants, g_ptr_array_unref);
+}
+
 TsTracer *
 ts_tracer_new (void)
 {
@@ -82,6 +87,8 @@ ts_tracer_new (void)
   tracer->calls = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) ts_site_unref, g_free);
   tracer->vertices = g_array_new (FALSE, FALSE, sizeof (TsVertex));
   g_array_set_clear_func (tracer->vertices, clear_vertex);
+  tracer->extras = g_array_new (FALSE, FALSE, sizeof (TsVertexExtras));
+  g_array_set_clear_func (tracer->extras, clear_extras);
   tracer->vertex_of_node = g_hash_table_new (NULL, NULL);
   tracer->constant_vertices = g_array_new (FALSE, FALSE, sizeof (int));
   return tracer;
@@ -94,6 +101,7 @@ ts_tracer_free (TsTracer *tracer)
   g_array_unref (tracer->constants);
   g_hash_table_unref (tracer->calls);
   g_array_unref (tracer->vertices);
+  g_array_unref (tracer->extras);
   g_hash_table_unref (tracer->vertex_of_node);
   g_array_unref (tracer->constant_vertices);
   g_free (tracer);
@@ -121,14 +129,12 @@ static void
 hear_operation (TsSite *site, TsValue *const *args, int n_args, TsValue *result, gpointer data)
 {
   TsTracer *tracer = data;
-  Call *call = g_new0 (Call, 1);
+  double *seconds = g_new (double, 1);
 
   /* A device that fails here fails again when the values are read. */
   ts_device_wait (tracer->device, NULL);
-  call->seconds = (double) (g_get_monotonic_time () - tracer->clock) / G_USEC_PER_SEC;
-  for (int i = 0; i < n_args; i++)
-    call->has_infinite_operand |= args[i]->kind == TS_VALUE_FLOAT && isinf (args[i]->number);
-  g_hash_table_replace (tracer->calls, ts_site_ref (site), call);
+  *seconds = (double) (g_get_monotonic_time () - tracer->clock) / G_USEC_PER_SEC;
+  g_hash_table_replace (tracer->calls, ts_site_ref (site), seconds);
   tracer->clock = g_get_monotonic_time ();
 }
 
@@ -185,6 +191,9 @@ add_vertex (TsTracer *tracer, TsVertex vertex)
       vertex.bytes = 0;
   }
   g_array_append_val (tracer->vertices, vertex);
+  g_array_append_vals (tracer->extras,
+                       &(TsVertexExtras){ .storage = vertex.value ? vertex.value->storage : NULL },
+                       1);
   return (int) tracer->vertices->len - 1;
 }
 
@@ -252,6 +261,22 @@ append_number (GString *numbers, TsTensor *tensor)
                             g_ascii_formatd (text, sizeof text, "%.4g", value));
 }
 
+/* An operation in place starts from a copy, which is the value that it then overwrites. */
+static void
+recover_value (TsTracer *tracer, const TsNode *copy)
+{
+  const TsEdge *edge = &copy->inputs[0];
+  TsVertex *v =
+      &g_array_index (tracer->vertices, TsVertex, ts_tracer_find_vertex (tracer, edge->parent));
+
+  if (v->overwritten && v->value == edge->parent->value && edge->version == edge->parent->version
+      && copy->value && !ts_node_value_changed (copy)) {
+    ts_tensor_unref (v->value);
+    v->value = ts_tensor_ref (copy->value);
+    v->overwritten = false;
+  }
+}
+
 /* `result` and the nodes behind it that are no results themselves become one vertex. A composed
  * operation's own numbers are left out, and so are its constants where all others have names. */
 static void
@@ -261,6 +286,8 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   g_autoptr (GString) numbers = g_string_new (NULL);
   g_autoptr (GArray) inputs = g_array_new (FALSE, FALSE, sizeof (int));
+  g_autoptr (GPtrArray) constants =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref);
 
   g_ptr_array_add (parts, result);
   for (guint p = 0; p < parts->len; p++)
@@ -272,7 +299,7 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
     }
 
   TsSite *site = ts_node_get_site (result);
-  const Call *call = site ? g_hash_table_lookup (tracer->calls, site) : NULL;
+  const double *seconds = site ? g_hash_table_lookup (tracer->calls, site) : NULL;
   bool is_plain = parts->len == 1
                   && (!site || g_str_has_prefix (site->operation, ts_node_get_operation (result)));
 
@@ -280,7 +307,11 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
     for (int i = 0; i < ts_node_get_n_inputs (parts->pdata[p]); i++) {
       TsNode *node = parts->pdata[p], *parent = ts_node_get_parent (node, i);
       TsTensor *input = ts_node_get_input (node, i);
+      guint n_before = inputs->len;
 
+      if (parent && g_hash_table_contains (results, parent)
+          && g_str_equal (node->operation, "clone"))
+        recover_value (tracer, node);
       if (parent && ts_node_is_leaf (parent))
         add_input (inputs, add_leaf (tracer, parent));
       else if (parent && g_hash_table_contains (results, parent))
@@ -289,8 +320,10 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
         append_number (numbers, input);
       else if (input && !parent && !ts_node_input_is_number (node, i)
                && (is_plain || find_constant_name (tracer, input)
-                   || (!call && ts_tensor_get_numel (input) > 1)))
+                   || (!seconds && ts_tensor_get_numel (input) > 1)))
         add_input (inputs, add_constant (tracer, input));
+      if (input && !parent && inputs->len == n_before && !find_constant_name (tracer, input))
+        g_ptr_array_add (constants, ts_tensor_ref (input));
     }
 
   TsVertex vertex = describe_node (tracer, result);
@@ -301,12 +334,12 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
     vertex.operation += strlen ("Tensor.");
   vertex.numbers = numbers->len ? g_strdup (numbers->str) : NULL;
   vertex.overwritten = ts_node_value_changed (result);
-  vertex.seconds = call ? call->seconds : NAN;
-  vertex.deliberate = call ? call->has_infinite_operand : strstr (numbers->str, "inf") != NULL;
+  vertex.seconds = seconds ? *seconds : NAN;
   vertex.n_inputs = (int) inputs->len;
   vertex.inputs = g_array_steal (inputs, NULL);
 
   int index = add_vertex (tracer, vertex);
+  g_array_index (tracer->extras, TsVertexExtras, index).constants = g_steal_pointer (&constants);
   for (guint p = 0; p < parts->len; p++)
     g_hash_table_insert (tracer->vertex_of_node, parts->pdata[p], GINT_TO_POINTER (index + 1));
 }
@@ -360,25 +393,6 @@ take_snapshot (TsTensor **tensor, TsSurvey *survey, GError **error)
   return copy && ts_survey_tensor (copy, survey, error);
 }
 
-/* Infinities are deliberate if they come from constants and literals alone. */
-static bool
-is_deliberate (const TsTrace *trace, const TsVertex *vertex)
-{
-  bool inherited = false;
-
-  if (vertex->value_survey.n_inf == 0 || vertex->kind == TS_VERTEX_PARAMETER)
-    return false;
-  if (vertex->kind == TS_VERTEX_INPUT)
-    return g_strcmp0 (vertex->name, "x") != 0 && g_strcmp0 (vertex->name, "y") != 0;
-  for (int i = 0; i < vertex->n_inputs; i++) {
-    const TsVertex *input = &trace->vertices[vertex->inputs[i]];
-    if (input->value_survey.n_inf > 0 && !input->deliberate)
-      return false;
-    inherited |= input->deliberate;
-  }
-  return inherited || vertex->deliberate;
-}
-
 TsTrace *
 ts_tracer_finish (TsTracer *tracer, TsTensor *root, GCancellable *cancellable, GError **error)
 {
@@ -399,7 +413,7 @@ ts_tracer_finish (TsTracer *tracer, TsTensor *root, GCancellable *cancellable, G
         || !take_snapshot (&v->value, &v->value_survey, error)
         || !take_snapshot (&v->grad, &v->grad_survey, error))
       return NULL;
-    v->deliberate = is_deliberate (trace, v);
   }
+  ts_trace_mark_masks (trace, (TsVertexExtras *) tracer->extras->data);
   return g_steal_pointer (&trace);
 }

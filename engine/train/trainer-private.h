@@ -61,7 +61,11 @@ void ts_trainer_leave_lost_device (TsTrainer *t);
 TsDevice *ts_trainer_choose_device (TsTrainer *t, int64_t step);
 TsCheckpoint *ts_trainer_capture (TsTrainer *t, bool to_host);
 void ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device);
+void ts_trainer_clear_alarms (TsTrainer *t);
 void ts_trainer_set_grad_mode (TsTrainer *t, bool record);
+
+/* Fails if a file that the data is mapped from has changed. Call it before trusting a result. */
+bool ts_trainer_check_data (TsTrainer *t);
 
 /* Rows of a part of the data, on the device. */
 TsTensor *ts_trainer_gather (TsTrainer *t, TsDataPart part, TsTensor *rows);
@@ -76,11 +80,12 @@ void ts_pass_end (TsTrainer *t, TsPass *pass);
 /* A whole step that nobody looks at. */
 void ts_pass_take (TsTrainer *t);
 
-/* The class that the output names for each of y's labels, in y's shape; NULL if it names none. */
+/* The class that the output names for each of y's labels, in y's shape; NULL if it names none.
+ * Call it after the loss, which tells what a single number stands for. */
 TsTensor *ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor *y, int64_t *n_classes);
 
-/* Reads the pending steps back. New ones go into the run, and replayed ones are compared with it.
- * Returns the first new step that was not finite, or 0. */
+/* Reads the pending steps back, or drops them if the data has changed. New ones go into the run,
+ * and replayed ones are compared with it. Returns the first new step that was not finite, or 0. */
 int64_t ts_trainer_settle (TsTrainer *t);
 
 /* replay.c */

@@ -1,4 +1,5 @@
 /* Taking new steps: when to read them back, validate and make a checkpoint, and how to stop. */
+#include "core/scope-private.h"
 #include "train/trainer-private.h"
 
 #define SETTLE_SECONDS 0.1
@@ -36,9 +37,47 @@ add_checkpoint (TsTrainer *t)
   t->checkpoint_cost = now () - start;
 }
 
-TsTrainer *
-ts_trainer_new (TsRun *run, const TsTrainerOptions *options, GCancellable *cancellable,
-                GError **error)
+static guint
+count_given (const TsTensorMap *tensors, const TsTensorMap *weights)
+{
+  guint count = 0;
+
+  for (const char *const *name = ts_tensor_map_get_names (weights); *name; name++)
+    count += ts_tensor_map_lookup (tensors, *name) != NULL;
+  return count;
+}
+
+/* Parameters that the first pass makes must be there to be given their weights. If a pass without
+ * an update makes none of them, it is undone. */
+static void
+make_late_parameters (TsTrainer *t, const TsTensorMap *weights)
+{
+  g_autoptr (TsTensorMap) tensors = ts_model_dup_tensors (t->model);
+  guint n_given = count_given (t->model->parameters, weights);
+  TsPass pass;
+
+  if (count_given (tensors, weights) == ts_tensor_map_get_size (weights)
+      || !ts_model_may_make_parameters (t->model))
+    return;
+
+  g_autoptr (TsCheckpoint) start = ts_trainer_capture (t, false);
+  if (!start)
+    return;
+  t->quiet = true;
+  ts_pass_begin (t, &pass);
+  ts_pass_forward (t, &pass, NULL, NULL);
+  ts_pass_end (t, &pass);
+  if (ts_scope_check (t->s, NULL) && count_given (t->model->parameters, weights) > n_given) {
+    ts_model_cut_history (t->model);
+    t->position.counter = ts_scope_get_random (t->s).counter;
+  } else {
+    ts_trainer_restore (t, start, t->device);
+  }
+}
+
+static TsTrainer *
+new_trainer (TsRun *run, const TsTrainerOptions *options, bool lenient, GCancellable *cancellable,
+             GError **error)
 {
   if (!ts_run_check_step (run, 1, error))
     return NULL;
@@ -56,14 +95,30 @@ ts_trainer_new (TsRun *run, const TsTrainerOptions *options, GCancellable *cance
 
   if (!first && ts_run_get_n_steps (run) == 0) {
     ts_trainer_build (t, ts_trainer_choose_device (t, 1));
-    if (t->model && options->weights)
-      ts_model_load_weights (t->model, options->weights);
     t->shortcuts = true;
+    if (t->model && options->weights)
+      make_late_parameters (t, options->weights);
+    if (!ts_scope_failed (t->s) && options->weights)
+      ts_model_load_weights (t->model, options->weights, lenient);
     add_checkpoint (t);
     t->in_place = true;
   }
   t->options.weights = NULL;
   return ts_scope_check (t->s, error) ? g_steal_pointer (&t) : NULL;
+}
+
+TsTrainer *
+ts_trainer_new (TsRun *run, const TsTrainerOptions *options, GCancellable *cancellable,
+                GError **error)
+{
+  return new_trainer (run, options, false, cancellable, error);
+}
+
+TsTrainer *
+ts_trainer_new_lenient (TsRun *run, const TsTrainerOptions *options, GCancellable *cancellable,
+                        GError **error)
+{
+  return new_trainer (run, options, true, cancellable, error);
 }
 
 void
@@ -137,6 +192,18 @@ record_device (TsTrainer *t)
   }
 }
 
+static void
+report_spent_schedule (TsTrainer *t, int64_t step)
+{
+  const TsSettings *settings = &t->settings;
+
+  if (settings->lr > 0 && step > settings->horizon && ts_settings_get_rate (settings, step) == 0)
+    ts_scope_notice (t->s,
+                     "The schedule has reached its horizon, step %" G_GINT64_FORMAT ", so the "
+                     "rate is 0 and later steps learn nothing; give it a later horizon",
+                     settings->horizon);
+}
+
 /* Returns the first step that was not finite, or 0. */
 static int64_t
 take_steps (TsTrainer *t, int64_t last, double deadline)
@@ -163,6 +230,8 @@ take_steps (TsTrainer *t, int64_t last, double deadline)
     if (bad || ts_scope_failed (t->s))
       break;
 
+    report_spent_schedule (t, step);
+
     bool validate = validation_is_due (t, step), checkpoint = checkpoint_is_due (t);
     if (validate || checkpoint || t->careful || t->n_pending == TS_MOST_PENDING
         || now () - settled > SETTLE_SECONDS) {
@@ -171,8 +240,10 @@ take_steps (TsTrainer *t, int64_t last, double deadline)
     }
     if (!bad && checkpoint)
       add_checkpoint (t);
+    t->quiet = false;
     if (!bad && validate)
       ts_trainer_validate (t);
+    t->quiet = true;
     if ((clock = now ()) >= deadline)
       break;
   }

@@ -27,12 +27,23 @@ typedef struct {
 /* The run must have its data. For a new run, this runs the script's top level. */
 TsTrainer *ts_trainer_new (TsRun *run, const TsTrainerOptions *options, GCancellable *cancellable,
                            GError **error);
+
+/* The same, for weights of another script: a parameter that they lack, or have in another shape,
+ * keeps the script's values. A notice lists those, and the weights that were not used. */
+TsTrainer *ts_trainer_new_lenient (TsRun *run, const TsTrainerOptions *options,
+                                   GCancellable *cancellable, GError **error);
 void ts_trainer_free (TsTrainer *t);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsTrainer, ts_trainer_free)
 
+/* The weights that a run was given to start from: its parameters, and any other tensor that is not
+ * as its script makes it. Empty if it was given none. It needs neither data nor a trainer, but may
+ * run the script's top level, so keep it off a window's thread. */
+TsTensorMap *ts_run_dup_starting_weights (TsRun *run, GCancellable *cancellable, GError **error);
+
 /* Takes new steps up to and with `last`, but stops early once `seconds` have passed. An error in a
  * step starts "step N: " and becomes the run's failure; for a non-finite loss, gradient or update
- * it is TS_ERROR_NON_FINITE and names the operation that first made it. */
+ * it is TS_ERROR_NON_FINITE and names the operation that first made it. If a mapped data file
+ * changes, the steps that may have read it are dropped. */
 bool ts_trainer_train (TsTrainer *t, int64_t last, double seconds, GCancellable *cancellable,
                        GError **error);
 
@@ -53,7 +64,7 @@ TsStep *ts_trainer_inspect (TsTrainer *t, int64_t number, TsInspectFlags flags,
 TsEvaluation *ts_trainer_evaluate (TsTrainer *t, int64_t step, int64_t limit,
                                    GCancellable *cancellable, GError **error);
 
-/* Host copies of the parameters and the other global tensors, before the update of `step`. */
+/* Host copies of the parameters and the model's other tensors, before the update of `step`. */
 TsTensorMap *ts_trainer_dup_weights (TsTrainer *t, int64_t step, GCancellable *cancellable,
                                      GError **error);
 

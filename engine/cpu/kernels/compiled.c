@@ -10,14 +10,15 @@ adam (T *const *out, const T *const *in, int64_t count)
   const T *p = in[0], *g = in[1], *m = in[2], *v = in[3];
   T a = *in[4], b = *in[5], c = *in[6], rate = *in[7], bias = *in[8];
   T scale = *in[9], decay = *in[10], keep = *in[11];
-  T *new_p = out[0], *new_m = out[1], *new_v = out[2];
+  T *new_v = out[0], *new_p = out[1], *new_m = out[2];
 
   EACH (i, count) {
     T d = g[i] * scale + decay * p[i], n = m[i] + a * (d - m[i]), w = b * v[i] + c * d * d;
+    T q = p[i] * keep - rate * n / (sqrtf (w) * bias + 1e-8F), flushed = fabsf (w) < 1e-30F ? 0 : w;
 
-    new_p[i] = p[i] * keep - rate * n / (sqrtf (w) * bias + 1e-8F);
+    new_p[i] = q;
     new_m[i] = fabsf (n) < 1e-30F ? 0 : n;
-    new_v[i] = fabsf (w) < 1e-30F ? 0 : w;
+    new_v[i] = fabsf (q) < INFINITY ? flushed : q;
   }
 }
 

@@ -1,0 +1,58 @@
+/* The one way through a script's values, for parameters, checkpoints and saved variables. It enters
+ * lists, tuples, default arguments, closures and bound methods. Use it between calls, on the
+ * interpreter's thread. */
+#pragma once
+
+#include "script/script.h"
+#include "script/syntax.h"
+
+/* What tells one tensor, list, tuple or function from an equal one. NULL for a plain value, such as
+ * a number or a built-in function. */
+gconstpointer ts_value_get_identity (const TsValue *value);
+
+/* A value that another holds. A function holds its default arguments, and those variables of
+ * enclosing calls that it uses. A bound method holds "self". */
+typedef struct {
+  const char *name; /* NULL for an item */
+  guint index;      /* of an item */
+  TsValue *value;   /* lent */
+} TsValuePart;
+
+/* Gives the next part, or false at the end. `*cursor` starts at 0. */
+bool ts_value_next_part (const TsValue *value, guint *cursor, TsValuePart *part);
+
+/* A function or a bound method is made again without its parts, which may lead back to it, and is
+ * then given them. The getters give NULL for any other value. */
+const TsSyntax *ts_function_get_definition (const TsValue *value);
+const char *ts_method_get_operation (const TsValue *value);
+TsValue *ts_function_new_hollow (TsScript *script, const char *file, const TsSyntax *definition);
+TsValue *ts_method_new_hollow (const char *operation); /* NULL if there is no such operation */
+void ts_value_add_part (TsValue *callable, const char *name, TsValue *part);
+
+/* Where a walk first met a value that has an identity. */
+typedef struct {
+  TsValuePart part; /* a global's name, at the top */
+  int holder;       /* an earlier place, or -1 */
+  int depth;
+  bool is_behind_function;
+} TsWalkPlace;
+
+/* Every such value that the globals lead to, once. Lists and tuples are entered before any
+ * function is, so a value has its plainest name. The walk keeps the values alive. */
+typedef struct {
+  TsWalkPlace *places;
+  int n_places;
+
+  /*< private >*/
+  GHashTable *by_identity;
+} TsWalk;
+
+TsWalk *ts_walk_new (TsScript *script);
+void ts_walk_free (TsWalk *walk);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsWalk, ts_walk_free)
+
+int ts_walk_find (const TsWalk *walk, gconstpointer identity); /* a place, or -1 */
+TsTensor *ts_walk_get_tensor (const TsWalk *walk, int place);  /* NULL for another value */
+
+/* "w", "layers.0" for an item, or "block.w" for a part of the function `block`. */
+char *ts_walk_dup_name (const TsWalk *walk, int place);

@@ -1,0 +1,133 @@
+/* A checkpoint holds no graph, so no graph may outlast a step. A tensor that does keeps a stump in
+ * place of its history: it still requires a gradient, but none can go through it. A view of a
+ * parameter is the exception, since its history is always the same. */
+#include "ops/define.h"
+#include "train/model.h"
+
+static const char leaf[] = "leaf", top_level[] = "top-level", earlier_step[] = "earlier-step";
+
+static bool
+is_stump (const TsNode *node)
+{
+  return node && (node->operation == top_level || node->operation == earlier_step);
+}
+
+static bool
+is_leaf (const TsTensor *tensor)
+{
+  return tensor->node && ts_node_is_leaf (tensor->node);
+}
+
+const char *
+ts_tensor_get_history (TsTensor *tensor)
+{
+  return is_leaf (tensor) ? leaf : is_stump (tensor->node) ? tensor->node->operation : NULL;
+}
+
+bool
+ts_tensor_set_history (TsTensor *tensor, const char *history, TsSite *site)
+{
+  bool is_top = g_strcmp0 (history, top_level) == 0;
+  bool is_cut = is_top || g_strcmp0 (history, earlier_step) == 0;
+
+  if (!ts_dtype_is_float (tensor->dtype) || (!is_cut && g_strcmp0 (history, leaf) != 0)) {
+    g_clear_pointer (&tensor->node, ts_node_unref);
+    return history == NULL;
+  }
+
+  TsTensor *base = is_cut ? g_steal_pointer (&tensor->base) : NULL;
+  ts_tensor_make_leaf (tensor, site);
+  tensor->base = base;
+  if (is_cut) {
+    tensor->node->operation = is_top ? top_level : earlier_step;
+    tensor->node->gradient = ts_same_gradient;
+  }
+  return true;
+}
+
+static void
+cut (TsModel *model, int place)
+{
+  TsTensor *tensor = ts_walk_get_tensor (model->walk, place);
+  g_autoptr (TsNode) node = tensor->node ? ts_node_ref (tensor->node) : NULL;
+  TsTensor *base = tensor->base;
+
+  if (base && ts_walk_find (model->walk, base) < 0) {
+    g_clear_pointer (&tensor->base, ts_tensor_unref);
+    base = NULL;
+  }
+  if (base)
+    tensor->base_history = base->history;
+
+  if (base && is_leaf (base)) {
+    ts_renew_view (tensor);
+  } else if (!node || !node->requires_grad || (base && !ts_tensor_get_requires_grad (base))) {
+    ts_tensor_set_history (tensor, NULL, NULL);
+  } else if (!is_leaf (tensor)) {
+    ts_tensor_set_history (tensor,
+                           is_stump (node)  ? node->operation
+                           : model->has_run ? earlier_step
+                                            : top_level,
+                           node->site);
+    tensor->node->released = model->finds_parameters;
+    g_hash_table_insert (model->stumps, ts_node_ref (tensor->node), GINT_TO_POINTER (place));
+  }
+}
+
+void
+ts_model_cut_history (TsModel *model)
+{
+  g_clear_pointer (&model->walk, ts_walk_free);
+  model->walk = g_steal_pointer (&model->next_walk) ?: ts_walk_new (model->script);
+  g_hash_table_remove_all (model->stumps);
+
+  /* Views catch up with their bases first, while those still have their histories. */
+  for (int i = 0; i < model->walk->n_places; i++)
+    if (ts_walk_get_tensor (model->walk, i))
+      ts_tensor_get_node (ts_walk_get_tensor (model->walk, i));
+  for (int i = 0; i < model->walk->n_places; i++)
+    if (ts_walk_get_tensor (model->walk, i))
+      cut (model, i);
+}
+
+/* A stored run that got away with it goes on, without that part of the gradient. */
+static void
+report_stump (TsModel *model, TsNode *stump, int place)
+{
+  g_autofree char *name = ts_walk_dup_name (model->walk, place);
+
+  model->may_lack_state |= !model->finds_parameters;
+  ts_model_report (
+      model, model->finds_parameters, stump->site,
+      stump->operation == top_level
+          ? "%s is computed from a parameter just once, at the top level, so it cannot be trained: "
+            "write param(x * 0.01), not param(x) * 0.01; or compute it in forward(); or add "
+            ".detach() to make it a constant"
+          : "%s is kept from an earlier step, where no gradient can follow it: keep its .detach(), "
+            "or change a parameter in place under no_grad()",
+      name);
+}
+
+void
+ts_model_check_history (TsModel *model, TsTensor *root)
+{
+  if (g_hash_table_size (model->stumps) == 0 || !ts_tensor_get_requires_grad (root))
+    return;
+
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
+  g_ptr_array_add (nodes, root->node);
+  for (guint n = 0; n < nodes->len; n++) {
+    TsNode *node = nodes->pdata[n];
+    gpointer place;
+
+    if (g_hash_table_lookup_extended (model->stumps, node, NULL, &place))
+      report_stump (model, node, GPOINTER_TO_INT (place));
+    for (int i = 0; i < node->n_inputs; i++) {
+      TsNode *parent = node->inputs[i].parent;
+
+      if (parent && parent->requires_grad && g_hash_table_add (seen, parent))
+        g_ptr_array_add (nodes, parent);
+    }
+  }
+}
