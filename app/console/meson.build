@@ -2,6 +2,7 @@ model_sources += files(
   'journal.c',
   'kernel.c',
   'variable-store.c',
+  'variables-restore.c',
   'variables.c',
   'workspace.c',
 )

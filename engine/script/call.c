@@ -97,7 +97,8 @@ call_builtin (TsScript *script, const TsBuiltin *builtin, TsArguments args)
 {
   bool is_for_table = !builtin->info.help && args.n > 0 && args.values[0]->kind == TS_VALUE_TENSOR;
 
-  ts_script_note_files (script, args.values, args.n);
+  if (!g_str_equal (builtin->info.name, "len"))
+    ts_script_note_files (script, args.values, args.n);
   return is_for_table ? ts_call_op_named (script, builtin->info.name, args)
                       : builtin->func (script, args);
 }

@@ -186,6 +186,7 @@ update_and_measure (Diagnosis *diagnosis, TsPass *pass)
   g_autofree TsTensor **before = g_new0 (TsTensor *, ts_tensor_map_get_size (t->model->parameters));
 
   ts_trainer_set_grad_mode (t, false);
+  ts_optimizer_inherit_gradients (s, t->optimizer);
   count_dead_units (diagnosis);
   for (guint i = 0; names[i]; i++)
     if (ts_tensor_get_grad (parameters[i])) {

@@ -102,16 +102,14 @@ ts_backward_watched (TsScope *s, TsTensor *loss)
 
 /* Notes the first bad cell, and gives "NaN at [3, 7]". */
 static char *
-locate (TsFault *fault, TsTensor *tensor)
+locate_surveyed (TsFault *fault, TsTensor *tensor, const TsSurvey *survey)
 {
-  TsSurvey survey;
-
-  if (!ts_survey_tensor (tensor, &survey, NULL) || ts_survey_is_finite (&survey))
+  if (ts_survey_is_finite (survey))
     return g_strdup ("a non-finite value");
 
-  int64_t place = first_bad_place (&survey);
+  int64_t place = first_bad_place (survey);
   double value = read_place (tensor, place);
-  GString *text = g_string_new (survey.n_nan ? "NaN" : value < 0 ? "-inf" : "inf");
+  GString *text = g_string_new (survey->n_nan ? "NaN" : value < 0 ? "-inf" : "inf");
 
   fault->rank = tensor->rank;
   for (int axis = tensor->rank; axis-- > 0; place /= tensor->shape[axis])
@@ -120,6 +118,15 @@ locate (TsFault *fault, TsTensor *tensor)
     g_string_append_printf (text, "%s%" G_GINT64_FORMAT, axis ? ", " : " at [", fault->cell[axis]);
   g_string_append (text, tensor->rank ? "]" : "");
   return g_string_free (text, FALSE);
+}
+
+static char *
+locate (TsFault *fault, TsTensor *tensor)
+{
+  TsSurvey survey;
+
+  return locate_surveyed (fault, tensor,
+                          ts_survey_tensor (tensor, &survey, NULL) ? &survey : &(TsSurvey){ 0 });
 }
 
 /* "FILE:LINE:COLUMN: " of a vertex, or else of the first operation that uses it. */
@@ -150,7 +157,9 @@ ts_step_blame_vertex (TsStep *step, int vertex)
 {
   const TsVertex *v = &step->trace->vertices[vertex];
   TsFault *fault = &step->fault;
-  g_autofree char *what = locate (fault, v->value);
+  g_autofree char *what = v->value_survey.count
+                              ? locate_surveyed (fault, v->value, &v->value_survey)
+                              : locate (fault, v->value);
   g_autofree char *cause = NULL;
   bool is_batch = g_strcmp0 (v->name, "x") == 0 || g_strcmp0 (v->name, "y") == 0;
 

@@ -58,7 +58,7 @@ has_new_values (const TsModel *model)
 }
 
 void
-ts_model_report_gaps (TsModel *model)
+ts_model_report_gaps (TsModel *model, int64_t step)
 {
   const char *what = find_hidden_state (model);
 
@@ -68,11 +68,11 @@ ts_model_report_gaps (TsModel *model)
     what = "which variables shared their memory";
   if (!what && ts_model_search_functions (model, is_deletion))
     what = "which variables were deleted";
-  if (!what)
-    return;
-  model->may_lack_state = true;
-  ts_model_report (model, false, NULL,
-                   "this checkpoint is from a version that did not keep %s, so the steps after it "
-                   "may differ from those of an unbroken run",
-                   what);
+  model->may_lack_state |= what != NULL;
+  if (what && step > 1)
+    ts_model_report (
+        model, false, NULL,
+        "this checkpoint is from a version that did not keep %s, so the steps after it "
+        "may differ from those of an unbroken run",
+        what);
 }

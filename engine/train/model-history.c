@@ -70,6 +70,8 @@ cut (TsModel *model, int place)
                                             : top_level,
                            node->site);
     tensor->node->released = model->finds_parameters;
+    if (node->retains_grad || is_stump (node))
+      ts_tensor_set_grad (tensor, node->grad);
     g_hash_table_insert (model->stumps, ts_node_ref (tensor->node), GINT_TO_POINTER (place));
   }
 }
@@ -108,26 +110,33 @@ report_stump (TsModel *model, TsNode *stump, int place)
       name);
 }
 
-void
-ts_model_check_history (TsModel *model, TsTensor *root)
+GPtrArray *
+ts_list_gradient_path (TsTensor *root)
 {
-  if (g_hash_table_size (model->stumps) == 0 || !ts_tensor_get_requires_grad (root))
-    return;
-
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
-  g_ptr_array_add (nodes, root->node);
-  for (guint n = 0; n < nodes->len; n++) {
-    TsNode *node = nodes->pdata[n];
-    gpointer place;
+  GPtrArray *nodes = g_ptr_array_new ();
 
-    if (g_hash_table_lookup_extended (model->stumps, node, NULL, &place))
-      report_stump (model, node, GPOINTER_TO_INT (place));
-    for (int i = 0; i < node->n_inputs; i++) {
-      TsNode *parent = node->inputs[i].parent;
+  if (ts_tensor_get_requires_grad (root))
+    g_ptr_array_add (nodes, root->node);
+  for (guint n = 0; n < nodes->len; n++)
+    for (int i = 0; i < ts_node_get_n_inputs (nodes->pdata[n]); i++) {
+      TsNode *parent = ts_node_get_parent (nodes->pdata[n], i);
 
       if (parent && parent->requires_grad && g_hash_table_add (seen, parent))
         g_ptr_array_add (nodes, parent);
     }
-  }
+  return nodes;
+}
+
+void
+ts_model_check_history (TsModel *model, TsTensor *root)
+{
+  if (g_hash_table_size (model->stumps) == 0)
+    return;
+
+  g_autoptr (GPtrArray) nodes = ts_list_gradient_path (root);
+  gpointer place;
+  for (guint i = 0; i < nodes->len; i++)
+    if (g_hash_table_lookup_extended (model->stumps, nodes->pdata[i], NULL, &place))
+      report_stump (model, nodes->pdata[i], GPOINTER_TO_INT (place));
 }

@@ -101,6 +101,25 @@ change_parameters (TsModel *model, const TsWalk *walk, const bool *chosen, bool 
   report_replaced (model, walk, before);
 }
 
+/* param() in forward(), with nothing to keep its result, starts afresh in every step. */
+static void
+report_passing (TsModel *model, const TsWalk *walk, TsTensor *loss)
+{
+  g_autoptr (GPtrArray) nodes = NULL;
+
+  for (guint i = 0; i < model->newborn->len; i++) {
+    TsTensor *p = model->newborn->pdata[i];
+
+    if (p->is_variable || ts_walk_find (walk, p) >= 0)
+      continue;
+    nodes = nodes ?: ts_list_gradient_path (loss);
+    if (g_ptr_array_find (nodes, p->node, NULL))
+      ts_model_report (model, false, get_site (p),
+                       "no variable keeps this parameter after the step, so it is not trained; "
+                       "make it at the top level");
+  }
+}
+
 static void
 require_parameters (TsModel *model)
 {
@@ -121,7 +140,7 @@ require_parameters (TsModel *model)
 }
 
 void
-ts_model_find_parameters (TsModel *model)
+ts_model_find_parameters (TsModel *model, TsTensor *loss)
 {
   bool has_lost = false, has_gained = false;
 
@@ -133,15 +152,7 @@ ts_model_find_parameters (TsModel *model)
   g_autofree bool *chosen = choose_places (model, walk, &has_lost, &has_gained);
   if (model->finds_parameters && (has_lost || has_gained))
     change_parameters (model, walk, chosen, has_gained);
-
-  for (guint i = 0; i < model->newborn->len; i++) {
-    TsTensor *p = model->newborn->pdata[i];
-
-    if (!p->is_variable && ts_walk_find (walk, p) < 0)
-      ts_model_report (model, false, get_site (p),
-                       "no variable keeps this parameter after the step, so it is not trained; "
-                       "make it at the top level");
-  }
+  report_passing (model, walk, loss);
   g_ptr_array_set_size (model->newborn, 0);
   require_parameters (model);
 }

@@ -2,6 +2,7 @@
  * damaged, so a reader gives NULL or false for what makes no sense. */
 #include "core/autograd.h"
 #include "core/primitives.h"
+#include "ops/ops.h"
 #include "script/lexer.h"
 #include "train/model.h"
 
@@ -322,18 +323,34 @@ restore_list (Reader *reader, const TsOrigin *list, JsonNode *items)
   return true;
 }
 
+/* A checkpoint without traits shows a change of shape in place only by its tensor's shape. */
+static void
+restore_in_stored_shape (Reader *reader, const TsOrigin *origin)
+{
+  TsScope *s = reader->model->s;
+  TsTensor *tensor = origin->value->tensor;
+  const TsTensor *stored = ts_tensor_map_lookup (reader->state, origin->key);
+
+  if (stored && !tensor->node
+      && !ts_ints_equal (ts_tensor_get_shape (stored), ts_tensor_get_shape (tensor))
+      && ts_tensor_get_numel (stored) == ts_tensor_get_numel (tensor))
+    ts_reshape_ (s, tensor, ts_tensor_get_shape (stored));
+  ts_restore_tensor (s, tensor, reader->state, origin->key);
+}
+
 static void
 restore_origins (Reader *reader, JsonNode *root)
 {
   TsModel *model = reader->model;
   const TsOrigin *origins = (TsOrigin *) model->origins->data;
   const TsOrigin *end = origins + model->origins->len;
+  bool is_whole = get_member (root, "parameters");
 
   for (const TsOrigin *origin = origins; origin < end; origin++) {
     g_hash_table_insert (reader->origins, origin->name, (gpointer) origin);
     if (origin->traits)
       g_clear_pointer (&origin->value->tensor->base, ts_tensor_unref);
-    if (origin->memory && (!origin->is_hidden || get_member (root, "parameters")))
+    if (origin->memory && is_whole)
       ts_restore_tensor (model->s, origin->memory, reader->state, origin->key);
   }
   for (const TsOrigin *origin = origins; origin < end; origin++) {
@@ -345,6 +362,8 @@ restore_origins (Reader *reader, JsonNode *root)
             && !restore_list (reader, origin,
                               get_member (get_member (root, "lists"), origin->name))))
       fail_as_damaged (reader, origin->name);
+    if (origin->memory && !is_whole && !origin->is_hidden)
+      restore_in_stored_shape (reader, origin);
   }
 }
 
@@ -439,6 +458,6 @@ ts_model_restore_state (TsModel *model, const TsTensorMap *state, const char *va
   restore_parameters (&reader, parameters);
   g_clear_pointer (&model->next_walk, ts_walk_free);
   ts_model_cut_history (model);
-  if (!parameters && step > 1 && !ts_scope_failed (model->s))
-    ts_model_report_gaps (model);
+  if (!parameters && !ts_scope_failed (model->s))
+    ts_model_report_gaps (model, step);
 }

@@ -143,7 +143,7 @@ ts_model_new (TsScope *s, const char *file, const char *text)
     return ts_scope_take_error (s, error);
   require_function (model, "forward", "forward(x)");
   require_function (model, "loss", "loss(output, y)");
-  ts_model_find_parameters (model);
+  ts_model_find_parameters (model, NULL);
   ts_model_cut_history (model);
   ts_model_note_origins (model);
   ts_script_set_observer (model->script, observe, model);

@@ -73,8 +73,8 @@ void ts_model_report (TsModel *model, bool is_error, const TsSite *site, const c
 /* model-parameters.c */
 
 /* After a training step's loss: takes up the parameters that it made, and lets go of those that it
- * dropped. */
-void ts_model_find_parameters (TsModel *model);
+ * dropped. At the top level, `loss` is NULL. */
+void ts_model_find_parameters (TsModel *model, TsTensor *loss);
 
 /* The parameters, and the other tensors that the variables now hold, by name. */
 TsTensorMap *ts_model_dup_tensors (TsModel *model);
@@ -83,6 +83,9 @@ TsTensorMap *ts_model_dup_tensors (TsModel *model);
 
 /* Between steps: leaves the variables with nothing that a checkpoint could not keep. */
 void ts_model_cut_history (TsModel *model);
+
+/* The nodes that a backward pass from `root` would reach. */
+GPtrArray *ts_list_gradient_path (TsTensor *root);
 
 /* Fails if the gradient of `root` would have to go back past such a cut. */
 void ts_model_check_history (TsModel *model, TsTensor *root);
@@ -118,5 +121,6 @@ bool ts_state_may_be_given (const char *variables);
 /* Copies a tensor of a checkpoint into `target`, if it is there and fits. */
 void ts_restore_tensor (TsScope *s, TsTensor *target, const TsTensorMap *state, const char *name);
 
-/* model-gaps.c: gives a notice of what a checkpoint that names no parameters may have left out. */
-void ts_model_report_gaps (TsModel *model);
+/* model-gaps.c: notes what a checkpoint that names no parameters may have left out, and gives a
+ * notice unless it is the first. */
+void ts_model_report_gaps (TsModel *model, int64_t step);

@@ -12,6 +12,7 @@
 
 typedef struct {
   TsTensor *moments[2]; /* made on first use */
+  TsTensor *forerunner; /* the parameter that this one has just replaced */
 } Slot;
 
 struct TsOptimizer {
@@ -43,6 +44,7 @@ start_afresh (TsOptimizer *optimizer, TsOptimizerKind kind)
   for (guint i = 0; i < ts_tensor_map_get_size (optimizer->parameters); i++) {
     g_clear_pointer (&optimizer->slots[i].moments[0], ts_tensor_unref);
     g_clear_pointer (&optimizer->slots[i].moments[1], ts_tensor_unref);
+    g_clear_pointer (&optimizer->slots[i].forerunner, ts_tensor_unref);
     updates[i] = 0;
   }
 }
@@ -96,10 +98,28 @@ ts_optimizer_follow (TsOptimizer *optimizer, TsTensorMap *parameters)
       continue;
     optimizer->slots[i] = old->slots[from];
     old->slots[from] = (Slot){ 0 };
+    if (ts_tensor_map_get_tensors (old->parameters)[from] != tensors[i]) {
+      g_clear_pointer (&optimizer->slots[i].forerunner, ts_tensor_unref);
+      optimizer->slots[i].forerunner =
+          ts_tensor_ref (ts_tensor_map_get_tensors (old->parameters)[from]);
+    }
     ((int64_t *) ts_tensor_get_data (optimizer->updates))[i] =
         ((int64_t *) ts_tensor_get_data (old->updates))[from];
   }
   ts_optimizer_free (old);
+}
+
+void
+ts_optimizer_inherit_gradients (TsScope *s, TsOptimizer *optimizer)
+{
+  for (guint i = 0; i < ts_tensor_map_get_size (optimizer->parameters); i++) {
+    TsTensor *p = ts_tensor_map_get_tensors (optimizer->parameters)[i];
+    g_autoptr (TsTensor) forerunner = g_steal_pointer (&optimizer->slots[i].forerunner);
+    TsTensor *g = forerunner ? ts_tensor_get_grad (forerunner) : NULL;
+
+    if (g && ts_tensor_get_requires_grad (p))
+      ts_tensor_set_grad (p, ts_tensor_get_grad (p) ? ts_add (s, ts_tensor_get_grad (p), g) : g);
+  }
 }
 
 TsTensor *
@@ -266,6 +286,7 @@ ts_optimizer_restore_state (TsScope *s, TsOptimizer *optimizer, TsOptimizerKind 
     TsTensor *p = ts_tensor_map_get_tensors (optimizer->parameters)[i];
     Slot *slot = &optimizer->slots[i];
 
+    g_clear_pointer (&slot->forerunner, ts_tensor_unref);
     for (int which = 0; which < 2; which++) {
       g_autofree char *name = name_moment (optimizer, i, which);
       if (!ts_tensor_map_lookup (state, name))

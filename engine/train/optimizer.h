@@ -19,6 +19,10 @@ TsTensor *ts_optimizer_get_mean_square (const TsOptimizer *optimizer, guint inde
  * and shape. */
 void ts_optimizer_follow (TsOptimizer *optimizer, TsTensorMap *parameters);
 
+/* After the backward pass: such a replacement also gets the gradient of the one that it replaced.
+ */
+void ts_optimizer_inherit_gradients (TsScope *s, TsOptimizer *optimizer);
+
 /* Updates each parameter that has a gradient, and drops the gradient. Another kind of optimiser
  * than before starts afresh. `alarm` is set if a parameter, a moment or the norm for
  * clipping becomes non-finite. */

@@ -76,7 +76,7 @@ ts_pass_forward (TsTrainer *t, TsPass *pass, GArray *output_locals, GArray *loss
   if (!pass->loss)
     return;
   ts_model_check_history (t->model, pass->loss);
-  ts_model_find_parameters (t->model);
+  ts_model_find_parameters (t->model, pass->loss);
   ts_optimizer_follow (t->optimizer, t->model->parameters);
   if (!ts_tensor_get_requires_grad (pass->loss))
     ts_fail (t->s, "%s: the loss has no gradient: it does not depend on any parameter",
@@ -214,6 +214,7 @@ find_gradients (TsTrainer *t, TsPass *pass)
     ts_backward (t->s, pass->loss, NULL, TS_BACKWARD_RELEASE);
   if (backend->end_step && !backend->end_step (&error))
     ts_scope_take_error (t->s, error);
+  ts_optimizer_inherit_gradients (t->s, t->optimizer);
 }
 
 void

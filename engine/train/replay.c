@@ -231,6 +231,7 @@ inspect_pass (TsTrainer *t, TsPass *pass, TsStep *step, TsInspectFlags flags)
     senders = ts_backward_watched (s, pass->loss);
   else
     ts_backward (s, pass->loss, NULL, TS_BACKWARD_KEEP_GRADS);
+  ts_optimizer_inherit_gradients (s, t->optimizer);
   add_gradients (t, step, live);
   if (tracer && !ts_scope_failed (s)
       && !(step->trace =

@@ -68,6 +68,7 @@ make_late_parameters (TsTrainer *t, const TsTensorMap *weights)
   ts_pass_forward (t, &pass, NULL, NULL);
   ts_pass_end (t, &pass);
   if (ts_scope_check (t->s, NULL) && count_given (t->model->parameters, weights) > n_given) {
+    ts_optimizer_inherit_gradients (t->s, t->optimizer);
     ts_model_cut_history (t->model);
     t->position.counter = ts_scope_get_random (t->s).counter;
   } else {

@@ -1,12 +1,32 @@
 training_fixture = files('fixture.c')
 
-foreach name : ['training', 'replay', 'fusion', 'faults', 'breakdowns', 'presets', 'logs', 'tables']
+foreach name : [
+  'training', 'replay', 'fusion', 'faults', 'breakdowns', 'presets', 'logs', 'tables', 'variables',
+]
   test_programs += {
     'name': 'train-' + name,
     'sources': [files('test-' + name + '.c'), training_fixture, format_fixtures],
     'suite': 'engine',
   }
 endforeach
+
+test_programs += {
+  'name': 'train-mapped-data',
+  'sources': [files('test-mapped-data.c'), format_fixtures],
+  'suite': 'engine',
+}
+
+test_programs += {
+  'name': 'train-generated',
+  'sources': [files('test-generated.c'), training_fixture],
+  'suite': 'engine',
+  'depends': custom_target(
+    input: 'model_maker.py',
+    output: 'models.txt',
+    command: [find_program('python3'), '@INPUT@', '@OUTPUT@'],
+    build_by_default: true,
+  ),
+}
 
 test_programs += {
   'name': 'train-drawing',

@@ -41,6 +41,21 @@ static const struct {
     TS_PHASE_BACKWARD },
   { "return w * x * 1e10", NULL, "lr=1e30",
     "step 2: model.tscript:1:5: the sgd update of w made -inf", TS_PHASE_UPDATE },
+  { "return w * x * 1e22", NULL, "optimizer=adam",
+    "step 2: model.tscript:1:5: the square of w.grad overflowed and made inf at [0]",
+    TS_PHASE_UPDATE },
+  { "return w * x", NULL, "optimizer=adamw lr=1e39", "the adamw update of w made",
+    TS_PHASE_UPDATE },
+  { "return w * x * 1e22", NULL, "clip=1",
+    "step 2: model.tscript:1:5: the squares of w.grad overflowed in the norm", TS_PHASE_UPDATE },
+  { "e = exp((x * w * 30).masked_fill(mask < 0, -inf))\n    return e / e.sum()", NULL, "",
+    "step 4: model.tscript:4:9: exp made inf at [0, 0]" },
+  { "e = (x * w + mask.flip(0)) * -2e38\n    return softmax(-e.abs(), 1)", NULL, "",
+    "step 3: model.tscript:4:32: mul made -inf at [0, 2]" },
+  { "e = x * w * 30\n    e += mask\n    e.exp_()\n    return e / e.sum()", NULL, "",
+    "step 4: model.tscript:6:7: exp_ made inf" },
+  { "e = x * 1e38 + w\n    e[:, 2:] = -inf\n    return softmax(e, 1)", NULL, "",
+    "step 5: model.tscript:4:11: mul made inf" },
 };
 
 static void
@@ -98,6 +113,42 @@ test_strict (void)
 }
 
 static void
+test_masks (void)
+{
+  static const char *const masks[] = {
+    "a = a.masked_fill(mask < 0, float('-inf')) / 2",
+    "a.masked_fill_(mask < 0, -inf)",
+    "a += mask",
+    "a[:, 2:] = -inf",
+    "a[0, mask < 0] = -inf",
+    "a = a - full((4, 4), inf).triu(1)",
+    "a = a + log(tril(ones(4, 4)))",
+    "a = a + pad(zeros(2), (0, 2), value=-inf)",
+    "a = log_softmax(where(mask < 0, tensor(-inf), a), 1).T.T",
+  };
+
+  /* A step's trace hears the calls; the console's has only the graph. */
+  for (size_t i = 0; i < G_N_ELEMENTS (masks); i++) {
+    g_autofree char *body =
+        g_strconcat ("a = x * w\n    ", masks[i], "\n    return softmax(a, 1)", NULL);
+    g_autoptr (TsRun) run = make_case (body, NULL, "");
+    g_autoptr (TsTrainer) trainer = make_trainer (run, false);
+    g_autoptr (TsStep) step = ts_trainer_inspect (trainer, 1, TS_INSPECT_TRACE, NULL, NULL);
+    g_autofree char *text = g_strconcat (ts_run_get_script (run), "forward(ones(1, 4))", NULL);
+    g_autoptr (TsScope) s = ts_scope_new (NULL);
+    g_autoptr (TsScript) script = ts_script_new (s, 0);
+    g_autoptr (TsTracer) tracer = ts_tracer_new ();
+
+    ts_scope_set_flags (s, TS_SCOPE_TRACE);
+    g_autoptr (TsValue) result = ts_script_run (script, "console", text, NULL);
+    g_autoptr (TsTrace) trace = ts_tracer_finish (tracer, result->tensor, NULL, NULL);
+    g_test_message ("%s", masks[i]);
+    g_assert_cmpint (ts_trace_find_non_finite (step->trace), ==, -1);
+    g_assert_cmpint (ts_trace_find_non_finite (trace), ==, -1);
+  }
+}
+
+static void
 test_trace (void)
 {
   g_autoptr (TsRun) run = make_case ("a, b = (x * w / 2).chunk(2, 1)\n"
@@ -133,6 +184,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/faults/origins/vulkan", "vulkan", test_origins);
   g_test_add_func ("/faults/recovery", test_recovery);
   g_test_add_func ("/faults/strict", test_strict);
+  g_test_add_func ("/faults/masks", test_masks);
   g_test_add_func ("/faults/trace", test_trace);
   return g_test_run ();
 }

@@ -1,7 +1,10 @@
 """train, runs, inspect, put and graph, as a user runs them; and the project file from outside."""
 
+import contextlib
+import io
 import os
 import re
+import runpy
 import shlex
 import shutil
 import signal
@@ -10,8 +13,10 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+from model_maker import USES, make_model
 
 ROOT = Path(__file__).resolve().parents[2]
 CLI = Path(os.environ["TENSORSCOPE_CLI"]).resolve()
@@ -186,6 +191,35 @@ class Commands(unittest.TestCase):
             line = f"exported.py {DATA} --init start.npz --log theirs.csv"
             subprocess.run([sys.executable, *line.split()], check=True)
             np.testing.assert_allclose(read_losses("theirs.csv"), read_losses("ours.csv"), 1e-5)
+
+    def test_export_of_generated_models(self):
+        """They start from saved weights, and are validated, which must leave their state alone."""
+        for seed in range(len(USES)):
+            Path("m.tscript").write_text(make_model(seed))
+            line = f"train m.tscript {DATA} --batch 16 --split 0.2 --lr 0.02"
+            start = "--init start.npz" if seed % 2 else ""
+            self.cli(f"{line} --steps 1 --save-weights start.npz")
+            self.cli(
+                f"{line} {start} --steps 9 --project p.tscope --run r{seed} --log ours.csv "
+                "--save-weights ours.npz"
+            )
+            self.cli(f"runs p.tscope r{seed} -o exported{seed}.py")
+            line = f"exported{seed}.py {DATA} {start} --log theirs.csv --save-weights theirs.npz"
+            with self.subTest(seed), mock.patch("sys.argv", line.split()):
+                with contextlib.redirect_stdout(io.StringIO()):
+                    runpy.run_path(f"exported{seed}.py", run_name="__main__")
+                np.testing.assert_allclose(read_losses("theirs.csv"), read_losses("ours.csv"), 1e-3)
+                with np.load("ours.npz") as ours, np.load("theirs.npz") as theirs:
+                    self.assertEqual(sorted(theirs), sorted(ours))
+
+    def test_resuming_moves_the_horizon(self):
+        line = "train --project p.tscope --resume run-1"
+        self.cli(f"train m.tscript {DATA} --project p.tscope --lr 1 --schedule linear --steps 4")
+        self.cli(f"{line} --at 5 --run kept --steps 8 --horizon 4 --log kept.csv")
+        self.cli(f"{line} --steps 8 --log moved.csv")
+        for log, rates in ("kept", [0, 0, 0, 0]), ("moved", [0.5, 0.375, 0.25, 0.125]):
+            logged = np.genfromtxt(f"{log}.csv", delimiter=",", names=True)["lr"]
+            self.assertEqual(logged.tolist(), [1, 0.75, 0.5, 0.25, *rates])
 
     def test_the_documented_reader(self):
         names = {}
