@@ -171,3 +171,18 @@ ts_nominal_realize (TsScope *s, TsTensor *x, bool always)
     member->is_in_family = false;
   }
 }
+
+void
+ts_nominal_forget (TsTensor *x)
+{
+  if (!x->storage->nominal)
+    return;
+  g_rec_mutex_lock (&lock);
+
+  g_autoptr (GList) members = g_hash_table_get_keys (x->storage->nominal->family->members);
+  for (GList *item = members; item; item = item->next)
+    ((TsTensor *) item->data)->is_in_family = false;
+  g_hash_table_remove_all (x->storage->nominal->family->members);
+  g_clear_pointer (&x->storage->nominal, ts_nominal_free);
+  g_rec_mutex_unlock (&lock);
+}

@@ -25,6 +25,9 @@ TsTensor ts_nominal_get (const TsTensor *x);
 /* Moves x's family to its nominal layout, if it is spread over several blocks or if `always`. */
 void ts_nominal_realize (TsScope *s, TsTensor *x, bool always);
 
+/* Makes the layout of x's storage its nominal one too. Its family must not be spread. */
+void ts_nominal_forget (TsTensor *x);
+
 /* For a tensor or storage that is being freed, on any thread. */
 void ts_nominal_leave (TsTensor *member);
 void ts_nominal_free (TsNominal *nominal);

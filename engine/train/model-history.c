@@ -1,6 +1,7 @@
 /* A checkpoint holds no graph, so no graph may outlast a step. A tensor that does keeps a stump in
  * place of its history: it still requires a gradient, but none can go through it. A view of a
  * parameter is the exception, since its history is always the same. */
+#include "core/nominal.h"
 #include "ops/define.h"
 #include "train/model.h"
 
@@ -76,6 +77,22 @@ cut (TsModel *model, int place)
   }
 }
 
+/* Nor does a checkpoint hold a nominal layout. What the top level made stays as it lies if it can,
+ * since stored runs have summed it in that order. */
+static void
+fix_layout (TsModel *model, TsTensor *tensor)
+{
+  guint mark = ts_scope_mark (model->s);
+
+  ts_nominal_realize (model->s, tensor, model->has_run);
+  ts_nominal_forget (tensor);
+  ts_scope_release (model->s, mark);
+  if (is_leaf (tensor) && tensor->node->value->storage != tensor->storage) {
+    ts_tensor_unref (tensor->node->value);
+    tensor->node->value = ts_tensor_new_alias (tensor);
+  }
+}
+
 void
 ts_model_cut_history (TsModel *model)
 {
@@ -85,8 +102,10 @@ ts_model_cut_history (TsModel *model)
 
   /* Views catch up with their bases first, while those still have their histories. */
   for (int i = 0; i < model->walk->n_places; i++)
-    if (ts_walk_get_tensor (model->walk, i))
+    if (ts_walk_get_tensor (model->walk, i)) {
       ts_tensor_get_node (ts_walk_get_tensor (model->walk, i));
+      fix_layout (model, ts_walk_get_tensor (model->walk, i));
+    }
   for (int i = 0; i < model->walk->n_places; i++)
     if (ts_walk_get_tensor (model->walk, i))
       cut (model, i);

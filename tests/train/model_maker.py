@@ -97,6 +97,12 @@ USES = [
         "if n % STEP == 1:\n    IT[1] = IT[0] = h.detach().mean(0)\n"
         "IT[0] *= 0.9\nh = h + IT[1].clone()",
     ),
+    (
+        "[zeros(1, 2, 1, 2), zeros(4)]",
+        "IT[0] *= 0.5\nh = h + IT[1].clone()\nif n % 3 == 1:\n"
+        "    IT[0] = conv2d(h[0].detach().view(1, 2, 1, 2), eye(2).view(2, 2, 1, 1))\n"
+        "    IT[1] = IT[0].view(4)",
+    ),
     ("[zeros(4)]", "IT[0] = 0.8 * IT[0] + 0.2 * h.mean(0)\nh = h - IT[0].detach()"),
     ("[0, 1.0]", "IT[0] += 1\nIT[1] *= 0.97\nh = h * IT[1] + IT[0] * 0.01"),
     ("[tanh, sin, lambda t: t * 0.9]", "IT.append(IT.pop(0))\nh = IT[0](h)"),
