@@ -147,7 +147,8 @@ on_about (GSimpleAction *action, GVariant *parameter, gpointer self)
 static void
 on_quit (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  g_autoptr (GList) windows = g_list_copy (gtk_application_get_windows (self));
+  g_autolist (GtkWindow) windows = g_list_copy_deep (gtk_application_get_windows (self),
+                                                     (GCopyFunc) (GCallback) g_object_ref, NULL);
 
   for (GList *window = windows; window; window = window->next)
     gtk_window_close (window->data);

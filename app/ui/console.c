@@ -315,7 +315,7 @@ ts_console_attach (TsConsole *self, TsDocument *document, GActionMap *window)
     { "console-clear", on_clear },
   };
 
-  self->document = g_object_ref (document);
+  self->document = document;
   ts_script_view_set_document (GTK_SOURCE_VIEW (self->input), document);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
   g_signal_connect_object (document->messages, "output", G_CALLBACK (on_output), self,
@@ -351,7 +351,6 @@ ts_console_finalize (GObject *object)
 {
   TsConsole *self = TS_CONSOLE (object);
 
-  g_clear_object (&self->document);
   g_ptr_array_unref (self->history);
 
   g_free (self->draft);

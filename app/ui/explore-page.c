@@ -308,7 +308,7 @@ on_message (TsExplorePage *self, const char *text)
 void
 ts_explore_page_attach (TsExplorePage *self, TsDocument *document)
 {
-  self->document = g_object_ref (document);
+  self->document = document;
   g_signal_connect_object (document, "selection-changed", G_CALLBACK (on_selected), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (document, "entries-changed", G_CALLBACK (on_entries_changed), self,
@@ -333,7 +333,7 @@ ts_explore_page_finalize (GObject *object)
   TsExplorePage *self = TS_EXPLORE_PAGE (object);
 
   forget_comparison (self);
-  g_clear_object (&self->document);
+
   g_clear_object (&self->shown);
   json_object_unref (self->views);
   g_free (self->selected_id);

@@ -95,6 +95,40 @@ ts_steady_text_view (GtkTextView *view, bool follows_end)
   g_signal_connect_object (adjustment, "value-changed", G_CALLBACK (stop_at_end), view, 0);
 }
 
+static void
+list_our_widgets (GtkWidget *parent, GPtrArray *widgets)
+{
+  for (GtkWidget *child = gtk_widget_get_first_child (parent); child;
+       child = gtk_widget_get_next_sibling (child)) {
+    if (g_str_has_prefix (G_OBJECT_TYPE_NAME (child), "Ts"))
+      g_ptr_array_add (widgets, g_object_ref (child));
+    list_our_widgets (child, widgets);
+  }
+}
+
+/* Only a widget with no parent may be disposed, and a parent lets go when it is. */
+static void
+dispose_from_top (GtkWidget *widget)
+{
+  g_autoptr (GtkWidget) parent = NULL;
+
+  if (g_set_object (&parent, gtk_widget_get_parent (widget)))
+    dispose_from_top (parent);
+  if (!gtk_widget_get_parent (widget))
+    g_object_run_dispose (G_OBJECT (widget));
+}
+
+void
+ts_dispose_with_widgets (GObject *window, void (*dispose) (GObject *window))
+{
+  g_autoptr (GPtrArray) widgets = g_ptr_array_new_with_free_func (g_object_unref);
+
+  list_our_widgets (GTK_WIDGET (window), widgets);
+  dispose (window);
+  for (guint i = 0; i < widgets->len; i++)
+    dispose_from_top (widgets->pdata[i]);
+}
+
 double
 ts_widget_get_scale (GtkWidget *widget)
 {

@@ -13,5 +13,10 @@ void ts_apply_gtk_workarounds (GtkWidget *root);
  * With `follows_end`, it is held at the end of the text. */
 void ts_steady_text_view (GtkTextView *view, bool follows_end);
 
+/* GTK can keep a widget for good after its window has gone: one that was hidden while it had the
+ * focus, or one that an action refers to. This calls `dispose` on the window, and then disposes all
+ * of our own widgets that were in it, so that none hears a signal or a job again. */
+void ts_dispose_with_widgets (GObject *window, void (*dispose) (GObject *window));
+
 /* Device pixels to a unit. From GTK 4.12 on this can be 1.25, where the scale factor says 2. */
 double ts_widget_get_scale (GtkWidget *widget);

@@ -270,7 +270,7 @@ ts_script_view_set_up (GtkSourceView *view)
 void
 ts_script_view_set_document (GtkSourceView *view, TsDocument *document)
 {
-  g_object_set_data_full (G_OBJECT (view), "ts-document", g_object_ref (document), g_object_unref);
+  g_object_set_data (G_OBJECT (view), "ts-document", document);
 }
 
 void

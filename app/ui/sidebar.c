@@ -296,7 +296,7 @@ unbind_item (TsSidebar *self, GtkListItem *item)
 void
 ts_sidebar_attach (TsSidebar *self, TsDocument *document)
 {
-  self->document = g_object_ref (document);
+  self->document = document;
 
   g_signal_connect_object (document, "entries-changed", G_CALLBACK (refresh), self,
                            G_CONNECT_SWAPPED);
@@ -325,8 +325,6 @@ static void
 ts_sidebar_finalize (GObject *object)
 {
   TsSidebar *self = TS_SIDEBAR (object);
-
-  g_clear_object (&self->document);
 
   g_object_unref (self->selection);
   g_hash_table_unref (self->toggled);

@@ -186,7 +186,7 @@ on_loaded (TsWelcomePage *self)
 void
 ts_welcome_page_attach (TsWelcomePage *self, TsDocument *document)
 {
-  self->document = g_object_ref (document);
+  self->document = document;
   g_signal_connect_object (document, "loaded", G_CALLBACK (on_loaded), self, G_CONNECT_SWAPPED);
 }
 
@@ -197,7 +197,7 @@ ts_welcome_page_finalize (GObject *object)
 
   g_ptr_array_unref (self->draft_rows);
   g_ptr_array_unref (self->recent_rows);
-  g_clear_object (&self->document);
+
   G_OBJECT_CLASS (ts_welcome_page_parent_class)->finalize (object);
 }
 

@@ -28,7 +28,8 @@ struct _TsWindow {
   TsJobBar *job_bar;
 
   TsDocument *document;
-  AdwToast *toast;    /* the one on screen, or NULL */
+  AdwToast *toast; /* the one on screen; a weak pointer, as is the next */
+  GtkWindow *question;
   GPtrArray *waiting; /* openings that wait for the project */
   int n_opening;
   TsSidebarChoice sidebar_choices[2]; /* on the other pages, and on Train */

@@ -1,6 +1,7 @@
 /* Saving the project, closing it, and its sessions. */
 #include "config.h"
 
+#include "jobs/later.h"
 #include "ui/recent.h"
 #include "ui/window-private.h"
 
@@ -48,6 +49,7 @@ ask (TsWindow *self, const char *heading, const char *body, const char *destroyi
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");
   g_signal_connect_object (dialog, "response", on_response, self, G_CONNECT_SWAPPED);
+  g_set_weak_pointer (&self->question, GTK_WINDOW (dialog));
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
@@ -93,10 +95,17 @@ on_conflict_answered (TsWindow *self, const char *response)
 }
 
 static void
-close_now (TsWindow *self)
+close_window (gpointer self)
 {
-  self->is_closing = true;
-  gtk_window_close (GTK_WINDOW (self));
+  TS_WINDOW (self)->is_closing = true;
+  gtk_window_close (self);
+}
+
+/* Not from within a dialog's answer, since the dialog would outlive its parent. */
+static void
+close_soon (TsWindow *self)
+{
+  ts_call_later (self, close_window, 0);
 }
 
 static char *
@@ -127,7 +136,7 @@ on_saved (gpointer owner, const GError *error)
     if (caveat)
       ts_messages_problem (self->document->messages, caveat);
     if (self->closes_after_saving)
-      close_now (self);
+      close_soon (self);
   } else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG)) {
     g_autofree char *body = g_strdup_printf (_ ("Another program has changed “%s” since it was "
                                                 "opened here. Overwriting loses those changes."),
@@ -154,7 +163,7 @@ on_closing_answered (TsWindow *self, const char *response)
   if (self->closes_after_saving)
     save_in_place (self, false);
   else if (g_str_equal (response, "destroy"))
-    close_now (self);
+    close_soon (self);
 }
 
 bool
@@ -164,7 +173,9 @@ ts_window_confirm_closing (TsWindow *self)
   g_autofree char *caveat = dup_caveat (self);
   GCallback answered = G_CALLBACK (on_closing_answered);
 
-  if (ts_draft_is_modified (self->document->draft)) {
+  if (self->question && gtk_widget_get_visible (GTK_WIDGET (self->question))) {
+    gtk_window_present (self->question);
+  } else if (ts_draft_is_modified (self->document->draft)) {
     const char *loss = _ ("Variables, kept tensors and runs that are not saved will be lost.");
     g_autofree char *body = g_strjoin ("\n\n", loss, caveat, NULL);
 

@@ -4,11 +4,14 @@
 
 #include "common/settings.h"
 #include "document/state.h"
+#include "ui/actions.h"
 #include "ui/application.h"
 #include "ui/gtk-workarounds.h"
 #include "ui/operations-window.h"
 
 #include <glib/gi18n.h>
+
+#define LONGEST_PROBLEM 600 /* characters */
 
 G_DEFINE_FINAL_TYPE (TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -30,7 +33,7 @@ static void
 forget_toast (TsWindow *self, AdwToast *toast)
 {
   if (self->toast == toast)
-    self->toast = NULL;
+    g_clear_weak_pointer (&self->toast);
 }
 
 void
@@ -44,7 +47,7 @@ ts_window_toast (TsWindow *self, const char *text, const char *button, const cha
   if (self->toast) {
     g_object_ref (self->toast);
   } else {
-    self->toast = adw_toast_new ("");
+    g_set_weak_pointer (&self->toast, adw_toast_new (""));
     g_signal_connect_object (self->toast, "dismissed", G_CALLBACK (forget_toast), self,
                              G_CONNECT_SWAPPED);
   }
@@ -72,27 +75,24 @@ on_problem (TsWindow *self, const char *text)
 {
   const char *earlier = gtk_label_get_text (self->problem);
   g_auto (GStrv) lines = g_strsplit (earlier, "\n", 3);
-  g_autoptr (GString) all = g_string_new (text);
+  g_autofree char *start =
+      g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), LONGEST_PROBLEM));
+  g_autoptr (GString) all = g_string_new (g_strdelimit (start, "\n", ' '));
 
+  if (strlen (start) < strlen (text))
+    g_string_append (all, "…");
   for (int i = 0; gtk_revealer_get_reveal_child (self->problem_bar) && i < 2 && lines[i]; i++)
-    if (!strstr (text, lines[i]))
+    if (!strstr (all->str, lines[i]))
       g_string_append_printf (all, "\n%s", lines[i]);
   gtk_label_set_text (self->problem, all->str);
   gtk_revealer_set_reveal_child (self->problem_bar, TRUE);
 }
 
 static void
-set_action_state (TsWindow *self, const char *name, GVariant *state)
-{
-  g_simple_action_set_state (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), state);
-}
-
-static void
 show_sidebar (TsWindow *self, bool shown)
 {
   gtk_widget_set_visible (GTK_WIDGET (self->sidebar), shown);
-  set_action_state (self, "sidebar", g_variant_new_boolean (shown));
+  ts_set_action_state (self, "sidebar", g_variant_new_boolean (shown));
 }
 
 static bool
@@ -129,7 +129,7 @@ on_page_changed (TsWindow *self)
 
   if (!name || self->is_closing)
     return;
-  set_action_state (self, "page", g_variant_new_string (name));
+  ts_set_action_state (self, "page", g_variant_new_string (name));
   gtk_widget_set_visible (GTK_WIDGET (self->console), !is_on_page (self, "train"));
   update_sidebar (self);
 }
@@ -183,7 +183,7 @@ update_devices (TsWindow *self)
   gtk_menu_button_set_label (self->device_button, current == ts_device_get_cpu () ? _ ("CPU")
                                                   : chosen->is_software           ? _ ("Vulkan")
                                                                                   : _ ("GPU"));
-  set_action_state (self, "device", g_variant_new_string (chosen->name));
+  ts_set_action_state (self, "device", g_variant_new_string (chosen->name));
 }
 
 static void
@@ -339,9 +339,18 @@ ts_window_close_request (GtkWindow *window)
   return GTK_WINDOW_CLASS (ts_window_parent_class)->close_request (window);
 }
 
+/* The widgets only borrow the document, so they must all end before it does. */
+static void
+ts_window_dispose (GObject *object)
+{
+  ts_dispose_with_widgets (object, G_OBJECT_CLASS (ts_window_parent_class)->dispose);
+}
+
 static void
 ts_window_finalize (GObject *object)
 {
+  g_clear_weak_pointer (&TS_WINDOW (object)->toast);
+  g_clear_weak_pointer (&TS_WINDOW (object)->question);
   g_ptr_array_unref (TS_WINDOW (object)->waiting);
   g_object_unref (TS_WINDOW (object)->document);
   G_OBJECT_CLASS (ts_window_parent_class)->finalize (object);
@@ -352,6 +361,7 @@ ts_window_class_init (TsWindowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = ts_window_dispose;
   G_OBJECT_CLASS (klass)->finalize = ts_window_finalize;
   GTK_WINDOW_CLASS (klass)->close_request = ts_window_close_request;
 

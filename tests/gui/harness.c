@@ -43,10 +43,16 @@ gui_iterate (gint64 since, const char *what)
   g_source_remove (source);
 }
 
+bool
+gui_is_settled (void)
+{
+  return !ts_job_any_awaited () && !ts_call_any_due ();
+}
+
 void
 gui_settle (Gui *gui)
 {
-  gui_wait_until (!ts_job_any_awaited () && !ts_call_any_due ());
+  gui_wait_until (gui_is_settled ());
 }
 
 void
@@ -69,8 +75,8 @@ note_problem (GString *problems, const char *text)
 static void
 open_window (Gui *gui)
 {
-  gui->window = g_object_ref (ts_window_new (application));
-  gui->document = ts_window_get_document (gui->window);
+  g_set_weak_pointer (&gui->window, ts_window_new (application));
+  g_set_weak_pointer (&gui->document, ts_window_get_document (gui->window));
   g_signal_connect_swapped (gui->document->messages, "problem", G_CALLBACK (note_problem),
                             gui->problems);
   gtk_window_present (GTK_WINDOW (gui->window));
@@ -78,22 +84,24 @@ open_window (Gui *gui)
   gui_settle (gui);
 }
 
+static bool
+is_open (Gui *gui)
+{
+  return gui->window && gtk_window_get_application (GTK_WINDOW (gui->window));
+}
+
+/* The harness holds no reference, so the window goes just as it does for a user. The document must
+ * go too, or its private copy would stay behind. */
 static void
 close_window (Gui *gui)
 {
-  GtkWindow *window = GTK_WINDOW (gui->window);
-
-  gui_settle (gui);
-  g_signal_handlers_disconnect_by_data (gui->document, gui->problems);
-  if (gtk_window_get_application (window))
-    gtk_window_close (window);
-  if (gtk_window_get_application (window))
+  if (gui->document)
+    g_signal_handlers_disconnect_by_data (gui->document->messages, gui->problems);
+  if (is_open (gui))
+    gtk_window_close (GTK_WINDOW (gui->window));
+  if (is_open (gui))
     gui_answer ("destroy");
-  gui_wait_until (!gtk_window_get_application (window));
-
-  /* The document must go too, or its private copy would stay behind. */
-  g_object_add_weak_pointer (G_OBJECT (gui->document), (gpointer *) &gui->document);
-  g_clear_object (&gui->window);
+  gui_wait_until (!gui->window);
   gui_wait_until (!gui->document);
 }
 
@@ -269,16 +277,34 @@ find_dialog (void)
   return NULL;
 }
 
+static bool
+has_label (GtkWidget *widget, gconstpointer label)
+{
+  return GTK_IS_BUTTON (widget)
+         && g_strcmp0 (gtk_button_get_label (GTK_BUTTON (widget)), label) == 0;
+}
+
+void
+gui_press_response (AdwMessageDialog *dialog, const char *response)
+{
+  GtkWidget *button = adw_message_dialog_has_response (dialog, response)
+                              && adw_message_dialog_get_response_enabled (dialog, response)
+                          ? search (GTK_WIDGET (dialog), has_label,
+                                    adw_message_dialog_get_response_label (dialog, response))
+                          : NULL;
+
+  if (button)
+    g_signal_emit_by_name (button, "clicked");
+  else
+    gtk_window_close (GTK_WINDOW (dialog));
+}
+
 void
 gui_answer (const char *response)
 {
-  gui_wait_until (find_dialog ());
-
-  g_autoptr (AdwMessageDialog) dialog = g_object_ref (find_dialog ());
-  g_assert_true (adw_message_dialog_get_response_enabled (dialog, response));
-  gtk_widget_set_visible (GTK_WIDGET (dialog), FALSE);
-  adw_message_dialog_response (dialog, response);
-  gtk_window_destroy (GTK_WINDOW (dialog));
+  gui_wait_until (find_dialog () && gui_find (find_dialog (), GTK_TYPE_BUTTON));
+  g_assert_true (adw_message_dialog_get_response_enabled (find_dialog (), response));
+  gui_press_response (find_dialog (), response);
 }
 
 cairo_surface_t *

@@ -21,13 +21,14 @@ void gui_add (const char *path, GuiTest test);
   gui_iterate (since_, G_STRLOC ": " #condition)
 void gui_iterate (gint64 since, const char *what);
 
-/* Waits until the document has no work left. */
+/* Whether every job has ended, and all that they led to. The second waits for it. */
+bool gui_is_settled (void);
 void gui_settle (Gui *gui);
 
 /* Waits until the window has been laid out and drawn anew. */
 void gui_wait_for_frame (Gui *gui);
 
-/* Throws the window away unsaved, and makes another. */
+/* Throws the window away unsaved, whatever it is doing, and makes another. */
 void gui_restart (Gui *gui);
 
 /* Activates an action of the window, whose parameter may be NULL, and settles. */
@@ -57,6 +58,9 @@ void gui_assert_prints (Gui *gui, const char *command, const char *text);
 
 /* Waits for a message dialog, and presses one of its buttons. */
 void gui_answer (const char *response);
+
+/* As a click does. A dialog with no such button is closed. */
+void gui_press_response (AdwMessageDialog *dialog, const char *response);
 
 /* What a widget draws, as an ARGB32 image. */
 cairo_surface_t *gui_capture (gpointer widget);

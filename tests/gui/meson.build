@@ -14,6 +14,7 @@ foreach name : [
   'keyboard',
   'project',
   'train',
+  'walk',
   'window',
 ]
   test_programs += {

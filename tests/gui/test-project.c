@@ -106,7 +106,7 @@ test_conflict_and_closing (Gui *gui)
   gtk_window_close (GTK_WINDOW (gui->window));
   gui_answer ("save");
   gui_answer ("destroy");
-  gui_wait_until (!gtk_widget_get_mapped (GTK_WIDGET (gui->window)));
+  gui_wait_until (!gui->window);
   g_assert_true (has_stored (path, TS_SHELF_VARIABLES));
 }
 
@@ -209,7 +209,7 @@ test_changed_view (Gui *gui)
   g_action_group_activate_action (view, "colormap", g_variant_new_string ("magma"));
   gtk_window_close (GTK_WINDOW (gui->window));
   gui_answer ("save");
-  gui_wait_until (!gtk_widget_get_mapped (GTK_WIDGET (gui->window)));
+  gui_wait_until (!gui->window);
   reopen (gui);
 
   g_autoptr (GVariant) colormap = g_action_group_get_action_state (wait_for_view (gui), "colormap");

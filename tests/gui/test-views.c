@@ -32,7 +32,7 @@ close_window (gpointer widget)
 static void
 settle (void)
 {
-  gui_wait_until (!ts_job_any_awaited ());
+  gui_wait_until (gui_is_settled ());
 }
 
 static void
@@ -49,7 +49,7 @@ act (GActionGroup *actions, const char *detailed)
 static void
 wait_for_picture (TsTensorView *view)
 {
-  gui_wait_until (!ts_job_any_awaited () && ts_view_canvas_get_picture (view->canvas) != NULL);
+  gui_wait_until (gui_is_settled () && ts_view_canvas_get_picture (view->canvas) != NULL);
 }
 
 static double

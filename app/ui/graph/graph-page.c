@@ -397,7 +397,7 @@ ts_graph_page_attach (TsGraphPage *self, TsDocument *document, GActionMap *windo
     { "graph-export", ts_graph_page_export, "s" },
   };
 
-  self->document = g_object_ref (document);
+  self->document = document;
   self->training = ts_training_get (document);
   g_set_weak_pointer (&self->window, window);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
@@ -431,7 +431,7 @@ ts_graph_page_finalize (GObject *object)
   g_clear_pointer (&self->trace, ts_trace_unref);
   g_clear_pointer (&self->step, ts_step_unref);
   g_clear_weak_pointer (&self->window);
-  g_clear_object (&self->document);
+
   g_ptr_array_unref (self->toggled);
   g_free (self->variable);
   G_OBJECT_CLASS (ts_graph_page_parent_class)->finalize (object);

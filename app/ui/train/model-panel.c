@@ -9,7 +9,7 @@
 
 struct _TsModelPanel {
   AdwBin parent_instance;
-  TsTraining *training; /* a weak pointer: an action can keep the widget after the window */
+  TsTraining *training;
   GtkTextView *view;
   GtkTextBuffer *buffer;
   GtkLabel *file_label, *error_label;
@@ -98,9 +98,6 @@ check_syntax (gpointer data)
 {
   TsModelPanel *self = data;
 
-  if (!self->training)
-    return;
-
   const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->training->editor);
   g_autoptr (GError) error = NULL;
   g_autoptr (TsSyntax) tree =
@@ -176,7 +173,7 @@ on_changed (TsModelPanel *self)
 void
 ts_model_panel_attach (TsModelPanel *self, TsTraining *training)
 {
-  g_set_weak_pointer (&self->training, training);
+  self->training = training;
   g_signal_connect_object (training->editor, "changed", G_CALLBACK (on_recipe_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
@@ -190,7 +187,6 @@ ts_model_panel_dispose (GObject *object)
 {
   TsModelPanel *self = TS_MODEL_PANEL (object);
 
-  g_clear_weak_pointer (&self->training);
   g_clear_pointer (&self->marked_problem, g_free);
   G_OBJECT_CLASS (ts_model_panel_parent_class)->dispose (object);
 }

@@ -154,7 +154,6 @@ ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *windo
 {
   TsTraining *training = self->training = ts_training_get (document);
 
-  g_object_set_data_full (G_OBJECT (self), "document", g_object_ref (document), g_object_unref);
   ts_transport_bar_attach (self->transport, training);
   ts_data_panel_attach (self->data_panel, training);
   ts_model_panel_attach (self->model_panel, training);
