@@ -214,8 +214,8 @@ judge_numbers (const TsSample *sample, const TsCsvLayout *layout, guint position
     return is_far || are_years || is_grid || (is_whole && s.count > 3)
                    || (counts_up && (s.whole > 0 || has_blank_corner))
                ? ARE_NAMES
-           : is_whole ? MAY_BE_NAMES
-                      : ARE_DATA;
+           : is_whole || (s.count > 2 && (!next.is_ordered || s.far > 0)) ? MAY_BE_NAMES
+                                                                          : ARE_DATA;
   if ((s.whole > 0 && (counts_up || are_years)) || (is_whole && is_far && s.count > 2))
     return ARE_NAMES;
   return (is_far && (is_whole || is_grid)) || are_years
@@ -384,5 +384,11 @@ ts_sample_find_data (TsFile *file, const TsSample *sample, const TsCsvLayout *la
       || (is_named && above->n_numbers > 0 && above->n_numbers >= above->n_words))
     ts_file_warn (file, "the numbers on line %" PRId64 " are read as column names",
                   verdict == ARE_NAMES ? line : above->row.line);
-  return first + (verdict == ARE_NAMES);
+  if (verdict != ARE_NAMES)
+    return first;
+
+  Counts below = count_cells (sample, layout, first + 1);
+  bool has_units =
+      first + 2 < sample->rows->len && below.strays > 0 && below.numbers + below.markers == 0;
+  return first + 1 + has_units;
 }

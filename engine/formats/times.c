@@ -12,7 +12,7 @@ typedef enum { MONTH_FIRST, DAY_FIRST, YEAR_FIRST, N_ORDERS } Order;
 typedef struct {
   int numbers[3], digits[3], n_numbers;
   int month, weekday; /* by name, from 1 */
-  bool month_leads, has_clock;
+  bool month_leads, has_clock, has_seconds;
   char separator;
   double seconds;
 } Pieces;
@@ -102,8 +102,10 @@ read_clock (const char **at, int hour, Pieces *p)
   int minute = 0, second = 0;
   double fraction = 0;
 
-  if (p->has_clock || (skip (at, ":") && read_digits (at, &minute) != 2)
-      || (skip (at, ":") && read_digits (at, &second) != 2) || minute > 59 || second > 60)
+  if (p->has_clock || (skip (at, ":") && read_digits (at, &minute) != 2) || minute > 59)
+    return false;
+  p->has_seconds = skip (at, ":");
+  if (p->has_seconds && (read_digits (at, &second) != 2 || second > 60))
     return false;
   if ((**at == '.' || **at == ',') && g_ascii_isdigit ((*at)[1]))
     for (int place = 1; g_ascii_isdigit (*++*at); place++)
@@ -251,6 +253,27 @@ ts_is_time (const char *word)
   return get_keys (word, keys);
 }
 
+static bool
+lacks_seconds (const char *word, Pieces *p)
+{
+  return split (word, p) && p->has_clock && !p->has_seconds && p->n_numbers == 0
+         && p->month + p->weekday == 0;
+}
+
+/* A stopwatch's 59:30 is no time of day, and comes before its 1:05:00. */
+static void
+rescale_stopwatch (const char *const *words, guint count, double *keys)
+{
+  bool is_stopwatch = false;
+  Pieces p;
+
+  for (guint i = 0; i < count && !is_stopwatch; i++)
+    is_stopwatch = keys[i] > DAY && keys[i] < 3 * DAY && lacks_seconds (words[i], &p);
+  for (guint i = 0; i < count && is_stopwatch; i++)
+    if (lacks_seconds (words[i], &p))
+      keys[i] = floor (keys[i]) / 60 + fmod (keys[i], 1);
+}
+
 /* How one order of day, month and year does on the words so far. */
 typedef struct {
   bool fails, falls;
@@ -294,5 +317,6 @@ ts_read_times (const char *const *words, guint count, bool day_first, double *ke
     get_keys (words[i], all);
     keys[i] = all[best];
   }
+  rescale_stopwatch (words, count, keys);
   return is_sure ? TS_TIMES_SURE : (TsTimes) (TS_TIMES_MONTH_FIRST + best);
 }

@@ -13,6 +13,7 @@ gui_dep = declare_dependency(
 foreach name : [
   'keyboard',
   'project',
+  'tables',
   'train',
   'walk',
   'window',
