@@ -1,5 +1,5 @@
 /* tensorscope-cli train: a new run, a resumed one or a branch. */
-#include "cli/cli.h"
+#include "cli/report.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -281,6 +281,9 @@ store (Job *job, GError **error)
 static bool
 make_trainer (Job *job, GError **error)
 {
+  const TsMember *member;
+  g_autoptr (TsFile) for_warnings =
+      job->init ? ts_cli_open_source (job->cli, job->init, &member, NULL) : NULL;
   g_autoptr (TsTensorMap) weights = NULL;
 
   if (job->init && !(weights = ts_tensor_map_load (job->init, job->cli->cancellable, error)))
