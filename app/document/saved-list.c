@@ -64,14 +64,16 @@ keep_one (TsProject *project, TsEntry *entry, const char *name, GCancellable *ca
 {
   if (ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE) {
     g_autoptr (TsTensor) values = ts_entry_read_tensor (entry, cancellable, error);
-    return ts_project_put_tensor (project, TS_SHELF_SAVED, name, values, cancellable, error);
+    return ts_project_put_tensor (project, TS_SHELF_SAVED, name, values, cancellable, error)
+           && ts_tensor_check_file (values, error);
   }
 
   g_autoptr (TsArray) array = ts_entry_read_array (entry, TS_MONITOR (cancellable), error);
 
   if (!array)
     return false;
-  if (ts_project_put_array (project, TS_SHELF_SAVED, name, array, cancellable, error))
+  if (ts_project_put_array (project, TS_SHELF_SAVED, name, array, cancellable, error)
+      && ts_array_check (array, error))
     return true;
   g_prefix_error (error, "%s: ", ts_entry_get_title (entry));
   return false;
@@ -95,7 +97,7 @@ keep_each (Keeping *keeping, GHashTable *taken, const TsMonitor *monitor, GError
     g_ptr_array_add (keeping->names, g_steal_pointer (&name));
     monitor->report ((i + 1.0) / keeping->entries->len, monitor->data);
   }
-  return ts_check_mapped_tensors (error);
+  return true;
 }
 
 static bool

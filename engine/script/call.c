@@ -63,15 +63,17 @@ ts_method_get_operation (const TsValue *value)
 {
   bool is_operation = value->kind == TS_VALUE_OBJECT && value->klass == &operation_class;
 
-  return is_operation && ts_method_get_self (value)
-             ? ts_op_get_name (((Operation *) value->data)->op)
-             : NULL;
+  if (!is_operation || !ts_method_get_self (value))
+    return NULL;
+
+  const char *name = ts_op_get_name (((Operation *) value->data)->op);
+  return name + (g_str_has_prefix (name, "Tensor.") ? strlen ("Tensor.") : 0);
 }
 
 TsValue *
 ts_method_new_hollow (const char *operation)
 {
-  const TsOp *op = ts_op_find (operation);
+  const TsOp *op = ts_op_find_method (operation);
 
   return op ? ts_callable_new_op (op, NULL) : NULL;
 }

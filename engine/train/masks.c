@@ -51,15 +51,23 @@ has_signs_of (TsScope *s, const TsVertex *v, GPtrArray *sources)
   return given && !(find_signs (s, v->value) & ~given);
 }
 
+/* A mask may also hold the least number of its dtype, and two such add up to an infinity. */
 static bool
-has_cells_of (TsScope *s, TsVertex *v, GPtrArray *sources)
+has_cells_of (const Marking *m, TsVertex *v, GPtrArray *sources)
 {
+  TsScope *s = m->s;
   TsTensor *own = v->value;
+  TsTensor *edge = ts_scalar (s, own->dtype == TS_FLOAT64   ? 1.79e308
+                                 : own->dtype == TS_FLOAT16 ? 65500
+                                                            : 3.38e38);
   TsSurvey survey;
 
+  for (int i = 0; i < v->n_inputs; i++)
+    if (m->trace->vertices[v->inputs[i]].value_survey.count > 0)
+      g_ptr_array_add (sources, m->trace->vertices[v->inputs[i]].value);
   for (guint i = 0; i < sources->len; i++)
-    if (find_signs (s, sources->pdata[i]))
-      own = ts_where (s, ts_isinf (s, sources->pdata[i]), ts_scalar (s, 0), own);
+    if (ts_dtype_is_float (((TsTensor *) sources->pdata[i])->dtype))
+      own = ts_where (s, ts_ge (s, ts_abs (s, sources->pdata[i]), edge), ts_scalar (s, 0), own);
   if (!own || !ts_survey_tensor (own, &survey, NULL) || survey.count != v->value_survey.count)
     return false;
   if (survey.n_inf > 0)
@@ -105,7 +113,7 @@ is_deliberate (const Marking *m, int vertex)
   const TsOp *op = ts_op_find_method (v->operation);
   const char *family = op && !v->overwritten ? ts_op_get_family (op) : "";
   if (g_str_equal (family, "Element-wise"))
-    return has_cells_of (m->s, v, sources);
+    return has_cells_of (m, v, sources);
   return g_strv_contains (without_arithmetic, family) || has_signs_of (m->s, v, sources);
 }
 

@@ -28,13 +28,13 @@ is_deletion (const TsSyntax *node)
 
 /* Parameters are passed over: they were not trained there, and have a notice of their own. */
 static const char *
-find_hidden_state (const TsModel *model)
+find_hidden_state (const TsModel *model, bool is_restless)
 {
   for (guint i = 0; i < model->origins->len; i++) {
     const TsOrigin *origin = &g_array_index (model->origins, TsOrigin, i);
 
     if (origin->is_hidden && origin->memory && !origin->value->tensor->is_parameter
-        && !g_str_has_prefix (origin->key, "memory/"))
+        && (is_restless || !g_str_has_prefix (origin->key, "memory/")))
       return origin->name;
   }
   for (guint i = 0; i < model->origins->len; i++)
@@ -60,11 +60,12 @@ has_new_values (const TsModel *model)
 void
 ts_model_report_gaps (TsModel *model, int64_t step)
 {
-  const char *what = find_hidden_state (model);
+  bool is_restless = ts_model_search_functions (model, may_change_in_place);
+  const char *what = find_hidden_state (model, is_restless);
 
   if (!what && ts_model_search_functions (model, may_freeze))
     what = "which tensors were frozen";
-  if (!what && has_new_values (model) && ts_model_search_functions (model, may_change_in_place))
+  if (!what && is_restless && has_new_values (model))
     what = "which variables shared their memory";
   if (!what && ts_model_search_functions (model, is_deletion))
     what = "which variables were deleted";

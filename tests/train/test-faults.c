@@ -119,6 +119,7 @@ test_masks (void)
     "a = a.masked_fill(mask < 0, float('-inf')) / 2",
     "a.masked_fill_(mask < 0, -inf)",
     "a += mask",
+    "a = a.masked_fill(mask < 0, -3.4e38) + mask.clamp(min=-3.4e38)",
     "a[:, 2:] = -inf",
     "a[0, mask < 0] = -inf",
     "a = a - full((4, 4), inf).triu(1)",
