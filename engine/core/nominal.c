@@ -160,7 +160,7 @@ ts_nominal_realize (TsScope *s, TsTensor *x, bool always)
                   view_as (s, item->data, &old->nominal->actual));
     block->storage->version = MAX (block->storage->version, old->version);
   }
-  if (ts_scope_failed (s))
+  if (!block || ts_scope_failed (s))
     return;
   g_hash_table_remove_all (family->members);
   for (GList *item = members; item; item = item->next) {
