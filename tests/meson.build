@@ -1,4 +1,4 @@
-test_env = environment({
+test_variables = {
   'G_DEBUG': 'fatal-warnings',
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
@@ -6,11 +6,15 @@ test_env = environment({
   'TENSORSCOPE_VULKAN': 'validate,poison',
   # The layer's check of a shader takes a second for each pipeline, so one test alone keeps it.
   'VK_LAYER_DISABLES': 'VK_VALIDATION_FEATURE_DISABLE_SHADERS_EXT',
-})
+}
+test_env = environment(test_variables)
+
+# GTK keeps much until the process ends. The harness checks that each window and document goes.
+gui_env = environment(test_variables + {'LSAN_OPTIONS': 'detect_leaks=0'})
 test_include = include_directories('.')
 
 # Each folder adds {'name', 'sources', 'suite'} and, if needed, 'dependencies' and 'depends'.
-# The suite 'engine' runs once more under the sanitizers.
+# The suites 'engine', 'app' and 'gui' run once more under the sanitizers.
 test_programs = []
 
 subdir('core')
@@ -22,6 +26,7 @@ subdir('project')
 subdir('render')
 subdir('console')
 subdir('cli')
+subdir('app')
 subdir('gui')
 subdir('desktop')
 subdir('fuzz')
@@ -36,7 +41,7 @@ foreach program : test_programs
     ),
     suite: program['suite'],
     depends: program.get('depends', []),
-    env: test_env,
+    env: program['suite'] == 'gui' ? gui_env : test_env,
     protocol: 'tap',
     is_parallel: program['suite'] != 'gui', # windows on one screen take each other's focus
     timeout: 600,

@@ -193,7 +193,7 @@ ts_run_list_set_shown (TsRunList *self, TsRun *run, bool shown)
 typedef struct {
   TsProject *project;
   TsRun *run;
-  char *path;
+  char *path, *warning;
 } Job;
 
 static void
@@ -204,6 +204,7 @@ free_job (gpointer data)
   g_clear_pointer (&job->project, ts_project_unref);
   g_clear_pointer (&job->run, ts_run_unref);
   g_free (job->path);
+  g_free (job->warning);
   g_free (job);
 }
 
@@ -212,7 +213,10 @@ read_log (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Job *job = data;
 
-  job->run = ts_run_import_log (job->path, error);
+  g_autoptr (TsFile) file = ts_file_open (job->path, monitor, error);
+
+  job->warning = file ? g_strdup (ts_file_get_warning (file)) : NULL;
+  job->run = file ? ts_run_import_log (job->path, error) : NULL;
   return job->run != NULL;
 }
 
@@ -220,8 +224,11 @@ static void
 finish_import (gpointer self, gpointer job, const GError *error)
 {
   ts_messages_report (TS_RUN_LIST (self)->services.messages, error);
-  if (!error)
-    ts_run_list_add (self, ((Job *) job)->run);
+  if (error)
+    return;
+  if (((Job *) job)->warning)
+    ts_messages_problem (TS_RUN_LIST (self)->services.messages, ((Job *) job)->warning);
+  ts_run_list_add (self, ((Job *) job)->run);
 }
 
 void
@@ -311,24 +318,28 @@ typedef struct {
   GArray *revisions; /* of the changed ones */
 } Changes;
 
-/* A run may take a name that another gives up, so one that finds its name taken waits its turn. */
+/* Runs may have traded names, so one that holds the name of another gives it up first. It is
+ * among those to write, since it has been renamed. */
 static bool
-put_runs (GPtrArray *runs, TsProject *project, GCancellable *cancellable, GError **error)
+put_run (TsRun *run, TsProject *project, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) blocked = g_ptr_array_new ();
+  g_autoptr (GError) failure = NULL;
 
-  for (guint i = 0; i < runs->len; i++) {
-    g_autoptr (GError) failure = NULL;
-
-    if (ts_project_put_run (project, runs->pdata[i], cancellable, &failure))
-      continue;
-    g_ptr_array_add (blocked, runs->pdata[i]);
-    if (!g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_EXISTS) || blocked->len == runs->len) {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return false;
-    }
+  if (ts_project_put_run (project, run, cancellable, &failure))
+    return true;
+  if (!g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_EXISTS)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return false;
   }
-  return blocked->len == 0 || put_runs (blocked, project, cancellable, error);
+
+  g_autofree char *name = ts_run_dup_name (run);
+  g_autofree char *unique = g_uuid_string_random ();
+  g_autoptr (TsRun) holder = ts_project_dup_run (project, name, error);
+  if (!holder)
+    return false;
+  ts_run_set_name (holder, unique);
+  return ts_project_put_run (project, holder, cancellable, error)
+         && ts_project_put_run (project, run, cancellable, error);
 }
 
 static bool
@@ -339,7 +350,10 @@ write_changes (gpointer data, TsProject *project, GCancellable *cancellable, GEr
   for (guint i = 0; i < changes->removed->len; i++)
     if (!ts_project_delete_run (project, changes->removed->pdata[i], error))
       return false;
-  return put_runs (changes->changed, project, cancellable, error);
+  for (guint i = 0; i < changes->changed->len; i++)
+    if (!put_run (changes->changed->pdata[i], project, cancellable, error))
+      return false;
+  return true;
 }
 
 static void

@@ -73,8 +73,11 @@ finish_autosave (gpointer owner, gpointer save, const GError *error)
   if (!error) {
     note_written (save);
   } else if (!self->autosave_failed) {
-    g_autofree char *text = g_strdup_printf (
-        _ ("Work cannot be recovered after a crash until it is saved: %s"), error->message);
+    g_autofree char *text =
+        g_strdup_printf (_ ("Work cannot be recovered after a crash until it is saved: %s"),
+                         g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE)
+                             ? _ ("the disk for private copies is full")
+                             : error->message);
 
     ts_messages_problem (self->messages, text);
   }

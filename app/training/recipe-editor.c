@@ -14,6 +14,8 @@ struct _TsRecipeEditor {
   guint data_edition, accepted_edition;
   int preset; /* that the script follows, or -1 */
   TsJob *preset_job;
+  TsJob *weights_job; /* finds out whether the recipe's run was given any */
+  bool run_has_weights;
   bool guesses;
   JsonObject *unfound_picks; /* of the session, until their tensors have been opened */
 };
@@ -197,7 +199,7 @@ ts_recipe_editor_set_split (TsRecipeEditor *self, double split)
 void
 ts_recipe_editor_set_weights (TsRecipeEditor *self, const char *path)
 {
-  replace_text (&self->recipe->weights, path);
+  ts_recipe_set_weights (self->recipe, path, NULL);
   self->data_edition++;
   announce_edit (self);
 }
@@ -221,6 +223,49 @@ ts_recipe_editor_set_settings (TsRecipeEditor *self, const TsSettings *settings,
   announce_edit (self);
 }
 
+static bool
+find_weights (gpointer run, const TsMonitor *monitor, GError **error)
+{
+  g_autoptr (TsTensorMap) weights = ts_run_dup_starting_weights (run, monitor->cancellable, error);
+
+  if (weights && ts_tensor_map_get_size (weights) == 0)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "it was given none");
+  return *error == NULL;
+}
+
+/* Weights that cannot be read are shown too, so that they can be cleared. */
+static void
+note_weights (gpointer self, gpointer run, const GError *error)
+{
+  TS_RECIPE_EDITOR (self)->run_has_weights =
+      !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
+  g_signal_emit_by_name (self, "changed");
+}
+
+static void
+look_for_weights (TsRecipeEditor *self)
+{
+  static const TsJobKind kind = { find_weights, note_weights, (GDestroyNotify) ts_run_unref };
+
+  ts_job_abandon (self->weights_job);
+  self->run_has_weights = false;
+  if (self->recipe->weights_run)
+    ts_job_track (ts_jobs_start (self->document->jobs, TS_LANE_FILES, &kind, self,
+                                 ts_run_ref (self->recipe->weights_run), NULL),
+                  &self->weights_job);
+}
+
+char *
+ts_recipe_editor_describe_weights (TsRecipeEditor *self)
+{
+  TsRun *run = self->run_has_weights ? self->recipe->weights_run : NULL;
+  g_autofree char *name = run ? ts_run_dup_name (run) : NULL;
+
+  if (self->recipe->weights)
+    return g_filename_display_basename (self->recipe->weights);
+  return name ? g_strdup_printf (_ ("Those that “%s” began from"), name) : NULL;
+}
+
 void
 ts_recipe_editor_fill (TsRecipeEditor *self, TsRun *run)
 {
@@ -234,7 +279,8 @@ ts_recipe_editor_fill (TsRecipeEditor *self, TsRun *run)
                  (TsPick){ .run = ts_run_get_data_label (run, part) ? run : NULL });
   replace_text (&recipe->file, ts_run_get_file (run));
   replace_text (&recipe->script, ts_run_get_script (run));
-  replace_text (&recipe->weights, NULL);
+  ts_recipe_set_weights (recipe, NULL, run);
+  look_for_weights (self);
   recipe->split = ts_run_get_split (run);
   recipe->settings = ts_run_get_settings (run, G_MAXINT64);
   recipe->steps = ts_run_get_goal (run) > 0 ? ts_run_get_goal (run) : recipe->steps;
@@ -385,6 +431,7 @@ static void
 forget_data (TsRecipeEditor *self)
 {
   ts_job_abandon (self->preset_job);
+  ts_recipe_set_weights (self->recipe, self->recipe->weights, NULL);
   g_clear_pointer (&self->unfound_picks, json_object_unref);
   for (int part = 0; part < TS_N_DATA_PARTS; part++)
     ts_pick_set (&self->recipe->picks[part], (TsPick){ 0 });
@@ -405,7 +452,8 @@ ts_recipe_editor_restore (TsRecipeEditor *self, JsonObject *state, TsRun *ahead)
 {
   JsonObject *picks = ts_state_get_object (state, "data");
 
-  if (picks && ts_recipe_restore (self->recipe, state)) {
+  if (picks && ts_recipe_restore (self->recipe, state, self->document->runs)) {
+    look_for_weights (self);
     stop_following_preset (self);
     for (int preset = 0; preset < TS_N_PRESETS; preset++)
       if (g_strcmp0 (ts_state_get_string (state, "preset"), ts_preset_get_name (preset)) == 0)

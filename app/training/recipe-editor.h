@@ -26,6 +26,9 @@ void ts_recipe_editor_set_script (TsRecipeEditor *self, const char *file, const 
 void ts_recipe_editor_set_settings (TsRecipeEditor *self, const TsSettings *settings,
                                     int64_t steps);
 
+/* What to call the starting weights; NULL if they are as the script makes them. */
+char *ts_recipe_editor_describe_weights (TsRecipeEditor *self);
+
 /* Makes it the recipe of that run. */
 void ts_recipe_editor_fill (TsRecipeEditor *self, TsRun *run);
 

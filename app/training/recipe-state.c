@@ -24,6 +24,8 @@ ts_recipe_describe (const TsRecipe *recipe, JsonObject *state)
   g_autofree char *weights =
       recipe->weights ? g_filename_to_uri (recipe->weights, NULL, NULL) : NULL;
 
+  g_autofree char *weights_run = recipe->weights_run ? ts_run_dup_name (recipe->weights_run) : NULL;
+
   for (guint i = 0; ts_settings_get_info (i); i++) {
     g_autofree char *value =
         ts_settings_dup_text (&recipe->settings, ts_settings_get_info (i)->key);
@@ -38,6 +40,7 @@ ts_recipe_describe (const TsRecipe *recipe, JsonObject *state)
   json_object_set_string_member (state, "file", recipe->file);
   json_object_set_string_member (state, "script", recipe->script);
   json_object_set_string_member (state, "weights", weights);
+  json_object_set_string_member (state, "weights-run", weights_run ?: "");
   json_object_set_double_member (state, "steps", (double) recipe->steps);
   json_object_set_double_member (state, "split", recipe->split);
 }
@@ -81,11 +84,13 @@ ts_recipe_restore_picks (TsRecipe *recipe, JsonObject *picks, TsDocument *docume
 }
 
 bool
-ts_recipe_restore (TsRecipe *recipe, JsonObject *state)
+ts_recipe_restore (TsRecipe *recipe, JsonObject *state, TsRunList *runs)
 {
   const char *file = ts_state_get_string (state, "file"),
              *script = ts_state_get_string (state, "script"),
-             *weights = ts_state_get_string (state, "weights");
+             *weights = ts_state_get_string (state, "weights"),
+             *weights_run = ts_state_get_string (state, "weights-run");
+  g_autofree char *path = weights ? g_filename_from_uri (weights, NULL, NULL) : NULL;
 
   if (!file || !script)
     return false;
@@ -93,8 +98,10 @@ ts_recipe_restore (TsRecipe *recipe, JsonObject *state)
   g_free (recipe->script);
   recipe->file = g_strdup (file);
   recipe->script = g_strdup (script);
-  g_free (recipe->weights);
-  recipe->weights = weights ? g_filename_from_uri (weights, NULL, NULL) : NULL;
+
+  /* Where the session names no run that is there, those of the selected run stay. */
+  if (path || ts_run_list_find (runs, weights_run) || g_strcmp0 (weights_run, "") == 0)
+    ts_recipe_set_weights (recipe, path, ts_run_list_find (runs, weights_run));
   recipe->steps = (int64_t) ts_state_get_number (state, "steps", 1, 1e15, (double) recipe->steps);
   recipe->split = ts_state_get_number (state, "split", 0, 0.99, recipe->split);
   for (guint i = 0; ts_settings_get_info (i); i++) {

@@ -7,7 +7,7 @@
 void ts_recipe_describe (const TsRecipe *recipe, JsonObject *state);
 
 /* All but the data. False, and no change, if the state holds no recipe. */
-bool ts_recipe_restore (TsRecipe *recipe, JsonObject *state);
+bool ts_recipe_restore (TsRecipe *recipe, JsonObject *state, TsRunList *runs);
 
 /* Moves from `picks`, a copy of the state's "data", those whose tensors the document has by now.
  * Says whether there were any. */

@@ -97,6 +97,16 @@ ts_recipe_new (void)
   return recipe;
 }
 
+void
+ts_recipe_set_weights (TsRecipe *recipe, const char *path, TsRun *run)
+{
+  g_autofree char *old_path = recipe->weights;
+  g_autoptr (TsRun) old_run = recipe->weights_run;
+
+  recipe->weights = g_strdup (path);
+  recipe->weights_run = run ? ts_run_ref (run) : NULL;
+}
+
 TsRecipe *
 ts_recipe_copy (const TsRecipe *recipe)
 {
@@ -105,11 +115,12 @@ ts_recipe_copy (const TsRecipe *recipe)
   *copy = (TsRecipe){ .split = recipe->split,
                       .file = g_strdup (recipe->file),
                       .script = g_strdup (recipe->script),
-                      .weights = g_strdup (recipe->weights),
+
                       .settings = recipe->settings,
                       .steps = recipe->steps };
   for (int part = 0; part < TS_N_DATA_PARTS; part++)
     ts_pick_set (&copy->picks[part], recipe->picks[part]);
+  ts_recipe_set_weights (copy, recipe->weights, recipe->weights_run);
   return copy;
 }
 
@@ -120,7 +131,7 @@ ts_recipe_free (TsRecipe *recipe)
     ts_pick_set (&recipe->picks[part], (TsPick){ 0 });
   g_free (recipe->file);
   g_free (recipe->script);
-  g_free (recipe->weights);
+  ts_recipe_set_weights (recipe, NULL, NULL);
   g_free (recipe);
 }
 
@@ -190,6 +201,15 @@ ts_recipe_load_data (const TsRecipe *recipe, TsProject *project, GCancellable *c
                      GError **error)
 {
   return load_parts (recipe, TS_N_DATA_PARTS, project, cancellable, error);
+}
+
+TsTensorMap *
+ts_recipe_load_weights (const TsRecipe *recipe, GCancellable *cancellable, GError **error)
+{
+  if (recipe->weights)
+    return ts_tensor_map_load (recipe->weights, cancellable, error);
+  return recipe->weights_run ? ts_run_dup_starting_weights (recipe->weights_run, cancellable, error)
+                             : ts_tensor_map_new ();
 }
 
 char *

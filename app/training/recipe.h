@@ -15,7 +15,8 @@ typedef struct {
   TsPick picks[TS_N_DATA_PARTS];
   double split;
   char *file, *script;
-  char *weights; /* the path of starting weights, or NULL */
+  char *weights;      /* the path of starting weights, or NULL */
+  TsRun *weights_run; /* or else a run, to start from any that it was given; or NULL */
   TsSettings settings;
   int64_t steps;
 } TsRecipe;
@@ -24,6 +25,9 @@ TsRecipe *ts_recipe_new (void);
 TsRecipe *ts_recipe_copy (const TsRecipe *recipe);
 void ts_recipe_free (TsRecipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsRecipe, ts_recipe_free)
+
+/* Sets both ways of giving weights. Either may be NULL. */
+void ts_recipe_set_weights (TsRecipe *recipe, const char *path, TsRun *run);
 
 /* Adds references to what `from` holds. */
 void ts_pick_set (TsPick *pick, TsPick from);
@@ -43,9 +47,11 @@ GArray *ts_pick_dup_like_columns (const TsPick *pick, TsEntry *other);
 /* How many first columns of a CSV only number its rows. */
 int64_t ts_entry_count_index_columns (TsEntry *entry);
 
-/* These two read files, so they are not for the main thread. */
+/* These read files, so they are not for the main thread. */
 
 TsDataset *ts_recipe_load_data (const TsRecipe *recipe, TsProject *project,
                                 GCancellable *cancellable, GError **error);
+TsTensorMap *ts_recipe_load_weights (const TsRecipe *recipe, GCancellable *cancellable,
+                                     GError **error); /* may be empty */
 char *ts_recipe_write_preset (const TsRecipe *recipe, TsPreset preset, TsProject *project,
                               GCancellable *cancellable, GError **error);

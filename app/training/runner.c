@@ -132,21 +132,23 @@ prepare (TsRunner *runner, GError **error)
   } else {
     g_autoptr (TsDataset) data =
         ts_recipe_load_data (recipe, order->project, runner->order->cancellable, error);
-    if (!data
-        || (recipe->weights
-            && !(weights =
-                     ts_tensor_map_load (recipe->weights, runner->order->cancellable, error))))
+    if (!data || !(weights = ts_recipe_load_weights (recipe, runner->order->cancellable, error)))
       return false;
+    if (!recipe->weights && ts_tensor_map_get_size (weights) == 0)
+      g_clear_pointer (&weights, ts_tensor_map_unref);
     if (ts_dataset_get_notice (data))
       hear_message (TS_MESSAGE_NOTICE, ts_dataset_get_notice (data), runner);
     runner->run = ts_run_new (order->name, recipe->file, recipe->script, data, &recipe->settings);
   }
-  runner->trainer = ts_trainer_new (runner->run,
-                                    &(TsTrainerOptions){ .diagnostics = true,
-                                                         .weights = weights,
-                                                         .listener = hear_message,
-                                                         .listener_data = runner },
-                                    runner->order->cancellable, error);
+
+  /* Another run's weights may be those of the script before an edit. */
+  runner->trainer = (recipe->weights ? ts_trainer_new : ts_trainer_new_lenient) (
+      runner->run,
+      &(TsTrainerOptions){ .diagnostics = true,
+                           .weights = weights,
+                           .listener = hear_message,
+                           .listener_data = runner },
+      runner->order->cancellable, error);
   return runner->trainer != NULL;
 }
 
@@ -207,9 +209,9 @@ train (TsRunner *runner, int64_t last, GError **error)
   if (recipe)
     follow_recipe (runner->run, recipe);
 
-  bool trained = ts_trainer_train (runner->trainer, last ?: ts_run_get_goal (runner->run),
-                                   next == 1 ? 0 : SLICE_SECONDS, runner->order->cancellable, error)
-                 && ts_check_mapped_tensors (error);
+  bool trained =
+      ts_trainer_train (runner->trainer, last ?: ts_run_get_goal (runner->run),
+                        next == 1 ? 0 : SLICE_SECONDS, runner->order->cancellable, error);
   runner->is_announced |= trained || g_error_matches (*error, TS_ERROR, TS_ERROR_NON_FINITE);
   publish (runner, (TsReport){ 0 });
   return trained;

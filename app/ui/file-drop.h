@@ -6,5 +6,5 @@
 typedef void (*TsDroppedFunc) (gpointer widget, const char *const *locations);
 
 /* Takes a drop anywhere on the widget, whether it offers to copy, link or move. The files are only
- * read, so the source is never told that they were moved, which would have it delete them. */
+ * read, so a move is chosen last, and is reported as not done. */
 void ts_accept_dropped_files (GtkWidget *widget, TsDroppedFunc func);

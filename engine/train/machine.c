@@ -34,6 +34,8 @@ ts_trainer_choose_device (TsTrainer *t, int64_t step)
 
   if (t->options.device)
     return t->options.device;
+  if (g_strcmp0 (settings.device, t->absent_device) == 0)
+    return ts_device_get_cpu ();
   if (t->device && g_str_equal (ts_device_get_info (t->device)->name, settings.device))
     return t->device;
 
@@ -46,9 +48,9 @@ ts_trainer_choose_device (TsTrainer *t, int64_t step)
 
   g_autofree char *notice =
       g_strdup_printf ("The run's device %s is not here, so the CPU stands in", settings.device);
-  t->options.device = ts_device_get_cpu ();
+  t->absent_device = g_intern_string (settings.device);
   ts_scope_say (t->s, TS_MESSAGE_NOTICE, notice);
-  return t->options.device;
+  return ts_device_get_cpu ();
 }
 
 static TsTensor *

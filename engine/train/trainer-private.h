@@ -23,6 +23,7 @@ struct TsTrainer {
 
   /* All that lives on the device; made anew when a step's settings name another. */
   TsDevice *device;
+  const char *absent_device; /* the interned name of one for which the CPU stands in */
   TsModel *model;
   TsOptimizer *optimizer;
   TsTensor *parts[TS_N_DATA_PARTS]; /* on the host if the device cannot hold them */

@@ -35,7 +35,7 @@ measure_window (Gui *gui, TsTraining *training)
 {
   ts_transport_reset (training->transport);
   ts_transport_play (training->transport);
-  gui_wait_until (ts_transport_get_run (training->transport));
+  wait_until (ts_transport_get_run (training->transport));
 
   TsRun *run = ts_transport_get_run (training->transport);
   g_autoptr (GTimer) timer = g_timer_new ();
@@ -44,8 +44,8 @@ measure_window (Gui *gui, TsTraining *training)
     g_main_context_iteration (NULL, TRUE);
 
   double speed = (double) (ts_run_get_n_steps (run) - first) / g_timer_elapsed (timer, NULL);
-  gui_wait_until (!ts_transport_is_busy (training->transport));
-  gui_settle (gui);
+  wait_until (!ts_transport_is_busy (training->transport));
+  settle ();
   return speed;
 }
 
@@ -61,10 +61,10 @@ measure_rewinds (TsTraining *training)
     g_autoptr (GTimer) timer = g_timer_new ();
 
     ts_transport_rewind (training->transport, step);
-    gui_wait_until (ts_transport_get_step (training->transport)->number == step);
+    wait_until (ts_transport_get_step (training->transport)->number == step);
     slowest = MAX (slowest, g_timer_elapsed (timer, NULL));
     total += g_timer_elapsed (timer, NULL);
-    gui_wait_until (!ts_transport_is_busy (training->transport));
+    wait_until (!ts_transport_is_busy (training->transport));
   }
   printf ("rewind: mean %.3f s, slowest of %d %.3f s\n", total / N_REWINDS, N_REWINDS, slowest);
 }
@@ -103,12 +103,12 @@ measure_project (Gui *gui)
   TsTraining *training = ts_training_get (gui->document);
 
   gui_open (gui, model);
-  gui_wait_until (ts_run_list_get_runs (training->runs)->len > 0);
+  wait_until (ts_run_list_get_runs (training->runs)->len > 0);
   ts_transport_select_run (training->transport, ts_run_list_get_runs (training->runs)->pdata[0],
                            G_MAXINT64);
   gui_activate (gui, "page", g_variant_new_string ("train"));
-  gui_wait_until (ts_transport_get_step (training->transport)
-                  && !ts_transport_is_busy (training->transport));
+  wait_until (ts_transport_get_step (training->transport)
+              && !ts_transport_is_busy (training->transport));
   measure_rewinds (training);
 }
 

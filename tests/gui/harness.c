@@ -1,11 +1,8 @@
 #include "gui/harness.h"
 
-#include "jobs/later.h"
 #include "ui/application.h"
 
 #include <glib/gstdio.h>
-
-#define PATIENCE (120 * G_USEC_PER_SEC)
 
 static GtkApplication *application;
 
@@ -26,35 +23,6 @@ gui_init (int *argc, char ***argv)
   g_test_init (argc, argv, NULL);
 }
 
-static gboolean
-wake (gpointer unused)
-{
-  return G_SOURCE_CONTINUE;
-}
-
-void
-gui_iterate (gint64 since, const char *what)
-{
-  guint source = g_timeout_add (20, wake, NULL);
-
-  if (g_get_monotonic_time () - since > PATIENCE)
-    g_error ("%s never held", what);
-  g_main_context_iteration (NULL, TRUE);
-  g_source_remove (source);
-}
-
-bool
-gui_is_settled (void)
-{
-  return !ts_job_any_awaited () && !ts_call_any_due ();
-}
-
-void
-gui_settle (Gui *gui)
-{
-  gui_wait_until (gui_is_settled ());
-}
-
 void
 gui_wait_for_frame (Gui *gui)
 {
@@ -62,7 +30,7 @@ gui_wait_for_frame (Gui *gui)
   gint64 before = gdk_frame_clock_get_frame_counter (clock);
 
   gtk_widget_queue_draw (GTK_WIDGET (gui->window));
-  gui_wait_until (gdk_frame_clock_get_frame_counter (clock) > before);
+  wait_until (gdk_frame_clock_get_frame_counter (clock) > before);
 }
 
 static void
@@ -80,8 +48,8 @@ open_window (Gui *gui)
   g_signal_connect_swapped (gui->document->messages, "problem", G_CALLBACK (note_problem),
                             gui->problems);
   gtk_window_present (GTK_WINDOW (gui->window));
-  gui_wait_until (gtk_widget_get_width (GTK_WIDGET (gui->window)) > 0);
-  gui_settle (gui);
+  wait_until (gtk_widget_get_width (GTK_WIDGET (gui->window)) > 0);
+  settle ();
 }
 
 static bool
@@ -101,8 +69,8 @@ close_window (Gui *gui)
     gtk_window_close (GTK_WINDOW (gui->window));
   if (is_open (gui))
     gui_answer ("destroy");
-  gui_wait_until (!gui->window);
-  gui_wait_until (!gui->document);
+  wait_until (!gui->window);
+  wait_until (!gui->document);
 }
 
 void
@@ -150,7 +118,7 @@ gui_activate (Gui *gui, const char *action, GVariant *parameter)
 {
   g_assert_true (g_action_group_get_action_enabled (G_ACTION_GROUP (gui->window), action));
   g_action_group_activate_action (G_ACTION_GROUP (gui->window), action, parameter);
-  gui_settle (gui);
+  settle ();
 }
 
 void
@@ -177,18 +145,6 @@ gui_path (const char *name)
   g_autofree char *path = g_build_filename (g_get_user_data_dir (), name, NULL);
 
   return g_intern_string (path);
-}
-
-void
-gui_write_files (const char *script)
-{
-  g_autoptr (TsScope) s = ts_scope_new (NULL);
-  g_autoptr (TsScript) interpreter = ts_script_new (s, TS_SCRIPT_FILES);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (TsValue) value = ts_script_run (interpreter, "test", script, &error);
-
-  g_assert_no_error (error);
-  g_assert_nonnull (value);
 }
 
 typedef bool (*WidgetTest) (GtkWidget *widget, gconstpointer data);
@@ -302,7 +258,7 @@ gui_press_response (AdwMessageDialog *dialog, const char *response)
 void
 gui_answer (const char *response)
 {
-  gui_wait_until (find_dialog () && gui_find (find_dialog (), GTK_TYPE_BUTTON));
+  wait_until (find_dialog () && gui_find (find_dialog (), GTK_TYPE_BUTTON));
   g_assert_true (adw_message_dialog_get_response_enabled (find_dialog (), response));
   gui_press_response (find_dialog (), response);
 }

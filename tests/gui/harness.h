@@ -2,6 +2,7 @@
  * folders and settings for each case, and with every warning fatal. */
 #pragma once
 
+#include "app/desk.h"
 #include "ui/window.h"
 
 typedef struct {
@@ -14,16 +15,6 @@ typedef void (*GuiTest) (Gui *gui);
 
 void gui_init (int *argc, char ***argv);
 void gui_add (const char *path, GuiTest test);
-
-/* Runs the main loop until the condition holds, and fails the test after two minutes. */
-#define gui_wait_until(condition)                                                                  \
-  for (gint64 since_ = g_get_monotonic_time (); !(condition);)                                     \
-  gui_iterate (since_, G_STRLOC ": " #condition)
-void gui_iterate (gint64 since, const char *what);
-
-/* Whether every job has ended, and all that they led to. The second waits for it. */
-bool gui_is_settled (void);
-void gui_settle (Gui *gui);
 
 /* Waits until the window has been laid out and drawn anew. */
 void gui_wait_for_frame (Gui *gui);
@@ -39,9 +30,6 @@ void gui_save (Gui *gui, const char *path);
 
 /* A path in the case's own folder, which lasts as long as the process. */
 const char *gui_path (const char *name);
-
-/* Runs a script outside the window, in the case's folder. */
-void gui_write_files (const char *script);
 
 /* The first widget on screen below `root` of that type, or with that id in its template; or NULL.
  */

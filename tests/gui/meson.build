@@ -7,10 +7,11 @@ gui_dep = declare_dependency(
     include_directories: test_include,
     dependencies: ui_dep.partial_dependency(compile_args: true, includes: true),
   ),
-  dependencies: ui_dep,
+  dependencies: [desk_dep, ui_dep],
 )
 
 foreach name : [
+  'desktop',
   'keyboard',
   'project',
   'tables',

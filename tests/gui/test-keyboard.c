@@ -56,13 +56,13 @@ assert_reachable (Gui *gui)
 static void
 test_explore (Gui *gui)
 {
-  gui_wait_until (gui_shows (gui->window, "Examples"));
+  wait_until (gui_shows (gui->window, "Examples"));
   assert_reachable (gui);
   gui_run (gui, "a = randn(5, 100, 100); b = a + 1");
-  gui_wait_until (gui_shows (gui->window, "Axis 0") && gui_shows (gui->window, "50000"));
+  wait_until (gui_shows (gui->window, "Axis 0") && gui_shows (gui->window, "50000"));
   assert_reachable (gui);
   gui_activate (gui, "compare", g_variant_new ("(ss)", "variable:a", "variable:b"));
-  gui_wait_until (gui_shows (gui->window, "out of tolerance"));
+  wait_until (gui_shows (gui->window, "out of tolerance"));
   assert_reachable (gui);
 }
 
@@ -70,7 +70,7 @@ static void
 test_graph (Gui *gui)
 {
   gui_activate (gui, "example", g_variant_new_string ("convolution"));
-  gui_wait_until (gui_shows (gui->window, "Gradient"));
+  wait_until (gui_shows (gui->window, "Gradient"));
   assert_reachable (gui);
 }
 
@@ -97,9 +97,9 @@ test_train (Gui *gui)
   gui_activate (gui, "page", g_variant_new_string ("train"));
   visit_tabs (gui, GTK_WIDGET (gui->window));
   gui_activate (gui, "train-example", g_variant_new_string ("spirals"));
-  gui_wait_until (gui_shows (gui->window, "Epoch "));
+  wait_until (gui_shows (gui->window, "Epoch "));
   g_action_group_activate_action (G_ACTION_GROUP (gui->window), "train-pause", NULL);
-  gui_wait_until (!gui_shows (gui->window, "Pause"));
+  wait_until (!gui_shows (gui->window, "Pause"));
   visit_tabs (gui, GTK_WIDGET (gui->window));
 }
 

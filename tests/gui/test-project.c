@@ -20,7 +20,7 @@ test_undo (Gui *gui)
   gui_activate (gui, "tensor-keep", g_variant_new_string ("variable:a"));
   for (size_t i = 0; i < G_N_ELEMENTS (ids); i++) {
     ts_document_rename (gui->document, ts_document_find_entry (gui->document, ids[i][0]), "b");
-    gui_settle (gui);
+    settle ();
     g_assert_null (ts_document_find_entry (gui->document, ids[i][0]));
     gui_activate (gui, "tensor-delete", g_variant_new_string (ids[i][1]));
     g_assert_null (ts_document_find_entry (gui->document, ids[i][1]));
@@ -33,13 +33,13 @@ test_undo (Gui *gui)
 static void
 test_moved_link (Gui *gui)
 {
-  gui_write_files ("save('a.npy', ones(2)); save('b.npy', ones(3))");
+  write_files ("save('a.npy', ones(2)); save('b.npy', ones(3))");
   gui_open (gui, gui_path ("a.npy"));
   gui_open (gui, gui_path ("b.npy"));
   gui_save (gui, gui_path ("p.tscope"));
   gui_restart (gui);
   g_assert_cmpint (g_rename ("a.npy", "moved.npy"), ==, 0);
-  gui_write_files ("save('b.npy', ones(4))");
+  write_files ("save('b.npy', ones(4))");
 
   gui_open (gui, gui_path ("p.tscope"));
   TsSource *moved = ts_file_list_find (gui->document->files, "file:a.npy");
@@ -47,7 +47,7 @@ test_moved_link (Gui *gui)
   g_assert_true (ts_file_list_find (gui->document->files, "file:b.npy")->has_changed);
   gui_assert_prints (gui, "len(b) * 11", "44");
   ts_file_list_relocate (gui->document->files, moved, gui_path ("moved.npy"));
-  gui_settle (gui);
+  settle ();
   gui_activate (gui, "save", NULL);
   reopen (gui);
   g_assert_nonnull (ts_document_find_entry (gui->document, "file:a.npy/"));
@@ -106,7 +106,7 @@ test_conflict_and_closing (Gui *gui)
   gtk_window_close (GTK_WINDOW (gui->window));
   gui_answer ("save");
   gui_answer ("destroy");
-  gui_wait_until (!gui->window);
+  wait_until (!gui->window);
   g_assert_true (has_stored (path, TS_SHELF_VARIABLES));
 }
 
@@ -137,12 +137,12 @@ test_recovery (Gui *gui)
       ts_tensor_new_from_data (TS_INT32, TS_INTS (2), (int32_t[]){ 7, 9 }, NULL);
 
   ts_document_load (lost, NULL, TS_OPEN_PROJECT);
-  gui_wait_until (ts_document_is_loaded (lost));
+  wait_until (ts_document_is_loaded (lost));
   ts_workspace_add_variable (lost->workspace, "unsaved work", x);
-  gui_wait_until (has_autosaved (lost, "unsaved_work"));
+  wait_until (has_autosaved (lost, "unsaved_work"));
   g_object_add_weak_pointer (G_OBJECT (lost), (gpointer *) &lost);
   g_object_unref (lost);
-  gui_wait_until (!lost);
+  wait_until (!lost);
 
   gui_restart (gui);
   g_assert_true (gui_shows (gui->window, "Recover"));
@@ -163,7 +163,7 @@ test_variables (Gui *gui)
   gui_save (gui, gui_path ("p.tscope"));
   g_assert_nonnull (strstr (gui->problems->str, "cannot hold these variables: triple."));
   reopen (gui);
-  gui_wait_until (gui_shows (gui->window, "Graphs are not saved"));
+  wait_until (gui_shows (gui->window, "Graphs are not saved"));
   gui_assert_prints (gui, "w.grad.tolist(), y.item(), y.requires_grad", "([3.0, 3.0], 6.0, False)");
   gui_assert_prints (gui, "with no_grad(): params[0] -= w.grad\nw.tolist()", "[-2.0, -2.0]");
 }
@@ -173,11 +173,11 @@ static void
 test_large_variable (Gui *gui)
 {
   gui_run (gui, "large = zeros(2 ** 26 + 1, dtype=uint8)");
-  gui_wait_until (gui_shows (gui->window, "too large to recover"));
+  wait_until (gui_shows (gui->window, "too large to recover"));
   gui_save (gui, gui_path ("p.tscope"));
   reopen (gui);
   gui_run (gui, "small = 12345");
-  gui_wait_until (has_autosaved (gui->document, "12345"));
+  wait_until (has_autosaved (gui->document, "12345"));
 
   g_autoptr (GPtrArray) stored = ts_project_list_tensors (
       ts_draft_get_project (gui->document->draft), TS_SHELF_VARIABLES, NULL);
@@ -187,17 +187,17 @@ test_large_variable (Gui *gui)
 static GActionGroup *
 wait_for_view (Gui *gui)
 {
-  gui_wait_until (gui_find (gui->window, TS_TYPE_TENSOR_VIEW));
+  wait_until (gui_find (gui->window, TS_TYPE_TENSOR_VIEW));
 
   TsTensorView *view = gui_find (gui->window, TS_TYPE_TENSOR_VIEW);
-  gui_wait_until (ts_tensor_view_get_array (view));
+  wait_until (ts_tensor_view_get_array (view));
   return ts_tensor_view_get_actions (view);
 }
 
 static void
 test_changed_view (Gui *gui)
 {
-  gui_write_files ("save('a.npy', randn(5, 20, 20))");
+  write_files ("save('a.npy', randn(5, 20, 20))");
   gui_open (gui, gui_path ("a.npy"));
   wait_for_view (gui);
   gui_save (gui, gui_path ("p.tscope"));
@@ -209,7 +209,7 @@ test_changed_view (Gui *gui)
   g_action_group_activate_action (view, "colormap", g_variant_new_string ("magma"));
   gtk_window_close (GTK_WINDOW (gui->window));
   gui_answer ("save");
-  gui_wait_until (!gui->window);
+  wait_until (!gui->window);
   reopen (gui);
 
   g_autoptr (GVariant) colormap = g_action_group_get_action_state (wait_for_view (gui), "colormap");
@@ -217,14 +217,30 @@ test_changed_view (Gui *gui)
 }
 
 static void
+test_comparison (Gui *gui)
+{
+  write_files (
+      "a = randn(8, 64, 14, 14).round(); save('a.npy', a); a[5, 40, 3, 9] += 2; save('b.npy', a)");
+  gui_open (gui, gui_path ("a.npy"));
+  gui_open (gui, gui_path ("b.npy"));
+  gui_run (gui, "marker = 1");
+  gui_activate (gui, "compare", g_variant_new ("(ss)", "file:a.npy/", "file:b.npy/"));
+  wait_until (gui_shows (gui->window, "[5, 40, 3, 9] = -2"));
+  gui_save (gui, gui_path ("p.tscope"));
+  reopen (gui);
+  wait_until (gui_shows (gui->window, "[5, 40, 3, 9] = -2"));
+  g_assert_true (gui_shows (gui->window, ">>> marker = 1"));
+}
+
+static void
 test_starting_weights (Gui *gui)
 {
-  gui_write_files ("save('start é.npz', w=ones(2))");
+  write_files ("save('start é.npz', w=ones(2))");
   gui_activate (gui, "page", g_variant_new_string ("train"));
   gui_activate (gui, "train-choose-weights", g_variant_new_string (gui_path ("start é.npz")));
   gui_save (gui, gui_path ("p.tscope"));
   reopen (gui);
-  gui_wait_until (gui_shows (gui->window, "start é.npz"));
+  wait_until (gui_shows (gui->window, "start é.npz"));
 }
 
 int
@@ -239,6 +255,7 @@ main (int argc, char **argv)
   gui_add ("/gui/project/variables", test_variables);
   gui_add ("/gui/project/large-variable", test_large_variable);
   gui_add ("/gui/project/changed-view", test_changed_view);
+  gui_add ("/gui/project/comparison", test_comparison);
   gui_add ("/gui/project/starting-weights", test_starting_weights);
   return g_test_run ();
 }

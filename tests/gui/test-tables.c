@@ -15,7 +15,7 @@ static void
 test_kept_table (Gui *gui)
 {
   open_text (gui, "sites.csv", "site,rain\nLima,1\nOslo,2\nTotal,3\n");
-  gui_wait_until (gui_shows (gui_find (gui->window, TS_TYPE_TENSOR_VIEW), "sums up others"));
+  wait_until (gui_shows (gui_find (gui->window, TS_TYPE_TENSOR_VIEW), "sums up others"));
   gui_activate (gui, "tensor-keep", g_variant_new_string (gui_get_selected_id (gui)));
   gui_save (gui, gui_path ("p.tscope"));
 
@@ -43,7 +43,7 @@ test_training_and_test_tables (Gui *gui)
       open_text (gui, "test.csv", "kind,other,size\ndog,1,20\ncat,2,10\ndog,3,21\nbee,1,0\n");
   open_text (gui, "train.csv", table->str);
   gui_activate (gui, "page", g_variant_new_string ("train"));
-  gui_wait_until (gui_shows (gui->window, "size, other"));
+  wait_until (gui_shows (gui->window, "size, other"));
 
   const TsPick *picks = ts_recipe_editor_get_recipe (training->editor)->picks;
   g_assert_cmpuint (picks[TS_DATA_X].columns->len, ==, 2);
@@ -60,7 +60,7 @@ test_training_and_test_tables (Gui *gui)
   g_assert_true (ts_run_find_value (ts_run_list_find (training->runs, "run-1"),
                                     TS_SERIES_TEST_ACCURACY, 300, NULL, &accuracy));
   g_assert_cmpfloat (accuracy, ==, 0.75);
-  gui_wait_until (gui_shows (gui->window, "such as “bee”"));
+  wait_until (gui_shows (gui->window, "such as “bee”"));
 }
 
 static void
@@ -68,7 +68,7 @@ test_mask_indices (Gui *gui)
 {
   gui_open (gui, g_test_get_filename (G_TEST_DIST, "formats", "samples", "palette.png", NULL));
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "file:palette.png/");
-  gui_wait_until (gui_shows (gui->window, "indices"));
+  wait_until (gui_shows (gui->window, "indices"));
   gui_assert_prints (gui, "int(indices.sum()), palette.shape[0]", "(3, 3)");
 }
 

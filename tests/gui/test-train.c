@@ -47,11 +47,11 @@ open_text (Gui *gui, const char *name, const char *text)
 static void
 set_up (Gui *gui, const char *script)
 {
-  gui_write_files ("x = sin(arange(400.0) ** 2).reshape(100, 4)\n"
-                   "save('data.npz', x=x, y=x[:, :3].argmax(1))");
+  write_files ("x = sin(arange(400.0) ** 2).reshape(100, 4)\n"
+               "save('data.npz', x=x, y=x[:, :3].argmax(1))");
   gui_open (gui, gui_path ("data.npz"));
   open_text (gui, "model.tscript", script);
-  gui_wait_until (gui_shows (gui->window, "def forward"));
+  wait_until (gui_shows (gui->window, "def forward"));
   act (gui, "train-set", "device=cpu");
   act (gui, "train-set", "batch=16");
   act (gui, "train-set", "lr=0.02");
@@ -73,8 +73,8 @@ get_metric (Gui *gui, const char *run, const char *series, int64_t step)
 static TsArray *
 get_shown (Gui *gui, GType holder)
 {
-  gui_wait_until (gui_find (gui->window, holder)
-                  && gui_find (gui_find (gui->window, holder), TS_TYPE_TENSOR_VIEW));
+  wait_until (gui_find (gui->window, holder)
+              && gui_find (gui_find (gui->window, holder), TS_TYPE_TENSOR_VIEW));
   return ts_tensor_view_get_array (gui_find (gui_find (gui->window, holder), TS_TYPE_TENSOR_VIEW));
 }
 
@@ -102,7 +102,7 @@ read_step (Gui *gui, const char *name)
       ts_tensor_map_lookup (ts_transport_get_step (training (gui)->transport)->tensors, name));
 }
 
-#define wait_for_text(gui, text) gui_wait_until (gui_shows ((gui)->window, text))
+#define wait_for_text(gui, text) wait_until (gui_shows ((gui)->window, text))
 
 static void
 test_train_save_reopen (Gui *gui)
@@ -111,8 +111,8 @@ test_train_save_reopen (Gui *gui)
   act (gui, "train-play", NULL);
   double last = get_metric (gui, "run-1", TS_SERIES_LOSS, 200);
   g_assert_cmpfloat (last, <, get_metric (gui, "run-1", TS_SERIES_LOSS, 1) / 2);
-  gui_wait_until (gui_find (gui->window, TS_TYPE_PLOT)
-                  && gui_count_pixels (gui_find (gui->window, TS_TYPE_PLOT), 0x1C71D8) > 100);
+  wait_until (gui_find (gui->window, TS_TYPE_PLOT)
+              && gui_count_pixels (gui_find (gui->window, TS_TYPE_PLOT), 0x1C71D8) > 100);
 
   rewind_to (gui, 120);
   double weight = read_first (get_shown (gui, TS_TYPE_WATCH));
@@ -123,8 +123,8 @@ test_train_save_reopen (Gui *gui)
 
   gui_restart (gui);
   gui_open (gui, gui_path ("p.tscope"));
-  gui_wait_until (ts_transport_get_step (training (gui)->transport));
-  gui_settle (gui);
+  wait_until (ts_transport_get_step (training (gui)->transport));
+  settle ();
   g_assert_cmpint (ts_transport_get_position (training (gui)->transport), ==, 120);
   g_assert_cmpfloat (read_first (get_shown (gui, TS_TYPE_WATCH)), ==, weight);
   g_assert_cmpfloat (get_metric (gui, "run-1", TS_SERIES_LOSS, 200), ==, last);
@@ -195,9 +195,9 @@ test_rewind_and_branch (Gui *gui)
 {
   set_up (gui, model);
   act (gui, "train-play", NULL);
-  gui_wait_until (gui_find (gui->window, TS_TYPE_PLOT));
+  wait_until (gui_find (gui->window, TS_TYPE_PLOT));
   g_signal_emit_by_name (gui_find (gui->window, TS_TYPE_PLOT), "picked", 77.0);
-  gui_settle (gui);
+  settle ();
   g_assert_cmpfloat (read_step (gui, "loss"), ==, get_metric (gui, "run-1", TS_SERIES_LOSS, 77));
   g_assert_cmpint (ts_transport_get_evaluation (training (gui)->transport, NULL)->step, ==, 77);
   wait_for_text (gui, "Branch from Here");
@@ -237,12 +237,11 @@ test_rate_changed_while_playing (Gui *gui)
   set_up (gui, model);
   act (gui, "train-set", "steps=1000000000");
   g_action_group_activate_action (window, "train-toggle", NULL);
-  gui_wait_until (ts_transport_get_step (training (gui)->transport));
+  wait_until (ts_transport_get_step (training (gui)->transport));
   g_action_group_activate_action (window, "train-set", g_variant_new_string ("lr=0.001"));
 
   TsRun *run = ts_transport_get_run (training (gui)->transport);
-  gui_wait_until (ts_run_find_value (run, TS_SERIES_RATE, G_MAXINT64, NULL, &rate)
-                  && rate == 0.001);
+  wait_until (ts_run_find_value (run, TS_SERIES_RATE, G_MAXINT64, NULL, &rate) && rate == 0.001);
   act (gui, "train-toggle", NULL);
 
   g_autoptr (GArray) changes = ts_run_dup_changes (run);
@@ -263,9 +262,9 @@ test_non_finite (Gui *gui)
   act (gui, "train-set", "lr=0.1");
   act (gui, "train-play", NULL);
   wait_for_text (gui, "model.tscript:3:12: log made NaN at [0]");
-  gui_wait_until (get_shown (gui, TS_TYPE_NODE_PANEL));
+  wait_until (get_shown (gui, TS_TYPE_NODE_PANEL));
   g_assert_true (isnan (read_first (get_shown (gui, TS_TYPE_NODE_PANEL))));
-  gui_wait_until (gui_count_pixels (gui_find (gui->window, TS_TYPE_GRAPH_CANVAS), 0xE01B24) > 100);
+  wait_until (gui_count_pixels (gui_find (gui->window, TS_TYPE_GRAPH_CANVAS), 0xE01B24) > 100);
 
   rewind_to (gui, ts_transport_get_position (training (gui)->transport) - 3);
   g_assert_false (gui_shows (gui->window, "log made NaN"));
@@ -273,7 +272,7 @@ test_non_finite (Gui *gui)
   g_assert_cmpstr (gtk_editable_get_text (rate), ==, "0.1");
   gtk_editable_set_text (rate, "0.0001");
   g_signal_emit_by_name (rate, "activate");
-  gui_settle (gui);
+  settle ();
   g_assert_true (isfinite (get_metric (gui, "run-1-1", TS_SERIES_LOSS, 200)));
 }
 
@@ -355,13 +354,13 @@ test_examples (Gui *gui)
 
     g_action_group_activate_action (G_ACTION_GROUP (gui->window), "train-example",
                                     g_variant_new_string (names[i][0]));
-    gui_wait_until (ts_run_list_find (training (gui)->runs, names[i][1]));
-    gui_wait_until (ts_run_find_value (ts_transport_get_run (training (gui)->transport),
-                                       TS_SERIES_TEST_ACCURACY, G_MAXINT64, NULL, &accuracy)
-                    && accuracy > 0.75);
+    wait_until (ts_run_list_find (training (gui)->runs, names[i][1]));
+    wait_until (ts_run_find_value (ts_transport_get_run (training (gui)->transport),
+                                   TS_SERIES_TEST_ACCURACY, G_MAXINT64, NULL, &accuracy)
+                && accuracy > 0.75);
     act (gui, "train-pause", NULL);
   }
-  gui_wait_until (gui_find_id (gui->window, "regions"));
+  wait_until (gui_find_id (gui->window, "regions"));
   g_assert_cmpstr (gui->problems->str, ==, "");
 }
 
@@ -396,6 +395,37 @@ test_exports (Gui *gui)
 }
 
 static void
+test_failed_run (Gui *gui)
+{
+  set_up (gui, "w = param(ones(4))\n"
+               "def forward(x):\n    return log(w) + x\n"
+               "def loss(output, y):\n    return output.mean()\n");
+  act (gui, "train-set", "lr=0.1");
+  act (gui, "train-play", NULL);
+  act (gui, "train-reset", NULL);
+  g_assert_true (gui_shows (gui_find_id (gui->window, "sidebar"), "Failed at step"));
+  act (gui, "page", "train");
+  act (gui, "train-tab", "runs");
+  wait_until (gui_shows (gui_find (gui->window, TS_TYPE_RUN_TABLE), "failed"));
+}
+
+/* The variable's diagram is still on show when the step's operation is to be selected. */
+static void
+test_from_variable_to_step (Gui *gui)
+{
+  set_up (gui, model);
+  act (gui, "page", "graph");
+  for (int i = 0; i < 3; i++) {
+    gui_run (gui, "total = param(ones(2)).sum()");
+    act (gui, "tensor-graph", "variable:total");
+    for (int presses = 0; presses < 3; presses++)
+      g_action_group_activate_action (G_ACTION_GROUP (gui->window), "train-step-operation", NULL);
+    settle ();
+    g_assert_true (gui_shows (gui_find (gui->window, TS_TYPE_NODE_PANEL), "def forward"));
+  }
+}
+
+static void
 test_graph_of_a_variable (Gui *gui)
 {
   g_autofree char *dot = NULL;
@@ -404,7 +434,7 @@ test_graph_of_a_variable (Gui *gui)
   gui_run (gui, "k = param(tensor([2.0, -1.0])); h = (k * 3).relu(); total = (h * h).sum()");
   gui_run (gui, "total");
   act (gui, "page", "graph");
-  gui_wait_until (get_shown (gui, TS_TYPE_NODE_PANEL));
+  wait_until (get_shown (gui, TS_TYPE_NODE_PANEL));
   g_assert_cmpfloat (read_first (get_shown (gui, TS_TYPE_NODE_PANEL)), ==, 36);
 
   act (gui, "graph-search", "relu");
@@ -412,8 +442,8 @@ test_graph_of_a_variable (Gui *gui)
   act (gui, "graph-side", "gradient");
   wait_for_text (gui, "Call backward()");
   gui_run (gui, "total.backward()");
-  gui_wait_until (get_shown (gui, TS_TYPE_NODE_PANEL)
-                  && read_first (get_shown (gui, TS_TYPE_NODE_PANEL)) == 12);
+  wait_until (get_shown (gui, TS_TYPE_NODE_PANEL)
+              && read_first (get_shown (gui, TS_TYPE_NODE_PANEL)) == 12);
 
   act (gui, "graph-export", gui_path ("g.dot"));
   g_assert_true (g_file_get_contents (gui_path ("g.dot"), &dot, NULL, NULL));
@@ -425,12 +455,12 @@ test_graph_of_commands (Gui *gui)
 {
   g_autofree char *dot = NULL;
 
-  gui_write_files ("save('data.npz', left=ones(300, 300), right=eye(300))");
+  write_files ("save('data.npz', left=ones(300, 300), right=eye(300))");
   gui_open (gui, gui_path ("data.npz"));
   gui_run (gui, "def squash(t):\n    return t.tanh()\n");
   gui_run (gui, "out = squash(left @ right)");
   act (gui, "page", "graph");
-  gui_wait_until (get_shown (gui, TS_TYPE_NODE_PANEL));
+  wait_until (get_shown (gui, TS_TYPE_NODE_PANEL));
 
   GtkWidget *panel = gui_find (gui->window, TS_TYPE_NODE_PANEL);
   g_assert_true (gui_shows (panel, "return t.tanh()"));
@@ -459,6 +489,8 @@ main (int argc, char **argv)
   gui_add ("/gui/train/table-without-code", test_table_without_code);
   gui_add ("/gui/train/examples", test_examples);
   gui_add ("/gui/train/exports", test_exports);
+  gui_add ("/gui/train/failed-run", test_failed_run);
+  gui_add ("/gui/graph/from-variable-to-step", test_from_variable_to_step);
   gui_add ("/gui/graph/variable", test_graph_of_a_variable);
   gui_add ("/gui/graph/commands", test_graph_of_commands);
   return g_test_run ();

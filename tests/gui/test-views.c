@@ -15,7 +15,7 @@ show (GtkWidget *widget)
 {
   gtk_window_present (g_object_new (GTK_TYPE_WINDOW, "child", widget, "default-width", 900,
                                     "default-height", 640, NULL));
-  gui_wait_until (gtk_widget_get_width (widget) > 0);
+  wait_until (gtk_widget_get_width (widget) > 0);
   return widget;
 }
 
@@ -26,13 +26,7 @@ close_window (gpointer widget)
 
   g_object_add_weak_pointer (widget, &widget);
   gtk_window_destroy (window);
-  gui_wait_until (widget == NULL);
-}
-
-static void
-settle (void)
-{
-  gui_wait_until (gui_is_settled ());
+  wait_until (widget == NULL);
 }
 
 static void
@@ -49,7 +43,7 @@ act (GActionGroup *actions, const char *detailed)
 static void
 wait_for_picture (TsTensorView *view)
 {
-  gui_wait_until (gui_is_settled () && ts_view_canvas_get_picture (view->canvas) != NULL);
+  wait_until (is_settled () && ts_view_canvas_get_picture (view->canvas) != NULL);
 }
 
 static double
@@ -79,12 +73,12 @@ test_finds_the_nan (Gui *gui)
   g_assert_cmpint (gui_count_pixels (view->canvas, TS_NAN_COLOUR), ==, 0);
 
   act (actions, "step(1)");
-  gui_wait_until (gui_count_pixels (view->canvas, TS_NAN_COLOUR) > 0);
+  wait_until (gui_count_pixels (view->canvas, TS_NAN_COLOUR) > 0);
 
   act (actions, "step(-1)");
   act (actions, "find::nan");
   g_assert_cmpstr (ts_readout_get_text (view->readout), ==, "[1, 700, 31] = nan");
-  gui_wait_until (gui_count_pixels (view->canvas, TS_NAN_COLOUR) > 50);
+  wait_until (gui_count_pixels (view->canvas, TS_NAN_COLOUR) > 50);
 
   act (actions, "go-to('0, -1, 3')");
   g_assert_cmpstr (ts_readout_get_text (view->readout), ==, "[0, 1499, 3] = 3.1");
@@ -108,11 +102,11 @@ test_reveal_before_layout (Gui *gui)
 
   int height = gtk_widget_get_height (canvas);
   gtk_widget_set_margin_bottom (canvas, height - 20);
-  gui_wait_until (gtk_widget_get_height (canvas) < height / 2);
+  wait_until (gtk_widget_get_height (canvas) < height / 2);
   ts_tensor_view_reveal (view, TS_INTS (0, 8));
   ts_tensor_view_set_array (view, array, "x");
   gtk_widget_set_margin_bottom (canvas, 0);
-  gui_wait_until (gtk_widget_get_height (canvas) > height / 2);
+  wait_until (gtk_widget_get_height (canvas) > height / 2);
   g_assert_true (ts_view_canvas_get_frame (view->canvas, &frame));
   g_assert_cmpint (frame.cells.start[0] + frame.cells.count[0], >, 8);
   g_assert_cmpint (frame.cells.start[1], ==, 0);
@@ -150,7 +144,7 @@ test_ranges (Gui *gui)
   g_assert_true (gtk_widget_has_css_class (GTK_WIDGET (high), "error"));
 
   act (actions, "play(0)");
-  gui_wait_until (view->model->spec.index[0] == 0);
+  wait_until (view->model->spec.index[0] == 0);
   close_window (view);
 }
 
@@ -174,7 +168,7 @@ test_region (Gui *gui)
   ts_tensor_view_set_array (view, array, "x");
   act (actions, "kind::table");
   act (actions, "step(1)");
-  gui_wait_until (g_strcmp0 (ts_table_view_get_text (view->table, 4, 2), "92") == 0);
+  wait_until (g_strcmp0 (ts_table_view_get_text (view->table, 4, 2), "92") == 0);
 
   act (actions, "select-region((@x 2, @x 1, @x 2, @x 2))");
   g_assert_cmpfloat (view->model->selected.measures.statistics.mean, ==, 76.5);
@@ -292,13 +286,13 @@ test_live_reload (Gui *gui)
   act (ts_tensor_view_get_actions (view), "zoom-in");
 
   double zoom = view->model->viewport.zoom;
-  gui_wait_until (gui_shows (view, "truncated"));
+  wait_until (gui_shows (view, "truncated"));
   save_array ("x.npy", longer);
-  gui_wait_until (strcmp (ts_readout_get_text (view->readout), "[1, 2, 3] = 10203.0") == 0);
+  wait_until (strcmp (ts_readout_get_text (view->readout), "[1, 2, 3] = 10203.0") == 0);
   g_assert_cmpfloat (view->model->viewport.zoom, ==, zoom);
 
   save_array ("x.npy", first);
-  gui_wait_until (view->model->array->shape[0] == 2);
+  wait_until (view->model->array->shape[0] == 2);
   g_assert_cmpint (view->model->spec.index[0], ==, 1);
   g_clear_object (&watcher);
   close_window (view);
@@ -325,14 +319,14 @@ test_reloads_only_changes (Gui *gui)
   g_autoptr (TsFileWatcher) second = ts_file_watcher_new (other);
   g_signal_connect_swapped (first, "reloaded", G_CALLBACK (count_call), &n_same);
   g_signal_connect_swapped (second, "reloaded", G_CALLBACK (count_call), &n_other);
-  gui_wait_until (n_other > 0);
+  wait_until (n_other > 0);
 
   g_assert_no_errno (chmod (ts_file_get_path (same), 0400));
   for (int before = n_other; n_other < before + 2;) {
     int seen = n_other;
 
     save_array ("other.npy", array);
-    gui_wait_until (n_other > seen);
+    wait_until (n_other > seen);
   }
   g_assert_cmpint (n_same, ==, 0);
 }
@@ -362,7 +356,7 @@ test_compare (Gui *gui)
   g_autoptr (TsFile) b = ts_file_open (gui_path ("b.safetensors"), NULL, NULL);
   ts_compare_view_set_sides (view, &(TsCompareSide){ "port", .file = a },
                              &(TsCompareSide){ "reference", .file = b });
-  gui_wait_until (gui_shows (view, "2 of 3 tensors differ") && gui_shows (view, "Only in A"));
+  wait_until (gui_shows (view, "2 of 3 tensors differ") && gui_shows (view, "Only in A"));
   g_assert_null (ts_comparison_table_step (view->table, "bad", -1));
 
   act (actions, "open::bad");
@@ -397,8 +391,7 @@ test_compare (Gui *gui)
   ts_compare_view_set_sides (view, &(TsCompareSide){ "port", .file = a },
                              &(TsCompareSide){ "reference", .file = b });
   ts_compare_view_restore_state (view, state);
-  gui_wait_until (gui_shows (view, "0 of 20000 out of tolerance")
-                  && gui_shows (view, "port › bad"));
+  wait_until (gui_shows (view, "0 of 20000 out of tolerance") && gui_shows (view, "port › bad"));
   g_assert_cmpint (view->pane, ==, TS_PANE_B);
   close_window (view);
 }
@@ -410,6 +403,7 @@ main (int argc, char **argv)
   gui_add ("/views/finds-the-nan", test_finds_the_nan);
   gui_add ("/views/reveal-before-layout", test_reveal_before_layout);
   gui_add ("/views/ranges", test_ranges);
+
   gui_add ("/views/region", test_region);
   gui_add ("/views/state", test_state);
   gui_add ("/views/odd-shapes", test_odd_shapes);

@@ -234,7 +234,7 @@ disturb (Gui *gui)
   if (kind == 0)
     g_remove (file);
   else if (kind == 1)
-    gui_write_files (files);
+    write_files (files);
   else if (kind == 2)
     gtk_window_set_default_size (GTK_WINDOW (gui->window), 1024 + roll (300), 640 + roll (100));
   else if (kind == 3)
@@ -275,8 +275,8 @@ come_to_rest (Gui *gui)
   TsTransport *transport = ts_training_get (gui->document)->transport;
 
   g_test_message ("rest");
-  gui_wait_until ((ts_transport_is_playing (transport) ? ts_transport_pause (transport) : (void) 0,
-                   gui_is_settled ()));
+  wait_until ((ts_transport_is_playing (transport) ? ts_transport_pause (transport) : (void) 0,
+               is_settled ()));
   g_assert_cmpint (ts_transport_get_state (transport), ==, TS_TRANSPORT_IDLE);
 }
 
@@ -319,7 +319,7 @@ static void
 test_walk (Gui *gui)
 {
   dice = g_rand_new_with_seed (read_setting ("TS_WALK_SEED", 1));
-  gui_write_files (files);
+  write_files (files);
   for (size_t i = 0; i < G_N_ELEMENTS (texts); i++)
     g_assert_true (g_file_set_contents (texts[i][0], texts[i][1], -1, NULL));
 

@@ -11,10 +11,10 @@
 static void
 wait_for_field (Gui *gui)
 {
-  gui_wait_until (gui_find (gui->window, TS_TYPE_TENSOR_VIEW));
+  wait_until (gui_find (gui->window, TS_TYPE_TENSOR_VIEW));
 
   GtkWidget *view = gui_find (gui->window, TS_TYPE_TENSOR_VIEW);
-  gui_wait_until (gui_count_pixels (view, VIRIDIS_HIGH) > 20000);
+  wait_until (gui_count_pixels (view, VIRIDIS_HIGH) > 20000);
   g_assert_cmpfloat_with_epsilon ((double) gui_count_pixels (view, VIRIDIS_HIGH)
                                       / gui_count_pixels (view, VIRIDIS_LOW),
                                   3, 0.3);
@@ -23,7 +23,7 @@ wait_for_field (Gui *gui)
 static void
 test_open_save_reopen (Gui *gui)
 {
-  gui_write_files ("x = ones(200, 200); x[:100, :100] = 0; save('field.npy', x)");
+  write_files ("x = ones(200, 200); x[:100, :100] = 0; save('field.npy', x)");
   gui_open (gui, gui_path ("field.npy"));
   wait_for_field (gui);
   g_assert_false (ts_draft_is_modified (gui->document->draft));
@@ -65,7 +65,7 @@ test_bad_input (Gui *gui)
     if (g_str_has_suffix (names[i], ".tscope"))
       gui_restart (gui);
     gui_open (gui, gui_path (names[i]));
-    gui_wait_until (gui_shows (gui->window, names[i]));
+    wait_until (gui_shows (gui->window, names[i]));
     if (i < 2)
       gui_assert_prints (gui, "kept.tolist()", "[0, 1, 2, 3]");
   }
@@ -78,7 +78,7 @@ test_console_stops (Gui *gui)
   g_action_group_activate_action (
       G_ACTION_GROUP (gui->window), "console-run",
       g_variant_new_string ("n = 0\nwhile True: n += 1; print('turn', n)"));
-  gui_wait_until (gui_shows (gui->window, "\nturn "));
+  wait_until (gui_shows (gui->window, "\nturn "));
   gui_activate (gui, "console-stop", NULL);
   g_assert_true (gui_shows (gui->window, "Stopped"));
   gui_assert_prints (gui, "n > 0", "True");
@@ -102,7 +102,7 @@ static void
 test_folder_and_script (Gui *gui)
 {
   g_assert_cmpint (g_mkdir_with_parents ("out", 0700), ==, 0);
-  gui_write_files ("save('out/a.npy', ones(2)); save('out/b.csv', ones(3, 2))");
+  write_files ("save('out/a.npy', ones(2)); save('out/b.csv', ones(3, 2))");
   g_assert_true (g_file_set_contents ("out/notes.md", "no tensor", -1, NULL));
   g_assert_true (g_file_set_contents ("s.tscript", "\ufeffn = 1\r\nm = n + 1\r\n", -1, NULL));
   gui_open (gui, gui_path ("out"));
@@ -123,9 +123,9 @@ test_model_with_table (Gui *gui)
   g_assert_true (g_file_set_contents ("m.tscript", "def forward(x): return x", -1, NULL));
   ts_window_open (gui->window, (const char *[]){ gui_path ("m.tscript"), gui_path ("t.csv"), NULL },
                   TS_PAIR_OFFER);
-  gui_wait_until (gui_shows (gui->window, "def forward"));
+  wait_until (gui_shows (gui->window, "def forward"));
   gtk_stack_set_visible_child_name (gui_find_id (gui->window, "setup_tabs"), "data");
-  gui_wait_until (gui_shows (gui->window, "width, height"));
+  wait_until (gui_shows (gui->window, "width, height"));
 }
 
 static void
@@ -136,7 +136,7 @@ test_flood_of_toasts (Gui *gui)
     ts_messages_toast (gui->document->messages, "news <%d>", i);
     gui_wait_for_frame (gui);
   }
-  gui_wait_until (gui_shows (gui->window, "news <19>"));
+  wait_until (gui_shows (gui->window, "news <19>"));
   g_assert_false (gui_shows (gui->window, "news <18>"));
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
 }
@@ -144,12 +144,11 @@ test_flood_of_toasts (Gui *gui)
 static void
 test_members_in_console (Gui *gui)
 {
-  gui_write_files (
-      "save('ref.npz', w=ones(3), b=zeros(2)); save('port.safetensors', w=ones(3) * 2)");
+  write_files ("save('ref.npz', w=ones(3), b=zeros(2)); save('port.safetensors', w=ones(3) * 2)");
   ts_window_open (gui->window,
                   (const char *[]){ gui_path ("ref.npz"), gui_path ("port.safetensors"), NULL },
                   TS_PAIR_COMPARE);
-  gui_wait_until (gui_find (gui->window, TS_TYPE_COMPARE_VIEW));
+  wait_until (gui_find (gui->window, TS_TYPE_COMPARE_VIEW));
   gui_assert_prints (gui, "(port_w - w).tolist()", "[1.0, 1.0, 1.0]");
   gui_run (gui, "b.add_(5)");
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:b");
@@ -160,10 +159,10 @@ test_members_in_console (Gui *gui)
 static void
 test_reload (Gui *gui)
 {
-  gui_write_files ("save('live.npz', a=ones(2), b=zeros(4, 4))");
+  write_files ("save('live.npz', a=ones(2), b=zeros(4, 4))");
   gui_open (gui, gui_path ("live.npz:b"));
-  gui_write_files ("save('live.npz', c=ones(1), b=ones(5, 4))");
-  gui_wait_until (gui_shows (gui_find (gui->window, TS_TYPE_SIDEBAR), "5×4"));
+  write_files ("save('live.npz', c=ones(1), b=ones(5, 4))");
+  wait_until (gui_shows (gui_find (gui->window, TS_TYPE_SIDEBAR), "5×4"));
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "file:live.npz/b");
   gui_assert_prints (gui, "int(b.sum())", "20");
 }
@@ -193,7 +192,7 @@ test_many_tensors (Gui *gui)
   g_assert_true (gtk_widget_is_ancestor (gtk_root_get_focus (GTK_ROOT (gui->window)),
                                          gui_find (sidebar, GTK_TYPE_LIST_VIEW)));
   gtk_editable_set_text (gui_find_id (sidebar, "search"), "PART7. s.42.");
-  gui_wait_until (g_list_model_get_n_items (rows) == 3);
+  wait_until (g_list_model_get_n_items (rows) == 3);
   g_signal_emit_by_name (gui_find_id (sidebar, "search"), "activate");
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "file:big.safetensors/layers.42.part7.weight");
 }

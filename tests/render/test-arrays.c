@@ -362,6 +362,32 @@ test_files (void)
     }
 }
 
+#define NAN_ROW_SPACING 25
+
+static double
+zero_with_nan_rows (int64_t i)
+{
+  return i / SIDE % NAN_ROW_SPACING == 12 ? NAN : 0;
+}
+
+static void
+test_fractional_scale (void)
+{
+  g_autoptr (TsArray) array = generate_array (TS_FLOAT32, TS_INTS (2000, SIDE), zero_with_nan_rows);
+
+  for (int quarters = 4; quarters <= 8; quarters++) {
+    TsExport export = { array, grey (array, 0, 1), .style = TS_FRAME_BARE, .size = { 203, 407 },
+                        .resolution = quarters / 4.0 };
+    g_autoptr (Image) image = ts_export_image (&export, NULL, NULL);
+    int n_rows = 0;
+
+    for (int y = 1; y < cairo_image_surface_get_height (image) - 1; y++)
+      n_rows +=
+          get_pixel (image, 50, y) != 0xFF000000 && get_pixel (image, 50, y - 1) == 0xFF000000;
+    g_assert_cmpint (n_rows, ==, 2000 / NAN_ROW_SPACING);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -381,5 +407,6 @@ main (int argc, char **argv)
   g_test_add_func ("/render/arrays/scales", test_scales);
   g_test_add_func ("/render/arrays/zoom-holds-its-point", test_zoom_holds_its_point);
   g_test_add_func ("/render/arrays/files", test_files);
+  g_test_add_func ("/render/arrays/fractional-scale", test_fractional_scale);
   return g_test_run ();
 }

@@ -29,7 +29,7 @@ update (TsDataPanel *self)
   bool has_tensors = ts_pick_is_set (&recipe->picks[TS_DATA_TEST_X])
                      || ts_pick_is_set (&recipe->picks[TS_DATA_TEST_Y]);
   bool from_tensors = has_tensors || self->awaits_tensors;
-  g_autofree char *name = recipe->weights ? g_filename_display_basename (recipe->weights) : NULL;
+  g_autofree char *name = ts_recipe_editor_describe_weights (self->training->editor);
   g_autofree char *markup = g_markup_escape_text (name ?: _ ("As the script makes them"), -1);
   guint nearest = recipe->split > 0 ? CLAMP (lround (recipe->split * 10), 1, 3) : 0;
 

@@ -160,8 +160,9 @@ draw_swatch (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer 
                           &(cairo_rectangle_t){ 0, 0, width, height }, false);
 }
 
+/* A row is bound again when the pointer selects it, and must keep the widgets under that. */
 static void
-bind_colormap (GtkSignalListItemFactory *factory, GtkListItem *item)
+set_up_colormap (GtkSignalListItemFactory *factory, GtkListItem *item)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
   GtkWidget *swatch = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", 72, "content-height",
@@ -169,11 +170,19 @@ bind_colormap (GtkSignalListItemFactory *factory, GtkListItem *item)
 
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (swatch), draw_swatch, item, NULL);
   gtk_box_append (GTK_BOX (box),
-                  g_object_new (GTK_TYPE_LABEL, "label",
-                                gtk_string_object_get_string (gtk_list_item_get_item (item)),
-                                "hexpand", TRUE, "xalign", 0.0, NULL));
+                  g_object_new (GTK_TYPE_LABEL, "hexpand", TRUE, "xalign", 0.0, NULL));
   gtk_box_append (GTK_BOX (box), swatch);
   gtk_list_item_set_child (item, box);
+}
+
+static void
+bind_colormap (GtkSignalListItemFactory *factory, GtkListItem *item)
+{
+  GtkWidget *box = gtk_list_item_get_child (item);
+
+  gtk_label_set_text (GTK_LABEL (gtk_widget_get_first_child (box)),
+                      gtk_string_object_get_string (gtk_list_item_get_item (item)));
+  gtk_widget_queue_draw (gtk_widget_get_last_child (box));
 }
 
 GtkWidget *
@@ -221,6 +230,7 @@ ts_inspector_class_init (TsInspectorClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_percentile);
   gtk_widget_class_bind_template_callback (widget_class, on_range_typed);
   gtk_widget_class_bind_template_callback (widget_class, on_range_edited);
+  gtk_widget_class_bind_template_callback (widget_class, set_up_colormap);
   gtk_widget_class_bind_template_callback (widget_class, bind_colormap);
 }
 
