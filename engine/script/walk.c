@@ -13,6 +13,7 @@ typedef struct {
   GHashTable *by_identity;
   GArray *visits;    /* a stack, since lists nest as deep as a script cares to loop */
   GArray *callables; /* the places that are entered last */
+  GHashTable *starts;
 } Walker;
 
 gconstpointer
@@ -65,6 +66,11 @@ meet (Walker *walker, TsValuePart part, int holder)
     place.depth = outer->depth + 1;
     place.is_behind_function = outer->is_behind_function || part.name;
   }
+  if (walker->starts && part.value->kind == TS_VALUE_LIST) {
+    const TsValue *start = g_hash_table_lookup (walker->starts, part.value);
+
+    visit.cursor = start ? start->items->len : 0;
+  }
   ts_value_ref (part.value);
   g_array_append_val (walker->places, place);
   g_hash_table_insert (walker->by_identity, (gpointer) identity, GINT_TO_POINTER (visit.place + 1));
@@ -91,10 +97,16 @@ finish_visits (Walker *walker)
 TsWalk *
 ts_walk_new (TsScript *script)
 {
+  return ts_walk_new_skipping (script, NULL);
+}
+
+TsWalk *
+ts_walk_new_skipping (TsScript *script, GHashTable *starts)
+{
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (TsWalkPlace));
   g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
   g_autoptr (GArray) callables = g_array_new (FALSE, FALSE, sizeof (Visit));
-  Walker walker = { places, g_hash_table_new (NULL, NULL), visits, callables };
+  Walker walker = { places, g_hash_table_new (NULL, NULL), visits, callables, starts };
   TsWalk *walk = g_new (TsWalk, 1);
 
   for (guint i = 0; i < script->global_order->len; i++) {

@@ -48,6 +48,9 @@ typedef struct {
 } TsWalk;
 
 TsWalk *ts_walk_new (TsScript *script);
+
+/* `starts` maps some lists to a tuple of their first items, which the walk passes over. */
+TsWalk *ts_walk_new_skipping (TsScript *script, GHashTable *starts);
 void ts_walk_free (TsWalk *walk);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsWalk, ts_walk_free)
 

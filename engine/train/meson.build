@@ -10,6 +10,7 @@ engine_sources += files(
   'model-describe.c',
   'model-gaps.c',
   'model-history.c',
+  'model-logs.c',
   'model-parameters.c',
   'model-restore.c',
   'model-weights.c',

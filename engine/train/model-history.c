@@ -53,7 +53,8 @@ cut (TsModel *model, int place)
   g_autoptr (TsNode) node = tensor->node ? ts_node_ref (tensor->node) : NULL;
   TsTensor *base = tensor->base;
 
-  if (base && ts_walk_find (model->walk, base) < 0) {
+  if (base && ts_walk_find (model->walk, base) < 0
+      && !g_hash_table_contains (model->logged, base)) {
     g_clear_pointer (&tensor->base, ts_tensor_unref);
     base = NULL;
   }
@@ -73,7 +74,7 @@ cut (TsModel *model, int place)
     tensor->node->released = model->finds_parameters;
     if (node->retains_grad || is_stump (node))
       ts_tensor_set_grad (tensor, node->grad);
-    g_hash_table_insert (model->stumps, ts_node_ref (tensor->node), GINT_TO_POINTER (place));
+    model->has_stumps = true;
   }
 }
 
@@ -97,8 +98,7 @@ void
 ts_model_cut_history (TsModel *model)
 {
   g_clear_pointer (&model->walk, ts_walk_free);
-  model->walk = g_steal_pointer (&model->next_walk) ?: ts_walk_new (model->script);
-  g_hash_table_remove_all (model->stumps);
+  model->walk = g_steal_pointer (&model->next_walk) ?: ts_model_walk (model);
 
   /* Views catch up with their bases first, while those still have their histories. */
   for (int i = 0; i < model->walk->n_places; i++)
@@ -109,13 +109,30 @@ ts_model_cut_history (TsModel *model)
   for (int i = 0; i < model->walk->n_places; i++)
     if (ts_walk_get_tensor (model->walk, i))
       cut (model, i);
+  ts_model_note_logs (model);
+}
+
+/* Of the tensor that has the stump or, if that was changed in place since, its memory. */
+static char *
+dup_name (const TsModel *model, const TsNode *stump)
+{
+  for (int by_memory = 0; by_memory < 2; by_memory++)
+    for (int i = 0; i < model->walk->n_places; i++) {
+      const TsTensor *tensor = ts_walk_get_tensor (model->walk, i);
+
+      if (tensor
+          && (by_memory && stump->value ? tensor->storage == stump->value->storage
+                                        : tensor->node == stump))
+        return ts_walk_dup_name (model->walk, i);
+    }
+  return g_strdup ("an item of a list");
 }
 
 /* A stored run that got away with it goes on, without that part of the gradient. */
 static void
-report_stump (TsModel *model, TsNode *stump, int place)
+report_stump (TsModel *model, TsNode *stump)
 {
-  g_autofree char *name = ts_walk_dup_name (model->walk, place);
+  g_autofree char *name = dup_name (model, stump);
 
   model->may_lack_state |= !model->finds_parameters;
   ts_model_report (
@@ -150,12 +167,11 @@ ts_list_gradient_path (TsTensor *root)
 void
 ts_model_check_history (TsModel *model, TsTensor *root)
 {
-  if (g_hash_table_size (model->stumps) == 0)
+  if (!model->has_stumps)
     return;
 
   g_autoptr (GPtrArray) nodes = ts_list_gradient_path (root);
-  gpointer place;
   for (guint i = 0; i < nodes->len; i++)
-    if (g_hash_table_lookup_extended (model->stumps, nodes->pdata[i], NULL, &place))
-      report_stump (model, nodes->pdata[i], GPOINTER_TO_INT (place));
+    if (is_stump (nodes->pdata[i]))
+      report_stump (model, nodes->pdata[i]);
 }

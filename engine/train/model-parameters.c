@@ -148,7 +148,7 @@ ts_model_find_parameters (TsModel *model, TsTensor *loss)
     return;
   g_clear_pointer (&model->next_walk, ts_walk_free);
 
-  const TsWalk *walk = model->next_walk = ts_walk_new (model->script);
+  const TsWalk *walk = model->next_walk = ts_model_walk (model);
   g_autofree bool *chosen = choose_places (model, walk, &has_lost, &has_gained);
   if (model->finds_parameters && (has_lost || has_gained))
     change_parameters (model, walk, chosen, has_gained);
@@ -170,7 +170,7 @@ is_worth_naming (const TsTensor *tensor)
 TsTensorMap *
 ts_model_dup_tensors (TsModel *model)
 {
-  const TsWalk *walk = model->next_walk ?: model->walk;
+  g_autoptr (TsWalk) walk = ts_walk_new (model->script);
   const char *const *names = ts_tensor_map_get_names (model->parameters);
   TsTensor *const *parameters = ts_tensor_map_get_tensors (model->parameters);
   g_autofree const char **known = g_new0 (const char *, walk->n_places + 1);

@@ -457,6 +457,7 @@ ts_model_restore_state (TsModel *model, const TsTensorMap *state, const char *va
   restore_globals (&reader, get_member (root, "globals"), get_member (root, "order"));
   restore_parameters (&reader, parameters);
   g_clear_pointer (&model->next_walk, ts_walk_free);
+  ts_model_forget_logs (model);
   ts_model_cut_history (model);
   if (!parameters && !ts_scope_failed (model->s))
     ts_model_report_gaps (model, step);

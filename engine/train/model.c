@@ -102,6 +102,10 @@ observe (TsSite *site, TsValue *const *args, int n_args, TsValue *result, gpoint
 
   if (model->followed->len > 0)
     follow_output (model, site->operation, args, n_args, result);
+  if (g_hash_table_size (model->logged) > 0 && n_args > 0 && args[0]->kind == TS_VALUE_TENSOR
+      && (g_str_has_suffix (site->operation, "_") || g_str_equal (site->operation, "setitem"))
+      && g_hash_table_contains (model->logged, args[0]->tensor->storage))
+    ts_model_forget_logs (model);
   if (g_str_equal (site->operation, "param"))
     g_ptr_array_add (model->newborn, ts_tensor_ref (result->tensor));
 }
@@ -131,7 +135,9 @@ ts_model_new (TsScope *s, const char *file, const char *text)
     .origins = g_array_new (FALSE, FALSE, sizeof (TsOrigin)),
     .first_names = g_ptr_array_new (),
     .first_globals = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ts_value_unref),
-    .stumps = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) ts_node_unref, NULL),
+    .logs = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) ts_value_unref,
+                                   (GDestroyNotify) ts_value_unref),
+    .logged = g_hash_table_new (NULL, NULL),
     .newborn = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref),
     .followed = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref),
   };
@@ -156,7 +162,8 @@ ts_model_free (TsModel *model)
   g_array_unref (model->origins);
   g_ptr_array_unref (model->first_names);
   g_hash_table_unref (model->first_globals);
-  g_hash_table_unref (model->stumps);
+  g_hash_table_unref (model->logs);
+  g_hash_table_unref (model->logged);
   g_ptr_array_unref (model->newborn);
   g_ptr_array_unref (model->followed);
   g_clear_pointer (&model->first_walk, ts_walk_free);

@@ -46,7 +46,9 @@ typedef struct {
 
   TsWalk *walk;        /* as the last step left them */
   TsWalk *next_walk;   /* as this step's loss left them */
-  GHashTable *stumps;  /* TsNode to its place in `walk`: see model-history.c */
+  bool has_stumps;     /* see model-history.c */
+  GHashTable *logs;    /* a list to a tuple of the items that those walks pass over */
+  GHashTable *logged;  /* the tensors among them, and their storage */
   GPtrArray *newborn;  /* the results of this step's param() */
   GPtrArray *followed; /* during the loss: the output, and what was computed from it */
 } TsModel;
@@ -93,6 +95,13 @@ void ts_model_check_history (TsModel *model, TsTensor *root);
 /* "leaf", or the kind of a cut history: "top-level" or "earlier-step". NULL for any other. */
 const char *ts_tensor_get_history (TsTensor *tensor);
 bool ts_tensor_set_history (TsTensor *tensor, const char *history, TsSite *site);
+
+/* model-logs.c */
+
+/* A walk that passes over the logs, as they were noted after the last step. */
+TsWalk *ts_model_walk (TsModel *model);
+void ts_model_note_logs (TsModel *model);
+void ts_model_forget_logs (TsModel *model);
 
 /* model-weights.c */
 

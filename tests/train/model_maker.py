@@ -3,16 +3,16 @@
     python3 model_maker.py OUT.txt
 
 writes one for each seed, with a line of dashes between them. A script's first line counts its
-weights. They are its only matrices of up to four rows, and each starts with exactly 0.25 in its first cell. Nothing is
-random in a script, so that PyTorch gives the same numbers. In the pieces below, `@` makes a name
-unique and STEP is an early step.
+weights. They are its only matrices of up to four rows, and each starts with exactly 0.25 in its
+first cell. Nothing is random in a script, so that PyTorch gives the same numbers. In the pieces
+below, `@` makes a name unique and STEP is an early step.
 """
 
 import random
 import sys
 from pathlib import Path
 
-COUNT = 96
+COUNT = 104
 WEIGHTS = [
     "param(START)",
     "nn.Parameter(START)",
@@ -43,7 +43,11 @@ PLACES = [
     ),
     ("v@ = None", "global v@\nif v@ is None:\n    v@ = VALUE", "v@"),
     ("v@ = []", "if not v@:\n    v@.append(VALUE)", "v@[0]"),
-    ("def get@(box=[]):\n    if not box:\n        box.append(VALUE)\n    return box[0]", "", "get@()"),
+    (
+        "def get@(box=[]):\n    if not box:\n        box.append(VALUE)\n    return box[0]",
+        "",
+        "get@()",
+    ),
     (
         "get@ = None\ndef make@(v):\n    def get(n=1):\n        return get(n - 1) if n else v\n"
         "    return get",
@@ -104,6 +108,16 @@ USES = [
         "    IT[1] = IT[0].view(4)",
     ),
     ("[zeros(4)]", "IT[0] = 0.8 * IT[0] + 0.2 * h.mean(0)\nh = h - IT[0].detach()"),
+    (
+        "[]",
+        "IT.extend([(i, h.mean(0) * i) for i in range(20)])\nif n == STEP:\n"
+        "    IT[3] = 0, h.sum(0)\nh = h + (IT[3][1] + IT[-2][1]).detach() * 0.01",
+    ),
+    (
+        "[full((4,), i / 40) for i in range(40)]",
+        "if n == STEP:\n    IT[9].requires_grad_()\nif n % 4 == 0:\n"
+        "    IT[n].add_(h.mean(0))\nh = h + IT[9] + IT[4].detach().clone()",
+    ),
     ("[0, 1.0]", "IT[0] += 1\nIT[1] *= 0.97\nh = h * IT[1] + IT[0] * 0.01"),
     ("[tanh, sin, lambda t: t * 0.9]", "IT.append(IT.pop(0))\nh = IT[0](h)"),
     (

@@ -88,6 +88,13 @@ test_outcomes (void)
     { "w = param(ones(4))\nh = zeros(4)\n"
       "def forward(x):\n    global h\n    h = h + x[0] * w\n    return h",
       "error: step 2: model.tscript:5:11: h is kept from an earlier step*.detach()*" },
+    { "w, log = param(ones(4)), []\n"
+      "def forward(x):\n    log.extend([w.sum()] * 40)\n    return x * w + log[0]",
+      "error: step 2: model.tscript:3:19: log.0 is kept from an earlier step*" },
+    { "w, log = param(ones(4)), []\n"
+      "def forward(x):\n    log.extend([w.sum()] * 40)\n    return x * w + log[len(log) // 120 - "
+      "1]",
+      "error: step 3: model.tscript:3:19: an item of a list is kept from an earlier step*" },
     { "w = param(ones(4))\nteacher = w.clone()\n"
       "def forward(x):\n    with no_grad():\n        teacher.add_(w)\n    return x * w",
       "w=0.25 teacher=3.25 | ." },
