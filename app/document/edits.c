@@ -72,7 +72,7 @@ offer_undo (TsDocument *self, Edit inverse)
                    : g_strdup_printf (_ ("“%s” deleted"), inverse.to);
 
   push_undo (self, inverse);
-  ts_messages_offer_undo (self->messages, text);
+  ts_messages_offer_undo (self->messages, text, "win.undo");
 }
 
 static void

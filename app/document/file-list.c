@@ -142,9 +142,10 @@ open_file (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Opening *opening = data;
 
-  opening->file = opening->source
-                      ? ts_file_open (opening->location, monitor, error)
-                      : ts_source_open (opening->location, &opening->member, monitor, error);
+  g_autofree char *location = ts_path_dup_lasting (opening->location);
+
+  opening->file = opening->source ? ts_file_open (location, monitor, error)
+                                  : ts_source_open (location, &opening->member, monitor, error);
   return opening->file != NULL;
 }
 

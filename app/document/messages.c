@@ -32,9 +32,9 @@ ts_messages_toast (TsMessages *self, const char *format, ...)
 }
 
 void
-ts_messages_offer_undo (TsMessages *self, const char *text)
+ts_messages_offer_undo (TsMessages *self, const char *text, const char *action)
 {
-  emit (self, UNDOABLE, text);
+  g_signal_emit (self, signals[UNDOABLE], 0, text, action);
 }
 
 void
@@ -63,7 +63,7 @@ ts_messages_class_init (TsMessagesClass *klass)
 
   for (int i = 0; i < N_SIGNALS; i++)
     signals[i] = g_signal_new (names[i], TS_TYPE_MESSAGES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                               G_TYPE_NONE, 1, G_TYPE_STRING);
+                               G_TYPE_NONE, i == UNDOABLE ? 2 : 1, G_TYPE_STRING, G_TYPE_STRING);
 }
 
 static void

@@ -3,7 +3,8 @@
 #include "ui/application.h"
 
 #include "common/settings.h"
-#include "ui/window.h"
+#include "ui/common/resources.h"
+#include "ui/window/window.h"
 
 #include <glib/gi18n.h>
 #include <gtksourceview/gtksource.h>
@@ -114,7 +115,8 @@ on_new_window (GSimpleAction *action, GVariant *parameter, gpointer self)
 static void
 on_preferences (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (TS_RESOURCES "/preferences.ui");
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource (TS_RESOURCES "/window/preferences.ui");
   GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
   g_autoptr (GSimpleActionGroup) settings = g_simple_action_group_new ();
   static const char *const keys[] = { "color-scheme", "prefer-gpu", "reload-files" };

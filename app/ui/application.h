@@ -3,8 +3,6 @@
 
 #include <adwaita.h>
 
-#define TS_RESOURCES "/io/github/tensorscope/Tensorscope"
-
 #define TS_TYPE_APPLICATION (ts_application_get_type ())
 G_DECLARE_FINAL_TYPE (TsApplication, ts_application, TS, APPLICATION, AdwApplication)
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/desk.h"
-#include "ui/window.h"
+#include "ui/window/window.h"
 
 typedef struct {
   TsWindow *window; /* on screen and loaded when the case starts; closed after it */

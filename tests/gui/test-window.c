@@ -1,6 +1,6 @@
 #include "gui/harness.h"
-#include "ui/script-view.h"
-#include "ui/sidebar.h"
+#include "ui/common/script-view.h"
+#include "ui/sidebar/sidebar.h"
 #include "ui/view/compare-view.h"
 #include "ui/view/tensor-view.h"
 

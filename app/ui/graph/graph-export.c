@@ -1,6 +1,6 @@
 /* Writing the graph on show to a file. */
 #include "render/graph/export.h"
-#include "ui/dialogs.h"
+#include "ui/common/dialogs.h"
 #include "ui/graph/graph-page-private.h"
 
 #include <glib/gi18n.h>

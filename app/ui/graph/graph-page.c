@@ -1,5 +1,5 @@
 #include "document/state.h"
-#include "ui/application.h"
+#include "ui/common/resources.h"
 #include "ui/graph/graph-page-private.h"
 
 #include <glib/gi18n.h>

@@ -1,8 +1,8 @@
 #include "ui/graph/node-panel.h"
 
 #include "jobs/later.h"
-#include "ui/application.h"
-#include "ui/script-view.h"
+#include "ui/common/resources.h"
+#include "ui/common/script-view.h"
 #include "ui/train/model-panel.h"
 #include "ui/view/tensor-view.h"
 

@@ -1,7 +1,7 @@
 #include "ui/train/charts.h"
 
 #include "document/state.h"
-#include "ui/application.h"
+#include "ui/common/resources.h"
 #include "ui/train/card-grid.h"
 #include "ui/train/figure-card.h"
 #include "ui/train/plot.h"

@@ -1,6 +1,6 @@
 #include "ui/train/data-panel.h"
 
-#include "ui/application.h"
+#include "ui/common/resources.h"
 #include "ui/train/pick-row.h"
 
 #include <glib/gi18n.h>

@@ -1,8 +1,8 @@
 #include "ui/train/model-panel.h"
 
 #include "jobs/later.h"
-#include "ui/application.h"
-#include "ui/script-view.h"
+#include "ui/common/resources.h"
+#include "ui/common/script-view.h"
 
 #define CHECK_DELAY_MS 600
 #define LONGEST_CHECKED 100000

@@ -1,6 +1,6 @@
 #include "ui/train/pick-row.h"
 
-#include "ui/application.h"
+#include "ui/common/resources.h"
 
 #include <glib/gi18n.h>
 

@@ -1,8 +1,7 @@
 #include "ui/train/train-actions.h"
 
-#include "ui/actions.h"
-#include "ui/dialogs.h"
-#include "ui/window.h"
+#include "ui/common/actions.h"
+#include "ui/common/dialogs.h"
 
 #include <glib/gi18n.h>
 
@@ -164,8 +163,7 @@ on_delete_run (GSimpleAction *action, GVariant *name, gpointer data)
   g_autofree char *text =
       g_strdup_printf (_ ("Run “%s” deleted"), g_variant_get_string (name, NULL));
   ts_run_list_delete (context->training->runs, run);
-  ts_window_toast (TS_WINDOW (gtk_widget_get_root (GTK_WIDGET (context->page))), text, _ ("_Undo"),
-                   "win.train-undo-delete", NULL);
+  ts_messages_offer_undo (context->training->document->messages, text, "win.train-undo-delete");
 }
 
 static void

@@ -1,6 +1,6 @@
 /* What the Train page reads from files and writes to them. */
 #include "render/chart/run-chart.h"
-#include "ui/dialogs.h"
+#include "ui/common/dialogs.h"
 #include "ui/train/train-actions.h"
 
 #include <glib/gi18n.h>
@@ -100,7 +100,7 @@ open_model (gpointer page, gpointer data, const GError *error)
 
   ts_messages_report (job->context->training->document->messages, error);
   if (!error)
-    ts_train_page_open_model (page, name, job->text);
+    g_signal_emit_by_name (page, "open-model", name, job->text);
 }
 
 static void

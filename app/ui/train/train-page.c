@@ -2,7 +2,7 @@
 
 #include "document/state.h"
 #include "jobs/later.h"
-#include "ui/application.h"
+#include "ui/common/resources.h"
 #include "ui/train/charts.h"
 #include "ui/train/data-panel.h"
 #include "ui/train/model-panel.h"
@@ -223,6 +223,10 @@ ts_train_page_class_init (TsTrainPageClass *klass)
   widget_class->size_allocate = allocate;
   g_signal_new ("present", TS_TYPE_TRAIN_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                 0);
+
+  g_signal_new_class_handler ("open-model", TS_TYPE_TRAIN_PAGE, G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION,
+                              G_CALLBACK (ts_train_page_open_model), NULL, NULL, NULL, G_TYPE_NONE,
+                              2, G_TYPE_STRING, G_TYPE_STRING);
 
   gtk_css_provider_load_from_resource (style, TS_RESOURCES "/train/style.css");
   gtk_style_context_add_provider_for_display (gdk_display_get_default (),

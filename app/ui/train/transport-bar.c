@@ -1,7 +1,7 @@
 #include "ui/train/transport-bar.h"
 
 #include "render/array/value-scale.h"
-#include "ui/application.h"
+#include "ui/common/resources.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "ui/train/watch.h"
 
 #include "document/state.h"
-#include "ui/application.h"
+#include "ui/common/resources.h"
 #include "ui/train/figure-card.h"
 #include "ui/view/tensor-view.h"
 

@@ -1,6 +1,6 @@
 #include "ui/view/canvas.h"
 
-#include "ui/gtk-workarounds.h"
+#include "ui/common/gtk-workarounds.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

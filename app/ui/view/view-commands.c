@@ -1,6 +1,6 @@
 /* A tensor view's commands that reach beyond its model, and its keys. */
 #include "render/array/export.h"
-#include "ui/dialogs.h"
+#include "ui/common/dialogs.h"
 #include "ui/view/tensor-view-private.h"
 
 #include <glib/gi18n.h>

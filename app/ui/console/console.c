@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "ui/console.h"
+#include "ui/console/console.h"
 
 #include "document/state.h"
-#include "ui/application.h"
-#include "ui/gtk-workarounds.h"
-#include "ui/script-view.h"
+#include "ui/common/gtk-workarounds.h"
+#include "ui/common/resources.h"
+#include "ui/common/script-view.h"
 
 #include <glib/gi18n.h>
 
@@ -364,7 +364,7 @@ ts_console_class_init (TsConsoleClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = ts_console_finalize;
   g_type_ensure (GTK_SOURCE_TYPE_VIEW);
-  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/console.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/console/console.ui");
   gtk_widget_class_bind_template_child (widget_class, TsConsole, scroller);
   gtk_widget_class_bind_template_child (widget_class, TsConsole, transcript);
   gtk_widget_class_bind_template_child (widget_class, TsConsole, input_scroller);

@@ -1,21 +1,21 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/io/github/tensorscope/Tensorscope">
-    <file>compare-dialog.ui</file>
-    <file>console.ui</file>
-    <file>explore-page.ui</file>
-    <file>job-bar.ui</file>
-    <file>operation-row.ui</file>
-    <file>operations-window.ui</file>
-    <file>preferences.ui</file>
-    <file>sidebar-row.ui</file>
-    <file>sidebar.ui</file>
-    <file>welcome-page.ui</file>
-    <file>window.ui</file>
-    <file>shortcuts.ui</file>
+    <file>explore/compare-dialog.ui</file>
+    <file>console/console.ui</file>
+    <file>explore/explore-page.ui</file>
+    <file>window/job-bar.ui</file>
+    <file>console/operation-row.ui</file>
+    <file>console/operations-window.ui</file>
+    <file>window/preferences.ui</file>
+    <file>sidebar/sidebar-row.ui</file>
+    <file>sidebar/sidebar.ui</file>
+    <file>explore/welcome-page.ui</file>
+    <file>window/window.ui</file>
+    <file>window/shortcuts.ui</file>
     <file>style.css</file>
-    <file>tours/convolution.tscript</file>
-    <file>tours/simulation.tscript</file>
+    <file>explore/tours/convolution.tscript</file>
+    <file>explore/tours/simulation.tscript</file>
   </gresource>
   <gresource prefix="/io/github/tensorscope/Tensorscope/icons/scalable">
     <file alias="actions/ts-explore-symbolic.svg">icons/ts-explore-symbolic.svg</file>

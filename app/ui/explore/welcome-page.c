@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "ui/welcome-page.h"
+#include "ui/explore/welcome-page.h"
 
 #include "jobs/later.h"
-#include "ui/application.h"
-#include "ui/recent.h"
+#include "ui/common/recent.h"
+#include "ui/common/resources.h"
 
 #include <glib/gi18n.h>
 
@@ -207,7 +207,8 @@ ts_welcome_page_class_init (TsWelcomePageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = ts_welcome_page_finalize;
-  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/welcome-page.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               TS_RESOURCES "/explore/welcome-page.ui");
   gtk_widget_class_bind_template_child (widget_class, TsWelcomePage, drafts);
   gtk_widget_class_bind_template_child (widget_class, TsWelcomePage, recent);
 }

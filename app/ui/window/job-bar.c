@@ -1,6 +1,6 @@
-#include "ui/job-bar.h"
+#include "ui/window/job-bar.h"
 
-#include "ui/application.h"
+#include "ui/common/resources.h"
 
 #define TICK_MS 100
 #define TICKS_BEFORE_SHOWING 4
@@ -75,7 +75,7 @@ ts_job_bar_class_init (TsJobBarClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = ts_job_bar_dispose;
-  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/job-bar.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/window/job-bar.ui");
   gtk_widget_class_bind_template_child (widget_class, TsJobBar, label);
   gtk_widget_class_bind_template_child (widget_class, TsJobBar, progress);
 }

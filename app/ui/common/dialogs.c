@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/dialogs.h"
+#include "ui/common/dialogs.h"
 
 #include <glib/gi18n.h>
 

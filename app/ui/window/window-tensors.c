@@ -1,8 +1,8 @@
 /* Commands on a tensor or a file. Each takes an id, or "" for the selected tensor. */
 #include "config.h"
 
-#include "ui/compare-dialog.h"
-#include "ui/window-private.h"
+#include "ui/explore/compare-dialog.h"
+#include "ui/window/window-private.h"
 
 #include <glib/gi18n.h>
 

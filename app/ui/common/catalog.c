@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/catalog.h"
+#include "ui/common/catalog.h"
 
 #include <glib/gi18n.h>
 #include <tensorscope.h>

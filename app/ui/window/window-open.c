@@ -1,10 +1,11 @@
 /* Opening things: by argument, dialog or drop, from the recent files, and the examples. */
 #include "config.h"
 
-#include "ui/application.h"
-#include "ui/file-drop.h"
-#include "ui/recent.h"
-#include "ui/window-private.h"
+#include "common/settings.h"
+#include "ui/common/recent.h"
+#include "ui/common/resources.h"
+#include "ui/window/file-drop.h"
+#include "ui/window/window-private.h"
 
 #include <glib/gi18n.h>
 
@@ -97,8 +98,9 @@ compare_paths (gconstpointer a, gconstpointer b)
 
 /* A folder stands for its files of tensors, and an index for its shards. */
 static bool
-list_folder (GPtrArray *sources, const char *path, GError **error)
+list_folder (GPtrArray *sources, const char *given, GError **error)
 {
+  g_autofree char *path = ts_path_dup_lasting (given);
   g_autoptr (GDir) folder = g_dir_open (path, 0, error);
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
   g_auto (GStrv) extensions = ts_list_extensions (false);
@@ -336,8 +338,8 @@ on_recover (GSimpleAction *action, GVariant *path, gpointer self)
 static void
 on_example (GSimpleAction *action, GVariant *name, gpointer self)
 {
-  g_autofree char *path =
-      g_strconcat (TS_RESOURCES "/tours/", g_variant_get_string (name, NULL), ".tscript", NULL);
+  g_autofree char *path = g_strconcat (TS_RESOURCES "/explore/tours/",
+                                       g_variant_get_string (name, NULL), ".tscript", NULL);
   g_autoptr (GBytes) text = g_resources_lookup_data (path, 0, NULL);
 
   if (!text)
@@ -368,8 +370,8 @@ update_recent (TsWindow *self)
   }
 }
 
-void
-ts_window_init_opening (TsWindow *self)
+static void
+init_opening (TsWindow *self)
 {
   static const GActionEntry actions[] = {
     { "open", on_open },
@@ -387,4 +389,21 @@ ts_window_init_opening (TsWindow *self)
   g_signal_connect_object (gtk_recent_manager_get_default (), "changed", G_CALLBACK (update_recent),
                            self, G_CONNECT_SWAPPED);
   update_recent (self);
+}
+
+TsWindow *
+ts_window_new (GtkApplication *application)
+{
+  TsWindow *self = g_object_new (TS_TYPE_WINDOW, NULL);
+
+  init_opening (self);
+  ts_window_init_project (self);
+  ts_window_init_tensors (self);
+  gtk_window_set_application (GTK_WINDOW (self), application);
+  ts_window_export_groups (self, G_APPLICATION (application));
+  ts_document_load (self->document, NULL, TS_OPEN_PROJECT);
+  ts_device_choice_request (self->document->devices,
+                            g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto"
+                                                                                      : "cpu");
+  return self;
 }

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/tree.h"
+#include "ui/sidebar/tree.h"
 
 #include <glib/gi18n.h>
 

@@ -1,13 +1,13 @@
 #include "config.h"
 
-#include "ui/window-private.h"
+#include "ui/window/window-private.h"
 
 #include "common/settings.h"
 #include "document/state.h"
-#include "ui/actions.h"
-#include "ui/application.h"
-#include "ui/gtk-workarounds.h"
-#include "ui/operations-window.h"
+#include "ui/common/actions.h"
+#include "ui/common/gtk-workarounds.h"
+#include "ui/common/resources.h"
+#include "ui/console/operations-window.h"
 
 #include <glib/gi18n.h>
 
@@ -64,9 +64,9 @@ on_toast (TsWindow *self, const char *text)
 }
 
 static void
-on_undoable (TsWindow *self, const char *text)
+on_undoable (TsWindow *self, const char *text, const char *action)
 {
-  ts_window_toast (self, text, _ ("_Undo"), "win.undo", NULL);
+  ts_window_toast (self, text, _ ("_Undo"), action, NULL);
 }
 
 /* The latest problem comes first, above those that have not been dismissed. */
@@ -262,7 +262,8 @@ on_operations (GSimpleAction *action, GVariant *parameter, gpointer self)
 static void
 on_shortcuts (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (TS_RESOURCES "/shortcuts.ui");
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource (TS_RESOURCES "/window/shortcuts.ui");
   GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "help_overlay"));
 
   g_object_set (window, "transient-for", self, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
@@ -275,8 +276,8 @@ on_dismiss (GSimpleAction *action, GVariant *parameter, gpointer self)
   gtk_revealer_set_reveal_child (TS_WINDOW (self)->problem_bar, FALSE);
 }
 
-static void
-export_groups (TsWindow *self, GApplication *application)
+void
+ts_window_export_groups (TsWindow *self, GApplication *application)
 {
   GDBusConnection *bus = g_application_get_dbus_connection (application);
 
@@ -288,19 +289,6 @@ export_groups (TsWindow *self, GApplication *application)
     self->exported[i] = g_dbus_connection_export_action_group (
         bus, path, ts_explore_page_get_actions (self->explore, exported_groups[i]), NULL);
   }
-}
-
-TsWindow *
-ts_window_new (GtkApplication *application)
-{
-  TsWindow *self = g_object_new (TS_TYPE_WINDOW, "application", application, NULL);
-
-  export_groups (self, G_APPLICATION (application));
-  ts_document_load (self->document, NULL, TS_OPEN_PROJECT);
-  ts_device_choice_request (self->document->devices,
-                            g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto"
-                                                                                      : "cpu");
-  return self;
 }
 
 TsDocument *
@@ -326,8 +314,6 @@ ts_window_close_request (GtkWindow *window)
 {
   TsWindow *self = TS_WINDOW (window);
 
-  if (!self->is_closing && ts_window_confirm_closing (self))
-    return TRUE;
   self->is_closing = true;
   remember_geometry (self);
   for (size_t i = 0; i < G_N_ELEMENTS (exported_groups); i++)
@@ -373,7 +359,7 @@ ts_window_class_init (TsWindowClass *klass)
   g_type_ensure (TS_TYPE_TRAIN_PAGE);
   g_type_ensure (TS_TYPE_CONSOLE);
   g_type_ensure (TS_TYPE_JOB_BAR);
-  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/window.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/window/window.ui");
   gtk_widget_class_bind_template_child (widget_class, TsWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, problem_bar);
@@ -442,9 +428,7 @@ ts_window_init (TsWindow *self)
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   ts_apply_gtk_workarounds (GTK_WIDGET (self->columns));
   connect_parts (self);
-  ts_window_init_opening (self);
-  ts_window_init_project (self);
-  ts_window_init_tensors (self);
+
   update_sidebar (self);
 
   g_settings_get (ts_settings_get (), "window-size", "(ii)", &width, &height);

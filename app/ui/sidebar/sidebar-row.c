@@ -1,7 +1,9 @@
-#include "ui/sidebar-row.h"
+#include "ui/sidebar/sidebar-row.h"
 
 #include "render/array/thumbnail.h"
-#include "ui/application.h"
+#include "ui/common/resources.h"
+
+#include <adwaita.h>
 
 #define THUMBNAIL_SIZE 28
 #define INDENT 10
@@ -169,7 +171,8 @@ ts_sidebar_row_class_init (TsSidebarRowClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = ts_sidebar_row_dispose;
-  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/sidebar-row.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               TS_RESOURCES "/sidebar/sidebar-row.ui");
   gtk_widget_class_bind_template_child (widget_class, TsSidebarRow, picture);
   gtk_widget_class_bind_template_child (widget_class, TsSidebarRow, label);
   gtk_widget_class_bind_template_child (widget_class, TsSidebarRow, detail);

@@ -1,13 +1,14 @@
-/* What the window's files share. */
+/* What the window's files share. window.c lays it out, the others add its commands, and
+ * window-open.c makes it. */
 #pragma once
 
-#include "ui/console.h"
-#include "ui/explore-page.h"
+#include "ui/console/console.h"
+#include "ui/explore/explore-page.h"
 #include "ui/graph/graph-page.h"
-#include "ui/job-bar.h"
-#include "ui/sidebar.h"
+#include "ui/sidebar/sidebar.h"
 #include "ui/train/train-page.h"
-#include "ui/window.h"
+#include "ui/window/job-bar.h"
+#include "ui/window/window.h"
 
 typedef enum { TS_SIDEBAR_AUTOMATIC, TS_SIDEBAR_SHOWN, TS_SIDEBAR_HIDDEN } TsSidebarChoice;
 
@@ -37,17 +38,14 @@ struct _TsWindow {
   bool awaits_project, closes_after_saving, is_closing;
 };
 
+void ts_window_export_groups (TsWindow *self, GApplication *application);
 void ts_window_show_page (TsWindow *self, const char *name);
 void ts_window_type_in_console (TsWindow *self, const char *text);
 
 /* Each adds its actions and keeps its menus. */
-void ts_window_init_opening (TsWindow *self);
+
 void ts_window_init_project (TsWindow *self);
 void ts_window_init_tensors (TsWindow *self);
-
-/* False if closing loses nothing. Otherwise it asks whether to save, and closes the window unless
- * the user cancels. */
-bool ts_window_confirm_closing (TsWindow *self);
 
 /* An item whose label is the user's own text. */
 void ts_menu_append_text (GMenu *menu, const char *text, const char *action, GVariant *target);

@@ -1,4 +1,4 @@
-#include "ui/recent.h"
+#include "ui/common/recent.h"
 
 #define APPLICATION "tensorscope"
 

@@ -1,7 +1,7 @@
-#include "ui/operations-window.h"
+#include "ui/console/operations-window.h"
 
-#include "ui/application.h"
-#include "ui/catalog.h"
+#include "ui/common/catalog.h"
+#include "ui/common/resources.h"
 
 struct _TsOperationsWindow {
   AdwWindow parent;
@@ -77,7 +77,8 @@ ts_operations_window_class_init (TsOperationsWindowClass *klass)
   g_signal_new ("chosen", TS_TYPE_OPERATIONS_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_STRING);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
-  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/operations-window.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               TS_RESOURCES "/console/operations-window.ui");
   gtk_widget_class_bind_template_child (widget_class, TsOperationsWindow, search);
   gtk_widget_class_bind_template_child (widget_class, TsOperationsWindow, stack);
   gtk_widget_class_bind_template_child (widget_class, TsOperationsWindow, list);

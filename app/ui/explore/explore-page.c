@@ -1,12 +1,12 @@
 #include "config.h"
 
-#include "ui/explore-page.h"
+#include "ui/explore/explore-page.h"
 
 #include "document/state.h"
-#include "ui/application.h"
+#include "ui/common/resources.h"
+#include "ui/explore/welcome-page.h"
 #include "ui/view/compare-view.h"
 #include "ui/view/tensor-view.h"
-#include "ui/welcome-page.h"
 
 #include <glib/gi18n.h>
 
@@ -349,7 +349,8 @@ ts_explore_page_class_init (TsExplorePageClass *klass)
   g_type_ensure (TS_TYPE_WELCOME_PAGE);
   g_type_ensure (TS_TYPE_TENSOR_VIEW);
   g_type_ensure (TS_TYPE_COMPARE_VIEW);
-  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/explore-page.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               TS_RESOURCES "/explore/explore-page.ui");
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, stack);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, blank);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, welcome);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "document/document.h"
-#include "ui/catalog.h"
+#include "ui/common/catalog.h"
 
 /* Gives the view the script language's colours, in the light or dark scheme that the application
  * has, with Python's indentation and completion of the operations' names. */

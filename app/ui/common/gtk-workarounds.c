@@ -1,4 +1,4 @@
-#include "ui/gtk-workarounds.h"
+#include "ui/common/gtk-workarounds.h"
 
 #include "jobs/later.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "document/document.h"
-#include "ui/dialogs.h"
+#include "ui/common/dialogs.h"
 
 #define TS_TYPE_WINDOW (ts_window_get_type ())
 G_DECLARE_FINAL_TYPE (TsWindow, ts_window, TS, WINDOW, AdwApplicationWindow)

@@ -1,4 +1,4 @@
-#include "ui/script-view.h"
+#include "ui/common/script-view.h"
 
 #include <adwaita.h>
 

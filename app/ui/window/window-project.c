@@ -2,8 +2,8 @@
 #include "config.h"
 
 #include "jobs/later.h"
-#include "ui/recent.h"
-#include "ui/window-private.h"
+#include "ui/common/recent.h"
+#include "ui/window/window-private.h"
 
 #include <glib/gi18n.h>
 
@@ -120,6 +120,14 @@ dup_caveat (TsWindow *self)
                : NULL;
 }
 
+/* As a project is that the Flatpak was given by its real path. The file chooser grants writing. */
+static bool
+is_read_only (const GError *error)
+{
+  return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_READ_ONLY)
+         || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED);
+}
+
 static void
 on_saved (gpointer owner, const GError *error)
 {
@@ -144,6 +152,9 @@ on_saved (gpointer owner, const GError *error)
 
     ask (self, _ ("Project Changed on Disk"), body, _ ("_Overwrite"), _ ("Save _As…"),
          G_CALLBACK (on_conflict_answered));
+  } else if (is_read_only (error)) {
+    ts_messages_report (self->document->messages, error);
+    save_as (self);
   } else {
     self->closes_after_saving = false;
     ts_messages_report (self->document->messages, error);
@@ -166,9 +177,13 @@ on_closing_answered (TsWindow *self, const char *response)
     close_soon (self);
 }
 
-bool
-ts_window_confirm_closing (TsWindow *self)
+/* If closing would lose something, it asks whether to save, and closes unless the user cancels. */
+static gboolean
+on_close_request (TsWindow *self)
 {
+  if (self->is_closing)
+    return FALSE;
+
   g_autofree char *name = dup_project_name (self);
   g_autofree char *caveat = dup_caveat (self);
   GCallback answered = G_CALLBACK (on_closing_answered);
@@ -188,9 +203,9 @@ ts_window_confirm_closing (TsWindow *self)
 
     ask (self, _ ("Save the Session?"), body, _ ("_Discard"), _ ("_Save"), answered);
   } else {
-    return false;
+    return FALSE;
   }
-  return true;
+  return TRUE;
 }
 
 static void
@@ -288,6 +303,7 @@ ts_window_init_project (TsWindow *self)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->document->sessions, "changed", G_CALLBACK (update_sessions), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect (self, "close-request", G_CALLBACK (on_close_request), NULL);
   update_title (self);
   update_sessions (self);
 }

@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "ui/compare-dialog.h"
+#include "ui/explore/compare-dialog.h"
 
-#include "ui/application.h"
+#include "ui/common/resources.h"
 
 #include <glib/gi18n.h>
 
@@ -91,7 +91,7 @@ void
 ts_compare_dialog_show (GtkWindow *parent, TsDocument *document, const char *id)
 {
   g_autoptr (GtkBuilder) builder =
-      gtk_builder_new_from_resource (TS_RESOURCES "/compare-dialog.ui");
+      gtk_builder_new_from_resource (TS_RESOURCES "/explore/compare-dialog.ui");
   g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
   GObject *dialog = gtk_builder_get_object (builder, "dialog");
   Choice *choice = g_new (Choice, 1);

@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "ui/sidebar.h"
+#include "ui/sidebar/sidebar.h"
 
 #include "common/list-update.h"
-#include "ui/application.h"
-#include "ui/sidebar-row.h"
+#include "ui/common/resources.h"
+#include "ui/sidebar/sidebar-row.h"
 
 #include <glib/gi18n.h>
 
@@ -343,7 +343,7 @@ ts_sidebar_class_init (TsSidebarClass *klass)
                 G_TYPE_NONE, 0);
   g_signal_new ("run-chosen", TS_TYPE_SIDEBAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                 1, G_TYPE_STRING);
-  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/sidebar.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/sidebar/sidebar.ui");
   gtk_widget_class_bind_template_child (widget_class, TsSidebar, search);
   gtk_widget_class_bind_template_child (widget_class, TsSidebar, empty);
   gtk_widget_class_bind_template_child (widget_class, TsSidebar, list);

@@ -1,6 +1,6 @@
-#include "ui/file-drop.h"
+#include "ui/window/file-drop.h"
 
-#include "ui/dialogs.h"
+#include "ui/common/dialogs.h"
 
 typedef struct {
   GtkWidget *widget; /* a weak pointer */

@@ -1,0 +1,4 @@
+ui_sources += files(
+  'console.c',
+  'operations-window.c',
+)

@@ -1,0 +1,5 @@
+ui_sources += files(
+  'sidebar-row.c',
+  'sidebar.c',
+  'tree.c',
+)

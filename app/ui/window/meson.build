@@ -1,0 +1,8 @@
+ui_sources += files(
+  'file-drop.c',
+  'job-bar.c',
+  'window-open.c',
+  'window-project.c',
+  'window-tensors.c',
+  'window.c',
+)
