@@ -159,12 +159,13 @@ test_variables (Gui *gui)
 {
   gui_run (gui, "w = param(ones(2)); params = [w]; y = (w * 3).sum(); y.backward()\n"
                 "def make(k): return lambda v: k * v\n"
-                "triple = make(3)");
+                "triple = make(3); origin = y.grad_fn");
   gui_save (gui, gui_path ("p.tscope"));
-  g_assert_nonnull (strstr (gui->problems->str, "cannot hold these variables: triple."));
+  g_assert_nonnull (strstr (gui->problems->str, "cannot hold these variables: origin."));
   reopen (gui);
   wait_until (gui_shows (gui->window, "Graphs are not saved"));
   gui_assert_prints (gui, "w.grad.tolist(), y.item(), y.requires_grad", "([3.0, 3.0], 6.0, False)");
+  gui_assert_prints (gui, "triple(2)", "6");
   gui_assert_prints (gui, "with no_grad(): params[0] -= w.grad\nw.tolist()", "[-2.0, -2.0]");
 }
 
