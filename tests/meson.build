@@ -29,6 +29,7 @@ subdir('cli')
 subdir('app')
 subdir('gui')
 subdir('desktop')
+
 subdir('fuzz')
 subdir('bench')
 

@@ -167,14 +167,26 @@ activate_any (GActionGroup *group)
     activate_any (group);
 }
 
+static bool
+is_in_sight (GtkWidget *widget)
+{
+  GtkWidget *native = GTK_WIDGET (gtk_widget_get_native (widget));
+  graphene_rect_t bounds;
+
+  return gtk_widget_get_width (widget) > 0 && gtk_widget_compute_bounds (widget, native, &bounds)
+         && gtk_widget_contains (native, bounds.origin.x + bounds.size.width / 2,
+                                 bounds.origin.y + bounds.size.height / 2);
+}
+
 static void
 list_widgets (GtkWidget *widget, GPtrArray *found)
 {
   if (!gtk_widget_get_mapped (widget) || !gtk_widget_is_sensitive (widget)
       || GTK_IS_WINDOW_CONTROLS (widget))
     return;
-  if (gtk_widget_get_focusable (widget) || GTK_IS_RANGE (widget) || TS_IS_PLOT (widget)
-      || TS_IS_TENSOR_VIEW (widget) || TS_IS_COMPARE_VIEW (widget))
+  if (is_in_sight (widget)
+      && (gtk_widget_get_focusable (widget) || GTK_IS_RANGE (widget) || TS_IS_PLOT (widget)
+          || TS_IS_TENSOR_VIEW (widget) || TS_IS_COMPARE_VIEW (widget)))
     g_ptr_array_add (found, widget);
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child;
        child = gtk_widget_get_next_sibling (child)) {
@@ -204,7 +216,10 @@ use_widget (GtkWidget *widget)
     gtk_widget_grab_focus (widget);
     if (GTK_IS_TEXT (widget))
       gtk_editable_set_text (GTK_EDITABLE (widget), word);
-    gtk_widget_activate (widget);
+    if (GTK_IS_BUTTON (widget))
+      g_signal_emit_by_name (widget, "clicked"); /* a key would do that only after a delay */
+    else
+      gtk_widget_activate (widget);
   }
 }
 

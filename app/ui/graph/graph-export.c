@@ -24,7 +24,7 @@ write_graph (gpointer data, const TsMonitor *monitor, GError **error)
 static void
 end_export (gpointer self, gpointer job, const GError *error)
 {
-  TsMessages *messages = TS_GRAPH_PAGE (self)->document->messages;
+  TsMessages *messages = ((TsGraphPage *) self)->document->messages;
 
   ts_messages_report (messages, error);
   if (!error)
@@ -46,12 +46,12 @@ static void
 start_export (GtkWidget *page, const char *const *paths, gpointer unused)
 {
   static const TsJobKind kind = { write_graph, end_export, free_export };
-  TsGraphPage *self = TS_GRAPH_PAGE (page);
+  TsGraphPage *self = (TsGraphPage *) page;
 
-  if (!self->trace)
+  if (!self->source->trace)
     return;
 
-  ExportJob job = { ts_trace_ref (self->trace), ts_graph_page_get_options (self),
+  ExportJob job = { ts_trace_ref (self->source->trace), ts_graph_source_get_options (self->source),
                     self->look.colour_by, g_strdup (paths[0]) };
   ts_jobs_start (self->document->jobs, TS_LANE_FILES, &kind, self, g_memdup2 (&job, sizeof job),
                  _ ("Exporting the graph"));

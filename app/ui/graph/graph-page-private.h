@@ -2,6 +2,7 @@
 
 #include "ui/graph/graph-canvas.h"
 #include "ui/graph/graph-page.h"
+#include "ui/graph/graph-source.h"
 #include "ui/graph/node-panel.h"
 #include "ui/train/transport-bar.h"
 
@@ -25,17 +26,8 @@ struct _TsGraphPage {
   TsGraphCanvas *canvas;
   TsNodePanel *panel;
 
-  /* The variable whose graph it shows, or NULL for the training step. */
-  char *variable;
+  TsGraphSource *source;
   bool is_listing;
-
-  /* The newest trace, and the step that it is of. The diagram follows on another thread. */
-  TsTrace *trace;
-  TsStep *step;
-  TsJob *tracing, *laying_out;
-  bool needs_layout;
-  GPtrArray *toggled;
-  bool unfold_all;
 
   TsDiagram *diagram;
   TsStep *diagram_step;
@@ -47,16 +39,9 @@ struct _TsGraphPage {
   bool *matches, *breakpoints;
 };
 
-/* graph-source.c: from the variable or the step to the diagram. */
+/* graph-choice.c */
 void ts_graph_page_follow_sources (TsGraphPage *self);
 void ts_graph_page_choose (TsGraphPage *self, const char *variable);
-void ts_graph_page_lay_out (TsGraphPage *self);
-TsGraphOptions ts_graph_page_get_options (TsGraphPage *self);
-
-/* graph-page.c */
-void ts_graph_page_set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step);
-void ts_graph_page_say (TsGraphPage *self, const char *title, const char *description);
-void ts_graph_page_follow_move (TsGraphPage *self);
 
 /* graph-export.c: the action takes a path, or just an extension to ask for one. */
 void ts_graph_page_export (GSimpleAction *action, GVariant *parameter, gpointer self);

@@ -1,4 +1,5 @@
 #include "document/state.h"
+#include "ui/common/actions.h"
 #include "ui/common/resources.h"
 #include "ui/graph/graph-page-private.h"
 
@@ -18,13 +19,6 @@ get_selected (TsGraphPage *self)
 }
 
 static void
-enable (TsGraphPage *self, const char *action, bool enabled)
-{
-  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (self->window, action)),
-                               enabled);
-}
-
-static void
 select_vertex (TsGraphPage *self, int vertex, bool follows)
 {
   TsRun *run = self->diagram_step ? ts_transport_get_run (self->training->transport) : NULL;
@@ -36,9 +30,9 @@ select_vertex (TsGraphPage *self, int vertex, bool follows)
                       &(TsNodeChoice){ self->diagram->trace, vertex, self->diagram_step,
                                        self->look.move, run ? ts_run_get_script (run) : NULL },
                       follows);
-  enable (self, "graph-breakpoint", self->diagram_step != NULL);
-  enable (self, "graph-fold", *box->call);
-  enable (self, "graph-pin", self->diagram_step && get_selected (self)->name);
+  ts_enable_action (self->window, "graph-breakpoint", self->diagram_step != NULL);
+  ts_enable_action (self->window, "graph-fold", *box->call);
+  ts_enable_action (self->window, "graph-pin", self->diagram_step && get_selected (self)->name);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->canvas),
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
   gtk_widget_queue_draw (GTK_WIDGET (self->canvas));
@@ -51,22 +45,11 @@ on_picked (TsGraphPage *self, int vertex)
 }
 
 static void
-set_toggled (TsGraphPage *self, const char *call)
-{
-  guint index;
-
-  if (g_ptr_array_find_with_equal_func (self->toggled, call, g_str_equal, &index))
-    g_ptr_array_remove_index (self->toggled, index);
-  else
-    g_ptr_array_add (self->toggled, g_strdup (call));
-}
-
-static void
 on_fold (TsGraphPage *self, const char *call)
 {
-  set_toggled (self, call);
+  ts_graph_source_toggle (self->source, call);
   self->reveals = true;
-  ts_graph_page_lay_out (self);
+  ts_graph_source_lay_out (self->source);
 }
 
 /* Opens the call that hides the vertex, and then the next, as each new diagram arrives. */
@@ -78,12 +61,12 @@ go_to (TsGraphPage *self, int vertex, bool follows)
   select_vertex (self, vertex, follows);
   ts_graph_canvas_reveal (self->canvas, vertex);
   self->unfolds = box->folded;
-  if (box->folded && !self->laying_out)
+  if (box->folded && !self->source->laying_out)
     on_fold (self, box->call);
 }
 
-void
-ts_graph_page_follow_move (TsGraphPage *self)
+static void
+follow_move (TsGraphPage *self)
 {
   bool is_current =
       self->diagram_step && self->diagram_step == ts_transport_get_step (self->training->transport);
@@ -196,8 +179,8 @@ drop_diagram (TsGraphPage *self)
   g_clear_pointer (&self->breakpoints, g_free);
 }
 
-void
-ts_graph_page_say (TsGraphPage *self, const char *title, const char *description)
+static void
+say (TsGraphPage *self, const char *title, const char *description)
 {
   g_autofree char *markup = g_markup_escape_text (description ?: "", -1);
 
@@ -224,8 +207,8 @@ find_first_choice (const TsTrace *trace, bool is_step)
   return trace->n_vertices - 1;
 }
 
-void
-ts_graph_page_set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step)
+static void
+set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step)
 {
   int count = diagram->trace->n_vertices;
   bool is_another = self->diagram && self->diagram->trace->n_vertices != count;
@@ -255,7 +238,7 @@ ts_graph_page_set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step)
   mark_matches (self);
   gtk_stack_set_visible_child (self->stack, self->content);
   gtk_widget_set_sensitive (self->tools, TRUE);
-  ts_graph_page_follow_move (self);
+  follow_move (self);
 }
 
 void
@@ -291,10 +274,10 @@ on_unfold_all (GSimpleAction *action, GVariant *state, gpointer data)
   TsGraphPage *self = data;
 
   g_simple_action_set_state (action, state);
-  self->unfold_all = g_variant_get_boolean (state);
+  ts_graph_source_unfold_all (self->source, g_variant_get_boolean (state));
   self->reveals = true;
-  g_ptr_array_set_size (self->toggled, 0);
-  ts_graph_page_lay_out (self);
+
+  ts_graph_source_lay_out (self->source);
 }
 
 static void
@@ -351,10 +334,10 @@ save_state (TsGraphPage *self)
 {
   JsonObject *state = json_object_new ();
 
-  json_object_set_string_member (state, "variable", self->variable);
+  json_object_set_string_member (state, "variable", self->source->variable);
   json_object_set_string_member (state, "colour", colourings[self->look.colour_by]);
-  json_object_set_boolean_member (state, "unfold-all", self->unfold_all);
-  ts_state_set_strings (state, "toggled", self->toggled);
+  json_object_set_boolean_member (state, "unfold-all", self->source->unfold_all);
+  ts_state_set_strings (state, "toggled", self->source->toggled);
   json_object_set_double_member (state, "selected",
                                  self->next_selected == TS_SELECT_SAME ? self->look.selected
                                                                        : self->next_selected);
@@ -368,7 +351,7 @@ restore_state (TsGraphPage *self)
   g_autoptr (GPtrArray) toggled = ts_state_dup_strings (state, "toggled");
   GActionGroup *actions = G_ACTION_GROUP (self->window);
 
-  ts_graph_page_say (self, NULL, NULL);
+  say (self, NULL, NULL);
   ts_graph_page_choose (self, ts_state_get_string (state, "variable"));
   g_action_group_change_action_state (
       actions, "graph-colour",
@@ -377,10 +360,10 @@ restore_state (TsGraphPage *self)
       actions, "graph-unfold-all",
       g_variant_new_boolean (ts_state_get_boolean (state, "unfold-all", false)));
   for (guint i = 0; i < toggled->len; i++)
-    set_toggled (self, toggled->pdata[i]);
+    ts_graph_source_toggle (self->source, toggled->pdata[i]);
   self->next_selected =
       (int) ts_state_get_number (state, "selected", 0, G_MAXINT, TS_SELECT_AFRESH);
-  ts_graph_page_lay_out (self);
+  ts_graph_source_lay_out (self->source);
 }
 
 void
@@ -399,6 +382,10 @@ ts_graph_page_attach (TsGraphPage *self, TsDocument *document, GActionMap *windo
 
   self->document = document;
   self->training = ts_training_get (document);
+  self->source = ts_graph_source_new (self->training);
+  g_signal_connect_swapped (self->source, "laid-out", G_CALLBACK (set_diagram), self);
+  g_signal_connect_swapped (self->source, "message", G_CALLBACK (say), self);
+  g_signal_connect_swapped (self->source, "moved", G_CALLBACK (follow_move), self);
   g_set_weak_pointer (&self->window, window);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
   ts_transport_bar_attach (self->transport, self->training);
@@ -420,6 +407,7 @@ ts_graph_page_dispose (GObject *object)
   if (self->node_menu)
     gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->node_menu)));
   G_OBJECT_CLASS (ts_graph_page_parent_class)->dispose (object);
+  g_clear_object (&self->source);
 }
 
 static void
@@ -428,12 +416,9 @@ ts_graph_page_finalize (GObject *object)
   TsGraphPage *self = TS_GRAPH_PAGE (object);
 
   drop_diagram (self);
-  g_clear_pointer (&self->trace, ts_trace_unref);
-  g_clear_pointer (&self->step, ts_step_unref);
+
   g_clear_weak_pointer (&self->window);
 
-  g_ptr_array_unref (self->toggled);
-  g_free (self->variable);
   G_OBJECT_CLASS (ts_graph_page_parent_class)->finalize (object);
 }
 
@@ -473,7 +458,7 @@ ts_graph_page_class_init (TsGraphPageClass *klass)
 static void
 ts_graph_page_init (TsGraphPage *self)
 {
-  self->toggled = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
   self->next_selected = TS_SELECT_AFRESH;
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_set_parent (GTK_WIDGET (self->node_menu), GTK_WIDGET (self->canvas));

@@ -1,7 +1,13 @@
-/* Which graph the page shows, and the jobs that trace it and lay it out. */
-#include "ui/graph/graph-page-private.h"
+#include "config.h"
 
+#include "ui/graph/graph-source.h"
+
+#include "common/signals.h"
+
+#include <adwaita.h>
 #include <glib/gi18n.h>
+
+G_DEFINE_FINAL_TYPE (TsGraphSource, ts_graph_source, G_TYPE_OBJECT)
 
 typedef struct {
   TsTrace *trace;
@@ -10,8 +16,14 @@ typedef struct {
   TsDiagram *diagram;
 } LayoutJob;
 
+static void
+say (TsGraphSource *self, const char *title, const char *description)
+{
+  g_signal_emit_by_name (self, "message", title, description);
+}
+
 TsGraphOptions
-ts_graph_page_get_options (TsGraphPage *self)
+ts_graph_source_get_options (TsGraphSource *self)
 {
   return (TsGraphOptions){ self->unfold_all,
                            (const char *const *) g_strdupv ((char **) self->toggled->pdata),
@@ -31,14 +43,14 @@ static void
 end_layout (gpointer owner, gpointer data, const GError *error)
 {
   LayoutJob *job = data;
-  TsGraphPage *self = owner;
+  TsGraphSource *self = owner;
 
   if (error)
-    ts_graph_page_say (self, _ ("The Graph Is Not Drawn"), error->message);
+    say (self, _ ("The Graph Is Not Drawn"), error->message);
   else
-    ts_graph_page_set_diagram (self, job->diagram, job->step);
+    g_signal_emit_by_name (self, "laid-out", job->diagram, job->step);
   if (self->needs_layout)
-    ts_graph_page_lay_out (self);
+    ts_graph_source_lay_out (self);
 }
 
 static void
@@ -56,7 +68,7 @@ free_layout_job (gpointer data)
 
 /* One at a time, and then the newest, so that a run that plays cannot starve it. */
 void
-ts_graph_page_lay_out (TsGraphPage *self)
+ts_graph_source_lay_out (TsGraphSource *self)
 {
   static const TsJobKind kind = { lay_out, end_layout, free_layout_job };
 
@@ -65,14 +77,14 @@ ts_graph_page_lay_out (TsGraphPage *self)
     return;
 
   LayoutJob job = { ts_trace_ref (self->trace), self->step ? ts_step_ref (self->step) : NULL,
-                    ts_graph_page_get_options (self) };
-  ts_job_track (ts_jobs_start (self->document->jobs, TS_LANE_VIEW, &kind, self,
+                    ts_graph_source_get_options (self) };
+  ts_job_track (ts_jobs_start (self->training->document->jobs, TS_LANE_VIEW, &kind, self,
                                g_memdup2 (&job, sizeof job), _ ("Laying out the graph")),
                 &self->laying_out);
 }
 
 static void
-set_trace (TsGraphPage *self, TsTrace *trace, TsStep *step)
+set_trace (TsGraphSource *self, TsTrace *trace, TsStep *step)
 {
   g_clear_pointer (&self->trace, ts_trace_unref);
   g_clear_pointer (&self->step, ts_step_unref);
@@ -80,7 +92,7 @@ set_trace (TsGraphPage *self, TsTrace *trace, TsStep *step)
   self->step = step ? ts_step_ref (step) : NULL;
   if (!trace)
     ts_job_abandon (self->laying_out);
-  ts_graph_page_lay_out (self);
+  ts_graph_source_lay_out (self);
 }
 
 /* The root is the first entry. */
@@ -112,7 +124,7 @@ static void
 on_traced (gpointer self, gpointer job, const GError *error)
 {
   if (error)
-    ts_graph_page_say (self, _ ("The Graph Is Not Drawn"), error->message);
+    say (self, _ ("The Graph Is Not Drawn"), error->message);
   else
     set_trace (self, ((TraceJob *) job)->trace, NULL);
 }
@@ -128,11 +140,11 @@ free_trace_job (gpointer data)
 }
 
 static void
-show_variable (TsGraphPage *self)
+show_variable (TsGraphSource *self)
 {
   static const TsWorkspaceJob kind = { trace_variable, on_traced, free_trace_job,
                                        .only_reads = true };
-  GListModel *variables = ts_workspace_get_entries (self->document->workspace);
+  GListModel *variables = ts_workspace_get_entries (self->training->document->workspace);
   GPtrArray *entries = g_ptr_array_new_with_free_func (g_object_unref);
 
   for (guint i = 0; i < g_list_model_get_n_items (variables); i++) {
@@ -142,13 +154,13 @@ show_variable (TsGraphPage *self)
     if (g_str_equal (ts_entry_get_name (entry), self->variable))
       g_ptr_array_insert (entries, 0, g_object_ref (entry));
   }
-  ts_job_track (ts_workspace_start (self->document->workspace, &kind, self,
+  ts_job_track (ts_workspace_start (self->training->document->workspace, &kind, self,
                                     g_memdup2 (&(TraceJob){ entries }, sizeof (TraceJob)), NULL),
                 &self->tracing);
 }
 
 static void
-show_step (TsGraphPage *self)
+show_step (TsGraphSource *self)
 {
   TsStep *step = ts_transport_get_step (self->training->transport);
   TsRun *run = ts_transport_get_run (self->training->transport);
@@ -156,146 +168,92 @@ show_step (TsGraphPage *self)
   if (step && step->trace && step != self->step) {
     set_trace (self, step->trace, step);
   } else if (step && step->trace) {
-    ts_graph_page_follow_move (self);
+    g_signal_emit_by_name (self, "moved");
   } else if (!step || !self->step) {
     set_trace (self, NULL, NULL);
     if (run && ts_run_get_script (run))
-      ts_graph_page_say (self, NULL, _ ("Tracing the step…"));
+      say (self, NULL, _ ("Tracing the step…"));
     else
-      ts_graph_page_say (
-          self, _ ("No Graph Yet"),
-          _ ("Compute something in the console, such as relu(randn(4, 3) @ randn(3, 5)), "
-             "or take a step of training"));
+      say (self, _ ("No Graph Yet"),
+           _ ("Compute something in the console, such as relu(randn(4, 3) @ randn(3, 5)), "
+              "or take a step of training"));
   }
 }
 
-static guint
-find_source (TsGraphPage *self, const char *variable)
+void
+ts_graph_source_choose (TsGraphSource *self, const char *variable)
 {
-  for (guint i = 1; variable && i < g_list_model_get_n_items (G_LIST_MODEL (self->sources)); i++)
-    if (g_str_equal (gtk_string_list_get_string (self->sources, i), variable))
-      return i;
-  return 0;
+  if (g_strcmp0 (variable, self->variable) == 0)
+    return;
+  g_free (self->variable);
+  self->variable = g_strdup (variable);
+  g_ptr_array_set_size (self->toggled, 0);
+  set_trace (self, NULL, NULL);
 }
 
-static void
-refresh (TsGraphPage *self)
+void
+ts_graph_source_refresh (TsGraphSource *self, bool is_watched)
 {
-  bool is_mapped = gtk_widget_get_mapped (GTK_WIDGET (self));
-
-  if (find_source (self, self->variable) == 0)
-    g_clear_pointer (&self->variable, g_free);
-  self->is_listing = true;
-  gtk_drop_down_set_selected (self->source_choice, find_source (self, self->variable));
-  self->is_listing = false;
-  gtk_widget_set_visible (
-      GTK_WIDGET (self->transport),
-      !self->variable
-          && (ts_transport_get_run (self->training->transport)
-              || *ts_recipe_editor_get_recipe (self->training->editor)->script));
-  ts_transport_set_watched (self->training->transport, true, is_mapped && !self->variable);
-
+  ts_transport_set_watched (self->training->transport, true, is_watched && !self->variable);
   ts_job_abandon (self->tracing);
-  if (is_mapped)
+  if (is_watched)
     (self->variable ? show_variable : show_step) (self);
 }
 
 void
-ts_graph_page_choose (TsGraphPage *self, const char *variable)
+ts_graph_source_toggle (TsGraphSource *self, const char *call)
 {
-  if (g_strcmp0 (variable, self->variable) != 0) {
-    g_free (self->variable);
-    self->variable = g_strdup (variable);
-    self->next_selected = TS_SELECT_AFRESH;
-    g_ptr_array_set_size (self->toggled, 0);
-    set_trace (self, NULL, NULL);
-  }
-  refresh (self);
-}
+  guint index;
 
-static void
-on_source_chosen (TsGraphPage *self)
-{
-  guint index = gtk_drop_down_get_selected (self->source_choice);
-
-  if (!self->is_listing && index != GTK_INVALID_LIST_POSITION)
-    ts_graph_page_choose (self, index ? gtk_string_list_get_string (self->sources, index) : NULL);
-}
-
-static void
-on_variables_changed (TsGraphPage *self)
-{
-  GListModel *variables = ts_workspace_get_entries (self->document->workspace);
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-
-  for (guint i = 0; i < g_list_model_get_n_items (variables); i++) {
-    g_autoptr (TsEntry) entry = g_list_model_get_item (variables, i);
-    g_strv_builder_add (builder, ts_entry_get_name (entry));
-  }
-
-  g_auto (GStrv) names = g_strv_builder_end (builder);
-  self->is_listing = true;
-  gtk_string_list_splice (self->sources, 1,
-                          g_list_model_get_n_items (G_LIST_MODEL (self->sources)) - 1,
-                          (const char *const *) names);
-  self->is_listing = false;
-  refresh (self);
-}
-
-/* The page follows the selection, and so what the console has just computed. */
-static void
-on_selected (TsGraphPage *self)
-{
-  TsEntry *entry = ts_document_get_selected (self->document);
-
-  if (entry && ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE) {
-    on_variables_changed (self);
-    ts_graph_page_choose (self, ts_entry_get_name (entry));
-  }
-}
-
-static void
-on_step_changed (TsGraphPage *self)
-{
-  if (!self->variable)
-    refresh (self);
-}
-
-static void
-on_runs_changed (TsGraphPage *self)
-{
-  if (ts_transport_is_playing (self->training->transport))
-    ts_graph_page_choose (self, NULL);
+  if (g_ptr_array_find_with_equal_func (self->toggled, call, g_str_equal, &index))
+    g_ptr_array_remove_index (self->toggled, index);
   else
-    on_step_changed (self);
-}
-
-static void
-on_halted (TsGraphPage *self)
-{
-  ts_graph_page_choose (self, NULL);
-  g_signal_emit_by_name (self, "present");
+    g_ptr_array_add (self->toggled, g_strdup (call));
 }
 
 void
-ts_graph_page_follow_sources (TsGraphPage *self)
+ts_graph_source_unfold_all (TsGraphSource *self, bool unfolds)
 {
-  GConnectFlags swapped = G_CONNECT_SWAPPED;
+  self->unfold_all = unfolds;
+  g_ptr_array_set_size (self->toggled, 0);
+}
 
-  g_signal_connect_object (self->document->workspace, "changed", G_CALLBACK (on_variables_changed),
-                           self, swapped);
-  g_signal_connect_object (self->document, "selection-changed", G_CALLBACK (on_selected), self,
-                           swapped);
-  g_signal_connect_object (self->training->transport, "step-changed", G_CALLBACK (on_step_changed),
-                           self, swapped);
-  g_signal_connect_object (self->training, "runs-changed", G_CALLBACK (on_runs_changed), self,
-                           swapped);
-  g_signal_connect_object (self->training->transport, "halted", G_CALLBACK (on_halted), self,
-                           swapped);
-  g_signal_connect_object (self->source_choice, "notify::selected", G_CALLBACK (on_source_chosen),
-                           self, swapped);
+TsGraphSource *
+ts_graph_source_new (TsTraining *training)
+{
+  TsGraphSource *self = g_object_new (TS_TYPE_GRAPH_SOURCE, NULL);
+
+  self->training = training;
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
-                           G_CALLBACK (ts_graph_page_lay_out), self, swapped);
-  g_signal_connect_after (self, "map", G_CALLBACK (on_variables_changed), NULL);
-  g_signal_connect_after (self, "unmap", G_CALLBACK (refresh), NULL);
+                           G_CALLBACK (ts_graph_source_lay_out), self, G_CONNECT_SWAPPED);
+  return self;
+}
+
+static void
+ts_graph_source_finalize (GObject *object)
+{
+  TsGraphSource *self = TS_GRAPH_SOURCE (object);
+
+  g_clear_pointer (&self->trace, ts_trace_unref);
+  g_clear_pointer (&self->step, ts_step_unref);
+  g_ptr_array_unref (self->toggled);
+  g_free (self->variable);
+  G_OBJECT_CLASS (ts_graph_source_parent_class)->finalize (object);
+}
+
+static void
+ts_graph_source_class_init (TsGraphSourceClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ts_graph_source_finalize;
+  ts_add_signals (TS_TYPE_GRAPH_SOURCE, "moved");
+  g_signal_new ("laid-out", TS_TYPE_GRAPH_SOURCE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_POINTER);
+  g_signal_new ("message", TS_TYPE_GRAPH_SOURCE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
+}
+
+static void
+ts_graph_source_init (TsGraphSource *self)
+{
+  self->toggled = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 }

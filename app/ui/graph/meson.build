@@ -1,5 +1,6 @@
 ui_sources += files(
   'graph-canvas.c',
+  'graph-choice.c',
   'graph-export.c',
   'graph-page.c',
   'graph-source.c',

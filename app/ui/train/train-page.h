@@ -14,7 +14,8 @@ G_DECLARE_FINAL_TYPE (TsTrainPage, ts_train_page, TS, TRAIN_PAGE, AdwBin)
  * and "train-show-run" (s) selects a run. */
 void ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *window);
 
-/* Puts a model in the editor. `name` is what messages call it: "mlp.tscript". */
+/* Puts a model in the editor. `name` is what messages call it: "mlp.tscript". The action signal
+ * "open-model" does the same. */
 void ts_train_page_open_model (TsTrainPage *self, const char *name, const char *text);
 
 /* Signal "present": the page has something to show, and the window should turn to it. */
