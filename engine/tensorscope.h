@@ -1,6 +1,8 @@
 /* libtensorscope: tensors, autograd and replayable training. */
 #pragma once
 
+#include "array/statistics.h"
+#include "array/vector.h"
 #include "core/autograd.h"
 #include "core/device.h"
 #include "core/dtype.h"
@@ -11,10 +13,8 @@
 #include "formats/compare.h"
 #include "formats/file.h"
 #include "formats/format.h"
-#include "formats/npy.h"
+#include "formats/numpy/npy.h"
 #include "formats/replace.h"
-#include "formats/statistics.h"
-#include "formats/vector.h"
 #include "ops/ops.h"
 #include "ops/table.h"
 #include "project/runs.h"

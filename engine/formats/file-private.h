@@ -1,7 +1,7 @@
 /* What the built-in formats share. */
 #pragma once
 
-#include "formats/array-private.h"
+#include "array/array-private.h"
 #include "formats/format.h"
 
 #define TS_MAX_MEMBERS 1000000

@@ -1,6 +1,6 @@
 /* An open file and its list of members. */
+#include "array/mapping.h"
 #include "formats/file-private.h"
-#include "formats/mapping.h"
 
 #include <sys/stat.h>
 

@@ -3,7 +3,7 @@
  * Every error names the file, and the member if there is one. */
 #pragma once
 
-#include "formats/array.h"
+#include "array/array.h"
 
 typedef struct TsFile TsFile;
 

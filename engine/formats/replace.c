@@ -1,6 +1,6 @@
 #include "formats/replace.h"
 
-#include "formats/mapping.h"
+#include "array/mapping.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

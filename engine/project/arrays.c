@@ -1,5 +1,5 @@
 /* Tensors in the database: the bytes of a .npy file, in chunks with checksums. */
-#include "formats/npy.h"
+#include "formats/numpy/npy.h"
 #include "project/database.h"
 
 #include <zlib.h>

@@ -6,7 +6,7 @@
  * TS_ERROR_PROJECT unless stated, and name the file. */
 #pragma once
 
-#include "formats/array.h"
+#include "array/array.h"
 
 #define TS_PROJECT_VERSION 1
 

@@ -1,7 +1,7 @@
 /* Named tensors, and the project as one more format of files that hold them. */
-#include "formats/array-private.h"
+#include "array/array-private.h"
+#include "array/literal.h"
 #include "formats/format.h"
-#include "formats/literal.h"
 #include "project/database.h"
 
 static const char *

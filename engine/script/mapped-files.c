@@ -1,8 +1,8 @@
 /* A large loaded tensor is its file, mapped. If the file is rewritten, the scripts that computed
  * with it must fail, and no others. */
+#include "array/array.h"
 #include "core/autograd.h"
 #include "core/backend.h"
-#include "formats/array.h"
 #include "script/interpreter.h"
 
 static void

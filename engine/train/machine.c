@@ -1,5 +1,5 @@
 /* The model, the optimiser and the data on one device, and their state as a checkpoint. */
-#include "formats/array.h"
+#include "array/array.h"
 #include "train/trainer-private.h"
 
 void

@@ -1,7 +1,7 @@
 #include "train/dataset-private.h"
 
-#include "formats/array-private.h"
-#include "formats/csv.h"
+#include "array/array-private.h"
+#include "formats/text/csv.h"
 #include "ops/ops.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Training data from tables, whose columns have names and may hold words. Any thread may call. */
 #pragma once
 
-#include "formats/array.h"
+#include "array/array.h"
 #include "train/dataset.h"
 
 typedef struct {

@@ -1,0 +1,116 @@
+/* An immutable, counted view of elements as they lie in a file or in memory: any strides, byte
+ * order and alignment. Views copy nothing. Any thread may use an array.
+ *
+ * If another program truncates a mapped file, the lost part reads as zeros and ts_array_check says
+ * so. */
+#pragma once
+
+#include "array/monitor.h"
+#include "core/tensor.h"
+
+typedef enum {
+  TS_ELEMENT_NUMBER,
+  TS_ELEMENT_UCS4,  /* text, four bytes a character, padded with zeros */
+  TS_ELEMENT_BYTES, /* text, padded with zeros */
+  TS_ELEMENT_RAW,   /* bytes of no known meaning */
+} TsElement;
+
+/* Which real number stands for a complex one. Real data ignores it. */
+typedef enum { TS_PART_MAGNITUDE, TS_PART_PHASE, TS_PART_REAL, TS_PART_IMAGINARY } TsPart;
+
+typedef struct TsArray TsArray;
+
+struct TsArray {
+  /* For reading only. */
+  TsElement element;
+  TsDType dtype; /* TS_DTYPE_AUTO unless the elements are numbers */
+  bool swapped;  /* not in this machine's byte order */
+  int rank;
+  int64_t item_size;
+  int64_t shape[TS_MAX_RANK];
+  int64_t strides[TS_MAX_RANK]; /* in bytes */
+  const uint8_t *data;          /* the first element; NULL in a difference */
+
+  /*< private >*/
+  GBytes *bytes;
+  TsArray *operands[2];
+  struct TsColumns *columns;
+  int column_axis;
+  int64_t first_column, column_step;
+};
+
+/* Row-major numbers that start `offset` bytes into `bytes`. Fails if they do not fit. */
+TsArray *ts_array_new (GBytes *bytes, int64_t offset, TsDType dtype, TsInts shape, GError **error);
+
+/* A snapshot, which later changes to the tensor cannot reach. It waits for a GPU. */
+TsArray *ts_array_new_from_tensor (TsTensor *tensor, GError **error);
+
+/* Shares the memory of a host tensor, which must not change while the array is in use. A tensor on
+ * another device is copied. */
+TsArray *ts_array_new_sharing_tensor (TsTensor *tensor, GError **error);
+
+/* a - b in float64 or complex128, worked out as it is read. Where both hold the same infinity, or
+ * both NaN, it is zero. Between the words of two tables it is 0 for the same and 1 for another. The
+ * shapes must be equal. */
+TsArray *ts_array_new_difference (TsArray *a, TsArray *b, GError **error);
+
+TsArray *ts_array_ref (TsArray *array);
+void ts_array_unref (TsArray *array);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsArray, ts_array_unref)
+
+#define TS_TYPE_ARRAY (ts_array_get_type ())
+GType ts_array_get_type (void);
+
+TsInts ts_array_get_shape (const TsArray *array);
+int64_t ts_array_get_numel (const TsArray *array);
+
+/* "float32", or "str", "bytes" or "void". */
+const char *ts_array_get_type_name (const TsArray *array);
+
+/* Views. The arguments must be in range. */
+TsArray *ts_array_slice (TsArray *array, int axis, int64_t start, int64_t count, int64_t step);
+TsArray *ts_array_select (TsArray *array, int axis, int64_t index);
+TsArray *ts_array_permute (TsArray *array, const int *axes);
+
+/* The same bytes as another dtype. If its size differs, the axis along which elements adjoin grows
+ * or shrinks. */
+TsArray *ts_array_reinterpret (TsArray *array, TsDType dtype, GError **error);
+
+/* A table's column names and, for a column of words, the word of each code. The axis is -1 and the
+ * strings are NULL where there are none. */
+int ts_array_get_column_axis (const TsArray *array);
+const char *ts_array_get_column_name (const TsArray *array, int64_t column);
+const char *ts_array_get_label (const TsArray *array, const int64_t *index);
+
+/* Reads `count` numbers from `index` on along `axis`, which is ignored if `count` is 1. */
+void ts_array_read_line (const TsArray *array, const int64_t *index, int axis, int64_t count,
+                         TsPart part, double *values);
+
+/* Starts to bring one element in from its file. It pays for many that lie far apart. */
+void ts_array_prefetch (const TsArray *array, const int64_t *index);
+
+/* Reads `count` numbers in row-major order, from the `start`th on. */
+void ts_array_read_flat (const TsArray *array, int64_t start, int64_t count, TsPart part,
+                         double *values);
+
+/* Copies elements likewise, as they are but for being in this machine's byte order. */
+void ts_array_copy_flat (const TsArray *array, int64_t start, int64_t count, void *elements);
+
+/* Appends one element as valid UTF-8: a number at its own precision, or the text. */
+void ts_array_append_element (const TsArray *array, const int64_t *index, GString *text);
+
+/* Fails if the file behind the array was truncated or rewritten after it was opened. Call it after
+ * reading, before trusting what was read. */
+bool ts_array_check (const TsArray *array, GError **error);
+
+/* A row-major host tensor with the array's values; changing it changes no file. From 256 MiB up, an
+ * aligned array in a file is not copied but mapped again, privately and with its own strides. */
+TsTensor *ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error);
+
+/* Fails if the tensor is mapped so, or is a view of one that is, and the file has changed. Call it
+ * after computing with the tensor. Scripts, trainers and ts_save() do. */
+bool ts_tensor_check_file (const TsTensor *tensor, GError **error);
+
+/* The same for all the mapped tensors of the process, failing once for each. It suits a program
+ * that does one job. */
+bool ts_check_mapped_tensors (GError **error);

@@ -1,0 +1,93 @@
+/* Arrays from tensors, and tensors from arrays. */
+#include "array/array-private.h"
+#include "array/mapping.h"
+
+#define MAP_FROM_BYTES (256 << 20)
+#define COPY_ELEMENTS (1 << 20)
+
+TsArray *
+ts_array_new_sharing_tensor (TsTensor *tensor, GError **error)
+{
+  if (ts_tensor_get_device (tensor) != ts_device_get_cpu ())
+    return ts_array_new_from_tensor (tensor, error);
+
+  /* These bytes only keep the tensor alive: the strides say where its elements are. */
+  int64_t item_size = (int64_t) ts_dtype_get_size (tensor->dtype);
+  const uint8_t *data = ts_tensor_get_data (tensor);
+  TsArray *array = g_atomic_rc_box_new0 (TsArray);
+
+  array->data = data != NULL ? data : (const uint8_t *) "";
+  array->bytes = g_bytes_new_with_free_func (array->data, 0, (GDestroyNotify) ts_tensor_unref,
+                                             ts_tensor_ref (tensor));
+  array->dtype = tensor->dtype;
+  array->item_size = item_size;
+  array->rank = tensor->rank;
+  array->column_axis = -1;
+  for (int axis = 0; axis < tensor->rank; axis++) {
+    array->shape[axis] = tensor->shape[axis];
+    array->strides[axis] = tensor->strides[axis] * item_size;
+  }
+  return array;
+}
+
+TsArray *
+ts_array_new_from_tensor (TsTensor *tensor, GError **error)
+{
+  g_autoptr (TsTensor) snapshot = ts_tensor_dup_to_host (tensor, error);
+
+  return snapshot != NULL ? ts_array_new_sharing_tensor (snapshot, error) : NULL;
+}
+
+/* The array's bytes mapped once more, if it is large and a tensor can use them as they lie. */
+static GBytes *
+map_privately (TsArray *array, int64_t *strides)
+{
+  int64_t size = array->item_size, span = size;
+
+  if (array->data == NULL || array->swapped || array->dtype == TS_BOOL
+      || (uintptr_t) array->data % size != 0 || ts_array_get_numel (array) < MAP_FROM_BYTES / size)
+    return NULL;
+  for (int axis = 0; axis < array->rank; axis++) {
+    if (array->strides[axis] < 0 || array->strides[axis] % size != 0)
+      return NULL;
+    strides[axis] = array->strides[axis] / size;
+    span += (array->shape[axis] - 1) * array->strides[axis];
+  }
+  return ts_map_again (array->data, span);
+}
+
+TsTensor *
+ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
+{
+  TsInts shape = ts_array_get_shape (array);
+  int64_t strides[TS_MAX_RANK];
+
+  if (!ts_array_require_numbers (array, error) || !ts_array_check (array, error))
+    return NULL;
+
+  GBytes *mapped = map_privately (array, strides);
+  if (mapped != NULL)
+    return ts_tensor_new_wrapping (array->dtype, shape, strides,
+                                   (void *) g_bytes_get_data (mapped, NULL),
+                                   (GDestroyNotify) g_bytes_unref, mapped, error);
+
+  g_autoptr (TsTensor) tensor = ts_tensor_new (array->dtype, shape, error);
+  if (tensor == NULL)
+    return NULL;
+
+  int64_t count = ts_array_get_numel (array);
+  uint8_t *data = ts_tensor_get_data (tensor);
+  for (int64_t done = 0; done < count; done += COPY_ELEMENTS) {
+    if (!ts_monitor_update (monitor, (double) done / (double) count, error))
+      return NULL;
+    ts_array_copy_flat (array, done, MIN (COPY_ELEMENTS, count - done),
+                        data + done * array->item_size);
+  }
+  return ts_array_check (array, error) ? g_steal_pointer (&tensor) : NULL;
+}
+
+bool
+ts_tensor_check_file (const TsTensor *tensor, GError **error)
+{
+  return ts_mapping_check (ts_tensor_get_data (tensor), error);
+}

@@ -1,0 +1,224 @@
+/* NumPy's file of one array. */
+#include "formats/numpy/npy.h"
+
+#include "formats/numpy/npy-header.h"
+
+#include <math.h>
+
+typedef struct {
+  GArray *fields;
+  guint position;
+  TsFetchFunc fetch;
+  GBytes *data;
+} Reader;
+
+/* The x87 format, whatever this machine's own long double is. */
+static double
+decode_extended (const uint8_t *stored, bool swapped)
+{
+  uint8_t bytes[16];
+
+  for (int i = 0; i < 16; i++)
+    bytes[i] = stored[swapped ? 15 - i : i];
+
+  uint64_t mantissa = ts_read_le (bytes, 8);
+  int exponent = (int) ts_read_le (bytes + 8, 2) & 0x7FFF;
+  double magnitude = exponent < 0x7FFF    ? ldexp ((double) mantissa, exponent - 16383 - 63)
+                     : mantissa << 1 == 0 ? INFINITY
+                                          : NAN;
+
+  return bytes[9] & 0x80 ? -magnitude : magnitude;
+}
+
+static TsArray *
+decode (TsArray *raw, const TsNpyField *field, const TsMonitor *monitor, GError **error)
+{
+  void *data;
+  g_autoptr (TsArray) array =
+      ts_array_allocate (field->dtype, ts_array_get_shape (raw), &data, error);
+  int64_t count = ts_array_get_numel (raw), parts = field->dtype == TS_FLOAT64 ? 1 : 2;
+
+  for (int64_t i = 0; array != NULL && i < count; i++) {
+    uint16_t element[16];
+
+    if (i % 65536 == 0 && !ts_monitor_update (monitor, (double) i / (double) count, error))
+      return NULL;
+    ts_array_copy_flat (raw, i, 1, element);
+    for (int64_t part = 0; part < parts; part++)
+      if (field->encoding == TS_NPY_EXTENDED) {
+        ((double *) data)[i * parts + part] =
+            decode_extended ((uint8_t *) element + 16 * part, raw->swapped);
+      } else {
+        uint16_t half = raw->swapped ? GUINT16_SWAP_LE_BE (element[part]) : element[part];
+
+        ts_dtype_convert ((float *) data + 2 * i + part, TS_FLOAT32, 1, &half, TS_FLOAT16, 1, 1);
+      }
+  }
+  return g_steal_pointer (&array);
+}
+
+static TsArray *
+read_field (GBytes *bytes, const TsNpyField *field, const TsMonitor *monitor, GError **error)
+{
+  g_autoptr (TsArray) array = ts_array_new_from_layout (bytes, &field->layout, error);
+
+  if (array == NULL || field->encoding == TS_NPY_PLAIN)
+    return g_steal_pointer (&array);
+  return decode (array, field, monitor, error);
+}
+
+static TsArray *
+read_member (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  const Reader *reader = data;
+  g_autoptr (GBytes) bytes = reader->fetch != NULL ? reader->fetch (reader->data, monitor, error)
+                                                   : g_bytes_ref (reader->data);
+
+  if (bytes == NULL)
+    return NULL;
+  return read_field (bytes, &g_array_index (reader->fields, TsNpyField, reader->position), monitor,
+                     error);
+}
+
+static void
+free_reader (gpointer data)
+{
+  Reader *reader = data;
+
+  g_array_unref (reader->fields);
+  g_bytes_unref (reader->data);
+  g_free (reader);
+}
+
+void
+ts_npy_add_members (TsFile *file, const char *name, GArray *fields, TsFetchFunc fetch, GBytes *data)
+{
+  for (guint i = 0; i < fields->len; i++) {
+    const TsNpyField *field = &g_array_index (fields, TsNpyField, i);
+    g_autofree char *full_name =
+        name != NULL ? g_strjoin (".", name, field->name, NULL) : g_strdup (field->name);
+    Reader reader = { g_array_ref (fields), i, fetch, g_bytes_ref (data) };
+    TsMember member = { .name = full_name,
+                        .type_name = field->type_name,
+                        .dtype = field->dtype,
+                        .shape = { field->layout.shape, field->layout.rank },
+                        .problem = field->problem,
+                        .note = field->note };
+
+    ts_file_add_member (file, &member, read_member, g_memdup2 (&reader, sizeof reader),
+                        free_reader);
+  }
+}
+
+static GArray *
+parse_file (GBytes *contents, GError **error)
+{
+  size_t size;
+  const uint8_t *bytes = g_bytes_get_data (contents, &size);
+  g_autoptr (GArray) fields = ts_npy_parse_header (bytes, size, (int64_t) size, error);
+  const char *problem = "its records have no fields";
+
+  if (fields == NULL)
+    return NULL;
+  for (guint i = 0; i < fields->len; i++) {
+    problem = g_array_index (fields, TsNpyField, i).problem;
+    if (problem == NULL)
+      return g_steal_pointer (&fields);
+  }
+  ts_format_error (error, "%s", problem);
+  return NULL;
+}
+
+static bool
+list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
+{
+  g_autoptr (GArray) fields = parse_file (contents, error);
+
+  if (fields == NULL)
+    return false;
+  ts_npy_add_members (file, NULL, fields, NULL, contents);
+
+  const TsNpyField *first = &g_array_index (fields, TsNpyField, 0);
+  int64_t end, size = (int64_t) g_bytes_get_size (contents);
+  if (first->name == NULL && ts_layout_get_end (&first->layout, &end, NULL)
+      && size > MAX (end, first->layout.offset))
+    ts_file_warn (file, "%" G_GINT64_FORMAT " bytes after the array are ignored",
+                  size - MAX (end, first->layout.offset));
+  return true;
+}
+
+TsArray *
+ts_npy_read (GBytes *bytes, GError **error)
+{
+  g_autoptr (GArray) fields = parse_file (bytes, error);
+
+  if (fields == NULL)
+    return NULL;
+  if (fields->len > 1) {
+    ts_format_error (error, "it holds records, not one array");
+    return NULL;
+  }
+  return read_field (bytes, &g_array_index (fields, TsNpyField, 0), NULL, error);
+}
+
+bool
+ts_npy_write (TsOutput *output, TsArray *array, GError **error)
+{
+  g_autoptr (GString) header = g_string_new (NULL);
+
+  ts_npy_append_header (header, array);
+  return ts_output_write (output, header->str, header->len, error)
+         && ts_output_write_elements (output, array, TS_DTYPE_AUTO, error);
+}
+
+typedef struct {
+  GByteArray *pending;
+  size_t size;
+  TsSinkFunc sink;
+  gpointer data;
+} Chunker;
+
+static bool
+cut_chunks (const void *bytes, size_t size, gpointer data, GError **error)
+{
+  Chunker *chunker = data;
+  GByteArray *pending = chunker->pending;
+
+  for (size_t done = 0, n; done < size; done += n) {
+    n = MIN (size - done, chunker->size - pending->len);
+    g_byte_array_append (pending, (const uint8_t *) bytes + done, n);
+    if (pending->len < chunker->size)
+      continue;
+    if (!chunker->sink (pending->data, pending->len, chunker->data, error))
+      return false;
+    g_byte_array_set_size (pending, 0);
+  }
+  return true;
+}
+
+bool
+ts_npy_write_tensor (TsTensor *tensor, size_t chunk_size, TsSinkFunc sink, gpointer data,
+                     GError **error)
+{
+  g_autoptr (TsArray) array = ts_array_new_sharing_tensor (tensor, error);
+  g_autoptr (GByteArray) pending = g_byte_array_new ();
+  TsOutput output = { cut_chunks, &(Chunker){ pending, chunk_size, sink, data } };
+
+  return array != NULL && ts_npy_write (&output, array, error) && ts_array_check (array, error)
+         && (pending->len == 0 || sink (pending->data, pending->len, data, error));
+}
+
+static bool
+recognise (const uint8_t *bytes, size_t size)
+{
+  return size >= strlen (TS_NPY_MAGIC) && memcmp (bytes, TS_NPY_MAGIC, strlen (TS_NPY_MAGIC)) == 0;
+}
+
+static bool
+write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
+            GError **error)
+{
+  return ts_npy_write (output, arrays[0], error);
+}
+
+const TsFormat ts_npy_format = { "npy", "npy", recognise, list, write_file };

@@ -1,0 +1,128 @@
+/* NumPy's archive of named arrays. */
+#include "formats/archive/inflate.h"
+#include "formats/archive/zip.h"
+#include "formats/numpy/npy-header.h"
+
+#define USUAL_HEADER_SIZE 128
+
+static GBytes *
+unpack (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  const TsZipEntry *entry = g_bytes_get_data (data, NULL);
+  uint32_t crc = 0;
+  g_autoptr (GBytes) bytes = ts_inflate (entry->packed, false, entry->size, &crc, monitor, error);
+
+  if (bytes != NULL && crc != entry->crc) {
+    ts_format_error (error, "it is damaged: its bytes do not match the archive's checksum");
+    return NULL;
+  }
+  return g_steal_pointer (&bytes);
+}
+
+static GBytes *
+read_header (const TsZipEntry *entry, GError **error)
+{
+  if (!entry->deflated)
+    return g_bytes_ref (entry->packed);
+
+  g_autoptr (GBytes) head = ts_inflate (entry->packed, false, USUAL_HEADER_SIZE, NULL, NULL, error);
+  size_t size = 0;
+
+  if (head == NULL
+      || !ts_npy_get_header_size (g_bytes_get_data (head, NULL), g_bytes_get_size (head), &size,
+                                  error))
+    return NULL;
+  if (size <= USUAL_HEADER_SIZE)
+    return g_steal_pointer (&head);
+  return ts_inflate (entry->packed, false, (int64_t) size, NULL, NULL, error);
+}
+
+static bool
+add_entry (TsFile *file, const char *name, GArray *entries, const TsZipEntry *entry, GError **error)
+{
+  if (entry->problem != NULL)
+    return ts_format_error (error, "%s", entry->problem);
+
+  g_autoptr (GBytes) head = read_header (entry, error);
+  if (head == NULL)
+    return false;
+
+  g_autoptr (GArray) fields = ts_npy_parse_header (g_bytes_get_data (head, NULL),
+                                                   g_bytes_get_size (head), entry->size, error);
+  if (fields == NULL)
+    return false;
+  if (ts_file_get_n_members (file) + fields->len > TS_MAX_MEMBERS)
+    return ts_format_error (error, "the file has more than %d members, the limit", TS_MAX_MEMBERS);
+
+  g_autoptr (GBytes) boxed_entry = g_bytes_new_with_free_func (
+      entry, sizeof *entry, (GDestroyNotify) g_array_unref, g_array_ref (entries));
+  ts_npy_add_members (file, name, fields, entry->deflated ? unpack : NULL,
+                      entry->deflated ? boxed_entry : entry->packed);
+  return true;
+}
+
+/* Other programs' files are ZIP archives too. */
+static bool
+refuse_foreign (const char *entry_name, GError **error)
+{
+  if (g_str_has_suffix (entry_name, "/data.pkl"))
+    return ts_format_error (error, "it is a PyTorch pickle, which could run any code; save the "
+                                   "tensors with safetensors.torch.save_file");
+  if (strcmp (entry_name, "xl/workbook.xml") == 0 || strcmp (entry_name, "content.xml") == 0)
+    return ts_format_error (error, "it is a spreadsheet or an office document; save it as CSV");
+  return true;
+}
+
+static bool
+list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
+{
+  g_autoptr (GArray) entries = ts_zip_list (contents, error);
+  guint n_others = 0;
+
+  if (entries == NULL)
+    return false;
+  for (guint i = 0; i < entries->len; i++) {
+    const TsZipEntry *entry = &g_array_index (entries, TsZipEntry, i);
+    g_autoptr (GError) problem = NULL;
+
+    if (!refuse_foreign (entry->name, error)
+        || !ts_monitor_update (monitor, (double) i / entries->len, error))
+      return false;
+    if (!g_str_has_suffix (entry->name, ".npy") || g_str_has_prefix (entry->name, "__MACOSX/")) {
+      n_others += !g_str_has_suffix (entry->name, "/");
+      continue;
+    }
+
+    g_autofree char *name = g_strndup (entry->name, strlen (entry->name) - strlen (".npy"));
+    if (!add_entry (file, name, entries, entry, &problem))
+      ts_file_add_problem (file, name, "unknown", TS_NO_INTS, problem->message);
+  }
+  if (n_others > 0 && ts_file_get_n_members (file) == 0)
+    return ts_format_error (error, "it is a ZIP archive with no .npy file in it");
+  if (n_others > 0)
+    ts_file_warn (file, "entries that are not .npy files are left out (%u)", n_others);
+  return true;
+}
+
+static bool
+recognise (const uint8_t *bytes, size_t size)
+{
+  return size >= 8 && (memcmp (bytes, "PK\3\4", 4) == 0 || memcmp (bytes, "PK\5\6", 4) == 0);
+}
+
+static bool
+write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
+            GError **error)
+{
+  g_autoptr (TsZipWriter) zip = ts_zip_writer_new (output);
+
+  for (guint i = 0; i < count; i++) {
+    g_autofree char *name = g_strconcat (names[i], ".npy", NULL);
+
+    if (!ts_zip_writer_add (zip, name, ts_npy_write, arrays[i], error))
+      return false;
+  }
+  return ts_zip_writer_finish (zip, error);
+}
+
+const TsFormat ts_npz_format = { "npz", "npz", recognise, list, write_file, .holds_many = true };
