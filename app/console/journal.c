@@ -11,11 +11,9 @@ typedef struct {
 } Note;
 
 struct TsJournal {
-  GHashTable *notes;     /* TsSite → Note */
-  GQueue sites;          /* oldest first */
-  GHashTable *functions; /* a name → the command that defined it */
+  GHashTable *notes; /* TsSite → Note */
+  GQueue sites;      /* oldest first */
 
-  char *command;
   GHashTable *names; /* TsTensor → its name */
   int64_t clock;
 };
@@ -36,8 +34,6 @@ ts_journal_new (void)
   TsJournal *journal = g_new0 (TsJournal, 1);
 
   journal->notes = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) ts_site_unref, free_note);
-  journal->functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
-                                              (GDestroyNotify) g_ref_string_release);
   journal->names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   return journal;
 }
@@ -47,24 +43,13 @@ ts_journal_free (TsJournal *journal)
 {
   g_queue_clear (&journal->sites);
   g_hash_table_unref (journal->notes);
-  g_hash_table_unref (journal->functions);
   g_hash_table_unref (journal->names);
-  g_clear_pointer (&journal->command, g_ref_string_release);
   g_free (journal);
 }
 
 void
-ts_journal_begin_command (TsJournal *journal, const char *text)
+ts_journal_begin_command (TsJournal *journal)
 {
-  g_autoptr (GRegex) definition = g_regex_new ("^\\s*def\\s+(\\w+)", G_REGEX_MULTILINE, 0, NULL);
-  g_autoptr (GMatchInfo) match = NULL;
-
-  g_clear_pointer (&journal->command, g_ref_string_release);
-  journal->command = g_ref_string_new (text);
-  for (g_regex_match (definition, text, 0, &match); g_match_info_matches (match);
-       g_match_info_next (match, NULL))
-    g_hash_table_insert (journal->functions, g_match_info_fetch (match, 1),
-                         g_ref_string_acquire (journal->command));
   g_hash_table_remove_all (journal->names);
   journal->clock = g_get_monotonic_time ();
 }
@@ -74,16 +59,6 @@ ts_journal_note_name (TsJournal *journal, const char *name, TsTensor *tensor)
 {
   g_hash_table_insert (journal->names, tensor, g_strdup (name));
   journal->clock = g_get_monotonic_time ();
-}
-
-/* A site's line counts in the command that defined its function. */
-static char *
-find_command (TsJournal *journal, const TsSite *site)
-{
-  const char *call = strrchr (site->call, '/') ? strrchr (site->call, '/') + 1 : site->call;
-  g_autofree char *function = g_strndup (call, strcspn (call, "["));
-
-  return *call ? g_hash_table_lookup (journal->functions, function) : journal->command;
 }
 
 static void
@@ -100,10 +75,9 @@ note_operand (TsJournal *journal, Note *note, const TsValue *value)
 }
 
 void
-ts_journal_note_operation (TsJournal *journal, TsSite *site, TsValue *const *args, int n_args,
-                           TsValue *result)
+ts_journal_note_operation (TsJournal *journal, char *command, TsSite *site, TsValue *const *args,
+                           int n_args, TsValue *result)
 {
-  char *command = find_command (journal, site);
   int64_t now = g_get_monotonic_time ();
   Note *note = g_new0 (Note, 1);
 

@@ -1,6 +1,6 @@
 model_sources += files(
   'journal.c',
-  'kernel.c',
+  'interpreter.c',
   'variable-store.c',
   'variables-restore.c',
   'variables.c',

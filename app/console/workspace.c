@@ -19,7 +19,7 @@ struct _TsWorkspace {
   TsVariableStore *store;
 
   /* The console's thread uses these. */
-  TsKernel *kernel;
+  TsInterpreter *interpreter;
   const char *device_name;
   GMutex output_lock;
   GString *output; /* printed, and not yet shown */
@@ -86,11 +86,11 @@ show_output (gpointer owner, gpointer data)
 }
 
 static bool
-use_kernel (gpointer data, const TsMonitor *monitor, GError **error)
+use_interpreter (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Use *use = data;
   TsWorkspace *self = use->workspace;
-  TsScope *s = ts_kernel_get_scope (self->kernel);
+  TsScope *s = ts_interpreter_get_scope (self->interpreter);
 
   /* The device choice tells the user of one that cannot be opened. */
   if (use->device_name != self->device_name)
@@ -98,10 +98,10 @@ use_kernel (gpointer data, const TsMonitor *monitor, GError **error)
   self->device_name = use->device_name;
 
   ts_scope_set_cancellable (s, monitor->cancellable);
-  bool done = use->job->work (self->kernel, use->data, error);
+  bool done = use->job->work (self->interpreter, use->data, error);
   ts_scope_set_cancellable (s, NULL);
   if (!use->job->only_reads)
-    use->variables = ts_kernel_capture (self->kernel);
+    use->variables = ts_interpreter_capture (self->interpreter);
   return done;
 }
 
@@ -137,7 +137,7 @@ TsJob *
 ts_workspace_start (TsWorkspace *self, const TsWorkspaceJob *job, gpointer owner, gpointer data,
                     const char *label)
 {
-  static const TsJobKind kind = { use_kernel, finish_use, free_use, show_output };
+  static const TsJobKind kind = { use_interpreter, finish_use, free_use, show_output };
   Use use = { g_object_ref (self), job, data, ts_device_choice_get_name (self->devices) };
 
   return ts_jobs_start (self->services.jobs, TS_LANE_CONSOLE, &kind, owner,
@@ -151,13 +151,13 @@ typedef struct {
 
 /* The console may change its variables in place, and the giver's tensor must stay as it is. */
 static bool
-add_variable (TsKernel *kernel, gpointer data, GError **error)
+add_variable (TsInterpreter *interpreter, gpointer data, GError **error)
 {
   Addition *addition = data;
   g_autofree char *wanted = addition->name;
   g_autoptr (TsTensor) copy = ts_tensor_dup_to_host (addition->tensor, error);
 
-  addition->name = copy ? ts_kernel_add_variable (kernel, wanted, copy, error) : NULL;
+  addition->name = copy ? ts_interpreter_add_variable (interpreter, wanted, copy, error) : NULL;
   return addition->name != NULL;
 }
 
@@ -200,11 +200,11 @@ typedef struct {
 } Restoration;
 
 static bool
-restore (TsKernel *kernel, gpointer data, GError **error)
+restore (TsInterpreter *interpreter, gpointer data, GError **error)
 {
   Restoration *job = data;
 
-  return ts_kernel_restore (kernel, job->json, job->project, &job->lost_graphs, error);
+  return ts_interpreter_restore (interpreter, job->json, job->project, &job->lost_graphs, error);
 }
 
 static void
@@ -256,7 +256,7 @@ ts_workspace_finalize (GObject *object)
   g_object_unref (self->entries);
   ts_variable_store_free (self->store);
   ts_variables_unref (self->variables);
-  ts_kernel_free (self->kernel);
+  ts_interpreter_free (self->interpreter);
   g_string_free (self->output, TRUE);
   g_mutex_clear (&self->output_lock);
   G_OBJECT_CLASS (ts_workspace_parent_class)->finalize (object);
@@ -275,6 +275,6 @@ ts_workspace_init (TsWorkspace *self)
   self->entries = g_list_store_new (TS_TYPE_ENTRY);
   g_mutex_init (&self->output_lock);
   self->output = g_string_new (NULL);
-  self->kernel = ts_kernel_new (hear, self);
-  self->variables = ts_kernel_capture (self->kernel);
+  self->interpreter = ts_interpreter_new (hear, self);
+  self->variables = ts_interpreter_capture (self->interpreter);
 }

@@ -5,7 +5,7 @@
  *   "changed"  after each job that may have changed variables, or their gradients */
 #pragma once
 
-#include "console/kernel.h"
+#include "console/interpreter.h"
 #include "document/device-choice.h"
 #include "document/services.h"
 
@@ -21,7 +21,7 @@ const TsVariables *ts_workspace_get_variables (TsWorkspace *self);
 
 /* As TsJobKind, for work on the console's thread, after the commands that wait there. */
 typedef struct {
-  bool (*work) (TsKernel *kernel, gpointer data, GError **error);
+  bool (*work) (TsInterpreter *interpreter, gpointer data, GError **error);
   void (*done) (gpointer owner, gpointer data, const GError *error);
   GDestroyNotify free;
   bool only_reads;

@@ -4,7 +4,7 @@
 static void
 add_name (GHashTable *names, const char *text, TsEntry *entry)
 {
-  g_autofree char *name = ts_kernel_make_name (text);
+  g_autofree char *name = ts_interpreter_make_name (text);
 
   if (!g_hash_table_contains (names, name))
     g_hash_table_insert (names, g_steal_pointer (&name), g_object_ref (entry));
@@ -21,7 +21,7 @@ qualify (TsEntry *entry)
   if (dot)
     g_string_erase (text, dot - text->str, (gssize) strcspn (dot, " "));
   g_string_append_printf (text, " %s", ts_entry_get_name (entry));
-  return ts_kernel_make_name (text->str);
+  return ts_interpreter_make_name (text->str);
 }
 
 /* Name → TsEntry, for all but variables. A tensor goes by its own name, unless an earlier one has
@@ -58,7 +58,7 @@ ts_document_get_name_of (TsDocument *self, TsEntry *entry)
   if (ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE)
     return ts_entry_get_name (entry);
 
-  g_autofree char *plain = ts_kernel_make_name (ts_entry_get_name (entry));
+  g_autofree char *plain = ts_interpreter_make_name (ts_entry_get_name (entry));
   g_autofree char *qualified = qualify (entry);
   const char *const choices[] = { plain, qualified };
   for (size_t i = 0; i < G_N_ELEMENTS (choices); i++) {
@@ -95,15 +95,15 @@ typedef struct {
   char *text;
   GHashTable *names;
   TsReplyFunc answer;
-  TsKernelReply reply;
+  TsInterpreterReply reply;
 } Command;
 
 static bool
-run_command (TsKernel *kernel, gpointer data, GError **error)
+run_command (TsInterpreter *interpreter, gpointer data, GError **error)
 {
   Command *command = data;
 
-  return ts_kernel_run (kernel, command->text, command->names, &command->reply, error);
+  return ts_interpreter_run (interpreter, command->text, command->names, &command->reply, error);
 }
 
 static void

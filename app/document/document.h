@@ -61,7 +61,7 @@ void ts_document_select_id (TsDocument *self, const char *id);
 
 /* commands.c */
 
-typedef void (*TsReplyFunc) (gpointer owner, const TsKernelReply *reply, const GError *error);
+typedef void (*TsReplyFunc) (gpointer owner, const TsInterpreterReply *reply, const GError *error);
 
 /* Runs a command of the console after those that wait, as a job of `owner`. */
 void ts_document_run_command (TsDocument *self, const char *text, gpointer owner,

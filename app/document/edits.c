@@ -46,13 +46,13 @@ edit_saved (gpointer data, const TsMonitor *monitor, GError **error)
 }
 
 static bool
-edit_variable (TsKernel *kernel, gpointer data, GError **error)
+edit_variable (TsInterpreter *interpreter, gpointer data, GError **error)
 {
   Edit *edit = data;
   g_autofree char *ticket = g_strdup_printf ("%" G_GINT64_FORMAT, edit->ticket);
 
-  return ts_kernel_rename_variable (kernel, edit->from ? edit->from : ticket,
-                                    edit->to ? edit->to : ticket, error);
+  return ts_interpreter_rename_variable (interpreter, edit->from ? edit->from : ticket,
+                                         edit->to ? edit->to : ticket, error);
 }
 
 static void

@@ -9,6 +9,7 @@ typedef struct {
   GList link;
   TsSyntax *definition;
   const char *file;
+  char *text; /* counted */
   TsFrame *closure;
   GPtrArray *defaults; /* one for each parameter, NULL where there is none */
   TsScriptFlags flags;
@@ -115,6 +116,7 @@ free_function (gpointer data)
 
   detach (function);
   ts_syntax_unref (function->definition);
+  g_clear_pointer (&function->text, g_ref_string_release);
   g_clear_pointer (&function->free_names, g_ptr_array_unref);
   g_free (function);
 }
@@ -148,6 +150,7 @@ ts_function_new_hollow (TsScript *script, const char *file, const TsSyntax *defi
                           .link.data = function,
                           .definition = ts_syntax_ref ((TsSyntax *) definition),
                           .file = ts_intern (file),
+                          .text = script->text ? g_ref_string_acquire (script->text) : NULL,
                           .defaults = g_ptr_array_new_with_free_func (drop_value),
                           .flags = script->flags };
   g_ptr_array_set_size (function->defaults, definition->n_children - 1);
@@ -366,6 +369,7 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   const TsSyntax *definition = function->definition;
   const TsSyntax *body = definition->children[definition->n_children - 1], *node = script->node;
   const char *file = script->file;
+  char *text = script->text;
   TsScriptFlags flags = script->flags;
   TsCall call = { script->call, definition->name,
                   is_entry ? -1 : count_call (script, definition->name) };
@@ -373,6 +377,7 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   script->call = &call;
   script->call_depth++;
   script->file = function->file;
+  script->text = function->text;
   script->flags &= function->flags;
   if (definition->kind == TS_SYNTAX_LAMBDA)
     call.result = ts_evaluate (script, body);
@@ -381,6 +386,7 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   if (script->locals)
     report_locals (script);
   script->file = file;
+  script->text = text;
   script->flags = flags;
   script->node = node;
   script->call_depth--;

@@ -41,6 +41,7 @@ struct TsScript {
   GQueue functions;     /* all that are alive, so that cycles can be cut at the end */
 
   const char *file;
+  char *text;           /* counted: what is running, or what the running function stood in */
   const TsSyntax *node; /* the call or operator being applied */
   TsFrame *frame;
   TsCall *call;

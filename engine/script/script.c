@@ -24,7 +24,14 @@ ts_script_free (TsScript *script)
   g_hash_table_unref (script->builtins);
   g_hash_table_unref (script->call_counts);
   g_hash_table_unref (script->mapped);
+  g_clear_pointer (&script->text, g_ref_string_release);
   g_free (script);
+}
+
+char *
+ts_script_get_running_text (TsScript *script)
+{
+  return script->text;
 }
 
 void
@@ -123,6 +130,8 @@ ts_script_run (TsScript *script, const char *file, const char *text, GError **er
     return NULL;
 
   script->file = ts_intern (file);
+  g_clear_pointer (&script->text, g_ref_string_release);
+  script->text = g_ref_string_new (text);
   for (int i = 0; i < tree->n_children; i++) {
     const TsSyntax *node = tree->children[i];
 

@@ -32,6 +32,10 @@ void ts_script_set_flags (TsScript *script, TsScriptFlags flags);
  * A message starts "FILE:LINE:COLUMN: ". The error keeps the domain and code of its cause. */
 TsValue *ts_script_run (TsScript *script, const char *file, const char *text, GError **error);
 
+/* For a hook: lends the text in which the running statement stands, as a GRefString. Inside a
+ * function, that is the text which defined it. */
+char *ts_script_get_running_text (TsScript *script);
+
 /* Lends a global, or gives NULL. */
 TsValue *ts_script_get_global (TsScript *script, const char *name);
 

@@ -85,7 +85,7 @@ desk_save (Desk *desk, const char *name)
 }
 
 static void
-keep_reply (gpointer owner, const TsKernelReply *reply, const GError *error)
+keep_reply (gpointer owner, const TsInterpreterReply *reply, const GError *error)
 {
   g_object_set_data_full (owner, "reply", g_strdup (error ? error->message : reply->text), g_free);
 }

@@ -65,7 +65,7 @@ on_output (TsConsole *self, const char *text)
 }
 
 static void
-on_reply (gpointer owner, const TsKernelReply *reply, const GError *error)
+on_reply (gpointer owner, const TsInterpreterReply *reply, const GError *error)
 {
   TsConsole *self = owner;
 

@@ -102,7 +102,7 @@ typedef struct {
 } TraceJob;
 
 static bool
-trace_variable (TsKernel *kernel, gpointer data, GError **error)
+trace_variable (TsInterpreter *interpreter, gpointer data, GError **error)
 {
   TraceJob *job = data;
   GPtrArray *entries = job->entries;
@@ -113,10 +113,11 @@ trace_variable (TsKernel *kernel, gpointer data, GError **error)
       ts_tracer_name (tracer, ts_entry_get_name (entries->pdata[i]),
                       ts_entry_get_variable (entries->pdata[i]));
 
-  job->trace = ts_tracer_finish (tracer, ts_entry_get_variable (entries->pdata[0]),
-                                 ts_scope_get_cancellable (ts_kernel_get_scope (kernel)), error);
+  job->trace =
+      ts_tracer_finish (tracer, ts_entry_get_variable (entries->pdata[0]),
+                        ts_scope_get_cancellable (ts_interpreter_get_scope (interpreter)), error);
   if (job->trace)
-    ts_journal_annotate (ts_kernel_get_journal (kernel), job->trace);
+    ts_journal_annotate (ts_interpreter_get_journal (interpreter), job->trace);
   return job->trace != NULL;
 }
 
