@@ -148,13 +148,25 @@ clear_options (Options *o)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, clear_options)
 
-/* Fills in all that does not depend on the array. `kind` is -1 unless one is asked for. */
-static bool
-read_options (const Options *o, TsExport *export, int *kind, GError **error)
+/* The names of the kinds of view that are drawn as figures. */
+static GStrv
+list_views (void)
 {
-  static const char *const views[] = { "heatmap", "image", "grid", "line", "histogram", NULL };
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (const TsViewKind *const *kind = ts_view_kinds; *kind != NULL; kind++)
+    if ((*kind)->draw != NULL)
+      g_strv_builder_add (names, (*kind)->name);
+  return g_strv_builder_end (names);
+}
+
+/* Fills in all that does not depend on the array. `kind` is NULL unless one is asked for. */
+static bool
+read_options (const Options *o, TsExport *export, const TsViewKind **kind, GError **error)
+{
+  g_auto (GStrv) views = list_views ();
   TsViewSpec *spec = &export->spec;
-  int scaling = 0, part = 0, unused;
+  int scaling = 0, part = 0, view = -1, unused;
 
   if (o->output == NULL)
     return ts_cli_usage_error (error, "name the picture with -o OUT.png, OUT.svg or OUT.pdf");
@@ -164,10 +176,11 @@ read_options (const Options *o, TsExport *export, int *kind, GError **error)
     return parse_choice ("--colormap", o->colormap, ts_colormap_names, &unused, error);
   if ((o->size != NULL && !parse_size (o->size, export->size, error))
       || (o->range != NULL && !parse_range (o->range, spec, error))
-      || !parse_choice ("--view", o->view, views, kind, error)
+      || !parse_choice ("--view", o->view, (const char *const *) views, &view, error)
       || !parse_choice ("--scale", o->scale, ts_scaling_names, &scaling, error)
       || !parse_choice ("--part", o->part, ts_part_names, &part, error))
     return false;
+  *kind = view >= 0 ? ts_view_kind_find (views[view]) : NULL;
   spec->scaling = scaling;
   spec->part = part;
   export->style = o->bare ? TS_FRAME_BARE : TS_FRAME_FULL;
@@ -175,27 +188,26 @@ read_options (const Options *o, TsExport *export, int *kind, GError **error)
 }
 
 static bool
-choose_view (const Options *o, int kind, TsExport *export, GError **error)
+choose_view (const Options *o, const TsViewKind *kind, TsExport *export, GError **error)
 {
   TsArray *array = export->array;
   TsViewSpec chosen = ts_view_spec_choose (array);
 
   /* A bare picture is made of cells, and a colormap needs some to colour. */
-  if (kind < 0
-      && (chosen.kind == TS_VIEW_TABLE
-          || (chosen.kind == TS_VIEW_LINE && (o->bare || o->colormap != NULL))))
-    kind = TS_VIEW_HEATMAP;
-  if (kind >= 0 && array->element == TS_ELEMENT_NUMBER && !ts_view_kind_suits (kind, array)) {
+  if (kind == NULL
+      && (chosen.kind->is_table
+          || (!ts_view_kind_has_colours (chosen.kind) && (o->bare || o->colormap != NULL))))
+    kind = &ts_heatmap_kind;
+  if (kind != NULL && array->element == TS_ELEMENT_NUMBER && !ts_view_kind_suits (kind, array)) {
     g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT,
                  "an array of rank %d has too few axes for that view", array->rank);
     return false;
   }
-  if (kind >= 0)
-    ts_view_spec_set_kind (&chosen, array, kind);
+  ts_view_spec_set_kind (&chosen, array, kind);
   export->spec.kind = chosen.kind;
   memcpy (export->spec.axes, chosen.axes, sizeof chosen.axes);
 
-  if (o->bare && o->size == NULL && chosen.kind <= TS_VIEW_GRID) {
+  if (o->bare && o->size == NULL && ts_view_kind_has_colours (chosen.kind)) {
     TsPlane plane = ts_plane_make (array, &chosen);
     double shrink = MAX ((double) MAX (plane.size[0], plane.size[1]) / MAX_DEFAULT_BARE_SIDE, 1);
 
@@ -213,6 +225,8 @@ bool
 ts_cli_render (TsCli *cli, GError **error)
 {
   g_auto (Options) o = { 0 };
+  g_auto (GStrv) views = list_views ();
+  g_autofree char *view_help = g_strjoinv (", ", views);
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &o.output, "The picture to write",
       "OUT.png|svg|pdf" },
@@ -222,8 +236,7 @@ ts_cli_render (TsCli *cli, GError **error)
       "NAME" },
     { "range", 0, 0, G_OPTION_ARG_STRING, &o.range, "The values at the colormap's ends", "LO:HI" },
     { "scale", 0, 0, G_OPTION_ARG_STRING, &o.scale, "linear, log or symlog", "SCALE" },
-    { "view", 0, 0, G_OPTION_ARG_STRING, &o.view, "heatmap, image, grid, line or histogram",
-      "VIEW" },
+    { "view", 0, 0, G_OPTION_ARG_STRING, &o.view, view_help, "VIEW" },
     { "part", 0, 0, G_OPTION_ARG_STRING, &o.part,
       "Of complex data: magnitude, phase, real or imaginary", "PART" },
     { "bare", 0, 0, G_OPTION_ARG_NONE, &o.bare, "Let the cells alone fill the picture", NULL },
@@ -232,7 +245,7 @@ ts_cli_render (TsCli *cli, GError **error)
   TsExport export = { .size = { DEFAULT_WIDTH, DEFAULT_HEIGHT } };
   TsMonitor monitor = ts_cli_make_monitor (cli, "Drawing");
   const TsMember *member;
-  int kind = -1;
+  const TsViewKind *kind = NULL;
 
   if (!ts_cli_parse (cli, entries, 1, 1, error) || !read_options (&o, &export, &kind, error))
     return false;

@@ -4,6 +4,7 @@ render_deps = [engine_dep, dependency('cairo'), dependency('pangocairo')]
 subdir('array')
 subdir('chart')
 subdir('graph')
+subdir('kinds')
 
 app_include = include_directories('..')
 librender = static_library('render', render_sources,

@@ -215,7 +215,7 @@ test_state (Gui *gui)
 
   g_autofree char *state = ts_tensor_view_dup_state (view);
   ts_tensor_view_set_array (view, array, "y");
-  g_assert_cmpint (view->model->spec.kind, ==, TS_VIEW_GRID);
+  g_assert_cmpstr (view->model->spec.kind->name, ==, "grid");
   for (size_t i = 0; i < G_N_ELEMENTS (unfit); i++) {
     ts_tensor_view_restore_state (view, unfit[i]);
     wait_for_picture (view);
@@ -243,12 +243,12 @@ test_odd_shapes (Gui *gui)
 
     ts_tensor_view_set_compact (view, i % 2 == 1);
     ts_tensor_view_set_array (view, array, "x");
-    for (TsViewKind kind = 0; kind <= TS_VIEW_TABLE; kind++) {
+    for (const TsViewKind *const *kind = ts_view_kinds; *kind != NULL; kind++) {
       g_action_group_activate_action (ts_tensor_view_get_actions (view), "kind",
-                                      g_variant_new_string (ts_view_kind_names[kind]));
+                                      g_variant_new_string ((*kind)->name));
       act (ts_tensor_view_get_actions (view), "select-all");
       cairo_surface_destroy (gui_capture (view));
-      g_assert_true ((view->model->spec.kind == kind) == ts_view_kind_suits (kind, array));
+      g_assert_true ((view->model->spec.kind == *kind) == ts_view_kind_suits (*kind, array));
     }
   }
   close_window (view);

@@ -246,18 +246,18 @@ test_views_suit_shapes (void)
   const struct {
     TsDType dtype;
     TsInts shape;
-    TsViewKind kind;
+    const char *kind;
     int axes[TS_N_ROLES];
   } cases[] = {
-    { TS_FLOAT32, TS_INTS (1, 768), TS_VIEW_LINE, { -1, 1, -1, -1, -1 } },
-    { TS_FLOAT32, TS_INTS (5000, 2), TS_VIEW_LINE, { 1, 0, -1, -1, -1 } },
-    { TS_FLOAT32, TS_INTS (128, 64, 1, 1), TS_VIEW_HEATMAP, { 0, 1, -1, -1, -1 } },
-    { TS_FLOAT64, TS_INTS (2, 5, 100, 100), TS_VIEW_HEATMAP, { 2, 3, -1, -1, -1 } },
-    { TS_UINT8, TS_INTS (1, 100, 100), TS_VIEW_IMAGE, { 1, 2, -1, -1, -1 } },
-    { TS_UINT8, TS_INTS (100, 100, 4), TS_VIEW_IMAGE, { 0, 1, 2, -1, -1 } },
-    { TS_UINT8, TS_INTS (100, 28, 28), TS_VIEW_GRID, { 1, 2, -1, 0, -1 } },
-    { TS_FLOAT32, TS_INTS (64, 3, 7, 7), TS_VIEW_GRID, { 2, 3, 1, 0, -1 } },
-    { TS_FLOAT32, TS_INTS (64, 32, 3, 3), TS_VIEW_GRID, { 2, 3, -1, 0, 1 } },
+    { TS_FLOAT32, TS_INTS (1, 768), "line", { -1, 1, -1, -1, -1 } },
+    { TS_FLOAT32, TS_INTS (5000, 2), "line", { 1, 0, -1, -1, -1 } },
+    { TS_FLOAT32, TS_INTS (128, 64, 1, 1), "heatmap", { 0, 1, -1, -1, -1 } },
+    { TS_FLOAT64, TS_INTS (2, 5, 100, 100), "heatmap", { 2, 3, -1, -1, -1 } },
+    { TS_UINT8, TS_INTS (1, 100, 100), "image", { 1, 2, -1, -1, -1 } },
+    { TS_UINT8, TS_INTS (100, 100, 4), "image", { 0, 1, 2, -1, -1 } },
+    { TS_UINT8, TS_INTS (100, 28, 28), "grid", { 1, 2, -1, 0, -1 } },
+    { TS_FLOAT32, TS_INTS (64, 3, 7, 7), "grid", { 2, 3, 1, 0, -1 } },
+    { TS_FLOAT32, TS_INTS (64, 32, 3, 3), "grid", { 2, 3, -1, 0, 1 } },
   };
   g_autoptr (GBytes) bytes = g_bytes_new_take (g_malloc0 (1 << 20), 1 << 20);
 
@@ -265,7 +265,7 @@ test_views_suit_shapes (void)
     g_autoptr (TsArray) array = ts_array_new (bytes, 0, cases[i].dtype, cases[i].shape, NULL);
     TsViewSpec spec = ts_view_spec_choose (array);
 
-    g_assert_cmpstr (ts_view_kind_names[spec.kind], ==, ts_view_kind_names[cases[i].kind]);
+    g_assert_cmpstr (spec.kind->name, ==, cases[i].kind);
     g_assert_cmpmem (spec.axes, sizeof spec.axes, cases[i].axes, sizeof spec.axes);
   }
 }
@@ -340,6 +340,42 @@ test_zoom_holds_its_point (void)
   g_assert_cmpfloat_with_epsilon (ts_frame_to_cell (&frame, 1, 250), 200.5, 0.05);
 }
 
+static double
+three_levels (int64_t i)
+{
+  return (double) (i % 3);
+}
+
+/* A heatmap gives the cell at the point, and of three level lines the nearest is meant. */
+static void
+test_pointer_finds_its_element (void)
+{
+  g_autoptr (TsArray) array = generate_array (TS_FLOAT32, TS_INTS (10, 3), three_levels);
+  const struct {
+    const char *kind;
+    int64_t index[2];
+  } cases[] = { { "heatmap", { 0, 1 } }, { "line", { 4, 2 } } };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++) {
+    TsViewSpec spec = ts_view_spec_choose (array);
+    TsColouring colouring = { ts_value_scale_make (TS_SCALING_LINEAR, 0, 2, NAN),
+                              TS_COLORMAP_GRAY };
+    int64_t index[TS_MAX_RANK];
+
+    ts_view_spec_set_kind (&spec, array, ts_view_kind_find (cases[i].kind));
+
+    TsPlane plane = ts_plane_make (array, &spec);
+    TsFrame frame = ts_frame_make (&plane, &(TsViewport){ 0 }, TS_FRAME_BARE, 100, 100, 0);
+    g_autoptr (TsPicture) picture =
+        ts_picture_new (&plane, &frame.cells, (int64_t[]){ 100, 100 }, &colouring, false, NULL);
+    TsFigure figure = { &plane, &frame, &colouring, .picture = picture };
+
+    g_assert_true (spec.kind->find (&figure, VALUES (45, 5), index));
+    g_assert_cmpmem (index, sizeof cases[i].index, cases[i].index, sizeof cases[i].index);
+    g_assert_false (spec.kind->find (&figure, VALUES (101, 5), index));
+  }
+}
+
 static void
 test_files (void)
 {
@@ -349,12 +385,12 @@ test_files (void)
   g_autoptr (TsArray) array = generate_array (TS_FLOAT32, TS_INTS (4, 9, 9), noise);
 
   for (size_t i = 0; i < G_N_ELEMENTS (files); i++)
-    for (TsViewKind kind = 0; kind <= TS_VIEW_TABLE; kind++) {
+    for (const TsViewKind *const *kind = ts_view_kinds; *kind != NULL; kind++) {
       TsExport export = { array, ts_view_spec_choose (array), .title = "<b>&",
                           .size = { 300, 240 } };
       g_autofree char *contents = NULL;
 
-      ts_view_spec_set_kind (&export.spec, array, kind);
+      ts_view_spec_set_kind (&export.spec, array, *kind);
       g_assert_true (ts_export_save (scratch_path (files[i][0]), &export, NULL, NULL));
       g_assert_true (g_file_get_contents (scratch_path (files[i][0]), &contents, NULL, NULL));
       g_assert_true (g_str_has_prefix (contents, files[i][1]));
@@ -406,6 +442,7 @@ main (int argc, char **argv)
   g_test_add_func ("/render/arrays/grid", test_grid);
   g_test_add_func ("/render/arrays/scales", test_scales);
   g_test_add_func ("/render/arrays/zoom-holds-its-point", test_zoom_holds_its_point);
+  g_test_add_func ("/render/arrays/pointer-finds-its-element", test_pointer_finds_its_element);
   g_test_add_func ("/render/arrays/files", test_files);
   g_test_add_func ("/render/arrays/fractional-scale", test_fractional_scale);
   return g_test_run ();

@@ -1,5 +1,7 @@
 #include "render/array/colouring.h"
 
+#include "render/array/view-kind.h"
+
 #include <math.h>
 
 #define SLOW_BYTES (48 << 20)
@@ -62,8 +64,8 @@ shows_phase (const TsViewSpec *spec, const TsArray *array)
 static bool
 shows_photos (const TsViewSpec *spec, const TsArray *array)
 {
-  return spec->kind == TS_VIEW_IMAGE || spec->axes[TS_ROLE_CHANNELS] >= 0
-         || (spec->kind == TS_VIEW_GRID && array->dtype == TS_UINT8);
+  return spec->kind->shows_photos || spec->axes[TS_ROLE_CHANNELS] >= 0
+         || (ts_view_kind_has_role (spec->kind, TS_ROLE_GRID) && array->dtype == TS_UINT8);
 }
 
 static TsColormap
@@ -102,13 +104,14 @@ choose_automatic_range (const TsViewSpec *spec, const TsArray *array, const TsMe
   } else if (shows_photos (spec, array) && array->dtype == TS_UINT8) {
     range[0] = 0;
     range[1] = G_MAXUINT8;
-  } else if (spec->kind == TS_VIEW_GRID && spec->axes[TS_ROLE_CHANNELS] >= 0 && range[0] < 0
-             && range[1] > 0) {
+  } else if (ts_view_kind_has_role (spec->kind, TS_ROLE_GRID) && spec->axes[TS_ROLE_CHANNELS] >= 0
+             && range[0] < 0 && range[1] > 0) {
     /* Colour filters: grey is zero, and a few large weights must not wash out the rest. */
     range[1] = MIN (MAX (-range[0], range[1]),
                     fabs (slice->statistics.mean) + FILTER_DEVIATIONS * slice->statistics.std);
     range[0] = -range[1];
-  } else if (width > 0 && spec->scaling == TS_SCALING_LINEAR && spec->kind <= TS_VIEW_GRID) {
+  } else if (width > 0 && spec->scaling == TS_SCALING_LINEAR
+             && ts_view_kind_has_colours (spec->kind)) {
     if (range[0] < slice->bulk[0] - FAR_OUT * width)
       range[0] = slice->bulk[0] - HEADROOM * width;
     if (range[1] > slice->bulk[1] + FAR_OUT * width)
@@ -140,7 +143,7 @@ ts_colouring_choose (const TsViewSpec *spec, const TsArray *array, const TsMeasu
   else if (spec->range == TS_RANGE_FIXED)
     memcpy (range, (double[]){ spec->low, spec->high }, sizeof range);
 
-  bool centred = ts_colormap_is_diverging (c.colormap) && spec->kind <= TS_VIEW_GRID
+  bool centred = ts_colormap_is_diverging (c.colormap) && ts_view_kind_has_colours (spec->kind)
                  && ((all.min < 0 && all.max > 0) || array->data == NULL);
   if (centred && spec->range != TS_RANGE_FIXED && spec->scaling != TS_SCALING_LOG) {
     range[1] = MAX (fabs (range[0]), fabs (range[1]));

@@ -12,8 +12,8 @@ ts_export_draw (cairo_t *cr, const TsExport *export, const TsMonitor *monitor, G
                  export->array->element != TS_ELEMENT_NUMBER ? "holds no numbers" : "is empty");
     return false;
   }
-  if (spec.kind == TS_VIEW_TABLE)
-    ts_view_spec_set_kind (&spec, export->array, TS_VIEW_HEATMAP);
+  if (spec.kind->is_table)
+    ts_view_spec_set_kind (&spec, export->array, &ts_heatmap_kind);
 
   g_autoptr (TsArray) slice = ts_view_spec_slice (&spec, export->array);
   TsMeasures measures;
@@ -32,14 +32,13 @@ ts_export_draw (cairo_t *cr, const TsExport *export, const TsMonitor *monitor, G
   int64_t pixels[2];
 
   ts_frame_count_pixels (&frame, MAX (export->resolution, 1), pixels);
-  if (spec.kind == TS_VIEW_HISTOGRAM) {
-    if (!ts_view_histogram_count (&histogram, slice, spec.part, &colouring.scale, false, monitor,
-                                  error))
-      return false;
-  } else {
+  if (spec.kind->is_histogram
+      && !ts_view_histogram_count (&histogram, slice, spec.part, &colouring.scale, false, monitor,
+                                   error))
+    return false;
+  if (spec.kind->load != NULL)
     picture = ts_picture_new (&plane, &frame.cells, pixels, &colouring, false,
                               monitor != NULL ? monitor->cancellable : NULL);
-  }
   if (!ts_monitor_update (monitor, 1, error) || !ts_array_check (export->array, error))
     return false;
 
@@ -73,9 +72,10 @@ make_page (Drawing *drawing)
 {
   const TsExport *e = drawing->export;
 
-  return (TsPage){ e->size[0],    e->size[1],
-                   e->resolution, e->style == TS_FRAME_BARE && e->spec.kind <= TS_VIEW_GRID,
-                   draw,          drawing };
+  return (
+      TsPage){ e->size[0],    e->size[1],
+               e->resolution, e->style == TS_FRAME_BARE && ts_view_kind_has_colours (e->spec.kind),
+               draw,          drawing };
 }
 
 cairo_surface_t *

@@ -1,7 +1,7 @@
 /* A view drawn from start to finish in one call, with every cell read. Any thread may call. */
 #pragma once
 
-#include "render/array/figure.h"
+#include "render/array/view-kind.h"
 
 #define TS_MAX_EXPORT_SIDE 16384
 

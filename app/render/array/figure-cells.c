@@ -7,6 +7,8 @@
 #define MAX_VECTOR_CELLS 10000
 #define VECTOR_RESOLUTION 3
 #define CHECK 8
+#define MAX_SNAPPED_CELL_SIZE 3
+#define SNAP_DISTANCE 8
 
 static cairo_rectangle_t
 get_box (const TsFrame *frame, const TsCells *cells)
@@ -207,8 +209,8 @@ draw_marks (TsPen *pen, const TsFrame *frame, const TsPicture *picture)
   }
 }
 
-void
-ts_figure_draw_cells (TsPen *pen, const TsFigure *figure)
+static void
+draw_picture (TsPen *pen, const TsFigure *figure)
 {
   const TsFrame *frame = figure->frame;
   const TsPicture *picture = figure->picture;
@@ -236,4 +238,69 @@ ts_figure_draw_cells (TsPen *pen, const TsFigure *figure)
   if (frame->style != TS_FRAME_BARE
       && MIN (frame->cell_size[0], frame->cell_size[1]) < MAX_MARKED_CELL_SIZE)
     draw_marks (pen, frame, picture);
+}
+
+void
+ts_figure_draw_cells (TsPen *pen, const TsFigure *figure)
+{
+  draw_picture (pen, figure);
+  for (int d = 0; d < 2 && figure->frame->style == TS_FRAME_FULL; d++)
+    ts_figure_draw_index_axis (pen, figure, d);
+  ts_figure_draw_colour_bar (pen, figure);
+}
+
+/* A pixel that shows a NaN or a spike stands for that cell, not for the one at its middle. */
+static void
+snap_to_mark (const TsFrame *frame, const GArray *marks, const double point[2], int64_t cell[2])
+{
+  for (guint i = 0; i < marks->len; i++) {
+    const TsMark *mark = &g_array_index (marks, TsMark, i);
+
+    if (hypot (ts_frame_to_point (frame, 0, mark->cell[0] + 0.5) - point[0],
+               ts_frame_to_point (frame, 1, mark->cell[1] + 0.5) - point[1])
+        <= SNAP_DISTANCE) {
+      cell[0] = mark->cell[0];
+      cell[1] = mark->cell[1];
+    }
+  }
+}
+
+bool
+ts_figure_find_cell (const TsFigure *figure, const double point[2], int64_t *index)
+{
+  const TsFrame *frame = figure->frame;
+  int64_t cell[2];
+
+  if (!ts_frame_find_cell (frame, point, cell))
+    return false;
+  if (figure->picture != NULL
+      && MIN (frame->cell_size[0], frame->cell_size[1]) < MAX_SNAPPED_CELL_SIZE)
+    snap_to_mark (frame, figure->picture->marks, point, cell);
+  return ts_plane_get_index (figure->plane, cell, index);
+}
+
+static void
+outline (TsPen *pen, cairo_rectangle_t box)
+{
+  cairo_rectangle (pen->cr, box.x, box.y, box.width, box.height);
+  ts_pen_use_colour (pen, 0x000000, 0.75);
+  cairo_set_line_width (pen->cr, 3.5);
+  cairo_stroke_preserve (pen->cr);
+  ts_pen_use_colour (pen, 0xFFFFFF, 1);
+  cairo_set_line_width (pen->cr, 1.5);
+  cairo_stroke (pen->cr);
+}
+
+void
+ts_figure_outline_cells (TsPen *pen, const TsFigure *figure, const TsCells *region,
+                         const int64_t *cursor)
+{
+  TsCells cell = { .count = { 1, 1 } };
+
+  if (region != NULL)
+    outline (pen, ts_frame_enclose (figure->frame, region, 0));
+  if (cursor != NULL) {
+    ts_plane_get_cell (figure->plane, cursor, cell.start);
+    outline (pen, ts_frame_enclose (figure->frame, &cell, TS_MIN_CURSOR_SIZE));
+  }
 }

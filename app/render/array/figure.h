@@ -20,13 +20,18 @@ typedef struct {
 } TsFigure;
 
 #define TS_FIGURE_TITLE_HEIGHT 22
+#define TS_MIN_CURSOR_SIZE 9
 
 void ts_figure_draw (cairo_t *cr, const TsFigure *figure);
 
-/* The parts, for the figure and for widgets that draw some of them. */
+/* The `draw`, `find` and `draw_selection` of a kind of view that is made of cells. */
 void ts_figure_draw_cells (TsPen *pen, const TsFigure *figure);
-void ts_figure_draw_lines (TsPen *pen, const TsFigure *figure);
-void ts_figure_draw_histogram (TsPen *pen, const TsFigure *figure);
+bool ts_figure_find_cell (const TsFigure *figure, const double point[2], int64_t *index);
+void ts_figure_outline_cells (TsPen *pen, const TsFigure *figure, const TsCells *region,
+                              const int64_t *cursor);
+
+/* Parts that any kind may draw. */
+void ts_figure_draw_colour_bar (TsPen *pen, const TsFigure *figure);
 void ts_figure_draw_index_axis (TsPen *pen, const TsFigure *figure, int direction);
 void ts_figure_draw_value_axis (TsPen *pen, const TsFrame *frame, const TsValueScale *scale,
                                 int direction);

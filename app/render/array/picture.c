@@ -1,27 +1,8 @@
 #include "render/array/picture.h"
 
-#include <math.h>
+#include "render/array/view-kind.h"
 
-#define STRIP_BINS (1 << 18)
-#define MAX_MARKS 100
-#define MAX_SPIKE_MARKS 16
-#define MAX_TEXTS 4096
-#define MIN_TEXT_PIXELS 12
 #define SLOW_BYTES (48 << 20)
-#define NOTICEABLE_STEP 0.15 /* of the colour range */
-
-typedef struct {
-  const TsPlane *plane;
-  const TsColouring *colouring;
-  TsPicture *picture;
-  uint32_t palette[TS_COLORMAP_SIZE];
-  /* One strip of one channel. */
-  TsBin *bins;
-  double *values;
-  bool *lonely, *special;
-  int64_t n_spikes;
-  TsSigns signs;
-} Painter;
 
 bool
 ts_cells_are_slow (const TsPlane *plane, const TsCells *cells)
@@ -32,246 +13,18 @@ ts_cells_are_slow (const TsPlane *plane, const TsCells *cells)
          > SLOW_BYTES / CLAMP (stride, 4, 1024);
 }
 
-static uint32_t
-get_special_colour (double value)
-{
-  if (ts_is_gap (value))
-    return 0;
-  return 0xFF000000
-         | (isnan (value) ? TS_NAN_COLOUR
-            : value > 0   ? TS_POSINF_COLOUR
-                          : TS_NEGINF_COLOUR);
-}
-
-static double
-get_place (const Painter *p, double value)
-{
-  double place = ts_value_scale_place (&p->colouring->scale, value);
-
-  return place > 0 ? MIN (place, 1) : 0;
-}
-
-static uint32_t
-premultiply (uint32_t pixel, uint32_t alpha)
-{
-  uint32_t result = alpha << 24;
-
-  for (int shift = 0; shift < 24; shift += 8)
-    result |= ((pixel >> shift & 0xFF) * alpha + 127) / 255 << shift;
-  return result;
-}
-
-static uint32_t
-add_channel (const Painter *p, uint32_t pixel, int channel, double value)
-{
-  double place = get_place (p, value);
-
-  if (p->plane->n_channels == 1)
-    return p->palette[MIN ((int) (place * TS_COLORMAP_SIZE), TS_COLORMAP_SIZE - 1)];
-
-  uint32_t level = (uint32_t) (place * 255 + 0.5);
-  return channel == 3 ? premultiply (pixel, level)
-                      : pixel | 0xFF000000 | level << (16 - 8 * channel);
-}
-
-static void
-add_mark (Painter *p, int64_t x, int64_t y, int channel, double value, uint32_t colour)
-{
-  const TsBinning *binning = &p->picture->binning;
-  TsMark mark = { { ts_binning_get_start (binning, 0, x), ts_binning_get_start (binning, 1, y) },
-                  value,
-                  colour };
-  int64_t end[2] = { ts_binning_get_start (binning, 0, x + 1),
-                     ts_binning_get_start (binning, 1, y + 1) };
-  int64_t left = mark.cell[0], cell[2] = { left, mark.cell[1] };
-  double values[256];
-
-  /* Looks for the very cell, so that pointing at the mark can name it. */
-  while (p->picture->marks->len <= MAX_MARKS && cell[1] < end[1]) {
-    int64_t count = MIN (end[0] - cell[0], (int64_t) G_N_ELEMENTS (values));
-
-    ts_plane_read (p->plane, channel, cell, 0, count, values);
-    for (int64_t i = 0; i < count; i++)
-      if (values[i] == value || (isnan (value) && isnan (values[i]) && !ts_is_gap (values[i]))) {
-        mark.cell[0] = cell[0] + i;
-        mark.cell[1] = cell[1];
-        end[1] = 0;
-        break;
-      }
-    cell[1] += cell[0] + count == end[0];
-    cell[0] = cell[0] + count == end[0] ? left : cell[0] + count;
-  }
-  g_array_append_val (p->picture->marks, mark);
-}
-
-/* Alone among the cells of its pixel, or far outside a range that was chosen to leave it out. */
-static bool
-is_spike (const Painter *p, int64_t at)
-{
-  const TsValueScale *scale = &p->colouring->scale;
-  const TsBin *bin = &p->bins[at];
-  double value = p->values[at];
-
-  if (p->plane->n_channels > 1)
-    return false;
-  if (p->plane->spec.range == TS_RANGE_AUTO && (value < scale->low || value > scale->high))
-    return fabs (ts_value_scale_place (scale, value) - 0.5) > 1.5;
-  return p->lonely[at]
-         && fabs (get_place (p, value) - get_place (p, value == bin->max ? bin->min : bin->max))
-                > NOTICEABLE_STEP;
-}
-
-static void
-paint_strip (Painter *p, int channel, int64_t first_row, int64_t n_rows)
-{
-  int64_t width = p->picture->binning.n_bins[0];
-  uint32_t *pixels =
-      (uint32_t *) cairo_image_surface_get_data (p->picture->surface) + first_row * width;
-
-  ts_bins_choose_values (p->bins, width, n_rows, p->plane->spec.shrink, p->signs, p->values,
-                         p->lonely);
-  for (int64_t at = 0; at < width * n_rows; at++) {
-    double value = p->values[at];
-
-    if (channel > 0 && p->special[at])
-      continue;
-    p->special[at] = !isfinite (value);
-    pixels[at] =
-        p->special[at] ? get_special_colour (value) : add_channel (p, pixels[at], channel, value);
-    if (p->special[at] ? p->lonely[at] : is_spike (p, at) && p->n_spikes++ <= MAX_SPIKE_MARKS)
-      add_mark (p, at % width, first_row + at / width, channel, value, pixels[at]);
-  }
-}
-
-/* Many marks would hide the picture, and many spikes are a pattern that shows by itself. */
-static void
-thin_marks (GArray *marks)
-{
-  guint kept = 0;
-
-  if (marks->len <= MAX_SPIKE_MARKS)
-    return;
-  for (guint i = 0; i < marks->len; i++)
-    if (!isfinite (g_array_index (marks, TsMark, i).value))
-      g_array_index (marks, TsMark, kept++) = g_array_index (marks, TsMark, i);
-  g_array_set_size (marks, kept <= MAX_MARKS ? kept : 0);
-}
-
-static void
-paint (TsPicture *picture, const TsPlane *plane, const TsColouring *colouring,
-       GCancellable *cancellable)
-{
-  int64_t width = picture->binning.n_bins[0], height = picture->binning.n_bins[1];
-  int64_t strip = MIN (MAX (STRIP_BINS / width / TS_BIN_BLOCK, 1) * TS_BIN_BLOCK, height);
-  g_autofree TsBin *bins = g_new (TsBin, width * strip);
-  g_autofree double *values = g_new (double, width *strip);
-  g_autofree bool *flags = g_new (bool, 2 * width * strip);
-  Painter p = { plane, colouring, picture, { 0 }, bins, values, flags, flags + width * strip };
-
-  if (picture->exact && plane->n_channels == 1 && plane->spec.shrink == TS_SHRINK_AUTO
-      && colouring->scale.low < 0 && colouring->scale.high > 0
-      && width * height < picture->binning.cells.count[0] * picture->binning.cells.count[1])
-    p.signs = ts_plane_probe_signs (plane, cancellable);
-  ts_colormap_fill (colouring->colormap, colouring->reversed, p.palette);
-  picture->surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, (int) width, (int) height);
-  if (cairo_surface_status (picture->surface) != CAIRO_STATUS_SUCCESS)
-    return;
-  for (int64_t row = 0; row < height; row += strip)
-    for (int channel = 0; channel < plane->n_channels; channel++) {
-      int64_t n_rows = MIN (strip, height - row);
-
-      ts_plane_fill_bins (plane, channel, &picture->binning, row, n_rows, !picture->exact, bins,
-                          cancellable);
-      if (g_cancellable_is_cancelled (cancellable))
-        return;
-      paint_strip (&p, channel, row, n_rows);
-    }
-  cairo_surface_mark_dirty (picture->surface);
-  thin_marks (picture->marks);
-}
-
-void
-ts_append_cell_text (const TsArray *array, const int64_t *index, TsPart part, int digits,
-                     GString *text)
-{
-  const char *label = ts_array_get_label (array, index);
-  size_t start = text->len;
-  char number[TS_NUMBER_TEXT_SIZE];
-  double value;
-
-  if (label != NULL) {
-    g_string_append (text, label);
-    return;
-  }
-  ts_array_append_element (array, index, text);
-  if (digits == 0 || array->element != TS_ELEMENT_NUMBER
-      || (!ts_dtype_is_complex (array->dtype) && text->len - start <= (size_t) digits + 3))
-    return;
-  ts_array_read_line (array, index, 0, 1, part, &value);
-  g_string_append (g_string_truncate (text, start), ts_print_number (number, value, digits));
-}
-
-static GPtrArray *
-list_texts (const TsPlane *plane, const TsCells *cells, int digits)
-{
-  GPtrArray *texts = g_ptr_array_new_with_free_func (g_free);
-  int64_t index[TS_MAX_RANK];
-
-  for (int64_t at = 0; at < cells->count[0] * cells->count[1]; at++) {
-    int64_t cell[2] = { cells->start[0] + at % cells->count[0],
-                        cells->start[1] + at / cells->count[0] };
-    bool filled = ts_plane_get_index (plane, cell, index);
-    GString *text = g_string_new (NULL);
-
-    for (int channel = 0; filled && channel < plane->n_channels; channel++) {
-      if (channel > 0) {
-        index[plane->spec.axes[TS_ROLE_CHANNELS]] = channel;
-        g_string_append_c (text, '\n');
-      }
-      ts_append_cell_text (plane->array, index, plane->spec.part, digits, text);
-    }
-    g_ptr_array_add (texts, g_string_free (text, !filled));
-  }
-  return texts;
-}
-
 TsPicture *
 ts_picture_new (const TsPlane *plane, const TsCells *cells, const int64_t pixels[2],
                 const TsColouring *colouring, bool sampled, GCancellable *cancellable)
 {
   g_autoptr (TsPicture) picture = g_atomic_rc_box_new0 (TsPicture);
-  TsBinning *binning = &picture->binning;
-  bool is_line = plane->spec.kind == TS_VIEW_LINE;
-  /* Each cell of a scattered slice costs a page. */
-  bool scattered = MIN (ts_plane_get_stride (plane, 0), ts_plane_get_stride (plane, 1)) > 256;
-  int64_t most = sampled && !is_line ? (scattered ? 96 : 256) : G_MAXINT16;
 
   picture->exact = !sampled;
   picture->marks = g_array_new (FALSE, FALSE, sizeof (TsMark));
-  binning->cells = *cells;
+  picture->binning.cells = *cells;
   for (int d = 0; d < 2; d++)
-    binning->n_bins[d] = MIN (cells->count[d], CLAMP (pixels[d], 1, most));
-
-  if (is_line) {
-    binning->n_bins[1] = cells->count[1];
-    picture->bins = g_new (TsBin, binning->n_bins[0] * binning->n_bins[1]);
-    ts_plane_fill_bins (plane, 0, binning, 0, binning->n_bins[1], sampled, picture->bins,
-                        cancellable);
-  } else {
-    paint (picture, plane, colouring, cancellable);
-  }
-
-  int64_t n_cells = cells->count[0] * cells->count[1];
-  if (!is_line && n_cells <= MAX_TEXTS && pixels[0] >= 2 * MIN_TEXT_PIXELS * (cells->count[0] - 2)
-      && pixels[1] >= MIN_TEXT_PIXELS * (cells->count[1] - 2)) {
-    int64_t cell_width = pixels[0] / cells->count[0];
-
-    picture->texts = list_texts (plane, cells,
-                                 plane->size[0] * plane->size[1] == 1 ? 0
-                                 : cell_width > 100                   ? 6
-                                 : cell_width > 56                    ? 3
-                                                                      : 2);
-  }
+    picture->binning.n_bins[d] = MIN (cells->count[d], CLAMP (pixels[d], 1, G_MAXINT16));
+  plane->spec.kind->load (picture, &(TsPictureOrder){ plane, pixels, colouring, cancellable });
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&picture);
 }
 
@@ -289,7 +42,8 @@ clear_picture (gpointer data)
   g_clear_pointer (&picture->surface, cairo_surface_destroy);
   g_clear_pointer (&picture->texts, g_ptr_array_unref);
   g_array_unref (picture->marks);
-  g_free (picture->bins);
+  if (picture->free_data != NULL)
+    picture->free_data (picture->data);
 }
 
 void

@@ -16,11 +16,24 @@ typedef struct {
 typedef struct {
   TsBinning binning;
   bool exact;
-  cairo_surface_t *surface; /* a pixel for each bin; NULL for lines */
-  TsBin *bins;              /* of lines: a row of bins for each */
+
+  /* Of a kind of view that is made of cells. */
+  cairo_surface_t *surface; /* a pixel for each bin */
   GArray *marks;            /* TsMark */
   GPtrArray *texts;         /* if there are few cells, a string or NULL for each, row by row */
+
+  /* Of any other: whatever it needs. */
+  gpointer data;
+  GDestroyNotify free_data;
 } TsPicture;
+
+/* What ts_picture_new() was given, for the kind of view that fills the picture. */
+typedef struct {
+  const TsPlane *plane;
+  const int64_t *pixels;
+  const TsColouring *colouring;
+  GCancellable *cancellable;
+} TsPictureOrder;
 
 /* Makes at most `pixels` bins in each direction. With `sampled`, a plane that is slow to read gives
  * a coarse picture at once. Returns NULL if it is cancelled. Any thread may call. */
@@ -30,6 +43,9 @@ TsPicture *ts_picture_new (const TsPlane *plane, const TsCells *cells, const int
 TsPicture *ts_picture_ref (TsPicture *picture);
 void ts_picture_unref (TsPicture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsPicture, ts_picture_unref)
+
+/* The `load` of a kind of view that is made of cells. */
+void ts_picture_paint_cells (TsPicture *picture, const TsPictureOrder *order);
 
 /* True if reading all those cells takes long. */
 bool ts_cells_are_slow (const TsPlane *plane, const TsCells *cells);

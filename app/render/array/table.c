@@ -127,16 +127,9 @@ draw_cells (TsPen *pen, const TsTableBlock *block, const TsFrame *frame)
 static void
 add_rectangle (TsPen *pen, const TsFrame *frame, const TsCells *cells)
 {
-  double from[2], to[2];
+  cairo_rectangle_t box = ts_frame_enclose (frame, cells, 0);
 
-  for (int d = 0; d < 2; d++) {
-    from[d] = round (
-        CLAMP (ts_frame_to_point (frame, d, (double) cells->start[d]), -9, frame->size[d] + 9));
-    to[d] =
-        round (CLAMP (ts_frame_to_point (frame, d, (double) (cells->start[d] + cells->count[d])),
-                      -9, frame->size[d] + 9));
-  }
-  cairo_rectangle (pen->cr, from[0] + 1, from[1] + 1, to[0] - from[0] - 2, to[1] - from[1] - 2);
+  cairo_rectangle (pen->cr, box.x + 1, box.y + 1, box.width - 2, box.height - 2);
 }
 
 static void

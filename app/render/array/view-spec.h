@@ -6,18 +6,9 @@
 
 #include <tensorscope.h>
 
-#define TS_MAX_SERIES 12
+typedef struct TsViewKind TsViewKind; /* see view-kind.h */
 
-typedef enum {
-  TS_VIEW_HEATMAP,
-  TS_VIEW_IMAGE,
-  TS_VIEW_GRID,
-  TS_VIEW_LINE,
-  TS_VIEW_HISTOGRAM,
-  TS_VIEW_TABLE,
-} TsViewKind;
-
-/* An axis with no role is on a slider. A line runs along the columns, and each row is a line. */
+/* An axis with no role is on a slider. */
 typedef enum {
   TS_ROLE_ROWS,
   TS_ROLE_COLUMNS,
@@ -44,7 +35,7 @@ typedef enum {
 } TsShrink;
 
 typedef struct {
-  TsViewKind kind;
+  const TsViewKind *kind;
   int axes[TS_N_ROLES]; /* -1 for none */
   int64_t index[TS_MAX_RANK];
   TsPart part;
@@ -58,19 +49,30 @@ typedef struct {
 } TsViewSpec;
 
 /* Lasting names, in the order of each enumeration. They end with NULL. */
-extern const char *const ts_view_kind_names[],
-    *const ts_role_names[], *const ts_part_names[], *const ts_scaling_names[],
-                                                        *const ts_range_names[],
-                                                            *const ts_shrink_names[];
+extern const char *const ts_role_names[];
+extern const char *const ts_part_names[];
+extern const char *const ts_scaling_names[];
+extern const char *const ts_range_names[];
+extern const char *const ts_shrink_names[];
+
+/* A setting that takes one of a list of names. Each is an action, and a key of a session. */
+typedef struct {
+  const char *name;
+  const char *const *names;
+  size_t offset; /* of its enumeration in a TsViewSpec */
+} TsViewChoice;
+
+/* Ends with one that has no name. */
+extern const TsViewChoice ts_view_choices[];
+
+#define TS_VIEW_CHOSEN(spec, choice) G_STRUCT_MEMBER (guint, spec, (choice)->offset)
 
 /* The view that suits the array's shape and type. It reads no elements. */
 TsViewSpec ts_view_spec_choose (const TsArray *array);
 
-bool ts_view_kind_suits (TsViewKind kind, const TsArray *array);
-bool ts_view_kind_has_role (TsViewKind kind, TsRole role);
-
-/* Changes the kind, keeping the rows and columns where it can. */
-void ts_view_spec_set_kind (TsViewSpec *spec, const TsArray *array, TsViewKind kind);
+/* Changes the kind, keeping the rows and columns where it can. NULL, or a kind that does not suit
+ * the array, changes nothing. */
+void ts_view_spec_set_kind (TsViewSpec *spec, const TsArray *array, const TsViewKind *kind);
 
 bool ts_view_spec_can_assign (const TsViewSpec *spec, const TsArray *array, TsRole role, int axis);
 

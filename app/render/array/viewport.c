@@ -1,5 +1,7 @@
 #include "render/array/viewport.h"
 
+#include "render/array/view-kind.h"
+
 #include <math.h>
 
 #define MAX_CELL_SIZE 160
@@ -7,14 +9,15 @@
 #define MAX_STRETCH 3 /* a heatmap that would fill less than a third of the plot is stretched */
 #define DIGIT_WIDTH 7
 
+typedef enum { SQUARES, STRETCHED, CHART } Layout;
+
 typedef struct {
   double before[2], after[2];
 } Margins;
 
 static Margins
-get_margins (const TsPlane *plane, TsFrameStyle style)
+get_margins (const TsPlane *plane, TsFrameStyle style, bool is_chart)
 {
-  bool is_chart = plane->spec.kind == TS_VIEW_LINE || plane->spec.kind == TS_VIEW_HISTOGRAM;
   bool named_rows = ts_array_get_column_axis (plane->array) >= 0
                     && ts_array_get_column_axis (plane->array) == plane->spec.axes[TS_ROLE_ROWS];
   double digits =
@@ -32,15 +35,16 @@ get_margins (const TsPlane *plane, TsFrameStyle style)
 
 /* The size of a cell when the whole plane shows. */
 static void
-fit_cells (const TsPlane *plane, TsFrameStyle style, const double room[2], double fit[2])
+fit_cells (const TsPlane *plane, TsFrameStyle style, Layout layout, const double room[2],
+           double fit[2])
 {
   for (int d = 0; d < 2; d++)
     fit[d] = room[d] / (double) MAX (plane->size[d], 1);
-  if (style == TS_FRAME_BARE || plane->spec.kind >= TS_VIEW_LINE)
+  if (style == TS_FRAME_BARE || layout == CHART)
     return;
 
   int loose = fit[1] > fit[0];
-  bool square = plane->spec.kind != TS_VIEW_HEATMAP || plane->size[0] == plane->size[1]
+  bool square = layout == SQUARES || plane->size[0] == plane->size[1]
                 || fit[loose] <= MAX_STRETCH * fit[!loose];
   if (square)
     fit[loose] = fit[!loose];
@@ -48,19 +52,18 @@ fit_cells (const TsPlane *plane, TsFrameStyle style, const double room[2], doubl
     fit[d] = MIN (fit[d], MAX_FITTED_CELL_SIZE);
 }
 
-TsFrame
-ts_frame_make (const TsPlane *plane, TsViewport *viewport, TsFrameStyle style, double width,
-               double height, double top)
+static TsFrame
+lay_out (const TsPlane *plane, TsViewport *viewport, const TsFrameRoom *given, Layout layout)
 {
-  Margins margins = get_margins (plane, style);
-  TsFrame frame = { style, { width, height } };
-  bool is_chart = plane->spec.kind >= TS_VIEW_LINE;
+  bool is_chart = layout == CHART;
+  Margins margins = get_margins (plane, given->style, is_chart);
+  TsFrame frame = { given->style, { given->width, given->height } };
   double room[2], fit[2];
 
-  margins.before[1] += top;
+  margins.before[1] += given->top;
   for (int d = 0; d < 2; d++)
     room[d] = MAX (frame.size[d] - margins.before[d] - margins.after[d], 1);
-  fit_cells (plane, style, room, fit);
+  fit_cells (plane, given->style, layout, room, fit);
 
   /* Zooming a stretched heatmap first makes its cells square. */
   double least = is_chart ? fit[0] : MIN (fit[0], fit[1]);
@@ -85,6 +88,31 @@ ts_frame_make (const TsPlane *plane, TsViewport *viewport, TsFrameStyle style, d
   return frame;
 }
 
+TsFrame
+ts_frame_lay_out_squares (const TsPlane *plane, TsViewport *viewport, const TsFrameRoom *room)
+{
+  return lay_out (plane, viewport, room, SQUARES);
+}
+
+TsFrame
+ts_frame_lay_out_stretched (const TsPlane *plane, TsViewport *viewport, const TsFrameRoom *room)
+{
+  return lay_out (plane, viewport, room, STRETCHED);
+}
+
+TsFrame
+ts_frame_lay_out_chart (const TsPlane *plane, TsViewport *viewport, const TsFrameRoom *room)
+{
+  return lay_out (plane, viewport, room, CHART);
+}
+
+TsFrame
+ts_frame_make (const TsPlane *plane, TsViewport *viewport, TsFrameStyle style, double width,
+               double height, double top)
+{
+  return plane->spec.kind->lay_out (plane, viewport, &(TsFrameRoom){ style, width, height, top });
+}
+
 double
 ts_frame_to_point (const TsFrame *frame, int direction, double cell)
 {
@@ -97,6 +125,35 @@ ts_frame_to_cell (const TsFrame *frame, int direction, double point)
 {
   return frame->first_cell[direction]
          + (point - frame->origin[direction]) / frame->cell_size[direction];
+}
+
+bool
+ts_frame_find_cell (const TsFrame *frame, const double point[2], int64_t cell[2])
+{
+  bool inside = true;
+
+  for (int d = 0; d < 2; d++) {
+    inside &= point[d] >= frame->origin[d] && point[d] < frame->origin[d] + frame->extent[d];
+    cell[d] = CLAMP ((int64_t) floor (ts_frame_to_cell (frame, d, point[d])), frame->cells.start[d],
+                     frame->cells.start[d] + frame->cells.count[d] - 1);
+  }
+  return inside;
+}
+
+cairo_rectangle_t
+ts_frame_enclose (const TsFrame *frame, const TsCells *cells, double least)
+{
+  double from[2], to[2];
+
+  for (int d = 0; d < 2; d++) {
+    double spare = MAX (least - cells->count[d] * frame->cell_size[d], 0) / 2;
+
+    from[d] = ts_frame_to_point (frame, d, (double) cells->start[d]) - spare;
+    to[d] = ts_frame_to_point (frame, d, (double) (cells->start[d] + cells->count[d])) + spare;
+    from[d] = round (CLAMP (from[d], -10, frame->size[d] + 10));
+    to[d] = round (CLAMP (to[d], -10, frame->size[d] + 10));
+  }
+  return (cairo_rectangle_t){ from[0], from[1], to[0] - from[0], to[1] - from[1] };
 }
 
 void

@@ -3,6 +3,8 @@
 
 #include "render/array/plane.h"
 
+#include <cairo.h>
+
 /* All zeros shows the whole plane. */
 typedef struct {
   double zoom;      /* the logarithm to base 2 of the magnification */
@@ -35,8 +37,29 @@ typedef struct {
 TsFrame ts_frame_make (const TsPlane *plane, TsViewport *viewport, TsFrameStyle style, double width,
                        double height, double top);
 
+typedef struct {
+  TsFrameStyle style;
+  double width, height, top;
+} TsFrameRoom;
+
+/* The layouts that a kind of view can name: square cells; cells that are stretched if square ones
+ * would leave most of the plot empty; and columns under a value axis. */
+TsFrame ts_frame_lay_out_squares (const TsPlane *plane, TsViewport *viewport,
+                                  const TsFrameRoom *room);
+TsFrame ts_frame_lay_out_stretched (const TsPlane *plane, TsViewport *viewport,
+                                    const TsFrameRoom *room);
+TsFrame ts_frame_lay_out_chart (const TsPlane *plane, TsViewport *viewport,
+                                const TsFrameRoom *room);
+
 double ts_frame_to_point (const TsFrame *frame, int direction, double cell);
 double ts_frame_to_cell (const TsFrame *frame, int direction, double point);
+
+/* The cell at a point, or the nearest that shows. True if the point is on the plot. */
+bool ts_frame_find_cell (const TsFrame *frame, const double point[2], int64_t cell[2]);
+
+/* A box on whole units round cells, at least `least` wide and high. It ends soon after the figure.
+ */
+cairo_rectangle_t ts_frame_enclose (const TsFrame *frame, const TsCells *cells, double least);
 
 /* How many device pixels the frame's cells span. */
 void ts_frame_count_pixels (const TsFrame *frame, double scale, int64_t pixels[2]);

@@ -62,18 +62,6 @@ ts_curve_append (TsCurve *curve, double x, double y)
   }
 }
 
-void
-ts_curve_follow (TsCurve *curve, TsRun *run, const char *series)
-{
-  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (int64_t));
-  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
-  size_t width = ts_run_read_series (run, series, curve->x->len, steps, values);
-
-  for (guint i = 0; i < steps->len; i++)
-    ts_curve_append (curve, (double) g_array_index (steps, int64_t, i),
-                     g_array_index (values, double, i *width));
-}
-
 guint
 ts_curve_get_length (const TsCurve *curve)
 {

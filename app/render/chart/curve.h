@@ -1,5 +1,6 @@
 /* A series of points that only grows, and tells the extremes of any stretch in logarithmic time. It
- * belongs to one thread. */
+ * is all that a chart knows of a series, wherever the points come from. It belongs to one thread.
+ */
 #pragma once
 
 #include <math.h>
@@ -24,9 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsCurve, ts_curve_free)
 
 /* `x` must rise. */
 void ts_curve_append (TsCurve *curve, double x, double y);
-
-/* Appends what the run's series has gained. */
-void ts_curve_follow (TsCurve *curve, TsRun *run, const char *series);
 
 guint ts_curve_get_length (const TsCurve *curve);
 double ts_curve_get_x (const TsCurve *curve, guint index);

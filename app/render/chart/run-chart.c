@@ -5,6 +5,18 @@
 #define WIDTH 720
 #define HEIGHT 420
 
+void
+ts_curve_follow (TsCurve *curve, TsRun *run, const char *series)
+{
+  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (int64_t));
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
+  size_t width = ts_run_read_series (run, series, ts_curve_get_length (curve), steps, values);
+
+  for (guint i = 0; i < steps->len; i++)
+    ts_curve_append (curve, (double) g_array_index (steps, int64_t, i),
+                     g_array_index (values, double, i *width));
+}
+
 static void
 clear_line (gpointer data)
 {

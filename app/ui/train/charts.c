@@ -1,6 +1,7 @@
 #include "ui/train/charts.h"
 
 #include "document/state.h"
+#include "render/chart/run-chart.h"
 #include "ui/common/resources.h"
 #include "ui/train/card-grid.h"
 #include "ui/train/figure-card.h"

@@ -1,5 +1,6 @@
 /* What the Train page reads from files and writes to them. */
 #include "render/chart/run-chart.h"
+#include "ui/common/actions.h"
 #include "ui/common/dialogs.h"
 #include "ui/train/train-actions.h"
 
@@ -262,9 +263,8 @@ static void
 enable_commands (TsTraining *training, GActionMap *window)
 {
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
-    g_simple_action_set_enabled (
-        G_SIMPLE_ACTION (g_action_map_lookup_action (window, commands[i].name)),
-        commands[i].needs_no_run || ts_transport_get_run (training->transport));
+    ts_enable_action (window, commands[i].name,
+                      commands[i].needs_no_run || ts_transport_get_run (training->transport));
 }
 
 void

@@ -1,5 +1,4 @@
-/* The pointer and the keyboard on a canvas. */
-#include "ui/view/canvas.h"
+#include "ui/view/canvas-input.h"
 
 #include <math.h>
 
@@ -16,85 +15,21 @@ typedef struct {
   bool pans, has_moved;
 } Input;
 
-/* The cell at a point, or the nearest one. True if the point is on the plot. */
-static bool
+/* The cell at a point, or the nearest one. */
+static void
 find_cell (Input *input, const double point[2], int64_t cell[2])
 {
-  bool inside = true;
   TsFrame frame;
 
   cell[0] = cell[1] = 0;
-  if (!ts_view_canvas_get_frame (input->canvas, &frame)
-      || ts_view_canvas_get_model (input->canvas)->spec.kind == TS_VIEW_HISTOGRAM)
-    return false;
-  for (int d = 0; d < 2; d++) {
-    inside &= point[d] >= frame.origin[d] && point[d] < frame.origin[d] + frame.extent[d];
-    cell[d] = CLAMP ((int64_t) floor (ts_frame_to_cell (&frame, d, point[d])), frame.cells.start[d],
-                     frame.cells.start[d] + frame.cells.count[d] - 1);
-  }
-  return inside;
-}
-
-/* A pixel that shows a NaN or a spike stands for that cell, not for the one at its middle. */
-static void
-snap_to_mark (Input *input, const double point[2], int64_t cell[2])
-{
-  const TsPicture *picture = ts_view_canvas_get_picture (input->canvas);
-  TsFrame frame;
-
-  if (picture == NULL || !ts_view_canvas_get_frame (input->canvas, &frame)
-      || MIN (frame.cell_size[0], frame.cell_size[1]) >= 3)
-    return;
-  for (guint i = 0; i < picture->marks->len; i++) {
-    const TsMark *mark = &g_array_index (picture->marks, TsMark, i);
-
-    if (hypot (ts_frame_to_point (&frame, 0, mark->cell[0] + 0.5) - point[0],
-               ts_frame_to_point (&frame, 1, mark->cell[1] + 0.5) - point[1])
-        <= 8) {
-      cell[0] = mark->cell[0];
-      cell[1] = mark->cell[1];
-    }
-  }
-}
-
-/* Of several lines, the one nearest the pointer. */
-static void
-snap_to_line (Input *input, const double point[2], int64_t cell[2])
-{
-  const TsPicture *picture = ts_view_canvas_get_picture (input->canvas);
-  TsViewModel *model = ts_view_canvas_get_model (input->canvas);
-  double nearest = INFINITY;
-  TsFrame frame;
-
-  if (picture == NULL || picture->bins == NULL || !ts_view_canvas_get_frame (input->canvas, &frame))
-    return;
-
-  const TsBinning *b = &picture->binning;
-  double bin = (double) (cell[0] - b->cells.start[0]) * b->n_bins[0] / b->cells.count[0];
-  double place = 1 - (point[1] - frame.origin[1]) / frame.extent[1];
-
-  for (int64_t series = 0; bin >= 0 && bin < b->n_bins[0] && series < b->n_bins[1]; series++) {
-    double mean = picture->bins[series * b->n_bins[0] + (int64_t) bin].mean;
-    double distance = fabs (ts_value_scale_place (&model->colouring.scale, mean) - place);
-
-    if (distance < nearest) {
-      nearest = distance;
-      cell[1] = series;
-    }
-  }
+  if (ts_view_canvas_get_frame (input->canvas, &frame))
+    ts_frame_find_cell (&frame, point, cell);
 }
 
 static const int64_t *
 find_index (Input *input, const double point[2], int64_t *index)
 {
-  int64_t cell[2];
-
-  if (!find_cell (input, point, cell))
-    return NULL;
-  snap_to_mark (input, point, cell);
-  snap_to_line (input, point, cell);
-  return ts_plane_get_index (&ts_view_canvas_get_model (input->canvas)->plane, cell, index) ? index
-                                                                                            : NULL;
+  return ts_view_canvas_find (input->canvas, point, index) ? index : NULL;
 }
 
 static void
@@ -172,7 +107,7 @@ on_drag_begin (Input *input, double x, double y, GtkGesture *gesture)
   guint button = gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture));
 
   gtk_widget_grab_focus (GTK_WIDGET (input->canvas));
-  if (button == GDK_BUTTON_SECONDARY || model->spec.kind == TS_VIEW_HISTOGRAM) {
+  if (button == GDK_BUTTON_SECONDARY || model->spec.kind->is_histogram) {
     gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_DENIED);
     return;
   }
@@ -225,9 +160,9 @@ get_step (guint key, const TsCells *shown, const TsPlane *plane, int64_t step[2]
   step[0] = key == GDK_KEY_Left ? -1 : key == GDK_KEY_Right;
   step[1] = key == GDK_KEY_Up ? -1 : key == GDK_KEY_Down;
   if (key == GDK_KEY_Home || key == GDK_KEY_End)
-    step[plane->spec.kind == TS_VIEW_TABLE] =
+    step[plane->spec.kind->is_table] =
         (key == GDK_KEY_End ? 1 : -1) * MAX (plane->size[0], plane->size[1]);
-  if (plane->spec.kind == TS_VIEW_TABLE && (key == GDK_KEY_Page_Up || key == GDK_KEY_Page_Down))
+  if (plane->spec.kind->is_table && (key == GDK_KEY_Page_Up || key == GDK_KEY_Page_Down))
     step[1] = (key == GDK_KEY_Page_Down ? 1 : -1) * MAX (shown->count[1] - 2, 1);
   return step[0] != 0 || step[1] != 0;
 }
@@ -276,7 +211,7 @@ on_key (Input *input, guint key, guint code, GdkModifierType modifiers)
   int64_t cell[2];
   TsFrame frame;
 
-  if (!ts_view_canvas_get_frame (input->canvas, &frame) || model->spec.kind == TS_VIEW_HISTOGRAM
+  if (!ts_view_canvas_get_frame (input->canvas, &frame) || model->spec.kind->is_histogram
       || !ts_view_handle_cursor_key (model, key, modifiers, &frame.cells, cell))
     return FALSE;
   ts_view_canvas_scroll_to (input->canvas, cell);

@@ -7,7 +7,6 @@
 
 #define BACKDROP_PIXELS 512
 #define REVEALED_CELL_SIZE 14
-#define MIN_CURSOR_SIZE 9
 
 struct _TsViewCanvas {
   GtkWidget parent_instance;
@@ -55,7 +54,7 @@ bool
 ts_view_canvas_get_frame (TsViewCanvas *self, TsFrame *frame)
 {
   if (self->model == NULL || !ts_view_model_has_numbers (self->model)
-      || self->model->spec.kind == TS_VIEW_TABLE || gtk_widget_get_width (GTK_WIDGET (self)) == 0)
+      || self->model->spec.kind->is_table || gtk_widget_get_width (GTK_WIDGET (self)) == 0)
     return false;
 
   TsViewport viewport = self->model->viewport;
@@ -143,7 +142,7 @@ request_backdrop (TsViewCanvas *self)
   TsCells all = { .count = { plane->size[0], plane->size[1] } };
 
   if (self->backdrop_edition != self->edition && !ts_worker_is_busy (&self->worker)
-      && plane->spec.kind != TS_VIEW_LINE && self->model->playing < 0)
+      && !plane->spec.kind->is_chart && self->model->playing < 0)
     start_job (self, (Job){ .cells = all,
                             .pixels = { BACKDROP_PIXELS, BACKDROP_PIXELS },
                             .sampled = ts_cells_are_slow (plane, &all),
@@ -158,7 +157,7 @@ request_picture (TsViewCanvas *self)
   TsFrame frame;
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || !ts_view_canvas_get_frame (self, &frame)
-      || !model->slice.is_set || model->spec.kind == TS_VIEW_HISTOGRAM)
+      || !model->slice.is_set || model->spec.kind->load == NULL)
     return;
   wanted.cells = frame.cells;
   ts_frame_count_pixels (&frame, ts_widget_get_scale (GTK_WIDGET (self)), wanted.n_bins);
@@ -224,7 +223,7 @@ ts_view_canvas_zoom (TsViewCanvas *self, double steps, const double point[2])
   double cell[2], fixed[2];
   TsFrame frame;
 
-  if (!ts_view_canvas_get_frame (self, &frame) || self->model->spec.kind == TS_VIEW_HISTOGRAM)
+  if (!ts_view_canvas_get_frame (self, &frame) || self->model->spec.kind->is_histogram)
     return;
   if (point != NULL || !locate_cursor (self, &frame, cell, fixed))
     for (int d = 0; d < 2; d++) {
@@ -262,6 +261,18 @@ ts_view_canvas_scroll_to (TsViewCanvas *self, const int64_t cell[2])
   ts_view_canvas_pan (self, shift[0], shift[1]);
 }
 
+bool
+ts_view_canvas_find (TsViewCanvas *self, const double point[2], int64_t *index)
+{
+  const TsViewModel *model = self->model;
+  TsFrame frame;
+
+  return ts_view_canvas_get_frame (self, &frame) && model->spec.kind->find != NULL
+         && model->spec.kind->find (
+             &(TsFigure){ &model->plane, &frame, &model->colouring, .picture = self->picture },
+             point, index);
+}
+
 /* Zooms in until single cells can be told apart, and puts the cursor in the middle. */
 static void
 reveal_cursor (TsViewCanvas *self)
@@ -274,9 +285,8 @@ reveal_cursor (TsViewCanvas *self)
   if (self->reveal_pending || !self->model->cursor.is_set)
     return;
 
-  double size = self->model->spec.kind == TS_VIEW_LINE
-                    ? frame.cell_size[0]
-                    : MIN (frame.cell_size[0], frame.cell_size[1]);
+  double size = self->model->spec.kind->is_chart ? frame.cell_size[0]
+                                                 : MIN (frame.cell_size[0], frame.cell_size[1]);
   double more = size < REVEALED_CELL_SIZE / 4.0 ? log2 (REVEALED_CELL_SIZE / size) : 0;
   self->revealed.before = self->model->viewport;
   if (!locate_cursor (self, &frame, cell, point) || more > 0) {
@@ -308,69 +318,27 @@ on_model_changed (TsViewCanvas *self, TsChange changes)
 }
 
 static void
-stroke_outline (TsPen *pen)
-{
-  ts_pen_use_colour (pen, 0x000000, 0.75);
-  cairo_set_line_width (pen->cr, 3.5);
-  cairo_stroke_preserve (pen->cr);
-  ts_pen_use_colour (pen, 0xFFFFFF, 1);
-  cairo_set_line_width (pen->cr, 1.5);
-  cairo_stroke (pen->cr);
-}
-
-static void
-outline_cells (TsPen *pen, const TsFrame *frame, const TsCells *cells, double least, bool is_line)
-{
-  double from[2], to[2];
-
-  for (int d = 0; d < 2; d++) {
-    double spare = MAX (least - cells->count[d] * frame->cell_size[d], 0) / 2;
-
-    from[d] = ts_frame_to_point (frame, d, (double) cells->start[d]) - spare;
-    to[d] = ts_frame_to_point (frame, d, (double) (cells->start[d] + cells->count[d])) + spare;
-    from[d] = round (CLAMP (from[d], -10, frame->size[d] + 10));
-    to[d] = round (CLAMP (to[d], -10, frame->size[d] + 10));
-  }
-  if (is_line) {
-    bool is_point = least > 0;
-
-    ts_pen_use_ink (pen, is_point ? 0.5 : 0.12);
-    ts_pen_fill (pen, is_point ? floor ((from[0] + to[0]) / 2) : from[0], frame->origin[1],
-                 is_point ? 1 : MAX (to[0] - from[0], 1), frame->extent[1]);
-    return;
-  }
-  cairo_rectangle (pen->cr, from[0], from[1], to[0] - from[0], to[1] - from[1]);
-  stroke_outline (pen);
-}
-
-static void
 draw_overlays (TsViewCanvas *self, cairo_t *cr, const TsFigure *figure)
 {
   g_auto (TsPen) pen = ts_pen_make (cr, figure->font_family, figure->dark);
   const TsFrame *frame = figure->frame;
   TsViewModel *model = self->model;
-  bool is_histogram = model->spec.kind == TS_VIEW_HISTOGRAM,
-       is_line = model->spec.kind == TS_VIEW_LINE;
-  TsCells cursor = { .count = { 1, 1 } };
+  const TsViewKind *kind = model->spec.kind;
 
-  if (is_histogram ? model->histogram.n_bins > 0 && !model->histogram.exact
-                   : self->picture != NULL && !self->picture->exact) {
+  if (kind->is_histogram ? model->histogram.n_bins > 0 && !model->histogram.exact
+                         : self->picture != NULL && !self->picture->exact) {
     ts_pen_use_ink (&pen, 0.6);
     ts_pen_write (&pen, _ ("From a sample"), frame->origin[0], MAX (frame->origin[1] - 13, 8), 0,
                   0.5, 0);
   }
-  if (is_histogram || ts_array_get_numel (model->array) == 1)
+  if (kind->draw_selection == NULL || ts_array_get_numel (model->array) == 1)
     return;
 
   cairo_rectangle (cr, frame->origin[0] - 2, frame->origin[1] - 2, frame->extent[0] + 4,
                    frame->extent[1] + 4);
   cairo_clip (cr);
-  if (ts_view_model_has_region (model))
-    outline_cells (&pen, frame, &model->region, 0, is_line);
-  if (model->cursor.is_set) {
-    ts_plane_get_cell (&model->plane, model->cursor.index, cursor.start);
-    outline_cells (&pen, frame, &cursor, MIN_CURSOR_SIZE, is_line);
-  }
+  kind->draw_selection (&pen, figure, ts_view_model_has_region (model) ? &model->region : NULL,
+                        model->cursor.is_set ? model->cursor.index : NULL);
 }
 
 static void
@@ -386,7 +354,7 @@ ts_view_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   /* A line has no backdrop to show through, so the wider picture stands in for it. */
   bool has_backdrop = self->backdrop_edition == self->picture_edition;
   const TsCells *drawn = self->picture != NULL ? &self->picture->binning.cells : NULL;
-  bool outgrown = model->spec.kind == TS_VIEW_LINE && has_backdrop && drawn != NULL
+  bool outgrown = model->spec.kind->is_chart && has_backdrop && drawn != NULL
                   && 2 * drawn->count[0] < frame.cells.count[0];
   TsFigure figure = {
     .plane = &model->plane,
@@ -523,5 +491,4 @@ ts_view_canvas_init (TsViewCanvas *self)
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (on_scale_changed), NULL);
-  ts_view_canvas_add_input (self);
 }

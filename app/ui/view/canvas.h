@@ -26,10 +26,5 @@ void ts_view_canvas_scroll_to (TsViewCanvas *self, const int64_t cell[2]);
 /* NULL until there is one. */
 const TsPicture *ts_view_canvas_get_picture (TsViewCanvas *self);
 
-/* In canvas-input.c. */
-void ts_view_canvas_add_input (TsViewCanvas *self);
-
-/* The keys that a canvas and a table share: they move the cursor, and with Shift select. Gives the
- * cell that was reached. */
-bool ts_view_handle_cursor_key (TsViewModel *model, guint key, GdkModifierType modifiers,
-                                const TsCells *shown, int64_t cell[2]);
+/* The element at a point. False if there is none. */
+bool ts_view_canvas_find (TsViewCanvas *self, const double point[2], int64_t *index);

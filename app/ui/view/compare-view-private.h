@@ -31,13 +31,14 @@ struct _TsCompareView {
   TsTensorPair *pair;
 };
 
-bool ts_compare_view_has_files (TsCompareView *self);
-
 /* In compare-work.c. Each starts work whose result is shown when it arrives. */
 void ts_compare_view_compare_files (TsCompareView *self);
 void ts_compare_view_read_pair (TsCompareView *self);
 void ts_compare_view_compare_pair (TsCompareView *self);
 void ts_compare_view_stop (TsCompareView *self);
+
+/* In compare-display.c. */
+bool ts_compare_view_has_files (TsCompareView *self);
 
 /* Shows the table, a pair or progress, and the controls that go with it. */
 void ts_compare_view_arrange (TsCompareView *self);

@@ -128,7 +128,6 @@ static void
 on_model_changed (TsInspector *self, TsChange changes)
 {
   const TsViewSpec *spec = &self->model->spec;
-  bool has_cells = spec->kind <= TS_VIEW_GRID;
 
   if ((changes & (TS_CHANGE_SPEC | TS_CHANGE_FIGURES)) == 0)
     return;
@@ -142,11 +141,12 @@ on_model_changed (TsInspector *self, TsChange changes)
     show_end (self, self->low, false);
     show_end (self, self->high, true);
   }
-  gtk_widget_set_visible (self->range_box, spec->kind != TS_VIEW_TABLE);
-  gtk_widget_set_visible (GTK_WIDGET (self->histogram), spec->kind != TS_VIEW_HISTOGRAM);
+  gtk_widget_set_visible (self->range_box, (spec->kind->options & TS_OPTION_RANGE) != 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->histogram), !spec->kind->is_histogram);
   gtk_widget_set_visible (self->percentile_spin, spec->range == TS_RANGE_PERCENTILE);
-  gtk_widget_set_visible (self->colormap_box, has_cells && spec->axes[TS_ROLE_CHANNELS] < 0);
-  gtk_widget_set_visible (GTK_WIDGET (self->shrink), has_cells);
+  gtk_widget_set_visible (self->colormap_box, ts_view_kind_has_colours (spec->kind)
+                                                  && spec->axes[TS_ROLE_CHANNELS] < 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->shrink), (spec->kind->options & TS_OPTION_SHRINK) != 0);
   self->is_updating = false;
 }
 

@@ -1,6 +1,7 @@
 ui_sources += files(
   'canvas-input.c',
   'canvas.c',
+  'compare-display.c',
   'compare-state.c',
   'compare-view.c',
   'compare-work.c',
@@ -16,10 +17,13 @@ ui_sources += files(
   'tensor-view.c',
   'view-actions.c',
   'view-bar.c',
+  'view-changes.c',
   'view-commands.c',
+  'view-display.c',
   'view-loading.c',
   'view-measures.c',
   'view-model.c',
+  'view-search.c',
   'view-state.c',
 )
 ui_sources += gnome.compile_resources('view-resources', 'view.gresource.xml', c_name: 'ts_view')

@@ -1,6 +1,6 @@
 #include "ui/view/profile.h"
 
-#include "ui/view/canvas.h"
+#include "ui/view/canvas-input.h"
 #include "ui/view/view-bar.h"
 
 #include <glib/gi18n.h>
@@ -21,9 +21,10 @@ static void
 show_line (TsProfile *self, int axis)
 {
   const TsViewModel *model = self->model;
-  TsViewSpec spec = {
-    TS_VIEW_LINE, { -1, axis, -1, -1, -1 }, .part = model->spec.part, .scaling = model->spec.scaling
-  };
+  TsViewSpec spec = { &ts_line_kind,
+                      { -1, axis, -1, -1, -1 },
+                      .part = model->spec.part,
+                      .scaling = model->spec.scaling };
   g_autofree char *name = g_strdup_printf (_ ("Along Axis %d"), axis);
 
   memcpy (spec.index, model->cursor.index, sizeof spec.index);
@@ -129,6 +130,7 @@ ts_profile_init (TsProfile *self)
   self->line->slice_only = true;
   gtk_menu_button_set_create_popup_func (self->axis_button, fill_menu, self, NULL);
   ts_view_canvas_set_model (self->canvas, self->line);
+  ts_view_canvas_add_input (self->canvas);
   ts_view_canvas_set_style (self->canvas, TS_FRAME_COMPACT);
   ts_view_model_follow (self->line, G_CALLBACK (on_line_changed), self);
 }

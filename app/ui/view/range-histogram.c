@@ -72,7 +72,7 @@ draw (TsRangeHistogram *self, cairo_t *cr, double height)
   char text[TS_NUMBER_TEXT_SIZE];
 
   draw_bars (self, &pen, strip.y - 2);
-  if (self->model->spec.kind <= TS_VIEW_GRID) {
+  if (ts_view_kind_has_colours (self->model->spec.kind)) {
     ts_draw_colour_strip (cr, &self->model->colouring, scale, &strip, false);
   } else {
     ts_pen_use_ink (&pen, 0.15);
@@ -128,7 +128,7 @@ on_drag_update (TsRangeHistogram *self, double dx, double dy, GtkGestureDrag *ge
   double range[2] = { self->model->colouring.scale.low, self->model->colouring.scale.high };
   double place = (x + dx - INSET) / get_span (self);
   /* The middle of a diverging map stays on zero. */
-  bool centred = self->model->spec.kind <= TS_VIEW_GRID
+  bool centred = ts_view_kind_has_colours (self->model->spec.kind)
                  && ts_colormap_is_diverging (self->model->colouring.colormap)
                  && range[0] == -range[1];
 

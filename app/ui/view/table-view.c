@@ -1,7 +1,7 @@
 #include "ui/view/table-view.h"
 
 #include "render/array/table.h"
-#include "ui/view/canvas.h"
+#include "ui/view/canvas-input.h"
 
 #include <math.h>
 
@@ -41,7 +41,7 @@ is_shown (TsTableView *self)
 {
   const TsViewModel *model = self->model;
 
-  return model != NULL && model->array != NULL && model->spec.kind == TS_VIEW_TABLE
+  return model != NULL && model->array != NULL && model->spec.kind->is_table
          && ts_array_get_numel (model->array) > 0;
 }
 

@@ -50,11 +50,17 @@ void ts_tensor_view_remove_commands (TsTensorView *self);
 /* In view-loading.c. */
 void ts_tensor_view_stop_loading (TsTensorView *self);
 
-/* Drops what was waiting for data of another title. */
-void ts_tensor_view_prepare (TsTensorView *self, const char *title);
-
-/* `note` may be NULL. */
+/* In view-display.c. `note` may be NULL. */
 void ts_tensor_view_show (TsTensorView *self, TsArray *array, const char *title, const char *note);
+
+/* Shows plain text in place of the values. */
+void ts_tensor_view_show_status (TsTensorView *self, const char *heading, const char *text);
+
+/* For the model's "changed". */
+void ts_tensor_view_follow_model (TsTensorView *self, TsChange changes);
+
+/* Makes the controls that the slots lack. `panel_slot` may be NULL. */
+void ts_tensor_view_fill_slots (TsTensorView *self, AdwBin *bar_slot, AdwBin *panel_slot);
 
 /* Shows and hides the parts to suit the data and the settings. */
 void ts_tensor_view_arrange (TsTensorView *self);

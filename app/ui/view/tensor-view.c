@@ -1,7 +1,6 @@
-#include "ui/view/inspector.h"
+#include "ui/view/canvas-input.h"
 #include "ui/view/tensor-view-private.h"
 #include "ui/view/view-actions.h"
-#include "ui/view/view-state.h"
 
 #include <glib/gi18n.h>
 
@@ -17,36 +16,12 @@ ts_tensor_view_new (void)
   return g_object_new (TS_TYPE_TENSOR_VIEW, NULL);
 }
 
-char *
-ts_describe_shape (TsInts shape)
-{
-  GString *text = g_string_new (shape.n == 0 ? _ ("scalar") : NULL);
-
-  for (int axis = 0; axis < shape.n; axis++)
-    g_string_append_printf (text, "%s%" G_GINT64_FORMAT, axis > 0 ? " × " : "", shape.v[axis]);
-  return g_string_free (text, FALSE);
-}
-
-/* The controls are many, and a compact view seldom shows them, so they are made when needed. */
-static void
-fill_slots (TsTensorView *self, AdwBin *bar_slot, AdwBin *panel_slot)
-{
-  if (adw_bin_get_child (bar_slot) == NULL) {
-    TsViewBar *bar = g_object_new (TS_TYPE_VIEW_BAR, NULL);
-
-    ts_view_bar_set_model (bar, self->model);
-    adw_bin_set_child (bar_slot, GTK_WIDGET (bar));
-  }
-  if (panel_slot != NULL && adw_bin_get_child (panel_slot) == NULL)
-    adw_bin_set_child (panel_slot, ts_inspector_new (self->model));
-}
-
 static void
 on_options_shown (GtkMenuButton *button, gpointer data)
 {
   TsTensorView *self = data;
 
-  fill_slots (self, self->popover_bar_slot, self->popover_panel_slot);
+  ts_tensor_view_fill_slots (self, self->popover_bar_slot, self->popover_panel_slot);
   gtk_widget_set_visible (GTK_WIDGET (self->popover_panel_slot),
                           ts_view_model_has_numbers (self->model));
 }
@@ -58,150 +33,10 @@ on_menu_shown (GtkMenuButton *button, gpointer self)
     gtk_menu_button_set_menu_model (button, TS_TENSOR_VIEW (self)->menu);
 }
 
-void
-ts_tensor_view_arrange (TsTensorView *self)
-{
-  TsViewModel *model = self->model;
-  int64_t count = model->array != NULL ? ts_array_get_numel (model->array) : 0;
-  bool full = !self->compact && count > 0, is_table = model->spec.kind == TS_VIEW_TABLE;
-  bool many_numbers = ts_view_model_has_numbers (model) && count > 1;
-
-  if (full)
-    fill_slots (self, self->bar_slot, many_numbers && self->wants_panel ? self->panel_slot : NULL);
-  gtk_widget_set_visible (self->toolbar, full && count > 1);
-  gtk_widget_set_visible (self->tools, full);
-  gtk_widget_set_visible (GTK_WIDGET (self->type_label), !self->compact || !self->is_linked);
-  gtk_widget_set_hexpand (GTK_WIDGET (self->title_label), self->compact && self->is_linked);
-  gtk_widget_set_visible (self->zoom_box, !is_table && model->spec.kind != TS_VIEW_HISTOGRAM);
-  gtk_widget_set_visible (self->header_tools, full);
-  gtk_widget_set_visible (self->options_button, self->compact && count > 1);
-  gtk_widget_set_visible (self->panel, full && many_numbers && self->wants_panel);
-  gtk_widget_set_visible (self->footer, count > 1);
-  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->sliders)), !self->is_linked);
-  if (count > 0)
-    gtk_stack_set_visible_child (self->stack,
-                                 is_table ? GTK_WIDGET (self->table) : GTK_WIDGET (self->canvas));
-}
-
-static void
-show_status (TsTensorView *self, const char *heading, const char *text)
-{
-  g_autofree char *markup = g_markup_escape_text (text != NULL ? text : "", -1);
-
-  adw_status_page_set_title (self->status, heading);
-  adw_status_page_set_description (self->status, markup);
-  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->status));
-}
-
-static void
-show_type (TsTensorView *self)
-{
-  const TsViewModel *model = self->model;
-  g_autofree char *shape =
-      model->array != NULL ? ts_describe_shape (ts_array_get_shape (model->array)) : NULL;
-  g_autofree char *text =
-      model->array == NULL ? g_strdup ("")
-      : model->read_as != TS_DTYPE_AUTO
-          ? g_strdup_printf (_ ("%s read as %s · %s"), ts_array_get_type_name (model->stored),
-                             ts_array_get_type_name (model->array), shape)
-          : g_strdup_printf ("%s · %s", ts_array_get_type_name (model->array), shape);
-
-  if (strcmp (text, gtk_label_get_text (self->type_label)) != 0)
-    gtk_label_set_text (self->type_label, text);
-  if (model->array != NULL && ts_array_get_numel (model->array) == 0)
-    show_status (self, _ ("Empty Tensor"), _ ("One of its axes has no elements"));
-}
-
-static void
-on_model_changed (TsTensorView *self, TsChange changes)
-{
-  if (changes & TS_CHANGE_DATA)
-    show_type (self);
-  if (changes & TS_CHANGE_LAYOUT)
-    ts_tensor_view_arrange (self);
-}
-
 static void
 on_message (TsTensorView *self, const char *text)
 {
   g_signal_emit (self, signals[SIGNAL_MESSAGE], 0, text);
-}
-
-static void
-set_title (TsTensorView *self, const char *title)
-{
-  if (strcmp (title, gtk_label_get_text (self->title_label)) == 0)
-    return;
-  gtk_label_set_text (self->title_label, title);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->title_label), title);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->canvas), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  title, -1);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->table), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  title, -1);
-}
-
-static void
-set_note (TsTensorView *self, const char *note)
-{
-  gtk_widget_set_visible (self->note_box, note != NULL && !self->compact);
-  if (note == NULL)
-    return;
-  gtk_label_set_text (self->note, note);
-  if (gtk_menu_button_get_menu_model (self->read_as_button) == NULL)
-    gtk_menu_button_set_menu_model (self->read_as_button, G_MENU_MODEL (self->dtype_menu));
-}
-
-void
-ts_tensor_view_show (TsTensorView *self, TsArray *array, const char *title, const char *note)
-{
-  g_autofree char *old_title = g_steal_pointer (&self->title);
-  g_autofree char *state = g_steal_pointer (&self->next_state);
-  TsSpot cursor = self->next_cursor;
-
-  self->title = g_strdup (title != NULL ? title : "");
-  self->next_cursor.is_set = false;
-  set_title (self, self->title);
-  set_note (self, note);
-  ts_view_model_set_array (self->model, array, g_strcmp0 (old_title, self->title) == 0);
-  if (array == NULL) {
-    show_status (self, "", NULL);
-    return;
-  }
-  if (gtk_stack_get_visible_child (self->stack) != GTK_WIDGET (self->canvas))
-    ts_tensor_view_arrange (self);
-  if (state != NULL)
-    ts_view_state_restore (self->model, state);
-  if (cursor.is_set)
-    ts_view_model_reveal (self->model, cursor.index);
-}
-
-void
-ts_tensor_view_prepare (TsTensorView *self, const char *title)
-{
-  ts_tensor_view_stop_loading (self);
-  if (g_strcmp0 (title != NULL ? title : "", self->title) == 0)
-    return;
-  g_clear_pointer (&self->next_state, g_free);
-  self->next_cursor.is_set = false;
-}
-
-void
-ts_tensor_view_set_array (TsTensorView *self, TsArray *array, const char *title)
-{
-  ts_tensor_view_prepare (self, title);
-  ts_tensor_view_show (self, array, title, NULL);
-}
-
-void
-ts_tensor_view_set_message (TsTensorView *self, const char *title, const char *text)
-{
-  /* A file that is broken for a moment comes back to the same place. */
-  g_autofree char *state =
-      g_strcmp0 (title, self->title) == 0 ? ts_tensor_view_dup_state (self) : NULL;
-
-  ts_tensor_view_set_array (self, NULL, title);
-  self->next_state = g_steal_pointer (&state);
-  show_status (self, "", text);
 }
 
 TsArray *
@@ -224,37 +59,6 @@ ts_tensor_view_set_compact (TsTensorView *self, gboolean compact)
   ts_tensor_view_arrange (self);
   ts_view_model_emit (self->model, TS_CHANGE_SELECTION);
   g_object_notify (G_OBJECT (self), "compact");
-}
-
-char *
-ts_tensor_view_dup_state (TsTensorView *self)
-{
-  if (self->next_state != NULL)
-    return g_strdup (self->next_state);
-  return self->model->array != NULL ? ts_view_state_save (self->model) : NULL;
-}
-
-void
-ts_tensor_view_restore_state (TsTensorView *self, const char *json)
-{
-  g_clear_pointer (&self->next_state, g_free);
-  if (ts_worker_is_busy (&self->loader) || self->model->array == NULL)
-    self->next_state = g_strdup (json);
-  else if (json != NULL)
-    ts_view_state_restore (self->model, json);
-}
-
-void
-ts_tensor_view_reveal (TsTensorView *self, TsInts index)
-{
-  TsSpot spot = { true };
-
-  for (int axis = 0; axis < MIN (index.n, TS_MAX_RANK); axis++)
-    spot.index[axis] = index.v[axis];
-  if (ts_worker_is_busy (&self->loader))
-    self->next_cursor = spot;
-  else
-    ts_view_model_reveal (self->model, spot.index);
 }
 
 GActionGroup *
@@ -420,9 +224,10 @@ ts_tensor_view_init (TsTensorView *self)
     g_menu_append (self->dtype_menu, label->str, action);
   }
 
-  ts_view_model_follow (self->model, G_CALLBACK (on_model_changed), self);
+  ts_view_model_follow (self->model, G_CALLBACK (ts_tensor_view_follow_model), self);
   g_signal_connect_swapped (self->model, "message", G_CALLBACK (on_message), self);
   ts_view_canvas_set_model (self->canvas, self->model);
+  ts_view_canvas_add_input (self->canvas);
   ts_table_view_set_model (self->table, self->model);
   ts_profile_set_model (self->profile, self->model);
   ts_sliders_set_model (self->sliders, self->model);

@@ -1,21 +1,9 @@
 #include "ui/view/view-actions.h"
 
+#include "ui/common/actions.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
-
-/* The settings that take one of a list of names. */
-static const struct {
-  const char *action;
-  const char *const *names;
-  size_t offset;
-} choices[] = {
-  { "kind", ts_view_kind_names, offsetof (TsViewSpec, kind) },
-  { "part", ts_part_names, offsetof (TsViewSpec, part) },
-  { "colormap", ts_colormap_names, offsetof (TsViewSpec, colormap) },
-  { "scale", ts_scaling_names, offsetof (TsViewSpec, scaling) },
-  { "range", ts_range_names, offsetof (TsViewSpec, range) },
-  { "shrink", ts_shrink_names, offsetof (TsViewSpec, shrink) },
-};
 
 int
 ts_find_name (const char *const *names, const char *name)
@@ -71,20 +59,32 @@ choose (GSimpleAction *action, GVariant *value, gpointer data)
 {
   TsViewModel *model = data;
   TsViewSpec spec = model->spec;
+  const TsViewChoice *choice = ts_view_choices;
 
-  for (size_t i = 0; model->array != NULL && i < G_N_ELEMENTS (choices); i++) {
-    int choice = ts_find_name (choices[i].names, g_variant_get_string (value, NULL));
+  while (strcmp (choice->name, g_action_get_name (G_ACTION (action))) != 0)
+    choice++;
 
-    if (choice < 0 || strcmp (g_action_get_name (G_ACTION (action)), choices[i].action) != 0)
-      continue;
-    if (choices[i].names == ts_view_kind_names)
-      ts_view_spec_set_kind (&spec, model->array, choice);
-    else if (choices[i].names == ts_range_names && choice == TS_RANGE_FIXED)
-      fix_range (model, &spec);
-    else
-      G_STRUCT_MEMBER (guint, &spec, choices[i].offset) = choice;
-    ts_view_model_set_spec (model, &spec);
-  }
+  int chosen = ts_find_name (choice->names, g_variant_get_string (value, NULL));
+  if (chosen < 0)
+    return;
+  if (choice->names == ts_range_names && chosen == TS_RANGE_FIXED)
+    fix_range (model, &spec);
+  else
+    TS_VIEW_CHOSEN (&spec, choice) = chosen;
+  ts_view_model_set_spec (model, &spec);
+}
+
+static void
+set_kind (GSimpleAction *action, GVariant *name, gpointer data)
+{
+  TsViewModel *model = data;
+  TsViewSpec spec = model->spec;
+
+  if (model->array == NULL)
+    return;
+  ts_view_spec_set_kind (&spec, model->array,
+                         ts_view_kind_find (g_variant_get_string (name, NULL)));
+  ts_view_model_set_spec (model, &spec);
 }
 
 static void
@@ -287,48 +287,38 @@ zoom_fit (GSimpleAction *action, GVariant *unused, gpointer model)
 }
 
 static void
-set_state (GSimpleActionGroup *group, const char *name, GVariant *state)
-{
-  g_simple_action_set_state (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (group), name)), state);
-}
-
-static void
-set_enabled (GSimpleActionGroup *group, const char *name, bool enabled)
-{
-  g_simple_action_set_enabled (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (group), name)), enabled);
-}
-
-static void
 follow_model (GSimpleActionGroup *group, TsChange changes, TsViewModel *model)
 {
   const TsViewSpec *spec = &model->spec;
 
   if (changes == TS_CHANGE_POINTER)
     return;
-  for (size_t i = 0; i < G_N_ELEMENTS (choices); i++)
-    set_state (
-        group, choices[i].action,
-        g_variant_new_string (choices[i].names[G_STRUCT_MEMBER (guint, spec, choices[i].offset)]));
+  for (const TsViewChoice *choice = ts_view_choices; choice->name != NULL; choice++)
+    ts_set_action_state (group, choice->name,
+                         g_variant_new_string (choice->names[TS_VIEW_CHOSEN (spec, choice)]));
   for (int role = 0; role < TS_N_ROLES; role++)
-    set_state (group, ts_role_names[role], g_variant_new_int32 (spec->axes[role]));
-  set_state (group, "reverse", g_variant_new_boolean (spec->reversed));
-  set_state (group, "lock", g_variant_new_boolean (spec->range == TS_RANGE_FIXED));
-  set_state (group, "play", g_variant_new_int32 (model->playing));
-  set_state (group, "profile", g_variant_new_int32 (ts_view_model_get_profile_axis (model)));
-  set_state (group, "read-as",
-             g_variant_new_string (
-                 model->read_as != TS_DTYPE_AUTO ? ts_dtype_get_name (model->read_as) : "stored"));
-  set_enabled (group, "read-as", model->stored != NULL && model->stored->data != NULL);
-  set_enabled (group, "zoom-fit", model->viewport.zoom > 0);
-  set_enabled (group, "clear-selection", model->cursor.is_set || ts_view_model_has_region (model));
+    ts_set_action_state (group, ts_role_names[role], g_variant_new_int32 (spec->axes[role]));
+  ts_set_action_state (group, "kind", g_variant_new_string (spec->kind->name));
+  ts_set_action_state (group, "reverse", g_variant_new_boolean (spec->reversed));
+  ts_set_action_state (group, "lock", g_variant_new_boolean (spec->range == TS_RANGE_FIXED));
+  ts_set_action_state (group, "play", g_variant_new_int32 (model->playing));
+  ts_set_action_state (group, "profile",
+                       g_variant_new_int32 (ts_view_model_get_profile_axis (model)));
+  ts_set_action_state (group, "read-as",
+                       g_variant_new_string (model->read_as != TS_DTYPE_AUTO
+                                                 ? ts_dtype_get_name (model->read_as)
+                                                 : "stored"));
+  ts_enable_action (group, "read-as", model->stored != NULL && model->stored->data != NULL);
+  ts_enable_action (group, "zoom-fit", model->viewport.zoom > 0);
+  ts_enable_action (group, "clear-selection",
+                    model->cursor.is_set || ts_view_model_has_region (model));
 }
 
 void
 ts_view_actions_add (GSimpleActionGroup *group, TsViewModel *model)
 {
   static const GActionEntry entries[] = {
+    { "kind", NULL, "s", "''", set_kind },
     { "reverse", NULL, NULL, "false", reverse },
     { "lock", NULL, NULL, "false", lock },
     { "select", NULL, NULL, "false", set_selecting },
@@ -351,9 +341,9 @@ ts_view_actions_add (GSimpleActionGroup *group, TsViewModel *model)
   GActionMap *map = G_ACTION_MAP (group);
 
   g_action_map_add_action_entries (map, entries, G_N_ELEMENTS (entries), model);
-  for (size_t i = 0; i < G_N_ELEMENTS (choices); i++)
-    g_action_map_add_action_entries (
-        map, &(GActionEntry){ choices[i].action, NULL, "s", "''", choose }, 1, model);
+  for (const TsViewChoice *choice = ts_view_choices; choice->name != NULL; choice++)
+    g_action_map_add_action_entries (map, &(GActionEntry){ choice->name, NULL, "s", "''", choose },
+                                     1, model);
   for (int role = 0; role < TS_N_ROLES; role++)
     g_action_map_add_action_entries (
         map, &(GActionEntry){ ts_role_names[role], NULL, "i", "-1", assign_role }, 1, model);

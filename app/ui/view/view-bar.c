@@ -11,30 +11,15 @@ struct _TsViewBar {
 
 G_DEFINE_FINAL_TYPE (TsViewBar, ts_view_bar, GTK_TYPE_BOX)
 
-static const char *const kind_labels[] = { N_ ("Heatmap"), N_ ("Image"),     N_ ("Grid"),
-                                           N_ ("Line"),    N_ ("Histogram"), N_ ("Table") };
 static const char *const part_labels[] = { N_ ("Magnitude"), N_ ("Phase"), N_ ("Real"),
                                            N_ ("Imaginary") };
-
-static const char *
-get_role_label (TsViewKind kind, TsRole role)
-{
-  static const char *const labels[] = { N_ ("Rows"), N_ ("Columns"), N_ ("Channels"), N_ ("Tiles"),
-                                        N_ ("Across") };
-
-  if (kind == TS_VIEW_LINE)
-    return role == TS_ROLE_ROWS ? _ ("Lines") : _ ("Along");
-  return _ (labels[role]);
-}
 
 GMenuModel *
 ts_axis_menu_new (TsViewModel *model, TsRole role)
 {
   GMenu *menu = g_menu_new ();
   bool is_profile = role == TS_N_ROLES;
-  bool optional =
-      !is_profile
-      && (role > TS_ROLE_COLUMNS || (role == TS_ROLE_ROWS && model->spec.kind == TS_VIEW_LINE));
+  bool optional = !is_profile && model->spec.kind->roles[role].optional;
 
   for (int axis = optional ? -1 : 0; axis < model->array->rank; axis++) {
     if (!is_profile && !ts_view_spec_can_assign (&model->spec, model->array, role, axis))
@@ -51,18 +36,27 @@ ts_axis_menu_new (TsViewModel *model, TsRole role)
 }
 
 static void
-fill_choices (GtkMenuButton *button, const char *action, const char *const *names,
-              const char *const *labels, const TsArray *suited)
+add_choice (GMenu *menu, const char *label, const char *action, const char *name)
 {
-  g_autoptr (GMenu) menu = g_menu_new ();
+  g_autofree char *detailed = g_strdup_printf ("view.%s::%s", action, name);
 
-  for (int i = 0; names[i] != NULL; i++) {
-    g_autofree char *detailed = g_strdup_printf ("view.%s::%s", action, names[i]);
+  g_menu_append (menu, _ (label), detailed);
+}
 
-    if (suited == NULL || ts_view_kind_suits (i, suited))
-      g_menu_append (menu, _ (labels[i]), detailed);
-  }
-  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
+static GMenuModel *
+new_menu (TsViewBar *self, GtkMenuButton *button)
+{
+  for (int role = 0; role < TS_N_ROLES; role++)
+    if (button == self->roles[role])
+      return ts_axis_menu_new (self->model, role);
+
+  GMenu *menu = g_menu_new ();
+  for (const TsViewKind *const *kind = ts_view_kinds; button == self->kind && *kind != NULL; kind++)
+    if (ts_view_kind_suits (*kind, self->model->array))
+      add_choice (menu, (*kind)->label, "kind", (*kind)->name);
+  for (int part = 0; button == self->part && ts_part_names[part] != NULL; part++)
+    add_choice (menu, part_labels[part], "part", ts_part_names[part]);
+  return G_MENU_MODEL (menu);
 }
 
 /* Menus are built when they open, since most never are. */
@@ -70,19 +64,10 @@ static void
 fill_menu (GtkMenuButton *button, gpointer data)
 {
   TsViewBar *self = data;
+  g_autoptr (GMenuModel) menu = self->model->array != NULL ? new_menu (self, button) : NULL;
 
-  if (self->model->array == NULL)
-    return;
-  if (button == self->kind)
-    fill_choices (button, "kind", ts_view_kind_names, kind_labels, self->model->array);
-  if (button == self->part)
-    fill_choices (button, "part", ts_part_names, part_labels, NULL);
-  for (int role = 0; role < TS_N_ROLES; role++)
-    if (button == self->roles[role]) {
-      g_autoptr (GMenuModel) menu = ts_axis_menu_new (self->model, role);
-
-      gtk_menu_button_set_menu_model (button, menu);
-    }
+  if (menu != NULL)
+    gtk_menu_button_set_menu_model (button, menu);
 }
 
 static bool
@@ -118,11 +103,13 @@ on_model_changed (TsViewBar *self, TsChange changes)
 
   if ((changes & TS_CHANGE_SPEC) == 0 || model->array == NULL)
     return;
-  set_label (self->kind, _ (kind_labels[model->spec.kind]));
+  set_label (self->kind, _ (model->spec.kind->label));
   set_label (self->part, _ (part_labels[model->spec.part]));
   gtk_widget_set_visible (GTK_WIDGET (self->part), ts_dtype_is_complex (model->array->dtype));
   for (int role = 0; role < TS_N_ROLES; role++) {
-    const char *name = get_role_label (model->spec.kind, role);
+    const char *name = ts_view_kind_has_role (model->spec.kind, role)
+                           ? _ (model->spec.kind->roles[role].label)
+                           : "";
     int axis = model->spec.axes[role];
     g_autofree char *label =
         axis >= 0 ? g_strdup_printf ("%s %d", name, axis) : g_strconcat (name, " –", NULL);

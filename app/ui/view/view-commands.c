@@ -105,7 +105,7 @@ new_region_job (TsViewModel *model, bool or_cursor)
     cells.count[0] = cells.count[1] = 1;
     ts_plane_get_cell (&model->plane, model->cursor.index, cells.start);
   }
-  if (model->spec.kind == TS_VIEW_HISTOGRAM)
+  if (model->spec.kind->is_histogram)
     job = (Job){ ts_array_ref (model->array), g_strdup ("[...]") };
   else
     job.array = ts_plane_cut (&model->plane, &cells, &job.name);
@@ -148,7 +148,7 @@ copy_region (GSimpleAction *action, GVariant *unused, gpointer self)
 {
   static const TsJobKind work = { make_text, on_done, free_job };
 
-  start (self, &work, new_region_job (TS_TENSOR_VIEW (self)->model, true));
+  start (self, &work, new_region_job (((TsTensorView *) self)->model, true));
 }
 
 static bool
@@ -165,7 +165,7 @@ keep_region (GSimpleAction *action, GVariant *unused, gpointer self)
 {
   static const TsJobKind work = { make_tensor, on_done, free_job };
 
-  start (self, &work, new_region_job (TS_TENSOR_VIEW (self)->model, false));
+  start (self, &work, new_region_job (((TsTensorView *) self)->model, false));
 }
 
 static bool
@@ -180,7 +180,7 @@ static void
 save_data_to (GSimpleAction *action, GVariant *path, gpointer data)
 {
   static const TsJobKind work = { write_data, on_done, free_job };
-  TsViewModel *model = TS_TENSOR_VIEW (data)->model;
+  TsViewModel *model = ((TsTensorView *) data)->model;
   Job *job = ts_view_model_has_region (model) ? new_region_job (model, false) : NULL;
 
   if (model->array == NULL)
@@ -205,7 +205,7 @@ new_picture_job (TsTensorView *self, const char *path)
 
   Job *job = g_new0 (Job, 1);
   g_autofree char *slice = ts_view_spec_describe_slice (&model->spec, model->array);
-  bool is_table = model->spec.kind == TS_VIEW_TABLE;
+  bool is_table = model->spec.kind->is_table;
 
   job->array = ts_array_ref (model->array);
   job->name = g_strdup (path);
@@ -287,7 +287,7 @@ zoom (GSimpleAction *action, GVariant *unused, gpointer self)
 {
   bool in = strcmp (g_action_get_name (G_ACTION (action)), "zoom-in") == 0;
 
-  ts_view_canvas_zoom (TS_TENSOR_VIEW (self)->canvas, in ? ZOOM_STEP : -ZOOM_STEP, NULL);
+  ts_view_canvas_zoom (((TsTensorView *) self)->canvas, in ? ZOOM_STEP : -ZOOM_STEP, NULL);
 }
 
 static void
@@ -297,7 +297,7 @@ pan (GSimpleAction *action, GVariant *value, gpointer self)
 
   g_variant_get (value, "(dd)", &dx, &dy);
   if (fabs (dx) + fabs (dy) < 1e9)
-    ts_view_canvas_pan (TS_TENSOR_VIEW (self)->canvas, dx, dy);
+    ts_view_canvas_pan (((TsTensorView *) self)->canvas, dx, dy);
 }
 
 static void
@@ -312,7 +312,7 @@ ask_for_index (GSimpleAction *action, GVariant *unused, gpointer data)
 static void
 show_panel (GSimpleAction *action, GVariant *value, gpointer self)
 {
-  TS_TENSOR_VIEW (self)->wants_panel = g_variant_get_boolean (value);
+  ((TsTensorView *) self)->wants_panel = g_variant_get_boolean (value);
   g_simple_action_set_state (action, value);
   ts_tensor_view_arrange (self);
 }

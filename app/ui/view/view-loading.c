@@ -1,5 +1,6 @@
-/* Gives a tensor view data that takes time to get. */
+/* Gives a tensor view its data, which may take time, and the state that waits for it. */
 #include "ui/view/tensor-view-private.h"
+#include "ui/view/view-state.h"
 
 #define PROGRESS_MS 150
 
@@ -10,6 +11,67 @@ typedef struct {
   char *title;
   TsArray *array;
 } Load;
+
+/* Drops what was waiting for data of another title. */
+static void
+prepare (TsTensorView *self, const char *title)
+{
+  ts_tensor_view_stop_loading (self);
+  if (g_strcmp0 (title != NULL ? title : "", self->title) == 0)
+    return;
+  g_clear_pointer (&self->next_state, g_free);
+  self->next_cursor.is_set = false;
+}
+
+void
+ts_tensor_view_set_array (TsTensorView *self, TsArray *array, const char *title)
+{
+  prepare (self, title);
+  ts_tensor_view_show (self, array, title, NULL);
+}
+
+void
+ts_tensor_view_set_message (TsTensorView *self, const char *title, const char *text)
+{
+  /* A file that is broken for a moment comes back to the same place. */
+  g_autofree char *state =
+      g_strcmp0 (title, self->title) == 0 ? ts_tensor_view_dup_state (self) : NULL;
+
+  ts_tensor_view_set_array (self, NULL, title);
+  self->next_state = g_steal_pointer (&state);
+  ts_tensor_view_show_status (self, "", text);
+}
+
+char *
+ts_tensor_view_dup_state (TsTensorView *self)
+{
+  if (self->next_state != NULL)
+    return g_strdup (self->next_state);
+  return self->model->array != NULL ? ts_view_state_save (self->model) : NULL;
+}
+
+void
+ts_tensor_view_restore_state (TsTensorView *self, const char *json)
+{
+  g_clear_pointer (&self->next_state, g_free);
+  if (ts_worker_is_busy (&self->loader) || self->model->array == NULL)
+    self->next_state = g_strdup (json);
+  else if (json != NULL)
+    ts_view_state_restore (self->model, json);
+}
+
+void
+ts_tensor_view_reveal (TsTensorView *self, TsInts index)
+{
+  TsSpot spot = { true };
+
+  for (int axis = 0; axis < MIN (index.n, TS_MAX_RANK); axis++)
+    spot.index[axis] = index.v[axis];
+  if (ts_worker_is_busy (&self->loader))
+    self->next_cursor = spot;
+  else
+    ts_view_model_reveal (self->model, spot.index);
+}
 
 static bool
 load (gpointer data, const TsMonitor *monitor, GError **error)
@@ -86,7 +148,7 @@ start_loading (TsTensorView *self, Load job, const char *title)
 
   job.title = g_strdup (title != NULL ? title : "");
   if (!ts_worker_is_busy (&self->loader) || g_strcmp0 (job.title, self->loading_title) != 0) {
-    ts_tensor_view_prepare (self, title);
+    prepare (self, title);
     self->loading_title = g_strdup (job.title);
   }
   if (self->loading_source == 0)

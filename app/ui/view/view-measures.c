@@ -1,6 +1,4 @@
-/* Keeps a view model's figures, colours and histogram up to date: first from a sample, if the array
- * is slow to read, and then exactly. */
-#include "ui/view/view-model.h"
+#include "ui/view/view-measures.h"
 
 #include <math.h>
 
@@ -76,8 +74,8 @@ update_histogram (TsViewModel *self, bool values_changed)
   const TsMeasures *slice = &self->slice.measures;
 
   /* Beside a picture it spans the values, so that the range can be dragged within it. */
-  if (spec.kind != TS_VIEW_HISTOGRAM)
-    spec = (TsViewSpec){ TS_VIEW_HEATMAP,
+  if (!spec.kind->is_histogram)
+    spec = (TsViewSpec){ &ts_heatmap_kind,
                          { -1, -1, -1, -1, -1 },
                          .part = spec.part,
                          .colormap = TS_COLORMAP_VIRIDIS,

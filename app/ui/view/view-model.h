@@ -8,7 +8,7 @@
 #pragma once
 
 #include "jobs/worker.h"
-#include "render/array/figure.h"
+#include "render/array/view-kind.h"
 
 #define TS_VIEW_RESOURCES "/io/github/tensorscope/Tensorscope/view/"
 
@@ -117,8 +117,7 @@ void ts_view_model_say (TsViewModel *self, const char *text);
 /* Calls `callback (part, changes)` for as long as `part` lives. */
 void ts_view_model_follow (TsViewModel *self, GCallback callback, gpointer part);
 
-/* Between view-model.c and view-measures.c. */
 void ts_view_model_emit (TsViewModel *self, TsChange changes);
-void ts_view_model_measure_slice (TsViewModel *self, bool afresh);
-void ts_view_model_measure_region (TsViewModel *self);
-void ts_view_model_recolour (TsViewModel *self, TsChange changes);
+
+/* Abandons all measuring and searching. */
+void ts_view_model_stop_work (TsViewModel *self);

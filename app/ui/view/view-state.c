@@ -24,19 +24,17 @@ ts_view_state_save (TsViewModel *model)
 
   if (model->read_as != TS_DTYPE_AUTO)
     json_object_set_string_member (state, "read-as", ts_dtype_get_name (model->read_as));
-  json_object_set_string_member (state, "kind", ts_view_kind_names[spec->kind]);
+  json_object_set_string_member (state, "kind", spec->kind->name);
   for (int role = 0; role < TS_N_ROLES; role++)
     json_object_set_int_member (state, ts_role_names[role], spec->axes[role]);
   set_index (state, "index", spec->index, model->array->rank);
-  json_object_set_string_member (state, "part", ts_part_names[spec->part]);
-  json_object_set_string_member (state, "colormap", ts_colormap_names[spec->colormap]);
+  for (const TsViewChoice *choice = ts_view_choices; choice->name != NULL; choice++)
+    json_object_set_string_member (state, choice->name,
+                                   choice->names[TS_VIEW_CHOSEN (spec, choice)]);
   json_object_set_boolean_member (state, "reversed", spec->reversed);
-  json_object_set_string_member (state, "scale", ts_scaling_names[spec->scaling]);
-  json_object_set_string_member (state, "range", ts_range_names[spec->range]);
   json_object_set_double_member (state, "percentile", spec->percentile);
   json_object_set_double_member (state, "low", spec->low);
   json_object_set_double_member (state, "high", spec->high);
-  json_object_set_string_member (state, "shrink", ts_shrink_names[spec->shrink]);
   json_object_set_double_member (state, "zoom", model->viewport.zoom);
   json_object_set_double_member (state, "pan-x", model->viewport.centre[0]);
   json_object_set_double_member (state, "pan-y", model->viewport.centre[1]);
@@ -103,21 +101,19 @@ read_spec (JsonObject *state, const TsArray *array)
 {
   TsViewSpec spec = ts_view_spec_choose (array);
 
-  ts_view_spec_set_kind (&spec, array, get_choice (state, "kind", ts_view_kind_names, spec.kind));
+  ts_view_spec_set_kind (&spec, array, ts_view_kind_find (get_string (state, "kind")));
 
   /* Axes mean nothing for an array of another rank. */
   if (get_index (state, "index", spec.index, array->rank))
     for (int role = 0; role < TS_N_ROLES; role++)
       spec.axes[role] = (int) get_number (state, ts_role_names[role], TS_MAX_RANK, spec.axes[role]);
-  spec.part = get_choice (state, "part", ts_part_names, spec.part);
-  spec.colormap = get_choice (state, "colormap", ts_colormap_names, spec.colormap);
+  for (const TsViewChoice *choice = ts_view_choices; choice->name != NULL; choice++)
+    TS_VIEW_CHOSEN (&spec, choice) =
+        get_choice (state, choice->name, choice->names, TS_VIEW_CHOSEN (&spec, choice));
   spec.reversed = get_number (state, "reversed", 1, 0) != 0;
-  spec.scaling = get_choice (state, "scale", ts_scaling_names, spec.scaling);
-  spec.range = get_choice (state, "range", ts_range_names, spec.range);
   spec.percentile = fabs (get_number (state, "percentile", 50, spec.percentile));
   spec.low = get_number (state, "low", G_MAXDOUBLE, spec.low);
   spec.high = get_number (state, "high", G_MAXDOUBLE, spec.high);
-  spec.shrink = get_choice (state, "shrink", ts_shrink_names, spec.shrink);
   return spec;
 }
 

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "jobs/later.h"
+#include "ui/common/actions.h"
 #include "ui/common/recent.h"
 #include "ui/window/window-private.h"
 
@@ -236,11 +237,9 @@ update_sessions (TsWindow *self)
   for (guint i = 0; i < names->len; i++)
     ts_menu_append_text (self->session_menu, names->pdata[i], "win.session",
                          g_variant_new_string (names->pdata[i]));
-  g_simple_action_set_state (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session")),
-      g_variant_new_string (ts_sessions_get_current (self->document->sessions)));
-  g_simple_action_set_enabled (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "session-delete")), names->len > 1);
+  ts_set_action_state (actions, "session",
+                       g_variant_new_string (ts_sessions_get_current (self->document->sessions)));
+  ts_enable_action (actions, "session-delete", names->len > 1);
 }
 
 static void

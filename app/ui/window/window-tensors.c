@@ -1,6 +1,7 @@
 /* Commands on a tensor or a file. Each takes an id, or "" for the selected tensor. */
 #include "config.h"
 
+#include "ui/common/actions.h"
 #include "ui/explore/compare-dialog.h"
 #include "ui/window/window-private.h"
 
@@ -242,9 +243,8 @@ update_actions (TsWindow *self)
   static const char *const names[] = { "tensor-compare", "tensor-keep", "tensor-export" };
 
   for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
-    g_simple_action_set_enabled (
-        G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), names[i])),
-        g_list_model_get_n_items (ts_document_get_entries (self->document)) > 0);
+    ts_enable_action (self, names[i],
+                      g_list_model_get_n_items (ts_document_get_entries (self->document)) > 0);
 }
 
 void

@@ -1,11 +1,55 @@
-/* Lines and histograms. */
-#include "render/array/figure.h"
+/* One axis as a line, or several lines. A picture's data is a row of TsBin for each line. */
+#include "render/kinds/candidates.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
+#define MAX_SERIES 12
+#define MAX_CHOSEN_SERIES 4
+#define MIN_CHOSEN_LENGTH 1000
 #define MIN_DOT_SPACING 9
 #define MIN_MARK_SPACING 12
 #define PADDING 0.04 /* of the plot's height, above and below the lines */
+
+static TsFit
+fit (const TsArray *array)
+{
+  TsCandidates c = ts_list_candidates (array);
+  bool is_narrow = c.n_long == 2 && MIN (c.sizes[0], c.sizes[1]) <= MAX_CHOSEN_SERIES
+                   && MAX (c.sizes[0], c.sizes[1]) >= MIN_CHOSEN_LENGTH;
+
+  if (array->rank < 1)
+    return TS_FIT_NOT;
+  return c.n_long == 1 || is_narrow ? TS_FIT_GOOD : TS_FIT_POSSIBLE;
+}
+
+static void
+place_axes (int axes[TS_N_ROLES], const TsArray *array, bool asked)
+{
+  TsCandidates c = ts_list_candidates (array);
+  int along = c.sizes[0] <= MAX_SERIES && c.sizes[1] > c.sizes[0];
+
+  axes[TS_ROLE_COLUMNS] = c.axes[along];
+  axes[TS_ROLE_ROWS] = c.n_long > 1 && c.sizes[!along] <= MAX_SERIES ? c.axes[!along] : -1;
+}
+
+static void
+load (TsPicture *picture, const TsPictureOrder *order)
+{
+  TsBinning *binning = &picture->binning;
+
+  binning->n_bins[1] = binning->cells.count[1];
+  picture->data = g_new (TsBin, binning->n_bins[0] * binning->n_bins[1]);
+  picture->free_data = g_free;
+  ts_plane_fill_bins (order->plane, 0, binning, 0, binning->n_bins[1], !picture->exact,
+                      picture->data, order->cancellable);
+}
+
+static const TsBin *
+get_bins (const TsPicture *picture, int64_t series)
+{
+  return (const TsBin *) picture->data + series * picture->binning.n_bins[0];
+}
 
 static double
 get_x (const TsFigure *figure, const TsPicture *picture, int64_t bin)
@@ -129,8 +173,8 @@ draw_series_names (TsPen *pen, const TsFigure *figure)
   }
 }
 
-void
-ts_figure_draw_lines (TsPen *pen, const TsFigure *figure)
+static void
+draw (TsPen *pen, const TsFigure *figure)
 {
   const TsFrame *outer = figure->frame;
   const TsPicture *picture = figure->picture;
@@ -149,7 +193,7 @@ ts_figure_draw_lines (TsPen *pen, const TsFigure *figure)
   }
   if (outer->style == TS_FRAME_FULL && figure->plane->size[1] > 1)
     draw_series_names (pen, &padded);
-  if (picture == NULL || picture->bins == NULL)
+  if (picture == NULL)
     return;
 
   const TsBinning *binning = &picture->binning;
@@ -161,42 +205,75 @@ ts_figure_draw_lines (TsPen *pen, const TsFigure *figure)
   for (int64_t series = 0; series < binning->n_bins[1]; series++) {
     ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, series),
                        dense && binning->n_bins[1] > 1 ? 0.75 : 1);
-    (dense ? draw_envelope : draw_points) (pen, &padded, picture,
-                                           picture->bins + series * binning->n_bins[0]);
+    (dense ? draw_envelope : draw_points) (pen, &padded, picture, get_bins (picture, series));
   }
   for (int64_t series = 0; series < binning->n_bins[1]; series++)
-    mark_non_finite (pen, figure, picture, picture->bins + series * binning->n_bins[0]);
+    mark_non_finite (pen, figure, picture, get_bins (picture, series));
   cairo_restore (pen->cr);
 }
 
-void
-ts_figure_draw_histogram (TsPen *pen, const TsFigure *figure)
+/* Of several lines, the one nearest the point. */
+static bool
+find (const TsFigure *figure, const double point[2], int64_t *index)
 {
-  const TsViewHistogram *histogram = figure->histogram;
   const TsFrame *frame = figure->frame;
-  int64_t most = 1;
+  const TsBinning *b = figure->picture != NULL ? &figure->picture->binning : NULL;
+  double nearest = INFINITY, place = 1 - (point[1] - frame->origin[1]) / frame->extent[1];
+  int64_t cell[2];
 
-  if (histogram == NULL)
-    return;
-  for (int i = 0; i < histogram->n_bins; i++)
-    most = MAX (most, histogram->counts[i]);
+  if (!ts_frame_find_cell (frame, point, cell))
+    return false;
 
-  TsValueScale counts = ts_value_scale_make (TS_SCALING_LINEAR, 0, 1.05 * most, NAN);
-  double width = frame->extent[0] / histogram->n_bins, gap = width >= 5 ? 1 : 0;
+  double bin =
+      b != NULL ? (double) (cell[0] - b->cells.start[0]) * b->n_bins[0] / b->cells.count[0] : -1;
+  for (int64_t series = 0; b != NULL && bin >= 0 && bin < b->n_bins[0] && series < b->n_bins[1];
+       series++) {
+    double mean = get_bins (figure->picture, series)[(int64_t) bin].mean;
+    double distance = fabs (ts_value_scale_place (&figure->colouring->scale, mean) - place);
 
-  if (frame->style < TS_FRAME_NONE) {
-    if (histogram->exact)
-      ts_figure_draw_value_axis (pen, frame, &counts, 1);
-    ts_figure_draw_value_axis (pen, frame, &histogram->scale, 0);
+    if (distance < nearest) {
+      nearest = distance;
+      cell[1] = series;
+    }
   }
-  ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, 0), 0.9);
-  for (int i = 0; i < histogram->n_bins; i++) {
-    /* A single value among millions still gets a bar. */
-    double height =
-        MAX (ts_value_scale_place (&counts, (double) histogram->counts[i]) * frame->extent[1], 2);
+  return ts_plane_get_index (figure->plane, cell, index);
+}
 
-    if (histogram->counts[i] > 0)
-      ts_pen_fill (pen, frame->origin[0] + i * width, frame->origin[1] + frame->extent[1] - height,
-                   width - gap, height);
+static void
+draw_selection (TsPen *pen, const TsFigure *figure, const TsCells *region, const int64_t *cursor)
+{
+  const TsFrame *frame = figure->frame;
+  TsCells cell = { .count = { 1, 1 } };
+
+  if (region != NULL) {
+    cairo_rectangle_t box = ts_frame_enclose (frame, region, 0);
+
+    ts_pen_use_ink (pen, 0.12);
+    ts_pen_fill (pen, box.x, frame->origin[1], MAX (box.width, 1), frame->extent[1]);
+  }
+  if (cursor != NULL) {
+    ts_plane_get_cell (figure->plane, cursor, cell.start);
+
+    cairo_rectangle_t box = ts_frame_enclose (frame, &cell, TS_MIN_CURSOR_SIZE);
+    ts_pen_use_ink (pen, 0.5);
+    ts_pen_fill (pen, floor (box.x + box.width / 2), frame->origin[1], 1, frame->extent[1]);
   }
 }
+
+const TsViewKind ts_line_kind = {
+  .name = "line",
+  .label = N_ ("Line"),
+  .fit = fit,
+  .roles = {
+    [TS_ROLE_ROWS] = { N_ ("Lines"), .optional = true, .most = MAX_SERIES },
+    [TS_ROLE_COLUMNS] = { N_ ("Along") },
+  },
+  .options = TS_OPTION_RANGE,
+  .place_axes = place_axes,
+  .is_chart = true,
+  .lay_out = ts_frame_lay_out_chart,
+  .load = load,
+  .draw = draw,
+  .find = find,
+  .draw_selection = draw_selection,
+};
