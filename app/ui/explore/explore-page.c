@@ -68,7 +68,12 @@ give_to_view (TsExplorePage *self, TsEntry *entry, TsArray *array)
 
     ts_tensor_view_restore_state (self->view, text);
   }
+
+  /* The keyboard goes from a page that is left to the picture, whose keys then work. */
+  GtkWidget *focused = gtk_widget_get_focus_child (GTK_WIDGET (self->stack));
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+  if (focused && focused != GTK_WIDGET (self->view))
+    ts_tensor_view_focus_values (self->view);
 }
 
 static void
