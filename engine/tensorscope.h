@@ -13,6 +13,7 @@
 #include "formats/compare.h"
 #include "formats/file.h"
 #include "formats/format.h"
+#include "formats/metadata.h"
 #include "formats/numpy/npy.h"
 #include "formats/replace.h"
 #include "ops/ops.h"

@@ -1,12 +1,14 @@
 /* tensorscope-cli info: what a file holds. */
+#include "cli/metadata.h"
 #include "cli/report.h"
 
 #include <inttypes.h>
 
 typedef struct {
   const TsMember *member;
-  TsFile *whole;  /* the file, if its extra members are to be named too */
-  TsArray *array; /* set if there are statistics */
+  TsFile *file;
+  bool is_first_of_all; /* so it speaks for the file too */
+  TsArray *array;       /* set if there are statistics */
   TsStatistics statistics;
   const char *problem;
 } Entry;
@@ -58,11 +60,12 @@ describe (const Entry *entry)
     json_object_set_int_member (object, "posinf", s->posinf);
     json_object_set_int_member (object, "neginf", s->neginf);
   }
-  if (entry->whole != NULL && ts_file_get_extra (entry->whole, 0) != NULL) {
+  ts_json_set_metadata (object, entry->file, entry->member, entry->is_first_of_all);
+  if (entry->is_first_of_all && ts_file_get_extra (entry->file, 0) != NULL) {
     JsonArray *names = json_array_new ();
 
-    for (guint i = 0; ts_file_get_extra (entry->whole, i) != NULL; i++)
-      json_array_add_string_element (names, ts_file_get_extra (entry->whole, i)->name);
+    for (guint i = 0; ts_file_get_extra (entry->file, i) != NULL; i++)
+      json_array_add_string_element (names, ts_file_get_extra (entry->file, i)->name);
     json_object_set_array_member (object, "members", names);
   }
   if (entry->member->note != NULL)
@@ -103,7 +106,8 @@ static TsArray *
 measure (TsCli *cli, TsFile *file, Entry *entry, GError **error)
 {
   TsMonitor monitor = ts_cli_make_monitor (cli, "Reading");
-  g_autoptr (TsArray) array = ts_file_read (file, entry->member, &monitor, error);
+  g_autoptr (TsArray) array =
+      ts_file_open_member (file, entry->member, TS_ACCESS_ONE_PASS, &monitor, error);
 
   if (array == NULL || array->element != TS_ELEMENT_NUMBER
       || !ts_array_get_statistics (array, TS_PART_MAGNITUDE, &entry->statistics, &monitor, error)
@@ -148,7 +152,7 @@ ts_cli_info (TsCli *cli, GError **error)
     Entry entry = { only != NULL ? only
                     : i < count  ? ts_file_get_member (file, i)
                                  : ts_file_get_extra (file, i - count),
-                    only == NULL ? file : NULL };
+                    file, only == NULL && i == 0 };
     g_autoptr (GError) problem = NULL;
     g_autoptr (TsArray) array =
         stats || entry.member->problem != NULL ? measure (cli, file, &entry, &problem) : NULL;
@@ -173,10 +177,12 @@ ts_cli_info (TsCli *cli, GError **error)
   }
 
   ts_cli_clear_progress ();
-  if (json)
+  if (json) {
     ts_cli_print_json_list (list);
-  else
+  } else {
     ts_text_table_print (table);
+    ts_cli_print_metadata (file, only);
+  }
   if (failure == NULL)
     return true;
   g_propagate_error (error, g_steal_pointer (&failure));

@@ -3,6 +3,7 @@ cli_sources = files(
   'diff.c',
   'eval.c',
   'info.c',
+  'metadata.c',
   'graph.c',
   'main.c',
   'ops.c',

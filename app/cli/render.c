@@ -254,7 +254,8 @@ ts_cli_render (TsCli *cli, GError **error)
   if (file != NULL && member == NULL)
     member = ts_file_find_member (file, NULL, error);
 
-  g_autoptr (TsArray) whole = member != NULL ? ts_file_read (file, member, &monitor, error) : NULL;
+  g_autoptr (TsArray) whole =
+      member != NULL ? ts_file_open_member (file, member, TS_ACCESS_RANDOM, &monitor, error) : NULL;
   if (whole == NULL)
     return false;
 

@@ -199,7 +199,7 @@ TsArray *
 ts_entry_read_array (TsEntry *self, const TsMonitor *monitor, GError **error)
 {
   if (self->file)
-    return ts_file_read (self->file, self->member, monitor, error);
+    return ts_file_open_member (self->file, self->member, TS_ACCESS_RANDOM, monitor, error);
   if (self->project)
     return ts_project_dup_array (self->project, TS_SHELF_SAVED, self->name, monitor->cancellable,
                                  error);

@@ -1,7 +1,8 @@
 /* What the formats need of arrays beyond the public interface. */
 #pragma once
 
-#include "array/array.h"
+#include "array/error.h"
+#include "array/source.h"
 
 /* The formats are little-endian unless they say otherwise. */
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -26,6 +27,12 @@ bool ts_layout_get_end (const TsLayout *layout, int64_t *end, GError **error);
 bool ts_layout_check (const TsLayout *layout, int64_t size, GError **error);
 
 TsArray *ts_array_new_from_layout (GBytes *bytes, const TsLayout *layout, GError **error);
+
+/* The layout counts the source's bytes in row-major order. */
+TsArray *ts_array_new_from_source (TsArraySource *source, const TsLayout *layout, GError **error);
+
+/* The source of arrays that have an address. It keeps `bytes` alive. */
+TsArraySource *ts_array_source_new_memory (GBytes *bytes);
 
 /* Row-major memory for a reader to fill through `data`. */
 TsArray *ts_array_allocate (TsDType dtype, TsInts shape, void **data, GError **error);
@@ -66,11 +73,26 @@ bool ts_array_restore_columns (TsArray *array, const char *json);
 /* A view whose row-major order is the order of storage; its axis i is the array's `axes[i]`. */
 TsArray *ts_array_sort_axes (TsArray *array, int *axes);
 
+/* The same with ts_array_with_cancellable(), for a pass over the array. The flat positions of a
+ * chunked array then count a tile at a time, so that each chunk is decoded once. */
+TsArray *ts_array_sort_for_pass (TsArray *array, int *axes, const TsMonitor *monitor);
+
+/* A view of another array of that shape whose flat positions match those of `sorted`. If only the
+ * other is chunked, `sorted` takes its tiles. */
+TsArray *ts_array_follow_pass (TsArray *array, TsArray *sorted, const int *axes);
+
+/* For a new view, before anything else sees it. */
+void ts_array_copy_grain (TsArray *view, const TsArray *from);
+
+/* A view whose errors of reading start with `name`. */
+TsArray *ts_array_with_name (TsArray *array, const char *name);
+
+/* A view with any strides, in bytes, that starts `offset` bytes after the array's first element.
+ * The caller has checked that it lies within the source. */
+TsArray *ts_array_restride (TsArray *array, int64_t offset, TsInts shape, const int64_t *strides);
+
 /* The index in the original array of the `position`th element of such a view. */
 void ts_array_unravel (const TsArray *sorted, const int *axes, int64_t position, int64_t *index);
 
 /* Fails unless the elements are numbers. */
 bool ts_array_require_numbers (const TsArray *array, GError **error);
-
-/* Sets a TS_ERROR_FORMAT and returns false. */
-bool ts_format_error (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -1,25 +1,10 @@
 /* Making arrays and views of them. */
 #include "array/array-private.h"
-#include "array/mapping.h"
+#include "array/cursor.h"
 
 #include <inttypes.h>
 
 G_DEFINE_BOXED_TYPE (TsArray, ts_array, ts_array_ref, ts_array_unref)
-
-bool
-ts_format_error (GError **error, const char *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_autofree char *message = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  /* Messages quote what files hold. */
-  g_autofree char *valid = g_utf8_make_valid (message, -1);
-  g_set_error_literal (error, TS_ERROR, TS_ERROR_FORMAT, valid);
-  return false;
-}
 
 static int64_t
 get_item_size (const TsLayout *layout)
@@ -77,13 +62,30 @@ ts_layout_check (const TsLayout *layout, int64_t size, GError **error)
       shape, end, size);
 }
 
-TsArray *
-ts_array_new_from_layout (GBytes *bytes, const TsLayout *layout, GError **error)
+/* An axis that steps along one of the source's has the side of its blocks. */
+static void
+find_grain (TsArray *array)
 {
-  size_t size;
-  const uint8_t *data = g_bytes_get_data (bytes, &size);
+  const TsArraySource *source = array->source;
+  int64_t strides[TS_MAX_RANK];
 
-  if (!ts_layout_check (layout, (int64_t) size, error))
+  if (source->block[0] == 0 || source->kind->is_stream)
+    return;
+  array->block_size = ts_fill_strides (source->rank, source->block, source->item_size, strides);
+  ts_fill_strides (source->rank, source->shape, source->item_size, strides);
+  for (int axis = 0; axis < array->rank; axis++) {
+    int64_t stride = MAX (llabs (array->strides[axis]), 1);
+
+    array->grain[axis] = MAX (array->shape[axis], 1);
+    for (int i = source->rank - 1; i >= 0 && strides[i] > 0 && strides[i] <= stride; i--)
+      array->grain[axis] = MAX (source->block[i] * strides[i] / stride, 1);
+  }
+}
+
+TsArray *
+ts_array_new_from_source (TsArraySource *source, const TsLayout *layout, GError **error)
+{
+  if (!ts_layout_check (layout, ts_array_source_get_size (source), error))
     return NULL;
 
   TsArray *array = g_atomic_rc_box_new0 (TsArray);
@@ -94,8 +96,8 @@ ts_array_new_from_layout (GBytes *bytes, const TsLayout *layout, GError **error)
   array->item_size = get_item_size (layout);
   array->swapped = layout->swapped && array->item_size > 1;
   array->rank = layout->rank;
-  array->bytes = g_bytes_ref (bytes);
-  array->data = layout->offset < (int64_t) size ? data + layout->offset : (const uint8_t *) "";
+  array->source = ts_array_source_ref (source);
+  array->offset = layout->offset;
   array->column_axis = -1;
   memcpy (array->shape, layout->shape, sizeof array->shape);
 
@@ -112,6 +114,20 @@ ts_array_new_from_layout (GBytes *bytes, const TsLayout *layout, GError **error)
     if (i + 1 < outer_rank)
       stride *= MAX (layout->shape[axis], 1);
   }
+  find_grain (array);
+  return array;
+}
+
+TsArray *
+ts_array_new_from_layout (GBytes *bytes, const TsLayout *layout, GError **error)
+{
+  size_t size;
+  const uint8_t *data = g_bytes_get_data (bytes, &size);
+  g_autoptr (TsArraySource) source = ts_array_source_new_memory (bytes);
+  TsArray *array = ts_array_new_from_source (source, layout, error);
+
+  if (array != NULL)
+    array->data = layout->offset < (int64_t) size ? data + layout->offset : (const uint8_t *) "";
   return array;
 }
 
@@ -162,40 +178,15 @@ dup_view (TsArray *array)
 {
   TsArray *view = g_atomic_rc_box_dup (sizeof *array, array);
 
-  if (view->bytes != NULL)
-    g_bytes_ref (view->bytes);
+  view->source = ts_array_source_ref (view->source);
+  if (view->cancellable != NULL)
+    g_object_ref (view->cancellable);
+  if (view->name != NULL)
+    g_ref_string_acquire (view->name);
+  view->by_tiles = false;
   if (view->columns != NULL)
     view->columns = g_atomic_rc_box_acquire (view->columns);
-  view->operands[0] = view->operands[1] = NULL;
   return view;
-}
-
-TsArray *
-ts_array_new_difference (TsArray *a, TsArray *b, GError **error)
-{
-  if (!ts_array_require_numbers (a, error) || !ts_array_require_numbers (b, error))
-    return NULL;
-  if (!ts_ints_equal (ts_array_get_shape (a), ts_array_get_shape (b))) {
-    g_autofree char *shape_a = ts_ints_to_string (ts_array_get_shape (a));
-    g_autofree char *shape_b = ts_ints_to_string (ts_array_get_shape (b));
-
-    g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT, "the shapes %s and %s differ", shape_a,
-                 shape_b);
-    return NULL;
-  }
-
-  /* It keeps the strides of `a`, which say in what order it is quickest to read. */
-  TsArray *difference = dup_view (a);
-  bool complex = ts_dtype_is_complex (a->dtype) || ts_dtype_is_complex (b->dtype);
-
-  g_clear_pointer (&difference->bytes, g_bytes_unref);
-  difference->data = NULL;
-  difference->swapped = false;
-  difference->dtype = complex ? TS_COMPLEX128 : TS_FLOAT64;
-  difference->item_size = (int64_t) ts_dtype_get_size (difference->dtype);
-  difference->operands[0] = ts_array_ref (a);
-  difference->operands[1] = ts_array_ref (b);
-  return difference;
 }
 
 TsArray *
@@ -209,10 +200,10 @@ clear_array (gpointer data)
 {
   TsArray *array = data;
 
-  g_clear_pointer (&array->bytes, g_bytes_unref);
+  g_clear_pointer (&array->source, ts_array_source_unref);
+  g_clear_object (&array->cancellable);
+  g_clear_pointer (&array->name, g_ref_string_release);
   g_clear_pointer (&array->columns, ts_columns_unref);
-  g_clear_pointer (&array->operands[0], ts_array_unref);
-  g_clear_pointer (&array->operands[1], ts_array_unref);
 }
 
 void
@@ -255,11 +246,81 @@ ts_array_require_numbers (const TsArray *array, GError **error)
 }
 
 bool
+ts_array_verify (const TsArray *array, const TsMonitor *monitor, GError **error)
+{
+  const TsMonitor *own = TS_MONITOR (array->cancellable);
+
+  if (g_cancellable_set_error_if_cancelled (array->cancellable, error))
+    return false;
+  if (ts_array_source_verify (array->source, monitor != NULL ? monitor : own, error))
+    return true;
+  if (array->name != NULL && ts_array_source_has_failed (array->source))
+    g_prefix_error (error, "%s: ", array->name);
+  return false;
+}
+
+bool
 ts_array_check (const TsArray *array, GError **error)
 {
-  if (array->data == NULL)
-    return ts_array_check (array->operands[0], error) && ts_array_check (array->operands[1], error);
-  return ts_mapping_check (array->data, error);
+  const TsArraySourceKind *kind = array->source->kind;
+
+  return ts_array_verify (array, NULL, error)
+         && (kind->check == NULL || kind->check (array->source, error));
+}
+
+TsArray *
+ts_array_with_cancellable (TsArray *array, GCancellable *cancellable)
+{
+  TsArray *view = dup_view (array);
+
+  if (cancellable != NULL)
+    g_set_object (&view->cancellable, cancellable);
+  return view;
+}
+
+TsArray *
+ts_array_with_name (TsArray *array, const char *name)
+{
+  TsArray *view = dup_view (array);
+
+  g_clear_pointer (&view->name, g_ref_string_release);
+  view->name = g_ref_string_new (name);
+  return view;
+}
+
+bool
+ts_array_is_chunked (const TsArray *array)
+{
+  return array->block_size > 0;
+}
+
+void
+ts_array_copy_grain (TsArray *view, const TsArray *from)
+{
+  view->block_size = from->block_size;
+  memcpy (view->grain, from->grain, sizeof view->grain);
+}
+
+TsArray *
+ts_array_restride (TsArray *array, int64_t offset, TsInts shape, const int64_t *strides)
+{
+  TsArray *view = dup_view (array);
+
+  view->rank = shape.n;
+  for (int axis = 0; axis < shape.n; axis++) {
+    view->shape[axis] = shape.v[axis];
+    view->strides[axis] = strides[axis];
+  }
+  view->column_axis = -1;
+  g_clear_pointer (&view->columns, ts_columns_unref);
+  view->block_size = 0;
+  find_grain (view);
+  if (ts_array_get_numel (view) == 0)
+    return view;
+  view->offset += offset;
+  if (view->data != NULL)
+    view->data += offset;
+  return view;
 }
 
 TsArray *
@@ -268,16 +329,18 @@ ts_array_slice (TsArray *array, int axis, int64_t start, int64_t count, int64_t 
   TsArray *view = dup_view (array);
 
   view->shape[axis] = count;
-  if (count > 1)
+  if (count > 1) {
     view->strides[axis] *= step;
+    view->grain[axis] = step != 0 ? MAX (view->grain[axis] / llabs (step), 1) : count;
+  }
   if (axis == view->column_axis) {
     view->first_column += start * view->column_step;
     view->column_step *= count > 1 ? step : 1;
   }
-  if (array->data == NULL)
-    for (int i = 0; i < 2; i++)
-      view->operands[i] = ts_array_slice (array->operands[i], axis, start, count, step);
-  else if (ts_array_get_numel (view) > 0)
+  if (ts_array_get_numel (view) == 0)
+    return view;
+  view->offset += start * array->strides[axis];
+  if (view->data != NULL)
     view->data += start * array->strides[axis];
   return view;
 }
@@ -289,12 +352,10 @@ drop_axis (TsArray *view, int axis)
   for (int i = axis; i < view->rank; i++) {
     view->shape[i] = view->shape[i + 1];
     view->strides[i] = view->strides[i + 1];
+    view->grain[i] = view->grain[i + 1];
   }
   if (axis <= view->column_axis)
     view->column_axis = axis == view->column_axis ? -1 : view->column_axis - 1;
-  if (view->data == NULL)
-    for (int i = 0; i < 2; i++)
-      drop_axis (view->operands[i], axis);
 }
 
 TsArray *
@@ -314,12 +375,10 @@ ts_array_permute (TsArray *array, const int *axes)
   for (int i = 0; i < array->rank; i++) {
     view->shape[i] = array->shape[axes[i]];
     view->strides[i] = array->strides[axes[i]];
+    view->grain[i] = array->grain[axes[i]];
     if (axes[i] == array->column_axis)
       view->column_axis = i;
   }
-  if (array->data == NULL)
-    for (int i = 0; i < 2; i++)
-      view->operands[i] = ts_array_permute (array->operands[i], axes);
   return view;
 }
 
@@ -336,13 +395,38 @@ ts_array_sort_axes (TsArray *array, int *axes)
   return ts_array_permute (array, axes);
 }
 
+TsArray *
+ts_array_sort_for_pass (TsArray *array, int *axes, const TsMonitor *monitor)
+{
+  g_autoptr (TsArray) sorted = ts_array_sort_axes (array, axes);
+  TsArray *view = ts_array_with_cancellable (sorted, ts_monitor_get_cancellable (monitor));
+
+  view->by_tiles = ts_array_is_chunked (view);
+  return view;
+}
+
+TsArray *
+ts_array_follow_pass (TsArray *array, TsArray *sorted, const int *axes)
+{
+  g_autoptr (TsArray) permuted = ts_array_permute (array, axes);
+  TsArray *view = ts_array_with_cancellable (permuted, sorted->cancellable);
+
+  if (ts_array_is_chunked (sorted))
+    ts_array_copy_grain (view, sorted);
+  else
+    ts_array_copy_grain (sorted, view);
+  view->by_tiles = sorted->by_tiles = ts_array_is_chunked (sorted);
+  return view;
+}
+
 void
 ts_array_unravel (const TsArray *sorted, const int *axes, int64_t position, int64_t *index)
 {
-  for (int i = sorted->rank - 1; i >= 0; i--) {
-    index[axes[i]] = position % sorted->shape[i];
-    position /= sorted->shape[i];
-  }
+  int64_t in_sorted[TS_MAX_RANK];
+
+  ts_array_find_index (sorted, position, in_sorted);
+  for (int i = 0; i < sorted->rank; i++)
+    index[axes[i]] = in_sorted[i];
 }
 
 TsArray *
@@ -350,8 +434,8 @@ ts_array_reinterpret (TsArray *array, TsDType dtype, GError **error)
 {
   int64_t size = (int64_t) ts_dtype_get_size (dtype);
 
-  if (array->data == NULL) {
-    ts_format_error (error, "a difference has no bytes of its own");
+  if (array->source->kind->is_computed) {
+    ts_format_error (error, "a difference, or an array of scaled values, has no bytes of its own");
     return NULL;
   }
 
@@ -364,7 +448,7 @@ ts_array_reinterpret (TsArray *array, TsDType dtype, GError **error)
         axis = i;
     if (axis < 0 && view->rank < TS_MAX_RANK) {
       axis = view->rank++;
-      view->shape[axis] = 1;
+      view->shape[axis] = view->grain[axis] = 1;
     }
 
     int64_t length = axis < 0 ? 1 : view->shape[axis] * view->item_size;
@@ -375,6 +459,7 @@ ts_array_reinterpret (TsArray *array, TsDType dtype, GError **error)
     }
     view->shape[axis] = length / size;
     view->strides[axis] = size;
+    view->grain[axis] = MAX (view->grain[axis] * view->item_size / size, 1);
   }
   view->element = TS_ELEMENT_NUMBER;
   view->dtype = dtype;

@@ -1,8 +1,8 @@
 /* An immutable, counted view of elements as they lie in a file or in memory: any strides, byte
  * order and alignment. Views copy nothing. Any thread may use an array.
  *
- * If another program truncates a mapped file, the lost part reads as zeros and ts_array_check says
- * so. */
+ * Reading can fail: another program may truncate a mapped file, and a compressed one may be
+ * damaged. The lost part then reads as zeros, and ts_array_check says so. */
 #pragma once
 
 #include "array/monitor.h"
@@ -29,11 +29,16 @@ struct TsArray {
   int64_t item_size;
   int64_t shape[TS_MAX_RANK];
   int64_t strides[TS_MAX_RANK]; /* in bytes */
-  const uint8_t *data;          /* the first element; NULL in a difference */
+  const uint8_t *data;          /* the first element; NULL unless they lie in memory or a mapping */
 
   /*< private >*/
-  GBytes *bytes;
-  TsArray *operands[2];
+  struct TsArraySource *source;
+  int64_t offset; /* of the first element in the source */
+  GCancellable *cancellable;
+  char *name;         /* a GRefString that goes before the source's errors, or NULL */
+  int64_t block_size; /* about what reaching one tile decodes, in bytes; 0 if there are no tiles */
+  int64_t grain[TS_MAX_RANK]; /* the shape of a tile */
+  bool by_tiles;              /* flat positions count a tile at a time */
   struct TsColumns *columns;
   int column_axis;
   int64_t first_column, column_step;
@@ -54,6 +59,8 @@ TsArray *ts_array_new_sharing_tensor (TsTensor *tensor, GError **error);
  * shapes must be equal. */
 TsArray *ts_array_new_difference (TsArray *a, TsArray *b, GError **error);
 
+bool ts_array_is_difference (const TsArray *array);
+
 TsArray *ts_array_ref (TsArray *array);
 void ts_array_unref (TsArray *array);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsArray, ts_array_unref)
@@ -72,6 +79,10 @@ TsArray *ts_array_slice (TsArray *array, int axis, int64_t start, int64_t count,
 TsArray *ts_array_select (TsArray *array, int axis, int64_t index);
 TsArray *ts_array_permute (TsArray *array, const int *axes);
 
+/* The same elements, but reading this view, or views of it, stops early once `cancellable` is
+ * cancelled. ts_array_verify and ts_array_check then fail. */
+TsArray *ts_array_with_cancellable (TsArray *array, GCancellable *cancellable);
+
 /* The same bytes as another dtype. If its size differs, the axis along which elements adjoin grows
  * or shrinks. */
 TsArray *ts_array_reinterpret (TsArray *array, TsDType dtype, GError **error);
@@ -86,6 +97,10 @@ const char *ts_array_get_label (const TsArray *array, const int64_t *index);
 void ts_array_read_line (const TsArray *array, const int64_t *index, int axis, int64_t count,
                          TsPart part, double *values);
 
+/* The same, but copies the elements as ts_array_copy_flat() does. */
+void ts_array_copy_line (const TsArray *array, const int64_t *index, int axis, int64_t count,
+                         void *elements);
+
 /* Starts to bring one element in from its file. It pays for many that lie far apart. */
 void ts_array_prefetch (const TsArray *array, const int64_t *index);
 
@@ -93,18 +108,40 @@ void ts_array_prefetch (const TsArray *array, const int64_t *index);
 void ts_array_read_flat (const TsArray *array, int64_t start, int64_t count, TsPart part,
                          double *values);
 
-/* Copies elements likewise, as they are but for being in this machine's byte order. */
+/* Copies elements likewise, as they are but for being in this machine's byte order. Chunks are
+ * decoded on all cores. */
 void ts_array_copy_flat (const TsArray *array, int64_t start, int64_t count, void *elements);
+
+/* How many elements to copy at a time when going through all of them: at least one. */
+int64_t ts_array_get_copy_step (const TsArray *array);
+
+/* True if the elements are stored in chunks, so that even a few can be slow to reach. */
+bool ts_array_is_chunked (const TsArray *array);
+
+/* The same elements with their `data`: the array itself if it has that, and else a copy, which from
+ * 64 MiB up lies in a nameless file in the user's cache folder. */
+TsArray *ts_array_unpack (TsArray *array, const TsMonitor *monitor, GError **error);
 
 /* Appends one element as valid UTF-8: a number at its own precision, or the text. */
 void ts_array_append_element (const TsArray *array, const int64_t *index, GString *text);
 
-/* Fails if the file behind the array was truncated or rewritten after it was opened. Call it after
- * reading, before trusting what was read. */
+/* Fails if a block of the array could not be read, and names the file. A compressed stream has its
+ * checksum at the end, so this first reads whatever nobody has read yet. Statistics, comparing,
+ * saving and ts_array_to_tensor call it themselves. It is immediate for a mapping. */
+bool ts_array_verify (const TsArray *array, const TsMonitor *monitor, GError **error);
+
+/* The same, and fails too if the file behind the array was truncated or rewritten after it was
+ * opened. Call it after reading, before trusting what was read. */
 bool ts_array_check (const TsArray *array, GError **error);
 
+/* All arrays that are read in blocks share one cache. Its limit, in bytes, starts at 256 MiB. */
+void ts_block_cache_set_limit (int64_t bytes);
+int64_t ts_block_cache_get_limit (void);
+int64_t ts_block_cache_get_size (void);
+
 /* A row-major host tensor with the array's values; changing it changes no file. From 256 MiB up, an
- * aligned array in a file is not copied but mapped again, privately and with its own strides. */
+ * aligned array in a file is not copied but mapped again, privately and with its own strides, and
+ * one without `data` goes through ts_array_unpack(). */
 TsTensor *ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error);
 
 /* Fails if the tensor is mapped so, or is a view of one that is, and the file has changed. Call it

@@ -63,7 +63,7 @@ ts_array_get_column_name (const TsArray *array, int64_t column)
 const GPtrArray *
 ts_array_get_words (const TsArray *array, int64_t column)
 {
-  if (array->columns == NULL || array->data == NULL)
+  if (array->columns == NULL || array->source->kind->is_computed)
     return NULL;
   return array->columns->labels->pdata[array->first_column + column * array->column_step];
 }

@@ -66,7 +66,7 @@ note_pair (Totals *totals, Severity severity, double gap, int64_t position)
 }
 
 static void
-read_block (const TsArray *array, int64_t start, int64_t count, double *real, double *imaginary)
+read_batch (const TsArray *array, int64_t start, int64_t count, double *real, double *imaginary)
 {
   ts_array_read_flat (array, start, count, TS_PART_REAL, real);
   if (ts_dtype_is_complex (array->dtype))
@@ -102,14 +102,14 @@ compare_numbers (void *state, int64_t start, int64_t count, const void *data)
 {
   const Job *job = data;
   Totals t = *(Totals *) state;
-  double a[TS_SCAN_BLOCK], ai[TS_SCAN_BLOCK], b[TS_SCAN_BLOCK], bi[TS_SCAN_BLOCK];
+  double a[TS_PASS_BATCH], ai[TS_PASS_BATCH], b[TS_PASS_BATCH], bi[TS_PASS_BATCH];
   bool is_complex = ts_dtype_is_complex (job->difference->dtype);
   bool integers = ts_dtype_is_integer (job->a->dtype) && ts_dtype_is_integer (job->b->dtype);
   bool have_words = ts_arrays_have_words (job->a, job->b);
   double sum_abs = 0, gap;
 
-  read_block (job->a, start, count, a, ai);
-  read_block (job->b, start, count, b, bi);
+  read_batch (job->a, start, count, a, ai);
+  read_batch (job->b, start, count, b, bi);
   for (int64_t i = 0; i < count; i++) {
     if (!isfinite (a[i]) || !isfinite (b[i]) || !isfinite (ai[i]) || !isfinite (bi[i])) {
       bool same = (a[i] == b[i] && ai[i] == bi[i])
@@ -208,13 +208,13 @@ ts_compare_arrays (TsArray *a, TsArray *b, TsTolerance tolerance, TsDifference *
                    const TsMonitor *monitor, GError **error)
 {
   bool numbers = a->element == TS_ELEMENT_NUMBER || b->element == TS_ELEMENT_NUMBER;
-  TsScan scan = { sizeof (Totals), numbers ? compare_numbers : compare_texts, merge };
+  TsPass pass = { sizeof (Totals), numbers ? compare_numbers : compare_texts, merge };
   int axes[TS_MAX_RANK];
 
   g_return_val_if_fail (ts_ints_equal (ts_array_get_shape (a), ts_array_get_shape (b)), false);
 
-  g_autoptr (TsArray) sorted_a = ts_array_sort_axes (a, axes);
-  g_autoptr (TsArray) sorted_b = ts_array_permute (b, axes);
+  g_autoptr (TsArray) sorted_a = ts_array_sort_for_pass (a, axes, monitor);
+  g_autoptr (TsArray) sorted_b = ts_array_follow_pass (b, sorted_a, axes);
   g_autoptr (TsArray) gaps = numbers ? ts_array_new_difference (sorted_a, sorted_b, error) : NULL;
   Job job = {
     sorted_a, sorted_b, gaps, tolerance, get_working_dtype (a->dtype), get_working_dtype (b->dtype)
@@ -222,12 +222,16 @@ ts_compare_arrays (TsArray *a, TsArray *b, TsTolerance tolerance, TsDifference *
   int64_t count = ts_array_get_numel (a);
   const Totals *t = &job.totals;
 
+  if (gaps != NULL)
+    gaps->by_tiles = sorted_a->by_tiles;
   if (ts_dtype_get_size (job.limit_dtype) > ts_dtype_get_size (job.gap_dtype))
     job.gap_dtype = job.limit_dtype;
   job.tolerance.rtol = round_to (job.limit_dtype, tolerance.rtol);
   job.tolerance.atol = round_to (job.limit_dtype, tolerance.atol);
   if ((numbers && gaps == NULL)
-      || !ts_scan (&scan, 0, a->item_size + b->item_size > 0 ? count : 0, &job, monitor, error))
+      || !ts_pass_run (&pass, sorted_a, 0, a->item_size + b->item_size > 0 ? count : 0, &job,
+                       monitor, error)
+      || !ts_array_verify (sorted_b, monitor, error))
     return false;
 
   *difference = (TsDifference){ count, t->mismatched, t->non_finite, NAN, NAN, NAN, NAN };

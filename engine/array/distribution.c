@@ -1,4 +1,5 @@
 /* Histograms, exact quantiles, and finding a value. */
+#include "array/cursor.h"
 #include "array/pass.h"
 #include "array/statistics.h"
 
@@ -26,11 +27,11 @@ search_edges (const Histogram *h, double x)
 }
 
 static void
-count_block (void *state, int64_t start, int64_t count, const void *data)
+count_batch (void *state, int64_t start, int64_t count, const void *data)
 {
   const Histogram *h = data;
   const double *edges = h->edges;
-  double values[TS_SCAN_BLOCK], first = edges[0], last = edges[h->n_bins];
+  double values[TS_PASS_BATCH], first = edges[0], last = edges[h->n_bins];
   double scale = h->n_bins / (last - first), top = h->n_bins - 1;
   int64_t *counts = state;
 
@@ -61,14 +62,14 @@ bool
 ts_array_count_bins (TsArray *array, TsPart part, const double *edges, int n_bins, int64_t *counts,
                      const TsMonitor *monitor, GError **error)
 {
-  TsScan scan = { n_bins * sizeof *counts, count_block, add_counts };
+  TsPass pass = { n_bins * sizeof *counts, count_batch, add_counts };
   int axes[TS_MAX_RANK];
-  g_autoptr (TsArray) sorted = ts_array_sort_axes (array, axes);
+  g_autoptr (TsArray) sorted = ts_array_sort_for_pass (array, axes, monitor);
 
-  memset (counts, 0, scan.state_size);
+  memset (counts, 0, pass.state_size);
   return ts_array_require_numbers (array, error)
-         && ts_scan (&scan, 0, ts_array_get_numel (array),
-                     &(Histogram){ sorted, part, edges, n_bins, counts }, monitor, error);
+         && ts_pass_run (&pass, sorted, 0, ts_array_get_numel (array),
+                         &(Histogram){ sorted, part, edges, n_bins, counts }, monitor, error);
 }
 
 /* Each pass sorts the candidates for a rank into bins by their leading bits, and keeps one bin. */
@@ -114,10 +115,10 @@ add_to_bin (Bin *to, Bin from)
 }
 
 static void
-select_in_block (void *state, int64_t start, int64_t count, const void *data)
+select_in_batch (void *state, int64_t start, int64_t count, const void *data)
 {
   const Selection *s = data;
-  double values[TS_SCAN_BLOCK];
+  double values[TS_PASS_BATCH];
 
   ts_array_read_flat (s->array, start, count, s->part, values);
   for (int64_t side = 0; side < 2; side++) {
@@ -164,9 +165,9 @@ ts_array_get_quantiles (TsArray *array, TsPart part, const TsStatistics *statist
                         double fraction, double *low, double *high, const TsMonitor *monitor,
                         GError **error)
 {
-  static const TsScan scan = { sizeof (Bin[2 * QUANTILE_BINS]), select_in_block, merge_bins };
+  static const TsPass pass = { sizeof (Bin[2 * QUANTILE_BINS]), select_in_batch, merge_bins };
   int axes[TS_MAX_RANK];
-  g_autoptr (TsArray) sorted = ts_array_sort_axes (array, axes);
+  g_autoptr (TsArray) sorted = ts_array_sort_for_pass (array, axes, monitor);
   g_autofree Selection *s = g_new0 (Selection, 1);
   uint64_t last = MAX (statistics->finite, 1) - 1;
 
@@ -180,7 +181,7 @@ ts_array_get_quantiles (TsArray *array, TsPart part, const TsStatistics *statist
     for (int side = 0; side < 2; side++)
       s->shift[side] = MAX ((int) g_bit_storage (s->high[side] - s->low[side]) - QUANTILE_BITS, 0);
     memset (s->bins, 0, sizeof s->bins);
-    if (!ts_scan (&scan, 0, statistics->count, s, monitor, error))
+    if (!ts_pass_run (&pass, sorted, 0, statistics->count, s, monitor, error))
       return false;
     narrow (s, 0);
     narrow (s, 1);
@@ -198,11 +199,11 @@ typedef struct {
 } Search;
 
 static void
-search_block (void *state, int64_t start, int64_t count, const void *data)
+search_batch (void *state, int64_t start, int64_t count, const void *data)
 {
   const Search *search = data;
   int64_t *after = state;
-  double values[TS_SCAN_BLOCK];
+  double values[TS_PASS_BATCH];
   bool want_nan = isnan (search->value);
 
   if (*after > 0)
@@ -228,18 +229,20 @@ bool
 ts_array_find_next (TsArray *array, TsPart part, double value, bool from_start, int64_t *index,
                     const TsMonitor *monitor, GError **error)
 {
-  static const TsScan scan = { sizeof (int64_t), search_block, take_first };
+  static const TsPass pass = { sizeof (int64_t), search_batch, take_first };
   int axes[TS_MAX_RANK];
-  g_autoptr (TsArray) sorted = ts_array_sort_axes (array, axes);
+  g_autoptr (TsArray) sorted = ts_array_sort_for_pass (array, axes, monitor);
   Search search = { sorted, part, value };
-  int64_t count = ts_array_get_numel (array), start = 0;
+  int64_t count = ts_array_get_numel (array), start = 0, in_sorted[TS_MAX_RANK];
 
   for (int i = 0; !from_start && i < array->rank; i++)
-    start = start * sorted->shape[i] + index[axes[i]];
+    in_sorted[i] = index[axes[i]];
+  if (!from_start && count > 0)
+    start = ts_array_find_position (sorted, in_sorted);
   start = MIN (start + !from_start, count);
   if (!ts_array_require_numbers (array, error)
-      || !ts_scan (&scan, start, count, &search, monitor, error)
-      || (search.after == 0 && !ts_scan (&scan, 0, start, &search, monitor, error)))
+      || !ts_pass_run (&pass, sorted, start, count, &search, monitor, error)
+      || (search.after == 0 && !ts_pass_run (&pass, sorted, 0, start, &search, monitor, error)))
     return false;
   if (search.after == 0) {
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "there is no such value");

@@ -136,7 +136,7 @@ parse_items (Parser *p, char close, TsLiteral *value)
 static bool
 parse_word (Parser *p, TsLiteral *value)
 {
-  char word[64];
+  char word[64], *end;
   size_t length = 0;
 
   for (char c = peek (p); g_ascii_isalnum (c) || (c != '\0' && strchr ("+-._", c)); c = peek (p)) {
@@ -162,6 +162,10 @@ parse_word (Parser *p, TsLiteral *value)
     word[length - 1] = '\0';
   if (g_ascii_string_to_signed (word, 10, G_MININT64, G_MAXINT64, &value->integer, NULL))
     value->kind = TS_LITERAL_INTEGER;
+  else if (g_ascii_string_to_unsigned (word, 10, 0, G_MAXUINT64, &value->natural, NULL))
+    value->kind = TS_LITERAL_UNSIGNED;
+  else if (value->real = g_ascii_strtod (word, &end), end > word && *end == '\0')
+    value->kind = TS_LITERAL_REAL;
   return true;
 }
 

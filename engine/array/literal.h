@@ -9,9 +9,11 @@
 #include <stdint.h>
 
 typedef enum {
-  TS_LITERAL_OTHER, /* None, null, or a number that is no 64-bit integer */
+  TS_LITERAL_OTHER, /* None, null, or another word */
   TS_LITERAL_BOOL,
   TS_LITERAL_INTEGER,
+  TS_LITERAL_UNSIGNED, /* an integer from 2^63 up to 2^64 */
+  TS_LITERAL_REAL,     /* any other number */
   TS_LITERAL_STRING,
   TS_LITERAL_LIST, /* or tuple */
   TS_LITERAL_DICT, /* its items are a key, a value, a key... */
@@ -24,6 +26,8 @@ struct TsLiteral {
   guint n_items;
   union {
     int64_t integer; /* or 0 and 1 for a bool */
+    uint64_t natural;
+    double real;
     char *string;
     TsLiteral *items;
   };

@@ -1,6 +1,7 @@
 #include "array/mapping.h"
 
 #include "array/array.h"
+#include "array/stamp.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +22,7 @@ typedef struct Mapping {
   bool reported;
   int fd;
   char *path;
-  struct stat status;
+  TsStamp stamp;
 } Mapping;
 
 static Mapping *_Atomic mappings;
@@ -83,7 +84,7 @@ release_mapping (gpointer data)
 
 /* Called with the lock held. Takes `fd` if it succeeds. */
 static GBytes *
-map_range (int fd, const char *path, const struct stat *status, size_t offset, size_t size,
+map_range (int fd, const char *path, const TsStamp *stamp, size_t offset, size_t size,
            bool writable)
 {
   if (page_size == 0) {
@@ -113,7 +114,7 @@ map_range (int fd, const char *path, const struct stat *status, size_t offset, s
   m->reported = false;
   m->fd = fd;
   m->path = g_filename_display_name (path);
-  m->status = *status;
+  m->stamp = *stamp;
   m->start = start;
   return g_bytes_new_with_free_func (start + lead, size, release_mapping, m);
 }
@@ -131,20 +132,20 @@ GBytes *
 ts_map_descriptor (int fd, const char *path, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  struct stat status;
+  TsStamp stamp;
   GBytes *bytes = NULL;
 
-  if (fstat (fd, &status) != 0)
+  if (!ts_stamp_take_descriptor (fd, &stamp))
     ts_set_system_error (error);
-  else if (S_ISDIR (status.st_mode))
+  else if (S_ISDIR (stamp.mode))
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY, "it is a folder, not a file");
-  else if (!S_ISREG (status.st_mode))
+  else if (!S_ISREG (stamp.mode))
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
                          "it is a pipe or a device; save its contents to a file first");
-  else if (status.st_size == 0)
+  else if (stamp.size == 0)
     bytes = g_bytes_new_static ("", 0);
   else {
-    bytes = map_range (fd, path, &status, 0, status.st_size, false);
+    bytes = map_range (fd, path, &stamp, 0, stamp.size, false);
     if (bytes != NULL)
       return bytes;
     ts_set_system_error (error);
@@ -176,7 +177,7 @@ ts_map_again (const uint8_t *address, size_t size)
   if (fd < 0)
     return NULL;
 
-  GBytes *bytes = map_range (fd, m->path, &m->status, address - m->start, size, true);
+  GBytes *bytes = map_range (fd, m->path, &m->stamp, address - m->start, size, true);
   if (bytes == NULL)
     close (fd);
   return bytes;
@@ -217,11 +218,9 @@ ts_fetch_pages (const uint8_t *first, int64_t stride, int64_t count)
 static bool
 check_mapping (const Mapping *m, GError **error)
 {
-  struct stat now;
+  TsStamp now;
 
-  if (!m->lost && fstat (m->fd, &now) == 0 && now.st_size == m->status.st_size
-      && now.st_mtim.tv_sec == m->status.st_mtim.tv_sec
-      && now.st_mtim.tv_nsec == m->status.st_mtim.tv_nsec)
+  if (!m->lost && ts_stamp_take_descriptor (m->fd, &now) && ts_stamp_equal (&now, &m->stamp))
     return true;
   g_set_error (error, TS_ERROR, TS_ERROR_FORMAT,
                "%s was truncated or rewritten while in use; load it again", m->path);

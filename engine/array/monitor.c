@@ -15,3 +15,9 @@ ts_monitor_is_cancelled (const TsMonitor *monitor)
 {
   return monitor != NULL && g_cancellable_is_cancelled (monitor->cancellable);
 }
+
+GCancellable *
+ts_monitor_get_cancellable (const TsMonitor *monitor)
+{
+  return monitor != NULL ? monitor->cancellable : NULL;
+}

@@ -16,5 +16,7 @@ typedef struct {
 /* Reports `fraction`. False, with G_IO_ERROR_CANCELLED, once the work should stop. */
 bool ts_monitor_update (const TsMonitor *monitor, double fraction, GError **error);
 
+GCancellable *ts_monitor_get_cancellable (const TsMonitor *monitor);
+
 /* Any thread may ask. */
 bool ts_monitor_is_cancelled (const TsMonitor *monitor);

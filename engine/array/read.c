@@ -1,27 +1,43 @@
 /* Reading an array's elements as numbers, bytes and text. */
 #include "array/array-private.h"
+#include "array/cursor.h"
 #include "array/mapping.h"
 #include "array/vector.h"
 
 #include <math.h>
 
-#define BLOCK 256
+#define BATCH 1024
 #define FAR_STRIDE (16 << 10)
 #define RAW_BYTES_SHOWN 32
 #define FLOATS_IN_LINE 16
 #define PREFETCHED_FLOATS 1024
+#define STEP_BYTES (4 << 20)
+#define CHUNKED_STEP_BYTES (64 << 20)
+#define TILE_BUFFER_BYTES (64 << 10)
 
 typedef float LooseFloat __attribute__ ((aligned (1), may_alias));
-typedef double LooseDouble __attribute__ ((aligned (1), may_alias));
 
-static const uint8_t *
+/* In bytes from the first element. */
+static int64_t
 locate (const TsArray *array, const int64_t *index)
 {
-  const uint8_t *element = array->data;
+  int64_t at = 0;
 
   for (int axis = 0; axis < array->rank; axis++)
-    element += index[axis] * array->strides[axis];
-  return element;
+    at += index[axis] * array->strides[axis];
+  return at;
+}
+
+/* The pieces' offset counts from the first element. */
+static void
+copy_stored (const TsArray *array, TsPieces pieces, void *to)
+{
+  if (array->data != NULL) {
+    ts_copy_pieces (array->data, pieces, to);
+    return;
+  }
+  pieces.offset += array->offset;
+  ts_array_source_gather (array->source, pieces, to, array->cancellable);
 }
 
 #define SWAP_WORDS(bits)                                                                           \
@@ -50,30 +66,13 @@ swap_bytes (const TsArray *array, uint8_t *bytes, int64_t size)
     SWAP_WORDS (64)
 }
 
-static inline void
-copy_strided (uint8_t *to, const uint8_t *from, int64_t stride, int64_t count, int64_t size)
-{
-  for (int64_t i = 0; i < count; i++)
-    memcpy (to + i * size, from + i * stride, size);
-}
-
 static void
-gather (const TsArray *array, const uint8_t *from, int64_t stride, int64_t count, void *elements)
+gather (const TsArray *array, int64_t at, int64_t stride, int64_t count, void *elements)
 {
   uint8_t *to = elements;
   int64_t size = array->item_size;
 
-  if (stride == size)
-    memcpy (to, from, count * size);
-  else if (size == 1)
-    copy_strided (to, from, stride, count, 1);
-  else if (size == 4)
-    copy_strided (to, from, stride, count, 4);
-  else if (size == 8)
-    copy_strided (to, from, stride, count, 8);
-  else
-    copy_strided (to, from, stride, count, size);
-
+  copy_stored (array, (TsPieces){ at, stride, count, size }, to);
   if (array->swapped)
     swap_bytes (array, to, count * size);
   /* A file may hold any byte for true. */
@@ -109,12 +108,14 @@ take_part (double real, double imaginary, TsPart part)
 }
 
 static void
-read_numbers (const TsArray *array, const uint8_t *from, int64_t stride, int64_t count, TsPart part,
+read_numbers (const TsArray *array, int64_t at, int64_t stride, int64_t count, TsPart part,
               double *values)
 {
-  if (count > 1 && llabs (stride) >= FAR_STRIDE)
+  const uint8_t *from = array->data != NULL ? array->data + at : NULL;
+
+  if (from != NULL && count > 1 && llabs (stride) >= FAR_STRIDE)
     ts_fetch_pages (from, stride, count);
-  if (array->dtype == TS_FLOAT32 && !array->swapped) {
+  if (from != NULL && array->dtype == TS_FLOAT32 && !array->swapped) {
     if (stride == sizeof (float))
       widen_floats ((const LooseFloat *) from, count, values);
     else
@@ -123,16 +124,18 @@ read_numbers (const TsArray *array, const uint8_t *from, int64_t stride, int64_t
     return;
   }
   if (array->dtype == TS_FLOAT64) {
-    gather (array, from, stride, count, values);
+    gather (array, at, stride, count, values);
     return;
   }
 
-  for (int64_t done = 0; done < count; done += BLOCK) {
-    int64_t n = MIN (BLOCK, count - done);
-    double elements[2 * BLOCK], pairs[2 * BLOCK];
+  for (int64_t done = 0; done < count; done += BATCH) {
+    int64_t n = MIN (BATCH, count - done);
+    double elements[2 * BATCH], pairs[2 * BATCH];
 
-    gather (array, from + done * stride, stride, n, elements);
-    if (ts_dtype_is_complex (array->dtype)) {
+    gather (array, at + done * stride, stride, n, elements);
+    if (array->dtype == TS_FLOAT32) {
+      widen_floats ((const LooseFloat *) elements, n, values + done);
+    } else if (ts_dtype_is_complex (array->dtype)) {
       ts_dtype_convert (pairs, TS_COMPLEX128, 1, elements, array->dtype, 1, n);
       for (int64_t i = 0; i < n; i++)
         values[done + i] = take_part (pairs[2 * i], pairs[2 * i + 1], part);
@@ -142,88 +145,6 @@ read_numbers (const TsArray *array, const uint8_t *from, int64_t stride, int64_t
   }
 }
 
-/* Up to BLOCK elements: along an axis from an index, or without an index in row-major order. */
-typedef struct {
-  const int64_t *index;
-  int axis;
-  int64_t start, count;
-} Run;
-
-static void
-read_run (const TsArray *array, const Run *run, TsPart part, double *values)
-{
-  if (part == TS_PART_IMAGINARY && !ts_dtype_is_complex (array->dtype))
-    memset (values, 0, run->count * sizeof *values);
-  else if (run->index != NULL)
-    ts_array_read_line (array, run->index, run->axis, run->count, part, values);
-  else
-    ts_array_read_flat (array, run->start, run->count, part, values);
-}
-
-/* Two 64-bit integers can differ and yet be the same double. */
-static long double
-read_exactly (const TsArray *array, const Run *run, int64_t i)
-{
-  int64_t value;
-
-  if (run->index != NULL)
-    gather (array, locate (array, run->index) + i * array->strides[run->axis], 0, 1, &value);
-  else
-    ts_array_copy_flat (array, run->start + i, 1, &value);
-  return array->dtype == TS_UINT64 ? (long double) (uint64_t) value : (long double) value;
-}
-
-static bool
-is_wide_integer (const TsArray *array)
-{
-  return array->dtype == TS_INT64 || array->dtype == TS_UINT64;
-}
-
-static const GPtrArray *
-get_words (const TsArray *array, const Run *run, int64_t i)
-{
-  int axis = array->column_axis;
-
-  if (run->index == NULL || axis < 0)
-    return ts_array_get_words (array, ts_array_find_column (array, run->start + i));
-  return ts_array_get_words (array, run->index[axis] + (axis == run->axis ? i : 0));
-}
-
-static void
-subtract_part (const TsArray *difference, const Run *run, TsPart part, double *values)
-{
-  const TsArray *a = difference->operands[0], *b = difference->operands[1];
-  bool wide = is_wide_integer (a) && is_wide_integer (b), have_words = ts_arrays_have_words (a, b);
-  double others[BLOCK];
-
-  read_run (a, run, part, values);
-  read_run (b, run, part, others);
-  for (int64_t i = 0; i < run->count; i++) {
-    double x = values[i], y = others[i];
-
-    if (have_words && isfinite (x) && isfinite (y)
-        && ts_subtract_words (get_words (a, run, i), x, get_words (b, run, i), y, &values[i]))
-      continue;
-    if (wide && MAX (fabs (x), fabs (y)) >= 0x1p53)
-      values[i] = (double) (read_exactly (a, run, i) - read_exactly (b, run, i));
-    else
-      values[i] = x == y || (isnan (x) && isnan (y)) ? 0 : x - y;
-  }
-}
-
-static void
-subtract (const TsArray *difference, const Run *run, TsPart part, double *values)
-{
-  double imaginary[BLOCK];
-
-  subtract_part (difference, run, TS_PART_REAL, values);
-  if (difference->dtype != TS_COMPLEX128)
-    return;
-  subtract_part (difference, run, TS_PART_IMAGINARY, imaginary);
-  for (int64_t i = 0; i < run->count; i++)
-    values[i] = take_part (values[i], imaginary[i], part);
-}
-
 void
 ts_array_read_line (const TsArray *array, const int64_t *index, int axis, int64_t count,
                     TsPart part, double *values)
@@ -231,183 +152,196 @@ ts_array_read_line (const TsArray *array, const int64_t *index, int axis, int64_
   g_return_if_fail (array->element == TS_ELEMENT_NUMBER);
   if (count == 1)
     axis = 0;
-  if (array->data != NULL) {
-    read_numbers (array, locate (array, index), array->strides[axis], count, part, values);
-    return;
-  }
-
-  int64_t moving[TS_MAX_RANK] = { 0 };
-  for (int i = 0; i < array->rank; i++)
-    moving[i] = index[i];
-  for (int64_t done = 0; done < count; done += BLOCK, moving[axis] += BLOCK)
-    subtract (array, &(Run){ moving, axis, 0, MIN (BLOCK, count - done) }, part, values + done);
+  read_numbers (array, locate (array, index), array->strides[axis], count, part, values);
 }
 
 void
 ts_array_prefetch (const TsArray *array, const int64_t *index)
 {
-  for (int i = 0; array->data == NULL && i < 2; i++)
-    ts_array_prefetch (array->operands[i], index);
-  if (array->data != NULL)
-    ts_fetch_pages (locate (array, index), 0, 1);
+  if (array->source->kind->prefetch != NULL)
+    array->source->kind->prefetch (array->source, array->offset + locate (array, index));
 }
 
-/* Walks an array in row-major order, in runs of one stride that are as long as they can be. */
-typedef struct {
-  int rank;
-  int64_t shape[TS_MAX_RANK + 1], strides[TS_MAX_RANK + 1],
-      index[TS_MAX_RANK + 1]; /* inner first */
-  int64_t offset;
-} Cursor;
+void
+ts_array_copy_line (const TsArray *array, const int64_t *index, int axis, int64_t count,
+                    void *elements)
+{
+  gather (array, locate (array, index), count > 1 ? array->strides[axis] : 0, count, elements);
+}
 
 static void
-cursor_init (Cursor *cursor, const TsArray *array, int64_t start)
+start_cursor (TsCursor *cursor, const TsArray *array, int64_t position)
 {
-  int last = 0;
+  TsBox tile;
 
-  cursor->shape[0] = 1;
-  cursor->strides[0] = array->item_size;
-  for (int axis = array->rank - 1; axis >= 0; axis--) {
-    if (array->shape[axis] == 1)
-      continue;
-    if (cursor->shape[last] > 1
-        && array->strides[axis] == cursor->strides[last] * cursor->shape[last]) {
-      cursor->shape[last] *= array->shape[axis];
-    } else {
-      last += cursor->shape[last] > 1;
-      cursor->shape[last] = array->shape[axis];
-      cursor->strides[last] = array->strides[axis];
-    }
+  if (array->by_tiles) {
+    position = ts_tile_find (array, position, &tile);
+    ts_cursor_init (cursor, array->rank, tile.start, tile.count, array->strides, position);
+  } else {
+    ts_cursor_init (cursor, array->rank, NULL, array->shape, array->strides, position);
   }
-  cursor->rank = last + 1;
-  cursor->offset = 0;
-  for (int i = 0; i <= last; i++) {
-    cursor->index[i] = start % cursor->shape[i];
-    cursor->offset += cursor->index[i] * cursor->strides[i];
-    start /= cursor->shape[i];
-  }
-}
-
-/* Returns the length of the run at the cursor, at most `limit`, and moves past it. */
-static int64_t
-cursor_advance (Cursor *cursor, int64_t limit)
-{
-  int64_t count = MIN (limit, cursor->shape[0] - cursor->index[0]);
-
-  cursor->index[0] += count;
-  cursor->offset += count * cursor->strides[0];
-  for (int i = 0; i + 1 < cursor->rank && cursor->index[i] == cursor->shape[i]; i++) {
-    cursor->offset += cursor->strides[i + 1] - cursor->shape[i] * cursor->strides[i];
-    cursor->index[i] = 0;
-    cursor->index[i + 1]++;
-  }
-  return count;
 }
 
 void
 ts_array_read_flat (const TsArray *array, int64_t start, int64_t count, TsPart part, double *values)
 {
-  Cursor cursor;
+  TsCursor cursor;
 
   g_return_if_fail (array->element == TS_ELEMENT_NUMBER);
-  if (array->data == NULL || count == 0) {
-    for (int64_t done = 0; done < count; done += BLOCK)
-      subtract (array, &(Run){ NULL, 0, start + done, MIN (BLOCK, count - done) }, part,
-                values + done);
-    return;
-  }
-
-  cursor_init (&cursor, array, start);
   for (int64_t done = 0, n; done < count; done += n) {
-    const uint8_t *from = array->data + cursor.offset;
+    if (done == 0 || cursor.left == 0)
+      start_cursor (&cursor, array, start + done);
 
-    n = cursor_advance (&cursor, count - done);
-    read_numbers (array, from, cursor.strides[0], n, part, values + done);
+    int64_t at = cursor.offset;
+    n = ts_cursor_advance (&cursor, count - done);
+    read_numbers (array, at, cursor.strides[0], n, part, values + done);
   }
 }
 
 static void
-copy_difference (const TsArray *difference, int64_t start, int64_t count, LooseDouble *to)
+copy_runs (const TsArray *array, TsCursor *cursor, int64_t count, uint8_t *to)
 {
-  int n_parts = difference->dtype == TS_COMPLEX128 ? 2 : 1;
-  double values[BLOCK];
+  for (int64_t done = 0, n; done < count; done += n) {
+    int64_t at = cursor->offset;
 
-  for (int64_t done = 0; done < count; done += BLOCK)
-    for (int part = 0; part < n_parts; part++) {
-      Run run = { NULL, 0, start + done, MIN (BLOCK, count - done) };
+    n = ts_cursor_advance (cursor, count - done);
+    gather (array, at, cursor->strides[0], n, to + done * array->item_size);
+  }
+}
 
-      subtract_part (difference, &run, part == 0 ? TS_PART_REAL : TS_PART_IMAGINARY, values);
-      for (int64_t i = 0; i < run.count; i++)
-        to[(done + i) * n_parts + part] = values[i];
-    }
+/* Copies the part of a box that lies in its `number`th tile. `to` holds the box, row-major. */
+static void
+copy_tile (const TsArray *array, const TsBox *box, const int64_t *n_tiles, int64_t number,
+           uint8_t *to)
+{
+  int64_t strides[TS_MAX_RANK], within[TS_MAX_RANK], step = TILE_BUFFER_BYTES / array->item_size;
+  uint64_t buffer[TILE_BUFFER_BYTES / sizeof (uint64_t)];
+  TsCursor from, place;
+  TsBox tile;
+
+  for (int axis = array->rank - 1; axis >= 0; number /= n_tiles[axis--]) {
+    int64_t side = array->grain[axis];
+    int64_t first = (box->start[axis] / side + number % n_tiles[axis]) * side;
+
+    tile.start[axis] = MAX (first, box->start[axis]);
+    tile.count[axis] = MIN (first + side, box->start[axis] + box->count[axis]) - tile.start[axis];
+    within[axis] = tile.start[axis] - box->start[axis];
+  }
+  ts_fill_strides (array->rank, box->count, array->item_size, strides);
+  ts_cursor_init (&from, array->rank, tile.start, tile.count, array->strides, 0);
+  ts_cursor_init (&place, array->rank, within, tile.count, strides, 0);
+  while (from.left > 0) {
+    int64_t count = MIN (from.left, step);
+
+    copy_runs (array, &from, count, (uint8_t *) buffer);
+    ts_cursor_scatter (&place, buffer, count, array->item_size, to);
+  }
+}
+
+/* Copies the largest box that the `count` elements from `start` on begin with. Returns its size. */
+static int64_t
+copy_box (const TsArray *array, int64_t start, int64_t count, uint8_t *to)
+{
+  int64_t size = 1, total = 1, n_tiles[TS_MAX_RANK];
+  bool is_whole = true;
+  TsBox box;
+
+  ts_array_find_index (array, start, box.start);
+  for (int axis = array->rank - 1; axis >= 0; axis--) {
+    int64_t first = box.start[axis], side = array->grain[axis];
+
+    box.count[axis] = is_whole ? MIN (array->shape[axis] - first, count / size) : 1;
+    is_whole &= box.count[axis] == array->shape[axis];
+    size *= box.count[axis];
+    n_tiles[axis] = (first + box.count[axis] - 1) / side - first / side + 1;
+    total *= n_tiles[axis];
+  }
+#pragma omp parallel for schedule(dynamic) if (total > 1)
+  for (int64_t number = 0; number < total; number++)
+    copy_tile (array, &box, n_tiles, number, to);
+  return size;
 }
 
 void
 ts_array_copy_flat (const TsArray *array, int64_t start, int64_t count, void *elements)
 {
-  Cursor cursor;
+  bool in_boxes = ts_array_is_chunked (array) && !array->by_tiles
+                  && array->item_size <= TILE_BUFFER_BYTES
+                  && count * array->item_size > TILE_BUFFER_BYTES;
 
-  if (count == 0)
-    return;
-  if (array->data == NULL) {
-    copy_difference (array, start, count, elements);
-    return;
-  }
-
-  cursor_init (&cursor, array, start);
   for (int64_t done = 0, n; done < count; done += n) {
-    const uint8_t *from = array->data + cursor.offset;
+    uint8_t *to = (uint8_t *) elements + done * array->item_size;
+    TsCursor cursor;
 
-    n = cursor_advance (&cursor, count - done);
-    gather (array, from, cursor.strides[0], n, (uint8_t *) elements + done * array->item_size);
+    if (in_boxes) {
+      n = copy_box (array, start + done, count - done, to);
+    } else {
+      start_cursor (&cursor, array, start + done);
+      n = MIN (cursor.left, count - done);
+      copy_runs (array, &cursor, n, to);
+    }
   }
 }
 
-static void
-append_text (const TsArray *array, const uint8_t *element, GString *text)
+int64_t
+ts_array_get_copy_step (const TsArray *array)
 {
-  if (array->element == TS_ELEMENT_BYTES) {
-    g_autofree char *bytes =
-        g_strndup ((const char *) element, strnlen ((const char *) element, array->item_size));
-    g_autofree char *valid = g_utf8_make_valid (bytes, -1);
+  int64_t bytes = ts_array_is_chunked (array) ? CHUNKED_STEP_BYTES : STEP_BYTES;
 
-    g_string_append (text, valid);
-    return;
+  return CLAMP (bytes / MAX (array->item_size, 1), 1, MAX (ts_array_get_numel (array), 1));
+}
+
+/* A batch at a time, since an element may be any length of padding after a short text. */
+static void
+append_text (const TsArray *array, int64_t at, GString *text)
+{
+  g_autoptr (GString) bytes = g_string_new (NULL);
+  bool ended = false;
+
+  for (int64_t done = 0; done < array->item_size && !ended; done += BATCH) {
+    int64_t size = MIN (array->item_size - done, BATCH);
+    gunichar batch[BATCH / sizeof (gunichar)];
+
+    copy_stored (array, (TsPieces){ at + done, 0, 1, size }, batch);
+    if (array->element == TS_ELEMENT_BYTES) {
+      int64_t length = (int64_t) strnlen ((const char *) batch, size);
+
+      g_string_append_len (bytes, (const char *) batch, length);
+      ended = length < size;
+    }
+    for (int64_t i = 0; array->element == TS_ELEMENT_UCS4 && i < size / 4 && !ended; i++) {
+      gunichar c = array->swapped ? GUINT32_SWAP_LE_BE (batch[i]) : batch[i];
+
+      ended = c == 0;
+      if (!ended)
+        g_string_append_unichar (bytes, g_unichar_validate (c) ? c : 0xFFFD);
+    }
   }
 
-  for (int64_t at = 0; at < array->item_size; at += 4) {
-    gunichar c;
-
-    memcpy (&c, element + at, sizeof c);
-    if (c == 0)
-      break;
-    c = array->swapped ? GUINT32_SWAP_LE_BE (c) : c;
-    g_string_append_unichar (text, g_unichar_validate (c) ? c : 0xFFFD);
-  }
+  g_autofree char *valid = g_utf8_make_valid (bytes->str, -1);
+  g_string_append (text, valid);
 }
 
 void
 ts_array_append_element (const TsArray *array, const int64_t *index, GString *text)
 {
-  double number[2];
+  int64_t at = locate (array, index);
 
-  if (array->data == NULL) {
-    ts_array_read_line (array, index, 0, 1, TS_PART_REAL, &number[0]);
-    ts_array_read_line (array, index, 0, 1, TS_PART_IMAGINARY, &number[1]);
-    ts_dtype_append_element (text, array->dtype, number);
-    return;
-  }
-
-  const uint8_t *element = locate (array, index);
   if (array->element == TS_ELEMENT_NUMBER) {
-    gather (array, element, 0, 1, number);
+    double number[2];
+
+    gather (array, at, 0, 1, number);
     ts_dtype_append_element (text, array->dtype, number);
   } else if (array->element == TS_ELEMENT_RAW) {
-    for (int64_t i = 0; i < MIN (array->item_size, RAW_BYTES_SHOWN); i++)
-      g_string_append_printf (text, "%02x", element[i]);
-    if (array->item_size > RAW_BYTES_SHOWN)
+    uint8_t bytes[RAW_BYTES_SHOWN];
+    int64_t size = MIN (array->item_size, RAW_BYTES_SHOWN);
+
+    copy_stored (array, (TsPieces){ at, 0, 1, size }, bytes);
+    for (int64_t i = 0; i < size; i++)
+      g_string_append_printf (text, "%02x", bytes[i]);
+    if (array->item_size > size)
       g_string_append (text, "…");
   } else {
-    append_text (array, element, text);
+    append_text (array, at, text);
   }
 }

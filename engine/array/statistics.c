@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* A sample of chunks that decode to more than CHEAP_BYTES decodes only SAMPLED_BYTES of them. */
+#define CHEAP_BYTES (64 << 20)
+#define SAMPLED_BYTES (16 << 20)
 #define LANES 8
 
 /* Long doubles hold every 64-bit integer, and the square of any double. */
@@ -130,7 +133,7 @@ add_one_by_one (Moments *moments, const Job *job, int64_t start, const double *v
                 int64_t count)
 {
   TsDType dtype = job->array->dtype;
-  int64_t integers[TS_SCAN_BLOCK];
+  int64_t integers[TS_PASS_BATCH];
 
   if (dtype == TS_INT64 || dtype == TS_UINT64)
     ts_array_copy_flat (job->array, start, count, integers);
@@ -156,7 +159,7 @@ visit (void *state, int64_t start, int64_t count, const void *data)
 {
   const Job *job = data;
   Moments *moments = state;
-  _Alignas(64) double values[TS_SCAN_BLOCK], packed[TS_SCAN_BLOCK];
+  _Alignas(64) double values[TS_PASS_BATCH], packed[TS_PASS_BATCH];
   const double *finite = values;
   int64_t n = count;
 
@@ -212,14 +215,15 @@ bool
 ts_array_get_statistics (TsArray *array, TsPart part, TsStatistics *statistics,
                          const TsMonitor *monitor, GError **error)
 {
-  static const TsScan scan = { sizeof (Moments), visit, merge };
+  static const TsPass pass = { sizeof (Moments), visit, merge };
   int axes[TS_MAX_RANK];
-  g_autoptr (TsArray) sorted = ts_array_sort_axes (array, axes);
+  g_autoptr (TsArray) sorted = ts_array_sort_for_pass (array, axes, monitor);
   int64_t count = ts_array_get_numel (array);
   Job job = { sorted, part };
   const Moments *m = &job.total;
 
-  if (!ts_array_require_numbers (array, error) || !ts_scan (&scan, 0, count, &job, monitor, error))
+  if (!ts_array_require_numbers (array, error)
+      || !ts_pass_run (&pass, sorted, 0, count, &job, monitor, error))
     return false;
 
   *statistics = (TsStatistics){ count,
@@ -247,6 +251,17 @@ ts_array_get_statistics (TsArray *array, TsPart part, TsStatistics *statistics,
   return true;
 }
 
+/* How many places a sample may visit without decoding much. */
+static int64_t
+limit_runs (const TsArray *array)
+{
+  double cost = (double) array->block_size;
+
+  for (int axis = 0; cost > 0 && axis < array->rank; axis++)
+    cost *= ceil ((double) array->shape[axis] / (double) array->grain[axis]);
+  return cost > CHEAP_BYTES ? MAX (SAMPLED_BYTES / array->block_size, 2) : INT64_MAX;
+}
+
 TsArray *
 ts_array_sample (TsArray *array, TsPart part, int64_t limit)
 {
@@ -255,17 +270,29 @@ ts_array_sample (TsArray *array, TsPart part, int64_t limit)
   int64_t total = ts_array_get_numel (array), count = MIN (total, limit);
   int64_t n_runs = total > limit ? (int64_t) sqrt ((double) MAX (limit, 1)) : 1;
   g_autoptr (GRand) random = g_rand_new_with_seed (0);
+  g_autofree int64_t *starts = g_new (int64_t, n_runs);
   double *values = g_new (double, MAX (count, 1));
 
-  /* Runs start at random within equal shares, so that they do not fall in step with the rows. */
+  sorted->by_tiles = limit_runs (array) < INT64_MAX;
+  n_runs = MIN (n_runs, limit_runs (array));
   count -= count % n_runs;
-  for (int64_t i = 0, length = count / n_runs, share = total / n_runs; i < n_runs; i++) {
+
+  /* Runs start at random within equal shares, so that they do not fall in step with the rows. */
+  int64_t length = count / n_runs, share = total / n_runs;
+  for (int64_t i = 0; i < n_runs; i++) {
     int64_t slack = (int64_t) (g_rand_double (random) * (double) (share - length));
 
-    ts_array_read_flat (sorted, i * share + MIN (slack, share - length), length, part,
-                        values + i * length);
+    starts[i] = i * share + MIN (slack, share - length);
   }
+#pragma omp parallel for if (ts_array_is_chunked(array) && n_runs > 1)
+  for (int64_t i = 0; i < n_runs; i++)
+    ts_array_read_flat (sorted, starts[i], length, part, values + i * length);
 
   g_autoptr (GBytes) bytes = g_bytes_new_take (values, count * sizeof *values);
-  return ts_array_new (bytes, 0, TS_FLOAT64, TS_INTS (count), NULL);
+  TsArray *sample = ts_array_new (bytes, 0, TS_FLOAT64, TS_INTS (count), NULL);
+  GError *error = NULL;
+
+  if (!ts_array_verify (array, NULL, &error))
+    ts_array_source_fail (sample->source, error);
+  return sample;
 }

@@ -18,7 +18,8 @@ typedef struct {
 bool ts_array_get_statistics (TsArray *array, TsPart part, TsStatistics *statistics,
                               const TsMonitor *monitor, GError **error);
 
-/* A float64 vector of at most `limit` values from all over the array, touching few pages. */
+/* A float64 vector of at most `limit` values from all over the array, touching few pages. If
+ * they could not be read, ts_array_verify fails for the sample too. */
 TsArray *ts_array_sample (TsArray *array, TsPart part, int64_t limit);
 
 /* Counts the values in `n_bins` bins between `n_bins + 1` rising edges. A bin holds its lower edge,

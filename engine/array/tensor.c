@@ -3,7 +3,6 @@
 #include "array/mapping.h"
 
 #define MAP_FROM_BYTES (256 << 20)
-#define COPY_ELEMENTS (1 << 20)
 
 TsArray *
 ts_array_new_sharing_tensor (TsTensor *tensor, GError **error)
@@ -17,8 +16,10 @@ ts_array_new_sharing_tensor (TsTensor *tensor, GError **error)
   TsArray *array = g_atomic_rc_box_new0 (TsArray);
 
   array->data = data != NULL ? data : (const uint8_t *) "";
-  array->bytes = g_bytes_new_with_free_func (array->data, 0, (GDestroyNotify) ts_tensor_unref,
-                                             ts_tensor_ref (tensor));
+
+  g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (
+      array->data, 0, (GDestroyNotify) ts_tensor_unref, ts_tensor_ref (tensor));
+  array->source = ts_array_source_new_memory (bytes);
   array->dtype = tensor->dtype;
   array->item_size = item_size;
   array->rank = tensor->rank;
@@ -62,8 +63,16 @@ ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
   TsInts shape = ts_array_get_shape (array);
   int64_t strides[TS_MAX_RANK];
 
-  if (!ts_array_require_numbers (array, error) || !ts_array_check (array, error))
+  if (!ts_array_require_numbers (array, error)
+      || (array->data != NULL && !ts_array_check (array, error)))
     return NULL;
+
+  if (array->data == NULL && !ts_array_is_difference (array)
+      && ts_array_get_numel (array) >= MAP_FROM_BYTES / array->item_size) {
+    g_autoptr (TsArray) unpacked = ts_array_unpack (array, monitor, error);
+
+    return unpacked != NULL ? ts_array_to_tensor (unpacked, monitor, error) : NULL;
+  }
 
   GBytes *mapped = map_privately (array, strides);
   if (mapped != NULL)
@@ -75,15 +84,16 @@ ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
   if (tensor == NULL)
     return NULL;
 
-  int64_t count = ts_array_get_numel (array);
+  g_autoptr (TsArray) view =
+      ts_array_with_cancellable (array, ts_monitor_get_cancellable (monitor));
+  int64_t count = ts_array_get_numel (array), step = ts_array_get_copy_step (array);
   uint8_t *data = ts_tensor_get_data (tensor);
-  for (int64_t done = 0; done < count; done += COPY_ELEMENTS) {
+  for (int64_t done = 0; done < count; done += step) {
     if (!ts_monitor_update (monitor, (double) done / (double) count, error))
       return NULL;
-    ts_array_copy_flat (array, done, MIN (COPY_ELEMENTS, count - done),
-                        data + done * array->item_size);
+    ts_array_copy_flat (view, done, MIN (step, count - done), data + done * array->item_size);
   }
-  return ts_array_check (array, error) ? g_steal_pointer (&tensor) : NULL;
+  return ts_array_check (view, error) ? g_steal_pointer (&tensor) : NULL;
 }
 
 bool

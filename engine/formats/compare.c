@@ -94,8 +94,9 @@ compare_row (TsComparison *row, TsFile *file_a, TsFile *file_b, TsTolerance tole
       && !ts_ints_equal (row->a->shape, row->b->shape))
     return;
 
-  g_autoptr (TsArray) a = ts_file_read (file_a, row->a, quiet, &error);
-  g_autoptr (TsArray) b = a != NULL ? ts_file_read (file_b, row->b, quiet, &error) : NULL;
+  g_autoptr (TsArray) a = ts_file_open_member (file_a, row->a, TS_ACCESS_ONE_PASS, quiet, &error);
+  g_autoptr (TsArray) b =
+      a != NULL ? ts_file_open_member (file_b, row->b, TS_ACCESS_ONE_PASS, quiet, &error) : NULL;
   if (b != NULL && !ts_ints_equal (ts_array_get_shape (a), ts_array_get_shape (b)))
     return;
   if (b == NULL || !ts_compare_arrays (a, b, tolerance, &row->difference, monitor, &error)
@@ -141,7 +142,7 @@ ts_compare_files (TsFile *a, const TsMember *member_a, TsFile *b, const TsMember
 {
   g_autoptr (GPtrArray) rows = g_ptr_array_new_with_free_func (free_comparison);
   Portion portion = { monitor };
-  TsMonitor part = { monitor != NULL ? monitor->cancellable : NULL, report_portion, &portion };
+  TsMonitor part = { ts_monitor_get_cancellable (monitor), report_portion, &portion };
   double total = 0;
 
   pair_members (rows, a, member_a, b, member_b);

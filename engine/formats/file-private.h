@@ -2,29 +2,41 @@
 #pragma once
 
 #include "array/array-private.h"
+#include "array/rescale.h"
 #include "formats/format.h"
+#include "formats/metadata.h"
 
 #define TS_MAX_MEMBERS 1000000
 
-extern const TsFormat ts_chdata_format, ts_csv_format, ts_eddl_format, ts_gzip_format,
-    ts_idx_format, ts_npy_format, ts_npz_format, ts_pixbuf_format, ts_pixbuf_read_only_format,
-    ts_png_format, ts_raw_format, ts_safetensors_format, ts_shards_format;
+typedef bool TsListFunc (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error);
 
-/* The format of a file's contents. The error says what it seems to be instead, if that is known. */
-const TsFormat *ts_format_for_reading (const char *path, GBytes *contents, GError **error);
-const TsFormat *ts_format_for_writing (const char *path, GError **error);
+/* What a built-in format may do beyond its TsFormat. Each function may be NULL. */
+typedef struct {
+  /* Lists a gzipped file from its packed bytes. Without it, all of the file is unpacked first. */
+  TsListFunc *list_gzipped;
 
-/* In lower case; "" if there is none. */
-char *ts_path_dup_extension (const char *path);
+  /* For a format whose files are folders. Errors give just the cause. */
+  bool (*recognise_folder) (const char *path);
+  bool (*list_folder) (TsFile *file, const char *path, const TsMonitor *monitor, GError **error);
+} TsFormatHooks;
+
+/* With no format and no members yet. */
+TsFile *ts_file_new (const char *path);
 
 /* A file's name and format, which change once it is seen to be a gzipped one of another. */
 void ts_file_set_format (TsFile *file, const char *name, const TsFormat *format);
 const char *ts_file_get_listed_name (TsFile *file);
 
-#define TS_IDX_MAX_HEADER (4 + 4 * TS_MAX_RANK)
+/* Makes an array over a new source, and reads nothing yet. */
+typedef TsArray *(*TsOpenFunc) (gpointer data, GError **error);
 
-/* Lists from the unpacked `head`, and unpacks the rest when it is read. */
-bool ts_idx_list_gzipped (TsFile *file, GBytes *head, GBytes *packed, GError **error);
+/* The member that was added last, for the functions below. */
+const TsMember *ts_file_get_newest (TsFile *file);
+
+/* A TsReadFunc may give an array without `data`, which ts_file_read() then unpacks. A format with a
+ * quicker way to unpack all of it keeps that as its TsReadFunc, and gives the newest member `open`
+ * for ts_file_open_member(). Both are given the same data. */
+void ts_file_offer_blocks (TsFile *file, TsOpenFunc open);
 
 /* Adds a member that is at hand. `name` and `note` may be NULL. */
 void ts_file_add_array (TsFile *file, const char *name, TsArray *array, const char *note);
@@ -35,10 +47,36 @@ void ts_file_add_problem (TsFile *file, const char *name, const char *type_name,
 void ts_file_add_extra (TsFile *file, const TsMember *member, TsReadFunc read, gpointer data,
                         GDestroyNotify destroy);
 
+/* Makes a member's values those that its stored numbers stand for, and sets its dtype to match. The
+ * stored ones stay within reach as "NAME@raw", or as "raw" if the file stands for the member. */
+void ts_file_rescale_member (TsFile *file, const TsMember *member, const TsRescaling *rescaling);
+
+/* Gives a member, or with NULL the file, an attribute of a type that ts_file_dup_attributes()
+ * lists. A floating `value` is taken, and NULL is ignored. */
+void ts_file_set_attribute (TsFile *file, const TsMember *member, const char *name,
+                            GVariant *value);
+
+/* Floating values. Text is any bytes, up to `size` or a zero; -1 means no limit. An array gives one
+ * number, a list, or if it is large just its type and shape. */
+GVariant *ts_attribute_new_text (const char *text, gssize size);
+GVariant *ts_attribute_new_numbers (TsArray *array);
+
+/* Copies the strings. */
+void ts_file_set_axis (TsFile *file, const TsMember *member, int axis, TsAxis description);
+
 /* By name, with "h.2" before "h.10". */
 void ts_file_sort_members (TsFile *file);
 
-void ts_file_add_source (TsFile *file, const char *path);
+/* Another file that this one is read from. */
+void ts_file_add_path (TsFile *file, const char *path);
+
+/* The path of a file that this one names. Fails unless it lies in or below this one's folder. */
+char *ts_file_resolve (TsFile *file, const char *name, GError **error);
+char *ts_path_resolve (const char *folder, const char *name, GError **error);
+
+/* In lower case; "" if there is none. */
+char *ts_path_dup_extension (const char *path);
+
 void ts_file_warn (TsFile *file, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* Where a writer sends its bytes. */
@@ -67,4 +105,10 @@ ts_read_le (const uint8_t *bytes, size_t size)
 
   memcpy (&value, bytes, size);
   return value;
+}
+
+static inline uint64_t
+ts_read_be (const uint8_t *bytes, size_t size)
+{
+  return GUINT64_SWAP_LE_BE (ts_read_le (bytes, size)) >> (64 - 8 * size);
 }

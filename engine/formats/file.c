@@ -1,27 +1,21 @@
 /* An open file and its list of members. */
-#include "array/mapping.h"
-#include "formats/file-private.h"
-
-#include <sys/stat.h>
+#include "array/stamp.h"
+#include "formats/member.h"
 
 #define NAMES_IN_ERROR 8
-
-typedef struct {
-  TsMember header;
-  TsReadFunc read;
-  gpointer data;
-  GDestroyNotify destroy;
-} Member;
 
 struct TsFile {
   char *display_path;
   char *listed_name;
   const TsFormat *format;
-  GPtrArray *sources, *members, *extras;
+  GPtrArray *paths, *members, *extras;
+  GPtrArray *raw_members; /* which only their names reach */
+  TsFileMember *newest;
+  GArray *attributes;
   GHashTable *by_name;
   GStringChunk *strings;
   GString *warning;
-  GString *versions; /* of the sources, from before they were read */
+  GArray *stamps; /* of the paths, from before they were read */
   bool single;
 };
 
@@ -30,11 +24,14 @@ G_DEFINE_BOXED_TYPE (TsFile, ts_file, ts_file_ref, ts_file_unref)
 static void
 free_member (gpointer data)
 {
-  Member *member = data;
+  TsFileMember *member = data;
 
   if (member->destroy != NULL)
     member->destroy (member->data);
   g_free ((void *) member->header.shape.v);
+  g_free (member->rescaling);
+  g_clear_pointer (&member->attributes, g_array_unref);
+  g_free (member->axes);
   g_free (member);
 }
 
@@ -45,13 +42,15 @@ clear_file (gpointer data)
 
   g_free (file->display_path);
   g_free (file->listed_name);
-  g_ptr_array_unref (file->sources);
+  g_ptr_array_unref (file->paths);
   g_ptr_array_unref (file->members);
   g_ptr_array_unref (file->extras);
+  g_ptr_array_unref (file->raw_members);
+  g_clear_pointer (&file->attributes, g_array_unref);
   g_hash_table_unref (file->by_name);
   g_string_chunk_free (file->strings);
   g_string_free (file->warning, TRUE);
-  g_string_free (file->versions, TRUE);
+  g_array_unref (file->stamps);
 }
 
 void
@@ -63,29 +62,21 @@ ts_file_set_format (TsFile *file, const char *name, const TsFormat *format)
 }
 
 TsFile *
-ts_file_open (const char *path, const TsMonitor *monitor, GError **error)
+ts_file_new (const char *path)
 {
-  g_autoptr (TsFile) file = g_atomic_rc_box_new0 (TsFile);
+  TsFile *file = g_atomic_rc_box_new0 (TsFile);
 
   file->display_path = g_filename_display_name (path);
-  file->sources = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  file->paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   file->members = g_ptr_array_new_with_free_func (free_member);
   file->extras = g_ptr_array_new_with_free_func (free_member);
+  file->raw_members = g_ptr_array_new_with_free_func (free_member);
   file->by_name = g_hash_table_new (g_str_hash, g_str_equal);
   file->strings = g_string_chunk_new (1024);
   file->warning = g_string_new (NULL);
-  file->versions = g_string_new (NULL);
-  ts_file_add_source (file, path);
-
-  g_autoptr (GBytes) contents = ts_map_file (path, error);
-  const TsFormat *format = contents != NULL ? ts_format_for_reading (path, contents, error) : NULL;
-
-  ts_file_set_format (file, path, format);
-  if (format == NULL || !format->list (file, contents, monitor, error)) {
-    g_prefix_error (error, "%s: ", file->display_path);
-    return NULL;
-  }
-  return g_steal_pointer (&file);
+  file->stamps = g_array_new (FALSE, FALSE, sizeof (TsStamp));
+  ts_file_add_path (file, path);
+  return file;
 }
 
 TsFile *
@@ -100,8 +91,8 @@ ts_file_unref (TsFile *file)
   g_atomic_rc_box_release_full (file, clear_file);
 }
 
-static const char *
-keep_text (TsFile *file, const char *text)
+const char *
+ts_file_keep_text (TsFile *file, const char *text)
 {
   g_autofree char *valid = text != NULL ? g_utf8_make_valid (text, -1) : NULL;
 
@@ -112,7 +103,7 @@ void
 ts_file_add_member (TsFile *file, const TsMember *member, TsReadFunc read, gpointer data,
                     GDestroyNotify destroy)
 {
-  Member *entry = g_new (Member, 1);
+  TsFileMember *entry = g_new (TsFileMember, 1);
   g_autofree char *stem = NULL;
 
   if (member->name == NULL) {
@@ -125,22 +116,73 @@ ts_file_add_member (TsFile *file, const TsMember *member, TsReadFunc read, gpoin
   }
 
   /* An archive can hold one name twice, and nothing may be out of reach. */
-  const char *name = keep_text (file, stem != NULL ? stem : member->name);
+  const char *name = ts_file_keep_text (file, stem != NULL ? stem : member->name);
   while (g_hash_table_contains (file->by_name, name)) {
     g_autofree char *numbered = g_strdup_printf ("%s~%u", name, file->members->len);
 
-    name = keep_text (file, numbered);
+    name = ts_file_keep_text (file, numbered);
   }
 
-  *entry = (Member){ *member, read, data, destroy };
+  *entry = (TsFileMember){ *member, read, data, destroy };
   entry->header.name = name;
-  entry->header.type_name = member->type_name != NULL ? keep_text (file, member->type_name)
+  entry->header.type_name = member->type_name != NULL ? ts_file_keep_text (file, member->type_name)
                                                       : ts_dtype_get_name (member->dtype);
-  entry->header.problem = keep_text (file, member->problem);
-  entry->header.note = keep_text (file, member->note);
+  entry->header.problem = ts_file_keep_text (file, member->problem);
+  entry->header.note = ts_file_keep_text (file, member->note);
   entry->header.shape.v = g_memdup2 (member->shape.v, member->shape.n * sizeof (int64_t));
   g_ptr_array_add (file->members, entry);
   g_hash_table_insert (file->by_name, (char *) name, entry);
+  file->newest = entry;
+}
+
+const TsMember *
+ts_file_get_newest (TsFile *file)
+{
+  return &file->newest->header;
+}
+
+void
+ts_file_rescale_member (TsFile *file, const TsMember *member, const TsRescaling *rescaling)
+{
+  TsFileMember *own = (TsFileMember *) member, *newest = file->newest;
+  TsMember raw = *member;
+
+  if (member->problem != NULL || !ts_rescaling_applies (rescaling, member->dtype))
+    return;
+
+  g_autofree char *name = ts_file_stands_for (file, member)
+                              ? g_strdup ("raw")
+                              : g_strconcat (member->name, "@raw", NULL);
+  raw.name = name;
+  ts_file_add_member (file, &raw, own->read, own->data, NULL);
+  file->newest->open = own->open;
+  g_ptr_array_add (file->raw_members,
+                   g_ptr_array_steal_index (file->members, file->members->len - 1));
+
+  own->rescaling = g_memdup2 (rescaling, sizeof *rescaling);
+  own->header.dtype = ts_rescaling_get_dtype (rescaling, raw.dtype);
+  own->header.type_name = ts_dtype_get_name (own->header.dtype);
+  if (member->note == NULL && ts_dtype_is_integer (raw.dtype)
+      && !ts_dtype_is_integer (member->dtype)) {
+    g_autofree char *note =
+        g_strdup_printf ("Unpacked from %s. The stored numbers are the member “%s”.", raw.type_name,
+                         file->newest->header.name);
+
+    own->header.note = ts_file_keep_text (file, note);
+  }
+  file->newest = newest;
+}
+
+GArray **
+ts_file_get_own_attributes (TsFile *file)
+{
+  return &file->attributes;
+}
+
+void
+ts_file_offer_blocks (TsFile *file, TsOpenFunc open)
+{
+  file->newest->open = open;
 }
 
 void
@@ -191,32 +233,35 @@ ts_file_sort_members (TsFile *file)
   g_ptr_array_sort (file->members, compare_names);
 }
 
-static void
-append_version (GString *versions, const char *path)
+void
+ts_file_add_path (TsFile *file, const char *path)
 {
-  struct stat status;
+  TsStamp stamp;
 
-  if (stat (path, &status) == 0)
-    g_string_append_printf (versions, "%ju %jd %jd.%ld;", (uintmax_t) status.st_ino,
-                            (intmax_t) status.st_size, (intmax_t) status.st_mtim.tv_sec,
-                            status.st_mtim.tv_nsec);
+  ts_stamp_take (path, &stamp);
+  g_ptr_array_add (file->paths, g_strdup (path));
+  g_array_append_val (file->stamps, stamp);
 }
 
-void
-ts_file_add_source (TsFile *file, const char *path)
+char *
+ts_file_resolve (TsFile *file, const char *name, GError **error)
 {
-  g_ptr_array_add (file->sources, g_strdup (path));
-  append_version (file->versions, path);
+  g_autofree char *folder = g_path_get_dirname (ts_file_get_path (file));
+
+  return ts_path_resolve (folder, name, error);
 }
 
 bool
 ts_file_is_current (TsFile *file)
 {
-  g_autoptr (GString) versions = g_string_new (NULL);
+  for (guint i = 0; i < file->paths->len; i++) {
+    TsStamp now;
 
-  for (guint i = 0; i < file->sources->len; i++)
-    append_version (versions, file->sources->pdata[i]);
-  return g_string_equal (versions, file->versions);
+    ts_stamp_take (file->paths->pdata[i], &now);
+    if (!ts_stamp_equal (&now, &g_array_index (file->stamps, TsStamp, i)))
+      return false;
+  }
+  return true;
 }
 
 void
@@ -235,7 +280,7 @@ ts_file_warn (TsFile *file, const char *format, ...)
 const char *
 ts_file_get_path (TsFile *file)
 {
-  return file->sources->pdata[0];
+  return file->paths->pdata[0];
 }
 
 const char *
@@ -259,7 +304,7 @@ ts_file_get_warning (TsFile *file)
 const char *const *
 ts_file_get_sources (TsFile *file)
 {
-  return (const char *const *) file->sources->pdata;
+  return (const char *const *) file->paths->pdata;
 }
 
 bool
@@ -321,26 +366,9 @@ ts_file_find_member (TsFile *file, const char *name, GError **error)
   return NULL;
 }
 
-void
-ts_file_prefix_error (TsFile *file, const TsMember *member, GError **error)
+char *
+ts_file_dup_full_name (TsFile *file, const TsMember *member)
 {
-  bool is_whole = ts_file_stands_for (file, member);
-
-  g_prefix_error (error, "%s%s%s: ", file->display_path, is_whole ? "" : ":",
-                  is_whole ? "" : member->name);
-}
-
-TsArray *
-ts_file_read (TsFile *file, const TsMember *member, const TsMonitor *monitor, GError **error)
-{
-  const Member *entry = (const Member *) member;
-  TsArray *array = NULL;
-
-  if (member->problem != NULL)
-    ts_format_error (error, "%s", member->problem);
-  else
-    array = entry->read (entry->data, monitor, error);
-  if (array == NULL)
-    ts_file_prefix_error (file, member, error);
-  return array;
+  return g_strjoin (":", file->display_path,
+                    ts_file_stands_for (file, member) ? NULL : member->name, NULL);
 }

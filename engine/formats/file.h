@@ -18,7 +18,7 @@ typedef struct {
 } TsMember;
 
 /* Reads only headers, except that text is parsed whole. The format is told by the first bytes, and
- * else by the extension. */
+ * else by the extension. The path may be a folder, such as a Zarr store. */
 TsFile *ts_file_open (const char *path, const TsMonitor *monitor, GError **error);
 
 TsFile *ts_file_ref (TsFile *file);
@@ -56,10 +56,20 @@ bool ts_file_stands_for (TsFile *file, const TsMember *member);
 /* NULL asks for the only member. The error lists what the file does hold. */
 const TsMember *ts_file_find_member (TsFile *file, const char *name, GError **error);
 
-/* Immediate for what can be mapped; a compressed member is unpacked each time. The array outlives
- * the file. */
+/* The whole array, with its `data`. That is immediate for what can be mapped. A compressed member
+ * is unpacked each time, a large one into a temporary file. The array outlives the file. */
 TsArray *ts_file_read (TsFile *file, const TsMember *member, const TsMonitor *monitor,
                        GError **error);
+
+typedef enum {
+  TS_ACCESS_RANDOM,   /* first reads through a stream, after which any element is quick to reach */
+  TS_ACCESS_ONE_PASS, /* reads nothing yet: damage shows in ts_array_verify(), after the pass */
+} TsAccess;
+
+/* The same, but a member that is large and compressed, or chunked or scaled, is unpacked a block at
+ * a time as it is read, in bounded memory. Its `data` is then NULL, and reading it can fail. */
+TsArray *ts_file_open_member (TsFile *file, const TsMember *member, TsAccess access,
+                              const TsMonitor *monitor, GError **error);
 
 /* Puts the file's and the member's name before an error about the member's array. */
 void ts_file_prefix_error (TsFile *file, const TsMember *member, GError **error);
@@ -89,6 +99,9 @@ bool ts_save_arrays (const char *path, const char *const *names, TsArray *const 
 
 /* What a .tsv file of the array would hold, as a spreadsheet takes it from the clipboard. */
 char *ts_array_to_text (TsArray *array, GError **error);
+
+/* True for a folder that ts_file_open() takes as one file. */
+bool ts_is_array_folder (const char *path);
 
 /* The extensions that can be read, or written, in lower case and without a dot. */
 GStrv ts_list_extensions (bool writable);

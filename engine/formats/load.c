@@ -13,7 +13,7 @@ ts_source_split (const char *source, char **member)
   /* Both a path and a member's name may hold colons: the longest existing path wins. */
   for (char *colon = strrchr (path, ':'); colon != NULL; colon = strrchr (path, ':')) {
     *colon = '\0';
-    if (g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
+    if (g_file_test (path, G_FILE_TEST_IS_REGULAR) || ts_is_array_folder (path)) {
       *member = g_strdup (source + (colon - path) + 1);
       return path;
     }
@@ -49,7 +49,8 @@ TsTensor *
 ts_file_load (TsFile *file, const char *member, const TsMonitor *monitor, GError **error)
 {
   const TsMember *found = ts_file_find_member (file, member, error);
-  g_autoptr (TsArray) array = found != NULL ? ts_file_read (file, found, monitor, error) : NULL;
+  g_autoptr (TsArray) array =
+      found != NULL ? ts_file_open_member (file, found, TS_ACCESS_ONE_PASS, monitor, error) : NULL;
 
   if (array == NULL)
     return NULL;

@@ -1,6 +1,6 @@
 engine_sources += files(
   'archive/inflate.c',
-  'archive/spool.c',
+  'archive/packed.c',
   'archive/zip-reader.c',
   'archive/zip-writer.c',
   'checkpoint/chdata.c',
@@ -8,20 +8,26 @@ engine_sources += files(
   'checkpoint/safetensors.c',
   'compare.c',
   'file.c',
-  'format.c',
   'image/idx.c',
   'image/image.c',
   'image/pixbuf-checks.c',
   'image/pixbuf.c',
   'image/png.c',
   'image/tiff-tags.c',
+  'library.c',
   'load.c',
+  'member.c',
+  'metadata.c',
   'numpy/npy-header.c',
   'numpy/npy.c',
   'numpy/npz.c',
+  'open.c',
+  'output.c',
+  'path.c',
   'raw.c',
   'replace.c',
   'save.c',
+  'table.c',
   'text/csv-cells.c',
   'text/csv-header.c',
   'text/csv-layout.c',
@@ -38,6 +44,7 @@ engine_headers += [
   'formats/compare.h',
   'formats/file.h',
   'formats/format.h',
+  'formats/metadata.h',
   'formats/numpy/npy.h',
   'formats/replace.h',
 ]
@@ -58,7 +65,19 @@ endforeach
 
 engine_deps += [
   dependency('gdk-pixbuf-2.0'),
-  dependency('gio-unix-2.0'),
   dependency('libpng'),
   dependency('zlib'),
 ]
+
+# These are not linked, but loaded on first need: see library.h. Each gives a TS_SONAME_ macro.
+loaded_libraries = {
+}
+sonames = configuration_data()
+foreach name, package : loaded_libraries
+  engine_deps += dependency(package, method: 'pkg-config').partial_dependency(compile_args: true)
+  soname = run_command(meson.project_source_root() / 'build-aux/find-soname', package,
+    cc.cmd_array(), check: true,
+  )
+  sonames.set_quoted('TS_SONAME_' + name, soname.stdout().strip())
+endforeach
+configure_file(output: 'sonames.h', configuration: sonames)

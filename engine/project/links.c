@@ -1,9 +1,9 @@
 /* Files outside the project. A place is kept twice: as a URI, which survives any file name, and
  * relative to the project, so that a folder can move or go to another machine as a whole. */
+#include "array/stamp.h"
 #include "project/database.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 static char *
 dup_project_uri (const char *project_path)
@@ -83,12 +83,6 @@ ts_db_relate_paths (TsProject *project, TsProject *before, const char *project_p
   ts_db_run (project, "UPDATE run_data SET relative = relate (?, uri)", "t", project_path);
 }
 
-static int64_t
-get_modified (const struct stat *status)
-{
-  return status->st_mtim.tv_sec * INT64_C (1000000000) + status->st_mtim.tv_nsec;
-}
-
 static void
 free_link (gpointer data)
 {
@@ -110,13 +104,13 @@ ts_project_list_links (TsProject *project, GError **error)
   while (ts_db_next (project, rows)) {
     TsLinkInfo *link = g_new (TsLinkInfo, 1);
     g_autofree char *relative = ts_db_dup_optional_text (project, rows, 2);
-    struct stat status;
+    TsStamp stamp;
 
     link->name = g_strdup (ts_db_get_text (project, rows, 0));
     link->path = ts_db_locate (project, ts_db_get_text (project, rows, 1), relative);
-    link->state = stat (link->path, &status) != 0 ? TS_LINK_MISSING
-                  : status.st_size == sqlite3_column_int64 (rows, 3)
-                          && get_modified (&status) == sqlite3_column_int64 (rows, 4)
+    link->state = !ts_stamp_take (link->path, &stamp) ? TS_LINK_MISSING
+                  : stamp.size == sqlite3_column_int64 (rows, 3)
+                          && stamp.modified == sqlite3_column_int64 (rows, 4)
                       ? TS_LINK_INTACT
                       : TS_LINK_CHANGED;
     g_ptr_array_add (list, link);
@@ -132,18 +126,18 @@ ts_project_put_link (TsProject *project, const char *name, const char *path, GEr
   g_autofree char *uri = g_filename_to_uri (absolute, NULL, NULL);
   g_autofree char *project_path = ts_project_dup_path (project);
   g_autofree char *relative = ts_relate_uri (project_path, uri);
-  struct stat status = { 0 };
+  TsStamp stamp;
 
   ts_db_begin (project, TS_DB_WRITE);
   ts_db_require_name (project, name);
-  if (stat (path, &status) != 0)
+  if (!ts_stamp_take (path, &stamp))
     ts_db_fail (project, G_IO_ERROR, g_io_error_from_errno (errno), "cannot link to %s: %s", path,
                 g_strerror (errno));
   ts_db_run (project,
              "INSERT INTO links (name, uri, relative, size, modified) VALUES (?1, ?2, ?3, ?4, ?5) "
              "ON CONFLICT (name) DO UPDATE SET uri = ?2, relative = ?3, size = ?4, modified = ?5 "
              "WHERE uri != ?2 OR size != ?4 OR modified != ?5",
-             "tttii", name, uri, relative, (int64_t) status.st_size, get_modified (&status));
+             "tttii", name, uri, relative, stamp.size, stamp.modified);
   return ts_db_end (project, error);
 }
 

@@ -1,4 +1,5 @@
 /* Opening a project in place or as a draft. */
+#include "array/stamp.h"
 #include "project/database.h"
 
 #include <glib/gstdio.h>
@@ -10,16 +11,16 @@ char *
 ts_db_dup_stamp (const char *path)
 {
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
-  GStatBuf status;
+  TsStamp stamp;
   uint32_t commits = 0;
 
-  if (!file || g_stat (path, &status) != 0)
+  if (!file || !ts_stamp_take (path, &stamp))
     return NULL;
   if (g_mapped_file_get_length (file) >= 28)
     memcpy (&commits, g_mapped_file_get_contents (file) + 24, sizeof commits);
-  return g_strdup_printf ("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT ".%09ld %u",
-                          (int64_t) status.st_size, (int64_t) status.st_mtim.tv_sec,
-                          status.st_mtim.tv_nsec, commits);
+  return g_strdup_printf ("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT ".%09d %u", stamp.size,
+                          stamp.modified / 1000000000, (int) (stamp.modified % 1000000000),
+                          commits);
 }
 
 void

@@ -79,6 +79,19 @@ save_array (const char *name, TsArray *array)
   return scratch_path (name);
 }
 
+GBytes *
+deflate_bytes (GZlibCompressorFormat framing, const void *bytes, size_t size)
+{
+  g_autoptr (GZlibCompressor) compressor = g_zlib_compressor_new (framing, 1);
+  size_t room = size + size / 8 + 128, read, written;
+  char *packed = g_malloc (room);
+
+  g_assert_cmpint (g_converter_convert (G_CONVERTER (compressor), bytes, size, packed, room,
+                                        G_CONVERTER_INPUT_AT_END, &read, &written, NULL),
+                   ==, G_CONVERTER_FINISHED);
+  return g_bytes_new_take (packed, written);
+}
+
 static int64_t
 count_elements (TsInts shape)
 {

@@ -20,6 +20,9 @@ const char *write_npy (const char *name, int version, const char *header, const 
                        size_t size);
 const char *save_array (const char *name, TsArray *array);
 
+/* Deflated, with the framing of zlib, of gzip or none. */
+GBytes *deflate_bytes (GZlibCompressorFormat framing, const void *bytes, size_t size);
+
 /* Row-major, converted from doubles. */
 TsArray *make_array (TsDType dtype, TsInts shape, const double *values);
 

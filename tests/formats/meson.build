@@ -1,6 +1,17 @@
 format_fixtures = files('fixtures.c')
 
-foreach name : ['csv', 'csv-reading', 'npy', 'readers', 'save', 'statistics']
+format_tests = [
+  'blocks',
+  'chunks',
+  'csv',
+  'csv-reading',
+  'npy',
+  'readers',
+  'save',
+  'statistics',
+]
+
+foreach name : format_tests
   test_programs += {
     'name': 'formats-' + name,
     'sources': [files('test-' + name + '.c'), format_fixtures],

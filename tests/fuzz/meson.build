@@ -1,17 +1,24 @@
 # libFuzzer targets, which build-aux/fuzz builds and runs. Any other build only compiles them.
-fuzz_targets = [
-  'csv',
-  'npy',
-  'records',
-  'safetensors',
-  'script',
-]
+# A format's row gives the extensions under which each input is opened. NAME.dict may list words.
+fuzzed_formats = {
+  'csv': 'csv',
+  'npy': 'npz',
+  'records': 'idx chdata bin',
+  'safetensors': 'safetensors json',
+}
 
-foreach name : fuzz_targets
-  target = static_library('fuzz-' + name, name + '.c', dependencies: engine_dep)
-  if get_option('fuzz')
-    executable('fuzz-' + name, link_whole: target, dependencies: engine_dep,
-      link_args: '-fsanitize=fuzzer',
-    )
-  endif
+fuzz_targets = {'script': static_library('fuzz-script', 'script.c', dependencies: engine_dep)}
+foreach name, extensions : fuzzed_formats
+  fuzz_targets += {
+    name: static_library('fuzz-' + name, 'formats.c',
+      c_args: '-DEXTENSIONS="@0@"'.format(extensions),
+      dependencies: engine_dep,
+    ),
+  }
+endforeach
+
+foreach name, target : get_option('fuzz') ? fuzz_targets : {}
+  executable('fuzz-' + name, link_whole: target, dependencies: engine_dep,
+    link_args: '-fsanitize=fuzzer',
+  )
 endforeach

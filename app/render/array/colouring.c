@@ -80,7 +80,7 @@ choose_colormap (const TsViewSpec *spec, const TsArray *array, const TsStatistic
   if (shows_photos (spec, array))
     return TS_COLORMAP_GRAY;
 
-  bool two_signed = (whole->min < 0 && whole->max > 0) || array->data == NULL;
+  bool two_signed = (whole->min < 0 && whole->max > 0) || ts_array_is_difference (array);
   if (spec->range == TS_RANGE_FIXED && (spec->low >= 0 || spec->high <= 0))
     two_signed = false;
   if (ts_dtype_is_complex (array->dtype) && spec->part == TS_PART_MAGNITUDE)
@@ -144,7 +144,7 @@ ts_colouring_choose (const TsViewSpec *spec, const TsArray *array, const TsMeasu
     memcpy (range, (double[]){ spec->low, spec->high }, sizeof range);
 
   bool centred = ts_colormap_is_diverging (c.colormap) && ts_view_kind_has_colours (spec->kind)
-                 && ((all.min < 0 && all.max > 0) || array->data == NULL);
+                 && ((all.min < 0 && all.max > 0) || ts_array_is_difference (array));
   if (centred && spec->range != TS_RANGE_FIXED && spec->scaling != TS_SCALING_LOG) {
     range[1] = MAX (fabs (range[0]), fabs (range[1]));
     range[0] = -range[1];

@@ -103,6 +103,8 @@ on_picture_made (gpointer data, gpointer result, const GError *error)
   TsViewCanvas *self = data;
   const Job *job = result;
 
+  if (!ts_view_model_verify (self->model))
+    return;
   if (!job->is_backdrop) {
     replace_picture (&self->picture, job->picture);
     self->picture_edition = job->edition;

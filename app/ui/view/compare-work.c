@@ -119,7 +119,8 @@ read_pair (gpointer data, const TsMonitor *monitor, GError **error)
     g_autoptr (GError) problem = NULL;
 
     if (job->members[i] != NULL)
-      job->arrays[i] = ts_file_read (job->files[i], job->members[i], monitor, &problem);
+      job->arrays[i] =
+          ts_file_open_member (job->files[i], job->members[i], TS_ACCESS_RANDOM, monitor, &problem);
     if (job->arrays[i] == NULL)
       job->excuses[i] = g_strdup (problem != NULL ? problem->message
                                                   : _ ("This file has no tensor of that name"));

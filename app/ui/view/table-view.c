@@ -61,6 +61,8 @@ on_block_read (gpointer data, gpointer result, const GError *error)
 {
   TsTableView *self = data;
 
+  if (!ts_view_model_verify (self->model))
+    return;
   ts_table_block_clear (&self->block);
   self->block = *(TsTableBlock *) result;
   *(TsTableBlock *) result = (TsTableBlock){ 0 };

@@ -39,6 +39,14 @@ on_message (TsTensorView *self, const char *text)
   g_signal_emit (self, signals[SIGNAL_MESSAGE], 0, text);
 }
 
+static void
+on_failed (TsTensorView *self, const char *cause)
+{
+  g_autofree char *title = g_strdup (self->title);
+
+  ts_tensor_view_set_message (self, title, cause);
+}
+
 TsArray *
 ts_tensor_view_get_array (TsTensorView *self)
 {
@@ -225,6 +233,7 @@ ts_tensor_view_init (TsTensorView *self)
   }
 
   ts_view_model_follow (self->model, G_CALLBACK (ts_tensor_view_follow_model), self);
+  g_signal_connect_swapped (self->model, "failed", G_CALLBACK (on_failed), self);
   g_signal_connect_swapped (self->model, "message", G_CALLBACK (on_message), self);
   ts_view_canvas_set_model (self->canvas, self->model);
   ts_view_canvas_add_input (self->canvas);

@@ -78,8 +78,9 @@ load (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Load *job = data;
 
-  job->array = job->file != NULL ? ts_file_read (job->file, job->member, monitor, error)
-                                 : ts_array_new_from_tensor (job->tensor, error);
+  job->array = job->file != NULL
+                   ? ts_file_open_member (job->file, job->member, TS_ACCESS_RANDOM, monitor, error)
+                   : ts_array_new_from_tensor (job->tensor, error);
   return job->array != NULL;
 }
 

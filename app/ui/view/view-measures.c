@@ -153,6 +153,8 @@ on_whole_measured (gpointer data, gpointer job, const GError *error)
 {
   TsViewModel *self = data;
 
+  if (!ts_view_model_verify (self))
+    return;
   if (error == NULL)
     self->whole = (TsKnown){ true, ((Job *) job)->measures };
   ts_view_model_recolour (self, TS_CHANGE_ACTIVITY);
@@ -180,7 +182,7 @@ on_slice_measured (gpointer data, gpointer result, const GError *error)
   const Job *job = result;
   bool is_newest = !ts_worker_is_busy (&self->slice_worker);
 
-  if (error != NULL)
+  if (!ts_view_model_verify (self) || error != NULL)
     return;
   self->slice = (TsKnown){ true, job->measures };
   if ((job->is_whole || job->whole != NULL) && !self->whole.measures.exact) {

@@ -2,7 +2,7 @@
 
 G_DEFINE_FINAL_TYPE (TsViewModel, ts_view_model, G_TYPE_OBJECT)
 
-enum { SIGNAL_CHANGED, SIGNAL_MESSAGE, N_SIGNALS };
+enum { SIGNAL_CHANGED, SIGNAL_MESSAGE, SIGNAL_FAILED, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
 TsViewModel *
@@ -21,6 +21,17 @@ void
 ts_view_model_say (TsViewModel *self, const char *text)
 {
   g_signal_emit (self, signals[SIGNAL_MESSAGE], 0, text);
+}
+
+bool
+ts_view_model_verify (TsViewModel *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->array == NULL || ts_array_verify (self->array, NULL, &error))
+    return true;
+  g_signal_emit (self, signals[SIGNAL_FAILED], 0, error->message);
+  return false;
 }
 
 void
@@ -127,6 +138,8 @@ ts_view_model_class_init (TsViewModelClass *klass)
   G_OBJECT_CLASS (klass)->dispose = ts_view_model_dispose;
   signals[SIGNAL_CHANGED] = g_signal_new ("changed", TS_TYPE_VIEW_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
                                           NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  signals[SIGNAL_FAILED] = g_signal_new ("failed", TS_TYPE_VIEW_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
+                                         NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   signals[SIGNAL_MESSAGE] = g_signal_new ("message", TS_TYPE_VIEW_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
                                           NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }

@@ -3,6 +3,7 @@
  *
  *   "changed" (guint TsChange)
  *   "message" (char *text)
+ *   "failed" (char *cause): the array cannot be read after all
  *
  * Main thread only. */
 #pragma once
@@ -113,6 +114,10 @@ double ts_view_model_get_progress (TsViewModel *self);
 void ts_view_model_cancel (TsViewModel *self);
 
 void ts_view_model_say (TsViewModel *self, const char *text);
+
+/* For after a job has read the array, since a damaged block reads as zeros. If it is false,
+ * "failed" has been emitted, and the job's result is to be dropped. */
+bool ts_view_model_verify (TsViewModel *self);
 
 /* Calls `callback (part, changes)` for as long as `part` lives. */
 void ts_view_model_follow (TsViewModel *self, GCallback callback, gpointer part);

@@ -1,3 +1,4 @@
+#include "formats/archive/inflate.h"
 #include "formats/archive/zip.h"
 
 #define END_SIZE 22
@@ -5,7 +6,6 @@
 #define END64_SIZE 56
 #define CENTRAL_SIZE 46
 #define LOCAL_SIZE 30
-#define MAX_DEFLATE_RATIO 1032
 
 typedef struct {
   GBytes *owner;
@@ -81,13 +81,12 @@ locate_entry (const Archive *zip, const uint8_t *central, const uint64_t numbers
       numbers[2] + LOCAL_SIZE + ts_read_le (local + 26, 2) + ts_read_le (local + 28, 2);
   if (start > zip->size || packed_size > zip->size - start)
     return "it is truncated: its bytes run past the end of the archive";
-  if (method == 0 ? size != packed_size : size / MAX_DEFLATE_RATIO > packed_size)
+  if (method == 0 ? size != packed_size : size / TS_MAX_DEFLATE_RATIO > packed_size)
     return "the ZIP directory is damaged: the sizes in bytes disagree";
 
-  entry->packed = g_bytes_new_from_bytes (zip->owner, start, packed_size);
-  entry->deflated = method == 8;
-  entry->size = (int64_t) size;
-  entry->crc = ts_read_le (central + 16, 4);
+  entry->packed = (TsPacked){ g_bytes_new_from_bytes (zip->owner, start, packed_size),
+                              method == 8 ? TS_PACKING_DEFLATE : TS_PACKING_NONE, (int64_t) size,
+                              ts_read_le (central + 16, 4) };
   return NULL;
 }
 
@@ -97,7 +96,7 @@ clear_entry (gpointer data)
   TsZipEntry *entry = data;
 
   g_free (entry->name);
-  g_clear_pointer (&entry->packed, g_bytes_unref);
+  g_clear_pointer (&entry->packed.bytes, g_bytes_unref);
 }
 
 GArray *
@@ -131,4 +130,30 @@ ts_zip_list (GBytes *archive, GError **error)
     offset += CENTRAL_SIZE + name_size + extra_size + ts_read_le (central + 32, 2);
   }
   return g_steal_pointer (&entries);
+}
+
+bool
+ts_zip_has_entry (const uint8_t *bytes, size_t size, const char *name)
+{
+  Archive zip = { NULL, bytes, size };
+  uint64_t offset = 0, count = 0, length = strlen (name);
+  const uint8_t *central;
+
+  if (get_record (&zip, 0, "PK\3\4", LOCAL_SIZE) == NULL
+      || !find_directory (&zip, &offset, &count, NULL))
+    return false;
+  while ((central = get_record (&zip, offset, "PK\1\2", CENTRAL_SIZE)) != NULL) {
+    uint64_t name_size = ts_read_le (central + 28, 2);
+
+    if (CENTRAL_SIZE + name_size > size - offset)
+      return false;
+
+    const uint8_t *end = central + CENTRAL_SIZE + name_size;
+    if (name_size >= length && memcmp (end - length, name, length) == 0
+        && (name_size == length || *(end - length - 1) == '/'))
+      return true;
+    offset +=
+        CENTRAL_SIZE + name_size + ts_read_le (central + 30, 2) + ts_read_le (central + 32, 2);
+  }
+  return false;
 }

@@ -2,19 +2,21 @@
  * be mapped: archive libraries neither tell nor let us choose where the bytes lie. */
 #pragma once
 
+#include "formats/archive/packed.h"
 #include "formats/file-private.h"
 
 typedef struct {
   char *name;
   const char *problem; /* why its bytes cannot be had, or NULL */
-  GBytes *packed;
-  bool deflated;
-  int64_t size; /* unpacked */
-  uint32_t crc;
+  TsPacked packed;
 } TsZipEntry;
 
 /* Returns a GArray of TsZipEntry. */
 GArray *ts_zip_list (GBytes *archive, GError **error);
+
+/* For a format's `recognise`: true if the bytes are an archive with an entry of that name, in any
+ * folder. */
+bool ts_zip_has_entry (const uint8_t *bytes, size_t size, const char *name);
 
 typedef struct TsZipWriter TsZipWriter;
 

@@ -1,7 +1,7 @@
 /* safetensors files, and the index of a checkpoint in shards. */
 #include "array/literal.h"
 #include "array/mapping.h"
-#include "formats/file-private.h"
+#include "formats/table.h"
 
 #include <inttypes.h>
 
@@ -252,7 +252,7 @@ add_shard (TsFile *file, const char *shard)
   if (g_path_is_absolute (shard) || g_strv_contains ((const char *const *) steps, ".."))
     return g_strdup_printf ("its shard %s lies outside the index's folder", shard);
 
-  ts_file_add_source (file, path);
+  ts_file_add_path (file, path);
 
   g_autoptr (GBytes) contents = ts_map_file (path, &error);
   if (contents != NULL && ts_format_for_reading (path, contents, &error) != NULL

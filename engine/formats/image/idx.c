@@ -1,8 +1,9 @@
 /* IDX, the big-endian format of MNIST. */
 #include "formats/archive/inflate.h"
+#include "formats/archive/packed.h"
 #include "formats/file-private.h"
 
-#define MAX_DEFLATE_RATIO 1032
+#define MAX_HEADER (4 + 4 * TS_MAX_RANK)
 
 static TsDType
 get_dtype (uint8_t code)
@@ -23,7 +24,7 @@ recognise (const uint8_t *bytes, size_t size)
 static bool
 parse_header (GBytes *contents, TsLayout *layout, GError **error)
 {
-  uint8_t header[TS_IDX_MAX_HEADER] = { 0 };
+  uint8_t header[MAX_HEADER] = { 0 };
   size_t size = MIN (g_bytes_get_size (contents), sizeof header);
 
   memcpy (header, g_bytes_get_data (contents, NULL), size);
@@ -54,46 +55,57 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 }
 
 typedef struct {
-  GBytes *packed;
+  TsPacked packed;
   TsLayout layout;
-  int64_t size;
 } Gzipped;
 
 static TsArray *
 read_gzipped (gpointer data, const TsMonitor *monitor, GError **error)
 {
   const Gzipped *idx = data;
-  /* Asking for a byte more takes zlib on to the checksum. */
-  g_autoptr (GBytes) bytes = ts_inflate (idx->packed, true, idx->size + 1, NULL, monitor, error);
+  g_autoptr (GBytes) bytes = ts_packed_read (&idx->packed, monitor, error);
 
   return bytes != NULL ? ts_array_new_from_layout (bytes, &idx->layout, error) : NULL;
+}
+
+static TsArray *
+open_gzipped (gpointer data, GError **error)
+{
+  const Gzipped *idx = data;
+  g_autoptr (TsArraySource) source = ts_packed_open (&idx->packed);
+
+  return ts_array_new_from_source (source, &idx->layout, error);
 }
 
 static void
 free_gzipped (gpointer data)
 {
-  g_bytes_unref (((Gzipped *) data)->packed);
+  g_bytes_unref (((Gzipped *) data)->packed.bytes);
   g_free (data);
 }
 
-bool
-ts_idx_list_gzipped (TsFile *file, GBytes *head, GBytes *packed, GError **error)
+static bool
+list_gzipped (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 {
-  Gzipped idx = { 0 };
+  Gzipped idx = { { contents, TS_PACKING_GZIP } };
+  g_autoptr (GBytes) head = ts_packed_read_head (&idx.packed, MAX_HEADER, error);
 
-  if (!parse_header (head, &idx.layout, error)
-      || !ts_layout_get_end (&idx.layout, &idx.size, error))
+  if (head == NULL || !parse_header (head, &idx.layout, error)
+      || !ts_layout_get_end (&idx.layout, &idx.packed.size, error))
     return false;
-  if (idx.size / MAX_DEFLATE_RATIO > (int64_t) g_bytes_get_size (packed))
+  if (idx.packed.size / TS_MAX_DEFLATE_RATIO > (int64_t) g_bytes_get_size (contents))
     return ts_format_error (error,
                             "it is truncated: it cannot unpack to the %" G_GINT64_FORMAT
                             " bytes that its header asks for",
-                            idx.size);
+                            idx.packed.size);
 
   TsMember member = { .dtype = idx.layout.dtype, .shape = { idx.layout.shape, idx.layout.rank } };
-  idx.packed = g_bytes_ref (packed);
+  g_bytes_ref (contents);
   ts_file_add_member (file, &member, read_gzipped, g_memdup2 (&idx, sizeof idx), free_gzipped);
+  if (ts_packed_wants_blocks (&idx.packed))
+    ts_file_offer_blocks (file, open_gzipped);
   return true;
 }
 
 const TsFormat ts_idx_format = { "IDX", "idx idx1-ubyte idx3-ubyte", recognise, list };
+const TsFormatHooks ts_idx_hooks = { .list_gzipped = list_gzipped };

@@ -1,6 +1,7 @@
 /* The header of a .npy file. */
 #pragma once
 
+#include "formats/archive/packed.h"
 #include "formats/file-private.h"
 
 #define TS_NPY_MAGIC "\x93NUMPY"
@@ -30,12 +31,10 @@ GArray *ts_npy_parse_header (const uint8_t *bytes, size_t size, int64_t file_siz
 /* Appends a header for the array in row-major order. It is a multiple of 64 bytes long. */
 void ts_npy_append_header (GString *header, const TsArray *array);
 
-/* Gives the bytes of a whole .npy file when one of its members is read. */
-typedef GBytes *(*TsFetchFunc) (gpointer data, const TsMonitor *monitor, GError **error);
+/* ts_npy_parse_header() for a file that may be compressed, of which it unpacks just the header. */
+GArray *ts_npy_read_header (const TsPacked *packed, GError **error);
 
-/* Adds a member for each field, called `name` or "name.field". `data` is a GBytes that each holds
- * a reference to; `fetch` is NULL if those are the file's bytes. */
-void ts_npy_add_members (TsFile *file, const char *name, GArray *fields, TsFetchFunc fetch,
-                         GBytes *data);
+/* Adds a member for each field, called `name` or "name.field". */
+void ts_npy_add_members (TsFile *file, const char *name, GArray *fields, const TsPacked *packed);
 
 bool ts_npy_write (TsOutput *output, TsArray *array, GError **error);

@@ -1,15 +1,17 @@
 /* NumPy's file of one array. */
 #include "formats/numpy/npy.h"
 
+#include "formats/archive/inflate.h"
 #include "formats/numpy/npy-header.h"
 
 #include <math.h>
 
+#define USUAL_HEADER_SIZE 128
+
 typedef struct {
   GArray *fields;
   guint position;
-  TsFetchFunc fetch;
-  GBytes *data;
+  TsPacked packed;
 } Reader;
 
 /* The x87 format, whatever this machine's own long double is. */
@@ -71,13 +73,22 @@ static TsArray *
 read_member (gpointer data, const TsMonitor *monitor, GError **error)
 {
   const Reader *reader = data;
-  g_autoptr (GBytes) bytes = reader->fetch != NULL ? reader->fetch (reader->data, monitor, error)
-                                                   : g_bytes_ref (reader->data);
+  g_autoptr (GBytes) bytes = ts_packed_read (&reader->packed, monitor, error);
 
   if (bytes == NULL)
     return NULL;
   return read_field (bytes, &g_array_index (reader->fields, TsNpyField, reader->position), monitor,
                      error);
+}
+
+static TsArray *
+open_member (gpointer data, GError **error)
+{
+  const Reader *reader = data;
+  const TsNpyField *field = &g_array_index (reader->fields, TsNpyField, reader->position);
+  g_autoptr (TsArraySource) source = ts_packed_open (&reader->packed);
+
+  return ts_array_new_from_source (source, &field->layout, error);
 }
 
 static void
@@ -86,18 +97,18 @@ free_reader (gpointer data)
   Reader *reader = data;
 
   g_array_unref (reader->fields);
-  g_bytes_unref (reader->data);
+  g_bytes_unref (reader->packed.bytes);
   g_free (reader);
 }
 
 void
-ts_npy_add_members (TsFile *file, const char *name, GArray *fields, TsFetchFunc fetch, GBytes *data)
+ts_npy_add_members (TsFile *file, const char *name, GArray *fields, const TsPacked *packed)
 {
   for (guint i = 0; i < fields->len; i++) {
     const TsNpyField *field = &g_array_index (fields, TsNpyField, i);
     g_autofree char *full_name =
         name != NULL ? g_strjoin (".", name, field->name, NULL) : g_strdup (field->name);
-    Reader reader = { g_array_ref (fields), i, fetch, g_bytes_ref (data) };
+    Reader reader = { g_array_ref (fields), i, *packed };
     TsMember member = { .name = full_name,
                         .type_name = field->type_name,
                         .dtype = field->dtype,
@@ -105,17 +116,44 @@ ts_npy_add_members (TsFile *file, const char *name, GArray *fields, TsFetchFunc 
                         .problem = field->problem,
                         .note = field->note };
 
+    g_bytes_ref (packed->bytes);
     ts_file_add_member (file, &member, read_member, g_memdup2 (&reader, sizeof reader),
                         free_reader);
+    if (field->encoding == TS_NPY_PLAIN && ts_packed_wants_blocks (packed))
+      ts_file_offer_blocks (file, open_member);
   }
 }
 
-static GArray *
-parse_file (GBytes *contents, GError **error)
+GArray *
+ts_npy_read_header (const TsPacked *packed, GError **error)
 {
-  size_t size;
-  const uint8_t *bytes = g_bytes_get_data (contents, &size);
-  g_autoptr (GArray) fields = ts_npy_parse_header (bytes, size, (int64_t) size, error);
+  g_autoptr (GBytes) start = ts_packed_read_head (packed, USUAL_HEADER_SIZE, error);
+  size_t size = 0;
+
+  if (start == NULL
+      || !ts_npy_get_header_size (g_bytes_get_data (start, NULL), g_bytes_get_size (start), &size,
+                                  error))
+    return NULL;
+
+  g_autoptr (GBytes) head = size <= USUAL_HEADER_SIZE
+                                ? g_bytes_ref (start)
+                                : ts_packed_read_head (packed, (int64_t) size, error);
+  if (head == NULL)
+    return NULL;
+  return ts_npy_parse_header (g_bytes_get_data (head, NULL), g_bytes_get_size (head), packed->size,
+                              error);
+}
+
+static TsPacked
+as_stored (GBytes *contents)
+{
+  return (TsPacked){ contents, TS_PACKING_NONE, (int64_t) g_bytes_get_size (contents) };
+}
+
+static GArray *
+parse_file (TsPacked packed, GError **error)
+{
+  g_autoptr (GArray) fields = ts_npy_read_header (&packed, error);
   const char *problem = "its records have no fields";
 
   if (fields == NULL)
@@ -130,16 +168,16 @@ parse_file (GBytes *contents, GError **error)
 }
 
 static bool
-list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
+list_packed (TsFile *file, TsPacked packed, GError **error)
 {
-  g_autoptr (GArray) fields = parse_file (contents, error);
+  g_autoptr (GArray) fields = parse_file (packed, error);
 
   if (fields == NULL)
     return false;
-  ts_npy_add_members (file, NULL, fields, NULL, contents);
+  ts_npy_add_members (file, NULL, fields, &packed);
 
   const TsNpyField *first = &g_array_index (fields, TsNpyField, 0);
-  int64_t end, size = (int64_t) g_bytes_get_size (contents);
+  int64_t end, size = packed.size;
   if (first->name == NULL && ts_layout_get_end (&first->layout, &end, NULL)
       && size > MAX (end, first->layout.offset))
     ts_file_warn (file, "%" G_GINT64_FORMAT " bytes after the array are ignored",
@@ -147,10 +185,49 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
   return true;
 }
 
+static bool
+list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
+{
+  return list_packed (file, as_stored (contents), error);
+}
+
+static bool
+list_gzipped (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
+{
+  TsPacked packed = { contents, TS_PACKING_GZIP, INT64_MAX };
+  g_autoptr (GArray) fields = parse_file (packed, error);
+
+  if (fields == NULL)
+    return false;
+  packed.size = 0;
+  for (guint i = 0; i < fields->len; i++) {
+    int64_t end;
+
+    if (ts_layout_get_end (&g_array_index (fields, TsNpyField, i).layout, &end, NULL))
+      packed.size = MAX (packed.size, end);
+  }
+  if (!ts_packed_wants_blocks (&packed)) {
+    g_autoptr (GBytes) unpacked = ts_gunzip (contents, monitor, error);
+
+    return unpacked != NULL && list (file, unpacked, monitor, error);
+  }
+
+  /* Gzip ends with the low bits of its size. If the header disagrees, only counting can tell. */
+  size_t size;
+  const uint8_t *bytes = g_bytes_get_data (contents, &size);
+  if (ts_read_le (bytes + size - 4, 4) != (uint32_t) packed.size
+      || packed.size / TS_MAX_DEFLATE_RATIO > (int64_t) size) {
+    g_autoptr (TsInflater) inflater = ts_inflater_new (contents, true);
+
+    packed.size = ts_inflater_finish (inflater, packed.size, monitor, error);
+  }
+  return packed.size >= 0 && list_packed (file, packed, error);
+}
+
 TsArray *
 ts_npy_read (GBytes *bytes, GError **error)
 {
-  g_autoptr (GArray) fields = parse_file (bytes, error);
+  g_autoptr (GArray) fields = parse_file (as_stored (bytes), error);
 
   if (fields == NULL)
     return NULL;
@@ -222,3 +299,4 @@ write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, 
 }
 
 const TsFormat ts_npy_format = { "npy", "npy", recognise, list, write_file };
+const TsFormatHooks ts_npy_hooks = { .list_gzipped = list_gzipped };

@@ -1,63 +1,20 @@
 /* NumPy's archive of named arrays. */
-#include "formats/archive/inflate.h"
 #include "formats/archive/zip.h"
 #include "formats/numpy/npy-header.h"
 
-#define USUAL_HEADER_SIZE 128
-
-static GBytes *
-unpack (gpointer data, const TsMonitor *monitor, GError **error)
-{
-  const TsZipEntry *entry = g_bytes_get_data (data, NULL);
-  uint32_t crc = 0;
-  g_autoptr (GBytes) bytes = ts_inflate (entry->packed, false, entry->size, &crc, monitor, error);
-
-  if (bytes != NULL && crc != entry->crc) {
-    ts_format_error (error, "it is damaged: its bytes do not match the archive's checksum");
-    return NULL;
-  }
-  return g_steal_pointer (&bytes);
-}
-
-static GBytes *
-read_header (const TsZipEntry *entry, GError **error)
-{
-  if (!entry->deflated)
-    return g_bytes_ref (entry->packed);
-
-  g_autoptr (GBytes) head = ts_inflate (entry->packed, false, USUAL_HEADER_SIZE, NULL, NULL, error);
-  size_t size = 0;
-
-  if (head == NULL
-      || !ts_npy_get_header_size (g_bytes_get_data (head, NULL), g_bytes_get_size (head), &size,
-                                  error))
-    return NULL;
-  if (size <= USUAL_HEADER_SIZE)
-    return g_steal_pointer (&head);
-  return ts_inflate (entry->packed, false, (int64_t) size, NULL, NULL, error);
-}
-
 static bool
-add_entry (TsFile *file, const char *name, GArray *entries, const TsZipEntry *entry, GError **error)
+add_entry (TsFile *file, const char *name, const TsZipEntry *entry, GError **error)
 {
   if (entry->problem != NULL)
     return ts_format_error (error, "%s", entry->problem);
 
-  g_autoptr (GBytes) head = read_header (entry, error);
-  if (head == NULL)
-    return false;
-
-  g_autoptr (GArray) fields = ts_npy_parse_header (g_bytes_get_data (head, NULL),
-                                                   g_bytes_get_size (head), entry->size, error);
+  g_autoptr (GArray) fields = ts_npy_read_header (&entry->packed, error);
   if (fields == NULL)
     return false;
   if (ts_file_get_n_members (file) + fields->len > TS_MAX_MEMBERS)
     return ts_format_error (error, "the file has more than %d members, the limit", TS_MAX_MEMBERS);
 
-  g_autoptr (GBytes) boxed_entry = g_bytes_new_with_free_func (
-      entry, sizeof *entry, (GDestroyNotify) g_array_unref, g_array_ref (entries));
-  ts_npy_add_members (file, name, fields, entry->deflated ? unpack : NULL,
-                      entry->deflated ? boxed_entry : entry->packed);
+  ts_npy_add_members (file, name, fields, &entry->packed);
   return true;
 }
 
@@ -94,7 +51,7 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
     }
 
     g_autofree char *name = g_strndup (entry->name, strlen (entry->name) - strlen (".npy"));
-    if (!add_entry (file, name, entries, entry, &problem))
+    if (!add_entry (file, name, entry, &problem))
       ts_file_add_problem (file, name, "unknown", TS_NO_INTS, problem->message);
   }
   if (n_others > 0 && ts_file_get_n_members (file) == 0)

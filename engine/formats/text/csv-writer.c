@@ -97,7 +97,7 @@ ts_array_to_text (TsArray *array, GError **error)
   g_autoptr (GString) text = g_string_new (NULL);
   TsOutput output = { collect, text, "tsv" };
 
-  if (!ts_csv_write (&output, NULL, &array, 1, error))
+  if (!ts_csv_write (&output, NULL, &array, 1, error) || !ts_array_verify (array, NULL, error))
     return NULL;
   return g_string_free (g_steal_pointer (&text), FALSE);
 }

@@ -1,22 +1,21 @@
-/* Opens bytes as a file of some format, and reads all that it lists. */
-#pragma once
-
+/* Opens bytes as a file with each of the EXTENSIONS, and reads all that it lists. */
 #include <sys/mman.h>
 #include <tensorscope.h>
 #include <unistd.h>
 
 #define MAX_FUZZED_ELEMENTS 100000
+#define MAX_FUZZED_BYTES 10000000
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 
-static inline void
+static void
 exercise_array (TsArray *array)
 {
   int64_t count = ts_array_get_numel (array), last[TS_MAX_RANK];
   g_autoptr (GString) text = g_string_new (NULL);
   TsStatistics statistics;
 
-  if (count == 0 || count > MAX_FUZZED_ELEMENTS)
+  if (count == 0 || count > MAX_FUZZED_ELEMENTS || array->item_size > MAX_FUZZED_BYTES / count)
     return;
   for (int axis = 0; axis < array->rank; axis++)
     last[axis] = array->shape[axis] - 1;
@@ -28,8 +27,17 @@ exercise_array (TsArray *array)
                    == count);
 }
 
+static void
+exercise_metadata (TsFile *file, const TsMember *member)
+{
+  g_autoptr (GVariant) attributes = ts_file_dup_attributes (file, member);
+  g_autofree char *text = ts_attribute_to_text (attributes);
+
+  g_assert_true (g_utf8_validate (text, -1, NULL));
+}
+
 /* The file lives in memory, behind a link that gives it its extension. */
-static inline void
+static void
 exercise_file (const char *extension, const uint8_t *data, size_t size)
 {
   g_autofree char *path = g_strdup_printf ("%s/fuzz-%d.%s", g_get_tmp_dir (), getpid (), extension);
@@ -44,14 +52,28 @@ exercise_file (const char *extension, const uint8_t *data, size_t size)
   unlink (path);
   close (fd);
   g_assert_true (file != NULL || g_utf8_validate (error->message, -1, NULL));
+  if (file != NULL)
+    exercise_metadata (file, NULL);
   for (guint i = 0; file != NULL && i < MIN (ts_file_get_n_members (file), 50); i++) {
     const TsMember *member = ts_file_get_member (file, i);
-    g_autoptr (TsArray) array = ts_file_read (file, member, NULL, NULL);
+    g_autoptr (TsArray) array = ts_file_open_member (file, member, TS_ACCESS_ONE_PASS, NULL, NULL);
 
+    exercise_metadata (file, member);
     g_assert_true (g_utf8_validate (member->name, -1, NULL));
     if (array == NULL)
       continue;
     g_assert_true (ts_ints_equal (member->shape, ts_array_get_shape (array)));
+    g_assert_true (member->dtype == array->dtype);
     exercise_array (array);
   }
+}
+
+int
+LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
+{
+  g_auto (GStrv) extensions = g_strsplit (EXTENSIONS, " ", -1);
+
+  for (char **extension = extensions; *extension != NULL; extension++)
+    exercise_file (*extension, data, size);
+  return 0;
 }

@@ -1,9 +1,11 @@
+#include "array/spool.h"
+
 #include "array/mapping.h"
-#include "formats/numpy/npy.h"
 
 #include <fcntl.h>
 #include <gio/gunixoutputstream.h>
 #include <glib/gstdio.h>
+#include <sys/statvfs.h>
 
 #define MEMORY_LIMIT (64 << 20)
 
@@ -27,6 +29,24 @@ ts_spool_free (TsSpool *spool)
   g_clear_pointer (&spool->memory, g_byte_array_unref);
   g_clear_object (&spool->file);
   g_free (spool);
+}
+
+bool
+ts_spool_check_room (int64_t size, GError **error)
+{
+  struct statvfs disk;
+
+  if (size <= MEMORY_LIMIT)
+    return true;
+  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
+  if (statvfs (g_get_user_cache_dir (), &disk) != 0
+      || (double) size < (double) disk.f_bavail * (double) disk.f_frsize)
+    return true;
+
+  g_autofree char *text = g_format_size (size);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+               "it unpacks to %s, for which there is no room in %s", text, g_get_user_cache_dir ());
+  return false;
 }
 
 static bool

@@ -1,21 +1,37 @@
 /* The table of formats, and telling which one a file has. */
-#include "formats/file-private.h"
+#include "formats/table.h"
 
-static const TsFormat *formats[24] = {
-  &ts_npy_format,
-  &ts_npz_format,
-  &ts_safetensors_format,
-  &ts_shards_format,
-  &ts_csv_format,
-  &ts_png_format,
-  &ts_pixbuf_format,
-  &ts_idx_format,
-  &ts_chdata_format,
-  &ts_eddl_format,
-  &ts_raw_format,
-  &ts_gzip_format,
-  &ts_pixbuf_read_only_format,
-};
+/* A row NAME is the format ts_NAME_format. With HOOKED, it has ts_NAME_hooks too. Of two that
+ * recognise a file, the first gets it. */
+/* clang-format off */
+#define FORMATS(ROW, HOOKED) \
+  HOOKED (npy)               \
+  ROW (npz)                  \
+  ROW (safetensors)          \
+  ROW (shards)               \
+  ROW (csv)                  \
+  ROW (png)                  \
+  ROW (pixbuf)               \
+  HOOKED (idx)               \
+  ROW (chdata)               \
+  ROW (eddl)                 \
+  ROW (raw)                  \
+  ROW (gzip)                 \
+  ROW (pixbuf_read_only)
+/* clang-format on */
+
+#define MAX_FORMATS 96
+
+#define DECLARE(name) extern const TsFormat ts_##name##_format;
+#define DECLARE_HOOKED(name) DECLARE (name) extern const TsFormatHooks ts_##name##_hooks;
+FORMATS (DECLARE, DECLARE_HOOKED)
+
+#define ADDRESS(name) &ts_##name##_format,
+static const TsFormat *formats[MAX_FORMATS] = { FORMATS (ADDRESS, ADDRESS) };
+
+#define NO_HOOKS(name) NULL,
+#define HOOKS(name) &ts_##name##_hooks,
+static const TsFormatHooks *const hooks[MAX_FORMATS] = { FORMATS (NO_HOOKS, HOOKS) };
 
 #define MAGIC(text) text, sizeof (text) - 1
 
@@ -49,12 +65,31 @@ ts_format_register (const TsFormat *format)
   formats[count] = format;
 }
 
-char *
-ts_path_dup_extension (const char *path)
+const TsFormatHooks *
+ts_format_get_hooks (const TsFormat *format)
 {
-  const char *dot = strrchr (path, '.');
+  static const TsFormatHooks none;
+  size_t row = 0;
 
-  return dot != NULL && strchr (dot, '/') == NULL ? g_ascii_strdown (dot + 1, -1) : g_strdup ("");
+  while (formats[row] != format)
+    row++;
+  return hooks[row] != NULL ? hooks[row] : &none;
+}
+
+const TsFormat *
+ts_format_for_folder (const char *path)
+{
+  for (size_t row = 0; formats[row] != NULL; row++)
+    if (hooks[row] != NULL && hooks[row]->recognise_folder != NULL
+        && hooks[row]->recognise_folder (path))
+      return formats[row];
+  return NULL;
+}
+
+bool
+ts_is_array_folder (const char *path)
+{
+  return ts_format_for_folder (path) != NULL;
 }
 
 static const TsFormat *
@@ -121,8 +156,7 @@ ts_format_for_reading (const char *path, GBytes *contents, GError **error)
     ts_format_error (error, "it is a pickle, which could run any code; save its arrays with "
                             "numpy.savez");
   else
-    ts_format_error (error, "it is not in a known format: npy, npz, safetensors, CSV, IDX, an "
-                            "image, .chdata or .bin (name it .raw to see its bytes)");
+    ts_format_error (error, "it is not in a known format (name it .raw to see its bytes)");
   return NULL;
 }
 
