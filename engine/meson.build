@@ -11,6 +11,7 @@ engine_include = include_directories('.')
 subdir('core')
 subdir('cpu')
 subdir('vulkan')
+subdir('primitives')
 subdir('ops')
 subdir('array')
 subdir('formats')
@@ -18,18 +19,41 @@ subdir('script')
 subdir('train')
 subdir('project')
 
+# The library exports what its installed headers declare, and no more.
+public_headers = files('tensorscope.h', engine_headers)
+exports = custom_target(
+  input: public_headers,
+  output: 'exports.map',
+  command: [find_program('python3'), files('../build-aux/list_exports.py'), '@INPUT@'],
+  capture: true,
+)
+
 libtensorscope = shared_library('tensorscope', engine_sources,
   include_directories: [root_include, engine_include],
   dependencies: engine_deps,
   link_whole: engine_parts,
   c_args: ['-fno-semantic-interposition'],
-  link_args: ['-Wl,-Bsymbolic-functions'],
+  link_args: ['-Wl,-Bsymbolic-functions', '-Wl,--version-script=' + exports.full_path()],
+  link_depends: exports,
   version: meson.project_version(),
   install: true,
 )
 
 engine_dep = declare_dependency(
   link_with: libtensorscope,
+  include_directories: [root_include, engine_include],
+  dependencies: [gio_dep, math_dep],
+)
+
+# The same objects with nothing hidden, for tests of the engine's insides.
+engine_insides_dep = declare_dependency(
+  link_with: shared_library('tensorscope-insides',
+    objects: libtensorscope.extract_all_objects(recursive: false),
+    dependencies: engine_deps,
+    link_whole: engine_parts,
+    link_args: ['-Wl,-Bsymbolic-functions'],
+    build_by_default: false,
+  ),
   include_directories: [root_include, engine_include],
   dependencies: [gio_dep, math_dep],
 )

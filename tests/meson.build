@@ -29,6 +29,7 @@ subdir('cli')
 subdir('app')
 subdir('gui')
 subdir('desktop')
+subdir('layout')
 
 subdir('fuzz')
 subdir('bench')
@@ -37,7 +38,10 @@ foreach program : test_programs
   test(program['name'],
     executable('test-' + program['name'], program['sources'],
       include_directories: test_include,
-      dependencies: [engine_dep, program.get('dependencies', [])],
+      dependencies: [
+        program['suite'] == 'engine' ? engine_insides_dep : engine_dep,
+        program.get('dependencies', []),
+      ],
       override_options: ['optimization=0'],
     ),
     suite: program['suite'],

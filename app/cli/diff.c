@@ -21,13 +21,13 @@ describe (const TsComparison *row)
   json_object_set_string_member (object, "name", row->name);
   json_object_set_string_member (object, "status", statuses[row->match]);
   if (ts_comparison_has_figures (row)) {
-    ts_json_set_number (object, "max_abs", d->max_abs);
+    json_object_set_double_member (object, "max_abs", d->max_abs);
     json_object_set_int_member (object, "mismatched", d->mismatched);
     json_object_set_int_member (object, "non_finite", d->non_finite);
     json_object_set_int_member (object, "count", d->count);
-    ts_json_set_number (object, "mean_abs", d->mean_abs);
-    ts_json_set_number (object, "max_rel", d->max_rel);
-    ts_json_set_number (object, "cosine", d->cosine);
+    json_object_set_double_member (object, "mean_abs", d->mean_abs);
+    json_object_set_double_member (object, "max_rel", d->max_rel);
+    json_object_set_double_member (object, "cosine", d->cosine);
     if (row->match != TS_MATCH_EQUAL)
       ts_json_set_ints (object, "worst_index", (TsInts){ d->worst_index, row->a->shape.n });
   } else {

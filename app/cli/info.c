@@ -39,7 +39,7 @@ set_extreme (JsonObject *object, const char *key, const Entry *entry, const int6
       && g_ascii_string_to_signed (text, 10, G_MININT64, G_MAXINT64, &integer, NULL))
     json_object_set_int_member (object, key, integer);
   else
-    ts_json_set_number (object, key, value);
+    json_object_set_double_member (object, key, value);
 }
 
 static JsonObject *
@@ -54,8 +54,8 @@ describe (const Entry *entry)
   if (entry->array != NULL) {
     set_extreme (object, "min", entry, s->min_index, s->min);
     set_extreme (object, "max", entry, s->max_index, s->max);
-    ts_json_set_number (object, "mean", s->mean);
-    ts_json_set_number (object, "std", s->std);
+    json_object_set_double_member (object, "mean", s->mean);
+    json_object_set_double_member (object, "std", s->std);
     json_object_set_int_member (object, "nan", s->nan);
     json_object_set_int_member (object, "posinf", s->posinf);
     json_object_set_int_member (object, "neginf", s->neginf);

@@ -64,8 +64,8 @@ describe_positions (const TsAxis *axis)
   if (axis->coordinates != NULL) {
     json_object_set_string_member (object, "member", axis->coordinates);
   } else if (axis->step != 0) {
-    ts_json_set_number (object, "start", axis->start);
-    ts_json_set_number (object, "step", axis->step);
+    json_object_set_double_member (object, "start", axis->start);
+    json_object_set_double_member (object, "step", axis->step);
   }
   if (axis->unit != NULL)
     json_object_set_string_member (object, "unit", axis->unit);

@@ -1,6 +1,6 @@
 #include "cli/report.h"
 
-#include "common/json-text.h"
+#include "core/json-text.h"
 #include "render/array/value-scale.h"
 
 #include <math.h>
@@ -48,15 +48,6 @@ ts_cli_read_source (TsCli *cli, const char *source, GError **error)
   g_set_error (error, TS_ERROR, TS_ERROR_FORMAT, "%s: it holds %s, not numbers", source,
                array->element == TS_ELEMENT_RAW ? "raw bytes" : "text");
   return NULL;
-}
-
-void
-ts_json_set_number (JsonObject *object, const char *key, double value)
-{
-  if (isfinite (value))
-    json_object_set_double_member (object, key, value);
-  else
-    json_object_set_null_member (object, key);
 }
 
 void

@@ -15,8 +15,6 @@ TsFile *ts_cli_open_source (TsCli *cli, const char *source, const TsMember **mem
 /* The numbers of a source, with any warning printed likewise. */
 TsArray *ts_cli_read_source (TsCli *cli, const char *source, GError **error);
 
-/* A number that is not finite becomes null. */
-void ts_json_set_number (JsonObject *object, const char *key, double value);
 void ts_json_set_ints (JsonObject *object, const char *key, TsInts ints);
 void ts_cli_print_json_list (JsonArray *list);
 

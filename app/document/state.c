@@ -1,6 +1,6 @@
 #include "document/state.h"
 
-#include "common/json-text.h"
+#include "core/json-text.h"
 
 JsonObject *
 ts_state_parse (const char *text)

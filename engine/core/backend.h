@@ -1,7 +1,7 @@
 /* What a back end implements: memory, and the primitives that all operations are made of.
  * Private to the engine.
  *
- * core/primitives.h prepares the commands. Their tensors are on the back end's device and not
+ * primitives/primitives.h prepares the commands. Their tensors are on the back end's device and not
  * empty, and outputs are allocated. Unless a command says otherwise its tensors are row-major and
  * of one compute type: float32, float64 or int64. Equal commands give equal bits. */
 #pragma once
@@ -90,7 +90,7 @@ typedef struct {
 typedef struct {
   int64_t batch, in_channels, out_channels, groups;
   int64_t input[3], output[3], kernel[3], stride[3], padding[3], dilation[3];
-} TsWindow;
+} TsSlidingWindow;
 
 typedef enum { TS_FORWARD, TS_INPUT_GRADIENT, TS_WEIGHT_GRADIENT } TsDirection;
 
@@ -98,17 +98,17 @@ typedef enum { TS_FORWARD, TS_INPUT_GRADIENT, TS_WEIGHT_GRADIENT } TsDirection;
  * [out_channels, kernel..., in_channels / groups]. The direction says which one is written. */
 typedef struct {
   TsDirection direction;
-  TsWindow window;
+  TsSlidingWindow window;
   TsTensor *x, *weight, *y;
-  TsTensor *bias; /* added to y going forward; may be NULL */
-  bool shortcuts; /* allowed, as by TS_SCOPE_SHORTCUTS */
+  TsTensor *bias;        /* added to y going forward; may be NULL */
+  bool fast_convolution; /* allowed, as by TS_SCOPE_FAST_CONVOLUTION */
 } TsConvolutionCommand;
 
 /* x and y as for a convolution. `where` (int32, shaped like y) holds each maximum's position in its
  * plane. Forward writes y and where; the input gradient writes x. */
 typedef struct {
   TsDirection direction;
-  TsWindow window;
+  TsSlidingWindow window;
   TsTensor *x, *y, *where;
 } TsPoolCommand;
 
@@ -195,6 +195,7 @@ struct TsDevice {
   const TsBackend *backend;
   TsDeviceInfo info;
   TsDeviceCounters counters;
+  bool is_host;
   bool is_discrete;       /* a GPU with memory of its own */
   int64_t largest_window; /* of a pool, in elements; 0 if there is no limit */
 };

@@ -1,19 +1,20 @@
 engine_sources += files(
-  'along.c',
   'device.c',
+  'dtype-text.c',
   'dtype.c',
   'error.c',
+  'family.c',
   'formula.c',
   'history.c',
   'interrupt.c',
+  'json-text.c',
   'layout.c',
-  'map.c',
+  'ledger.c',
+  'lifetime.c',
   'node.c',
-  'nominal.c',
-  'place.c',
-  'print.c',
-  'products.c',
   'scope.c',
+  'shape.c',
+  'site.c',
   'tensor.c',
   'value.c',
 )
@@ -29,7 +30,11 @@ engine_headers += [
   'core/device.h',
   'core/dtype.h',
   'core/error.h',
+  'core/json-text.h',
   'core/scope.h',
   'core/tensor.h',
   'core/value.h',
 ]
+
+json_dep = dependency('json-glib-1.0')
+engine_deps += json_dep

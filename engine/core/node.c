@@ -57,7 +57,7 @@ ts_record (TsScope *s, TsTensor *out, const TsRecord *record)
     return out;
 
   GError *error = NULL;
-  if (!ts_device_get_cpu ()->backend->claim (ts_node_estimate_size (record->n_inputs), &error))
+  if (!s->host->backend->claim (ts_node_estimate_size (record->n_inputs), &error))
     return ts_scope_take_error (s, error);
   set_node (out, node_new (out, record, s->site));
   if (s->history)
@@ -127,54 +127,6 @@ ts_tensor_set_grad (TsTensor *tensor, TsTensor *grad)
     return;
   g_clear_pointer (&node->grad, ts_tensor_unref);
   node->grad = alias;
-}
-
-TsNode *
-ts_node_ref (TsNode *node)
-{
-  g_atomic_int_inc (&node->ref_count);
-  return node;
-}
-
-void
-ts_node_release (TsNode *node)
-{
-  if (node->bytes > 0)
-    ts_history_release (node);
-  for (int i = 0; i < node->n_inputs; i++)
-    g_clear_pointer (&node->inputs[i].value, ts_tensor_unref);
-  g_clear_pointer (&node->value, ts_tensor_unref);
-  for (int i = 0; i < 2; i++)
-    g_clear_pointer (&node->saved[i], ts_tensor_unref);
-  node->released = true;
-}
-
-/* A chain can be millions of nodes long, so dead nodes wait in a list instead of on the stack. It
- * is threaded through their `attributes`. */
-void
-ts_node_unref (TsNode *node)
-{
-  if (!g_atomic_int_dec_and_test (&node->ref_count))
-    return;
-  for (node->attributes = NULL; node;) {
-    TsNode *next = node->attributes;
-
-    if (node->link.data)
-      ts_history_remove (node);
-    for (int i = 0; i < node->n_inputs; i++) {
-      TsNode *parent = node->inputs[i].parent;
-
-      if (parent && g_atomic_int_dec_and_test (&parent->ref_count)) {
-        parent->attributes = next;
-        next = parent;
-      }
-    }
-    ts_node_release (node);
-    g_clear_pointer (&node->grad, ts_tensor_unref);
-    g_clear_pointer (&node->site, ts_site_unref);
-    g_free (node);
-    node = next;
-  }
 }
 
 const char *

@@ -6,7 +6,7 @@
 typedef struct TsHistory TsHistory;
 
 struct TsScope {
-  TsDevice *device;
+  TsDevice *device, *host;
   TsScopeFlags flags;
   TsBackwardFlags backward_flags;
   TsRandom random;
@@ -26,12 +26,12 @@ struct TsScope {
 typedef struct {
   TsScope *scope;
   const char *outer;
-} TsEntry;
+} TsEnteredScope;
 
-static inline TsEntry
+static inline TsEnteredScope
 ts_scope_enter (TsScope *s, const char *operation)
 {
-  TsEntry entry = { s, s->operation };
+  TsEnteredScope entry = { s, s->operation };
 
   if (!s->operation)
     s->operation = operation;
@@ -39,7 +39,7 @@ ts_scope_enter (TsScope *s, const char *operation)
 }
 
 static inline void
-ts_scope_leave (TsEntry *entry)
+ts_scope_leave (TsEnteredScope *entry)
 {
   entry->scope->operation = entry->outer;
 }
@@ -49,7 +49,8 @@ ts_scope_leave (TsEntry *entry)
 #define TS_ENTER_AS(s, name)                                                                       \
   if (ts_scope_failed (s))                                                                         \
     return 0;                                                                                      \
-  G_GNUC_UNUSED __attribute__ ((cleanup (ts_scope_leave))) TsEntry entry_ = ts_scope_enter (s, name)
+  G_GNUC_UNUSED __attribute__ ((cleanup (ts_scope_leave))) TsEnteredScope entry_ =                 \
+      ts_scope_enter (s, name)
 
 #define TS_ENTER(s) TS_ENTER_AS (s, &__func__[sizeof "ts_" - 1])
 

@@ -2,37 +2,6 @@
 
 #include <stdio.h>
 
-TsSite *
-ts_site_new (const char *operation, const char *file, const char *call, int line, int column)
-{
-  TsSite *site = g_atomic_rc_box_new (TsSite);
-
-  *site = (TsSite){ operation, file, call, line, column };
-  return site;
-}
-
-TsSite *
-ts_site_ref (TsSite *site)
-{
-  return g_atomic_rc_box_acquire (site);
-}
-
-void
-ts_site_unref (TsSite *site)
-{
-  g_atomic_rc_box_release (site);
-}
-
-TsScope *
-ts_scope_new (TsDevice *device)
-{
-  TsScope *s = g_new0 (TsScope, 1);
-
-  s->tensors = g_ptr_array_new_full (16, (GDestroyNotify) ts_tensor_unref);
-  ts_scope_set_device (s, device);
-  return s;
-}
-
 void
 ts_scope_free (TsScope *s)
 {
@@ -54,7 +23,7 @@ ts_scope_get_device (TsScope *s)
 void
 ts_scope_set_device (TsScope *s, TsDevice *device)
 {
-  s->device = device ? device : ts_device_get_cpu ();
+  s->device = device ? device : s->host;
 }
 
 TsScopeFlags
@@ -213,16 +182,4 @@ ts_fail (TsScope *s, const char *format, ...)
   GError *error = g_error_new_valist (TS_ERROR, TS_ERROR_ARGUMENT, format, args);
   va_end (args);
   return ts_scope_take_error (s, error);
-}
-
-const char *
-ts_show (TsInts shape)
-{
-  static _Thread_local char texts[4][200];
-  static _Thread_local unsigned next;
-  char *text = texts[next++ % G_N_ELEMENTS (texts)];
-  g_autofree char *whole = ts_ints_to_string (shape);
-
-  g_strlcpy (text, whole, sizeof texts[0]);
-  return text;
 }

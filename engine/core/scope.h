@@ -26,7 +26,8 @@ typedef enum {
   TS_SCOPE_DEFER_CHECKS = 1 << 3,
   /* The CPU may multiply less in a 3x3 convolution and its gradients, by Winograd's method or by
    * passing over zeros. That rounds differently, and need not carry an infinity along as such. */
-  TS_SCOPE_SHORTCUTS = 1 << 4,
+  TS_SCOPE_FAST_CONVOLUTION = 1 << 4,
+  TS_SCOPE_SHORTCUTS = TS_SCOPE_FAST_CONVOLUTION, /* its released name */
 } TsScopeFlags;
 
 /* The whole state of the random numbers. Each random operation advances the counter. */

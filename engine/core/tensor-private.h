@@ -21,6 +21,9 @@ bool ts_shape_count (TsInts shape, int64_t *count, GError **error);
 TsTensor *ts_tensor_new_on (TsDevice *device, TsDType dtype, TsInts shape, const int *order,
                             GError **error);
 
+/* The same, over memory that is there already. The shape must be valid. */
+TsTensor *ts_tensor_new_over (TsStorage storage, TsDType dtype, TsInts shape, const int *order);
+
 /* The same view of the same storage, with no history. The caller may then change its geometry. */
 TsTensor *ts_tensor_new_alias (const TsTensor *tensor);
 

@@ -17,21 +17,21 @@ struct TsChain {
   bool is_running, was_led;
   GError *error;
   TsCpuBuffer memory; /* of the chain itself */
-  TsLink links[MOST_LINKS + 1];
+  TsChainLink links[MOST_LINKS + 1];
 };
 
 static _Thread_local TsChain *current;
 
-static TsLink *
+static TsChainLink *
 get_link (const TsChain *chain, int index)
 {
-  return (TsLink *) &chain->links[(chain->first + index) % (MOST_LINKS + 1)];
+  return (TsChainLink *) &chain->links[(chain->first + index) % (MOST_LINKS + 1)];
 }
 
 static bool
 has_leader (const TsChain *chain)
 {
-  return get_link (chain, 0)->kind <= TS_LINK_CONVOLVE;
+  return get_link (chain, 0)->kind <= TS_CHAIN_LINK_CONVOLVE;
 }
 
 static int64_t
@@ -42,12 +42,12 @@ find_common_divisor (int64_t a, int64_t b)
 
 /* Whether the link shares memory with the chain, and only ever slice by slice if it is written. */
 static bool
-meets_in_slices (const TsChain *chain, const TsLink *link)
+meets_in_slices (const TsChain *chain, const TsChainLink *link)
 {
   bool meets = false;
 
   for (int i = 0; i < chain->count; i++) {
-    const TsLink *held = get_link (chain, i);
+    const TsChainLink *held = get_link (chain, i);
 
     for (const TsUse *a = held->uses; a < held->uses + held->n_uses; a++)
       for (const TsUse *b = link->uses; b < link->uses + link->n_uses; b++) {
@@ -57,7 +57,7 @@ meets_in_slices (const TsChain *chain, const TsLink *link)
         bool alike = a->is_cut && b->is_cut && a->start == b->start && a->size == b->size;
         /* A sum reads rows some time after their slice. */
         if ((!alike && (a->is_written || b->is_written))
-            || (held->kind == TS_LINK_REDUCE && b->is_written))
+            || (held->kind == TS_CHAIN_LINK_REDUCE && b->is_written))
           return false;
         meets |= alike;
       }
@@ -66,7 +66,7 @@ meets_in_slices (const TsChain *chain, const TsLink *link)
 }
 
 static int64_t
-find_largest (const TsLink *link, int64_t largest)
+find_largest (const TsChainLink *link, int64_t largest)
 {
   for (const TsUse *use = link->uses; use < link->uses + link->n_uses; use++)
     largest = use->is_cut ? MAX (largest, use->size) : largest;
@@ -74,25 +74,26 @@ find_largest (const TsLink *link, int64_t largest)
 }
 
 static bool
-can_join (const TsChain *chain, const TsLink *link)
+can_join (const TsChain *chain, const TsChainLink *link)
 {
   int64_t n_units = find_common_divisor (chain->n_units, link->n_items);
 
-  return chain->count < MOST_LINKS && link->kind > TS_LINK_CONVOLVE && n_units >= FEWEST_SLICES
+  return chain->count < MOST_LINKS && link->kind > TS_CHAIN_LINK_CONVOLVE
+         && n_units >= FEWEST_SLICES
          && find_largest (link, chain->largest) / n_units <= LARGEST_SLICE
          && (!has_leader (chain) || n_units == chain->n_units) && meets_in_slices (chain, link);
 }
 
 bool
-ts_chain_hold (TsLinkKind kind, const TsKernels *kernels, const void *command)
+ts_chain_hold (TsChainLinkKind kind, const TsKernels *kernels, const void *command)
 {
   TsChain *chain = current;
 
   if (!chain || chain->error)
     return false;
 
-  TsLink *link = get_link (chain, chain->count);
-  bool suits = ts_link_init (link, kind, kernels, command);
+  TsChainLink *link = get_link (chain, chain->count);
+  bool suits = ts_chain_link_init (link, kind, kernels, command);
 
   if (!suits || !can_join (chain, link))
     ts_chain_run ();
@@ -122,10 +123,10 @@ ts_chain_follow (const TsChain *chain, int64_t first, int64_t n)
 {
   for (int64_t at = first; chain && at < first + n; at += chain->per_slice)
     for (int i = has_leader (chain); i < chain->count; i++) {
-      const TsLink *link = get_link (chain, i);
+      const TsChainLink *link = get_link (chain, i);
       int64_t unit = link->n_items / chain->n_units;
 
-      ts_link_run_part (link, at * unit, MIN (chain->per_slice, first + n - at) * unit);
+      ts_chain_link_run_part (link, at * unit, MIN (chain->per_slice, first + n - at) * unit);
     }
 }
 
@@ -133,7 +134,7 @@ static bool
 is_first_use (const TsChain *chain, const TsUse *use)
 {
   for (int i = 0;; i++) {
-    const TsLink *link = get_link (chain, i);
+    const TsChainLink *link = get_link (chain, i);
 
     for (const TsUse *other = link->uses; other < link->uses + link->n_uses; other++)
       if (other->storage == use->storage)
@@ -147,7 +148,7 @@ ts_chain_list_needs (const TsChain *chain, TsChainNeed *needs, int most)
   int n = 0;
 
   for (int i = 1; chain && i < chain->count; i++) {
-    const TsLink *link = get_link (chain, i);
+    const TsChainLink *link = get_link (chain, i);
 
     for (const TsUse *use = link->uses; use < link->uses + link->n_uses && n < most; use++)
       if (use->is_cut && use->size * 16 >= chain->largest && is_first_use (chain, use))
@@ -172,14 +173,14 @@ run_links (TsChain *chain)
   chain->was_led = false;
   chain->per_slice = MAX (1, SLICE / (chain->largest / chain->n_units));
   for (int i = 0; i < chain->count; i++)
-    if (!ts_link_begin_parts (get_link (chain, i), &chain->error))
+    if (!ts_chain_link_begin_parts (get_link (chain, i), &chain->error))
       return;
-  if (has_leader (chain) && !ts_link_run (get_link (chain, 0), &chain->error))
+  if (has_leader (chain) && !ts_chain_link_run (get_link (chain, 0), &chain->error))
     return;
   if (!chain->was_led)
     ts_cpu_run (ts_ceil_div (chain->n_units, chain->per_slice), chain->largest, run_slice, chain);
   for (int i = 0; i < chain->count; i++)
-    ts_link_end_parts (get_link (chain, i));
+    ts_chain_link_end_parts (get_link (chain, i));
 }
 
 void
@@ -195,11 +196,11 @@ ts_chain_run (void)
 
   chain->is_running = true;
   if (chain->count == 1)
-    ts_link_run (get_link (chain, 0), &chain->error);
+    ts_chain_link_run (get_link (chain, 0), &chain->error);
   else
     run_links (chain);
   for (int i = 0; i < chain->count; i++) {
-    TsLink *link = get_link (chain, i);
+    TsChainLink *link = get_link (chain, i);
 
     ts_cpu_buffer_clear (&link->pieces);
     for (int k = 0; k < link->n_uses; k++)

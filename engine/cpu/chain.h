@@ -6,14 +6,14 @@
  * Each thread has its own chain. */
 #pragma once
 
-#include "cpu/link.h"
+#include "cpu/chain-link.h"
 
 /* Holding is on between these two. */
 void ts_chain_open (void);
 bool ts_chain_close (GError **error);
 
 /* Takes the command, or else runs what is held, so that the caller can run it. */
-bool ts_chain_hold (TsLinkKind kind, const TsKernels *kernels, const void *command);
+bool ts_chain_hold (TsChainLinkKind kind, const TsKernels *kernels, const void *command);
 
 /* Runs what is held. A failure is kept until it is asked for. */
 void ts_chain_run (void);

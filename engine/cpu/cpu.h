@@ -3,6 +3,9 @@
 
 #include "core/backend.h"
 
+/* Measures the device's memory, and counts allocations in it from then on. */
+void ts_cpu_start_memory (TsDevice *cpu);
+
 /* Aligned memory from a cache of freed blocks, so that a steady loop meets no page fault. `size` is
  * raised to that of the block, which is what freeing takes. */
 void *ts_cpu_allocate (size_t *size, GError **error);

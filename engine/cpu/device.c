@@ -31,12 +31,12 @@ get_kernels (TsDevice *device, TsDType compute)
            || (ts_chain_check (error) && kernels->name (c, error));                                \
   }
 
-HOLD_OR_FORWARD (map, TS_LINK_MAP, TsMapCommand, c->compute)
-HOLD_OR_FORWARD (reduce, TS_LINK_REDUCE, TsAxisCommand, c->compute)
-HOLD_OR_FORWARD (product, TS_LINK_PRODUCT, TsProductCommand, c->out->dtype)
-HOLD_OR_FORWARD (convolve, TS_LINK_CONVOLVE, TsConvolutionCommand, c->x->dtype)
-HOLD_OR_FORWARD (pool, TS_LINK_POOL, TsPoolCommand, c->x->dtype)
-HOLD_OR_FORWARD (rows, TS_LINK_ROWS, TsRowsCommand, TS_FLOAT32)
+HOLD_OR_FORWARD (map, TS_CHAIN_LINK_MAP, TsMapCommand, c->compute)
+HOLD_OR_FORWARD (reduce, TS_CHAIN_LINK_REDUCE, TsAxisCommand, c->compute)
+HOLD_OR_FORWARD (product, TS_CHAIN_LINK_PRODUCT, TsProductCommand, c->out->dtype)
+HOLD_OR_FORWARD (convolve, TS_CHAIN_LINK_CONVOLVE, TsConvolutionCommand, c->x->dtype)
+HOLD_OR_FORWARD (pool, TS_CHAIN_LINK_POOL, TsPoolCommand, c->x->dtype)
+HOLD_OR_FORWARD (rows, TS_CHAIN_LINK_ROWS, TsRowsCommand, TS_FLOAT32)
 FORWARD (scan, TsAxisCommand, c->compute)
 FORWARD (sort, TsAxisCommand, c->compute)
 FORWARD (scatter, TsIndexCommand, c->table->dtype)
@@ -133,13 +133,13 @@ choose_kernels (void)
 TsDevice *
 ts_device_get_cpu (void)
 {
-  static TsDevice cpu = { &backend, { .name = "cpu" } };
+  static TsDevice cpu = { &backend, { .name = "cpu" }, .is_host = true };
   static gsize ready;
 
   if (g_once_init_enter (&ready)) {
     cpu.info.description = choose_kernels ();
     cpu.info.threads = omp_get_max_threads ();
-    cpu.info.memory = ts_cpu_measure_room ().total;
+    ts_cpu_start_memory (&cpu);
     g_once_init_leave (&ready, 1);
   }
   return &cpu;

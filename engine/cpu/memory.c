@@ -38,6 +38,14 @@ static char *arena;
 static size_t arena_used;
 static int64_t credit = RESERVE / 4; /* what may be claimed before the room is measured again */
 static _Thread_local bool is_borrowing;
+static TsDevice *device;
+
+void
+ts_cpu_start_memory (TsDevice *cpu)
+{
+  device = cpu;
+  device->info.memory = ts_cpu_measure_room ().total;
+}
 
 /* Four classes to each power of two. A sanitizer must see every block as it is. */
 static int
@@ -102,7 +110,7 @@ refuse (size_t size, GError **error)
 bool
 ts_cpu_claim (size_t size, GError **error)
 {
-  int64_t total = (int64_t) ts_device_get_cpu ()->info.memory, reserve = MIN (RESERVE, total / 8);
+  int64_t total = (int64_t) device->info.memory, reserve = MIN (RESERVE, total / 8);
 
   if (size > (size_t) total)
     return refuse (size, error);
@@ -157,7 +165,7 @@ ts_cpu_allocate (size_t *size, GError **error)
   g_mutex_lock (&lock);
   void *block = take_cached (class, size);
   if (!block) {
-    ts_device_get_cpu ()->counters.allocations++;
+    device->counters.allocations++;
     if (cached_bytes + *size > CACHE_LIMIT)
       empty_cache ();
     block = class >= 0 ? carve (*size) : NULL;

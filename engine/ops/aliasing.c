@@ -1,7 +1,7 @@
 #include "ops/aliasing.h"
 
-#include "core/nominal.h"
 #include "ops/define.h"
+#include "primitives/nominal.h"
 
 #include <string.h>
 

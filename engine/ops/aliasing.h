@@ -1,4 +1,4 @@
-/* Makes a script's tensors share memory where PyTorch's would, by core/nominal.h. */
+/* Makes a script's tensors share memory where PyTorch's would, by primitives/nominal.h. */
 #pragma once
 
 #include "ops/table.h"

@@ -1,24 +1,7 @@
 /* The backward pass. Nodes run from the latest to the earliest, which is a topological order. */
-#include "ops/define.h"
+#include "ops/backward.h"
 
 #define MOST_PASSING_BYTES ((int64_t) 64 << 20)
-
-typedef struct {
-  TsNode *node;
-  TsTensor *gradient;
-  bool is_rectified; /* so the node, a ReLU, would not change it */
-} Pending;
-
-struct TsBackward {
-  TsScope *s;
-  TsBackwardFlags flags;
-  bool create_graph;
-  bool is_query;         /* for ts_grad(), which may ask about any node */
-  GTree *pending;        /* by serial */
-  TsNode *current;       /* the node last run */
-  GPtrArray *sent;       /* NULL if nobody will ask */
-  int64_t passing_bytes; /* of the gradients that a loop over elements keeps on its way */
-};
 
 static int
 compare_serials (gconstpointer a, gconstpointer b, gpointer data)
@@ -29,14 +12,14 @@ compare_serials (gconstpointer a, gconstpointer b, gpointer data)
 }
 
 static void
-pending_free (Pending *pending)
+pending_free (TsPendingNode *pending)
 {
   ts_node_unref (pending->node);
   ts_tensor_unref (pending->gradient);
   g_free (pending);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Pending, pending_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsPendingNode, pending_free)
 
 static void
 unref_if_any (gpointer tensor)
@@ -60,7 +43,7 @@ is_unseen (const TsBackward *pass)
 static void
 send (TsBackward *pass, TsNode *node, TsTensor *gradient, bool is_rectified)
 {
-  Pending *pending = g_tree_lookup (pass->pending, node);
+  TsPendingNode *pending = g_tree_lookup (pass->pending, node);
 
   if (pending)
     is_rectified = pending->is_rectified = false;
@@ -73,8 +56,8 @@ send (TsBackward *pass, TsNode *node, TsTensor *gradient, bool is_rectified)
     gradient = ts_add (pass->s, pending->gradient, gradient);
   if (!gradient)
     return;
-  pending = g_new (Pending, 1);
-  *pending = (Pending){ ts_node_ref (node), ts_tensor_ref (gradient), is_rectified };
+  pending = g_new (TsPendingNode, 1);
+  *pending = (TsPendingNode){ ts_node_ref (node), ts_tensor_ref (gradient), is_rectified };
   g_tree_insert (pass->pending, node, pending);
 }
 
@@ -157,36 +140,6 @@ keep_gradient (TsScope *s, TsNode *node, TsTensor *gradient)
   node->grad = ts_tensor_new_alias (gradient);
 }
 
-GArray *
-ts_flow_list_siblings (const TsFlow *f)
-{
-  GArray *siblings = g_array_new (FALSE, FALSE, sizeof (TsSibling));
-
-  g_array_append_val (siblings, ((TsSibling){ f->node, f->g }));
-  for (GTreeNode *at = f->pass ? g_tree_node_last (f->pass->pending) : NULL; at;
-       at = g_tree_node_previous (at)) {
-    const Pending *next = g_tree_node_value (at);
-    const TsNode *node = next->node;
-
-    if (node->gradient != f->node->gradient || node->released || node->retains_grad
-        || node->inputs[0].parent != f->node->inputs[0].parent)
-      break;
-    g_array_append_val (siblings, ((TsSibling){ next->node, next->gradient }));
-  }
-  return siblings;
-}
-
-void
-ts_flow_drop_siblings (const TsFlow *f, const GArray *siblings)
-{
-  for (guint i = 1; i < siblings->len; i++) {
-    TsNode *node = g_array_index (siblings, TsSibling, i).node;
-
-    ts_node_release (node);
-    g_tree_remove (f->pass->pending, node);
-  }
-}
-
 static bool
 wants_gradient (const TsEdge *edge)
 {
@@ -208,7 +161,7 @@ can_turn_round (const TsNode *node)
 }
 
 static void
-propagate (TsBackward *pass, const Pending *pending)
+propagate (TsBackward *pass, const TsPendingNode *pending)
 {
   TsNode *node = pending->node;
   TsTensor *gradient = pending->gradient;
@@ -227,7 +180,7 @@ propagate (TsBackward *pass, const Pending *pending)
     TsTensor *result = NULL;
 
     if (wants_gradient (edge)) {
-      Pending *so_far = g_tree_lookup (pass->pending, edge->parent);
+      TsPendingNode *so_far = g_tree_lookup (pass->pending, edge->parent);
 
       flow.partial = so_far && unseen && is_private (so_far->gradient) ? so_far->gradient : NULL;
       flow.may_reuse_g = --n_left == 0 && unseen && is_private (gradient);
@@ -282,7 +235,7 @@ pass_over_views (TsBackward *pass, TsNode *node, TsTensor *gradient)
     first = p;
 
   const TsEdge *edge = &first->inputs[0];
-  Pending *so_far =
+  TsPendingNode *so_far =
       first != node && edge->parent ? g_tree_lookup (pass->pending, edge->parent) : NULL;
   if (!so_far || !is_private (so_far->gradient) || edge->value->storage != node->value->storage
       || (pass->flags & TS_BACKWARD_KEEP_GRADS && can_afford (pass, first->value)))
@@ -300,7 +253,7 @@ step (TsBackward *pass, bool keep)
   if (!node || ts_scope_failed (s))
     return NULL;
 
-  g_autoptr (Pending) pending = g_tree_lookup (pass->pending, node);
+  g_autoptr (TsPendingNode) pending = g_tree_lookup (pass->pending, node);
   guint mark = ts_scope_mark (s);
   TsScopeFlags flags = s->flags;
   const char *operation = s->operation;
@@ -362,7 +315,7 @@ ts_grad (TsScope *s, TsTensor *root, TsTensor *seed, TsTensor *const *inputs, in
 
   g_autoptr (TsBackward) pass = start (s, root, seed, 0);
   for (TsNode *node; pass && (node = ts_backward_peek (pass));) {
-    TsTensor *gradient = ((Pending *) g_tree_lookup (pass->pending, node))->gradient;
+    TsTensor *gradient = ((TsPendingNode *) g_tree_lookup (pass->pending, node))->gradient;
 
     for (int i = 0; i < n_inputs; i++)
       if (inputs[i]->node == node)

@@ -10,102 +10,6 @@ typedef struct {
   TsValue *gathered; /* the separate arguments of a variadic parameter */
 } Call;
 
-TsValue *
-ts_value_take_string (char *string)
-{
-  g_autofree char *owned = string;
-
-  return owned ? ts_value_new_string (owned) : NULL;
-}
-
-TsValue *
-ts_value_new_tensors (TsTensor *const *tensors, int64_t n)
-{
-  TsValue *tuple = ts_value_new_sequence (TS_VALUE_TUPLE);
-
-  for (int64_t i = 0; i < n; i++)
-    ts_value_take_item (tuple,
-                        tensors[i] ? ts_value_new_tensor (tensors[i]) : ts_value_new_none ());
-  return tuple;
-}
-
-TsValue *
-ts_value_new_pair (TsTensor *values, TsTensor *indices)
-{
-  static const char *const fields[] = { "values", "indices" };
-  TsValue *pair = ts_value_new_tensors (TS_LIST (values, indices));
-
-  pair->fields = fields;
-  return pair;
-}
-
-static void *
-refuse (TsScope *s, const char *what, const char *wanted, const TsValue *value)
-{
-  return ts_fail (s, "%s must be %s, not %s", what, wanted, ts_value_get_type_name (value));
-}
-
-TsTensor *
-ts_value_to_tensor (TsScope *s, const TsValue *value, const char *what)
-{
-  switch (value->kind) {
-  case TS_VALUE_TENSOR:
-    return value->tensor;
-  case TS_VALUE_FLOAT:
-    return ts_scalar (s, value->number);
-  case TS_VALUE_INT:
-    return ts_integer (s, value->integer);
-  case TS_VALUE_BOOL:
-    return ts_prim_number (s, TS_BOOL, &(bool){ value->integer });
-  default:
-    return refuse (s, what, "a tensor", value);
-  }
-}
-
-static bool
-is_one_element (const TsValue *value)
-{
-  return value->kind == TS_VALUE_TENSOR && ts_tensor_get_numel (value->tensor) == 1;
-}
-
-bool
-ts_value_to_int (TsScope *s, const TsValue *value, const char *what, int64_t *integer)
-{
-  GError *error = NULL;
-
-  if (value->kind == TS_VALUE_INT || value->kind == TS_VALUE_BOOL) {
-    *integer = value->integer;
-    return true;
-  }
-  if (!is_one_element (value) || value->tensor->dtype > TS_INT64)
-    return refuse (s, what, "an integer", value);
-  return ts_tensor_read_into (value->tensor, TS_INT64, integer, 0, 1, &error) == 1
-         || ts_scope_take_error (s, error);
-}
-
-TsTensor *
-ts_call_function (TsScope *s, TsTensor *const *inputs, int n_inputs, gpointer function)
-{
-  const TsValue *callee = function;
-
-  if (ts_scope_failed (s))
-    return NULL;
-  if (callee->kind != TS_VALUE_OBJECT || !callee->klass->call)
-    return refuse (s, "the function", "something to call", callee);
-
-  g_autoptr (TsValue) args = ts_value_new_tensors (inputs, n_inputs);
-  const char *operation = g_steal_pointer (&s->operation);
-  g_autoptr (TsValue) result =
-      callee->klass->call (s, callee->data, (TsValue **) args->items->pdata, n_inputs);
-
-  s->operation = operation;
-  if (!result)
-    return NULL;
-  if (result->kind != TS_VALUE_TENSOR)
-    return refuse (s, "the function's result", "a tensor", result);
-  return ts_scope_take (s, ts_tensor_ref (result->tensor));
-}
-
 static void
 convert_items (TsScope *s, const TsParameter *p, TsArg *arg, gpointer *buffer)
 {
@@ -113,7 +17,7 @@ convert_items (TsScope *s, const TsParameter *p, TsArg *arg, gpointer *buffer)
   int n = several ? (int) MIN (arg->v->items->len, G_MAXINT) : 1;
 
   if (p->type == 'L' && !several) {
-    refuse (s, p->name, "a list of tensors", arg->v);
+    ts_refuse_argument (s, p->name, "a list of tensors", arg->v);
   } else if (p->type == 'L') {
     arg->list = *buffer = g_new0 (TsTensor *, n);
     arg->n = n;
@@ -121,7 +25,7 @@ convert_items (TsScope *s, const TsParameter *p, TsArg *arg, gpointer *buffer)
       if (ts_value_get_item (arg->v, i)->kind == TS_VALUE_TENSOR)
         arg->list[i] = ts_value_get_item (arg->v, i)->tensor;
       else
-        refuse (s, "each item", "a tensor", ts_value_get_item (arg->v, i));
+        ts_refuse_argument (s, "each item", "a tensor", ts_value_get_item (arg->v, i));
   } else {
     int64_t *ints = *buffer = g_new0 (int64_t, n + 1);
 
@@ -157,28 +61,29 @@ convert (TsScope *s, const TsParameter *p, TsArg *arg, gpointer *buffer)
   case 'f':
     if (ts_value_is_number (v))
       arg->f = v->kind == TS_VALUE_FLOAT ? v->number : (double) v->integer;
-    else if (is_one_element (v))
+    else if (ts_value_is_one_element (v))
       arg->f = ts_item (s, v->tensor);
     else
-      refuse (s, p->name, "a number", v);
+      ts_refuse_argument (s, p->name, "a number", v);
     break;
   case 'b':
   case 'g':
     if (v->kind != TS_VALUE_BOOL && v->kind != TS_VALUE_INT)
-      refuse (s, p->name, "True or False", v);
+      ts_refuse_argument (s, p->name, "True or False", v);
     arg->b = v->integer != 0;
     break;
   case 's':
-    arg->s = v->kind == TS_VALUE_STRING ? v->string : refuse (s, p->name, "a string", v);
+    arg->s =
+        v->kind == TS_VALUE_STRING ? v->string : ts_refuse_argument (s, p->name, "a string", v);
     break;
   case 'd':
     if (v->kind != TS_VALUE_DTYPE)
-      refuse (s, p->name, "a dtype, such as float32", v);
+      ts_refuse_argument (s, p->name, "a dtype, such as float32", v);
     arg->dtype = v->dtype;
     break;
   case 'D':
     if (v->kind != TS_VALUE_STRING)
-      refuse (s, p->name, "a device's name, such as 'cpu'", v);
+      ts_refuse_argument (s, p->name, "a device's name, such as 'cpu'", v);
     else if (!(arg->device = ts_device_find (v->string, &error)))
       ts_scope_take_error (s, error);
     break;

@@ -138,12 +138,6 @@ ts_choose (TsScope *s, const char *what, const char *text, const char *const *ch
   return -1;
 }
 
-bool
-ts_is_any (TsScope *s, TsTensor *mask)
-{
-  return ts_item (s, ts_any (s, mask, TS_NO_INTS, false)) != 0;
-}
-
 TsTensor *
 ts_upload_ints (TsScope *s, TsInts ints, TsTensor *neighbour)
 {
@@ -163,31 +157,4 @@ ts_count_to (TsScope *s, int64_t n, TsTensor *neighbour)
 
   TsTensor *out = ts_prim_new (s, neighbour->storage->device, TS_INT64, TS_INTS (n), NULL);
   return ts_formula_run (s, ts_formula_get ("-> index()"), TS_INT64, NULL, &out, NULL) ? out : NULL;
-}
-
-TsTensor *
-ts_lay_along (TsScope *s, TsTensor *vector, int axis, int rank)
-{
-  TsShape shape = { rank };
-
-  if (ts_scope_failed (s))
-    return NULL;
-  for (int i = 0; i < rank; i++)
-    shape.v[i] = i == axis ? ts_tensor_get_numel (vector) : 1;
-  return ts_reshape (s, vector, TS_AS_INTS (shape));
-}
-
-TsTensor *
-ts_sum_to (TsScope *s, TsTensor *x, TsInts shape)
-{
-  TsShape axes = { 0 };
-
-  if (ts_scope_failed (s))
-    return NULL;
-  if (ts_ints_equal (ts_tensor_get_shape (x), shape))
-    return x;
-  for (int i = 0, own = shape.n - x->rank; i < x->rank; i++, own++)
-    if (own < 0 || shape.v[own] != x->shape[i])
-      axes.v[axes.n++] = i;
-  return ts_reshape (s, ts_sum (s, x, TS_AS_INTS (axes), true), shape);
 }

@@ -6,13 +6,13 @@
 
 typedef struct {
   TsDirection direction;
-  TsWindow window;
+  TsSlidingWindow window;
 } Form;
 
 static TsTensor *convolution_gradient (TsScope *s, TsFlow *f);
 
 static TsTensor *
-convolve (TsScope *s, TsDirection direction, const TsWindow *w, TsTensor *a, TsTensor *b,
+convolve (TsScope *s, TsDirection direction, const TsSlidingWindow *w, TsTensor *a, TsTensor *b,
           TsTensor *bias)
 {
   static const char *const names[] = { "conv", "conv_transpose", "conv_weight_gradient" };
@@ -26,7 +26,7 @@ static TsTensor *
 convolution_gradient (TsScope *s, TsFlow *f)
 {
   const Form *form = f->attributes;
-  const TsWindow *w = &form->window;
+  const TsSlidingWindow *w = &form->window;
 
   if (f->input == 2)
     return ts_sum (s, f->g, (TsInts){ (const int64_t[]){ 0, 2, 3, 4 }, f->g->rank - 1 }, false);
@@ -42,7 +42,7 @@ convolution_gradient (TsScope *s, TsFlow *f)
 }
 
 static bool
-take_weight (TsScope *s, TsWindow *w, int n, TsTensor *x, TsTensor *weight, TsTensor *bias,
+take_weight (TsScope *s, TsSlidingWindow *w, int n, TsTensor *x, TsTensor *weight, TsTensor *bias,
              int64_t groups, bool transposed)
 {
   if (!ts_need_rank (s, weight, "the weight", n + 2, n + 2) || !ts_need_same_dtype (s, x, weight)
@@ -73,7 +73,7 @@ static TsTensor *
 slide_forward (TsScope *s, int n, TsTensor *x, TsTensor *weight, TsTensor *bias, TsSlide slide,
                int64_t groups, bool same)
 {
-  TsWindow w;
+  TsSlidingWindow w;
   TsTensor *batch = ts_open_window (s, &w, x, n, slide);
 
   if (!batch || !take_weight (s, &w, n, batch, weight, bias, groups, false)
@@ -92,7 +92,7 @@ static TsTensor *
 slide_backward (TsScope *s, int n, TsTensor *x, TsTensor *weight, TsTensor *bias, TsSlide slide,
                 TsInts output_padding, int64_t groups)
 {
-  TsWindow w;
+  TsSlidingWindow w;
   TsTensor *batch = ts_open_window (s, &w, x, n, slide);
   int64_t extra[3];
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/node.h"
-#include "core/primitives.h"
 #include "ops/ops.h"
 #include "ops/table.h"
+#include "primitives/primitives.h"
 
 /* One argument of a call from a script, converted by its parameter's type:
  *

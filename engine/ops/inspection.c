@@ -1,6 +1,6 @@
 /* Asking about tensors and devices. */
-#include "core/nominal.h"
 #include "ops/define.h"
+#include "primitives/nominal.h"
 
 #include <string.h>
 

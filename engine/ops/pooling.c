@@ -7,7 +7,7 @@
 #define FAMILY "Convolution and pooling"
 
 static TsTensor *
-open_pool (TsScope *s, TsWindow *w, TsTensor *x, int n, TsInts kernel, TsSlide slide)
+open_pool (TsScope *s, TsSlidingWindow *w, TsTensor *x, int n, TsInts kernel, TsSlide slide)
 {
   slide.stride = slide.stride.n ? slide.stride : kernel;
   return ts_spread_setting (s, "kernel_size", kernel, n, 1, 0, w->kernel)
@@ -16,7 +16,7 @@ open_pool (TsScope *s, TsWindow *w, TsTensor *x, int n, TsInts kernel, TsSlide s
 }
 
 static bool
-fit_pool (TsScope *s, TsWindow *w, int n, bool ceil_mode)
+fit_pool (TsScope *s, TsSlidingWindow *w, int n, bool ceil_mode)
 {
   for (int i = 0; i < 3; i++)
     if (2 * w->padding[i] > w->kernel[i])
@@ -44,7 +44,7 @@ put_back (TsScope *s, TsTensor *values, TsTensor *positions, int n, const int64_
 /* A maximum is 0 just where the ReLU before it gave 0. So the ReLU's gradient can be taken on the
  * pooled values, which are fewer. A dilated window may have met no value at all. */
 static bool
-can_rectify (const TsFlow *f, const TsWindow *w)
+can_rectify (const TsFlow *f, const TsSlidingWindow *w)
 {
   const TsNode *before = f->node->inputs[0].parent;
 
@@ -56,7 +56,7 @@ can_rectify (const TsFlow *f, const TsWindow *w)
 static TsTensor *
 max_pool_gradient (TsScope *s, TsFlow *f)
 {
-  const TsWindow *w = f->attributes;
+  const TsSlidingWindow *w = f->attributes;
 
   if (ts_is_recording (s))
     return put_back (s, f->g, f->node->saved[0], f->g->rank - 2, w->input, true);
@@ -83,7 +83,7 @@ static TsTensor *
 max_pool (TsScope *s, int n, TsTensor *x, TsInts kernel, TsSlide slide, bool ceil_mode,
           TsTensor **indices)
 {
-  TsWindow w;
+  TsSlidingWindow w;
   TsTensor *batch = open_pool (s, &w, x, n, kernel, slide), *where = NULL;
 
   if (!batch || !fit_pool (s, &w, n, ceil_mode))
@@ -102,7 +102,7 @@ static TsTensor *
 max_unpool (TsScope *s, int n, TsTensor *x, TsTensor *indices, TsInts kernel, TsSlide slide,
             TsInts output_size)
 {
-  TsWindow w;
+  TsSlidingWindow w;
   int64_t sizes[3];
 
   if (!open_pool (s, &w, x, n, kernel, slide))
@@ -121,7 +121,7 @@ max_unpool (TsScope *s, int n, TsTensor *x, TsTensor *indices, TsInts kernel, Ts
 
 /* Averaging is separable. Along each axis, the sums of the windows are divided by their sizes. */
 static TsTensor *
-average_axis (TsScope *s, TsTensor *x, const TsWindow *w, int i, bool count_include_pad)
+average_axis (TsScope *s, TsTensor *x, const TsSlidingWindow *w, int i, bool count_include_pad)
 {
   int64_t needed = (w->output[i] - 1) * w->stride[i] + w->kernel[i], amounts[6] = { 0 };
   int64_t margin = count_include_pad ? w->padding[i] : 0, place = 2 * (int64_t) (2 - i);
@@ -145,7 +145,7 @@ static TsTensor *
 avg_pool (TsScope *s, int n, TsTensor *x, TsInts kernel, TsSlide slide, bool ceil_mode,
           bool count_include_pad)
 {
-  TsWindow w;
+  TsSlidingWindow w;
 
   slide.dilation = TS_NO_INTS;
   if (!ts_need_float (s, x, "the input") || !open_pool (s, &w, x, n, kernel, slide)

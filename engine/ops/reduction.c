@@ -235,3 +235,24 @@ TS_OP (max, "input:T, dim:v=None, keepdim:b=False",
 TS_OP (min, "input:T, dim:v=None, keepdim:b=False",
        "The smallest value; (values, indices) along dim; or, of two tensors, minimum.",
        "min(tensor([[0, 5, 2], [7, 1, 3]]), 1)", "E min", choose_extreme (s, a, false));
+
+bool
+ts_is_any (TsScope *s, TsTensor *mask)
+{
+  return ts_item (s, ts_any (s, mask, TS_NO_INTS, false)) != 0;
+}
+
+TsTensor *
+ts_sum_to (TsScope *s, TsTensor *x, TsInts shape)
+{
+  TsShape axes = { 0 };
+
+  if (ts_scope_failed (s))
+    return NULL;
+  if (ts_ints_equal (ts_tensor_get_shape (x), shape))
+    return x;
+  for (int i = 0, own = shape.n - x->rank; i < x->rank; i++, own++)
+    if (own < 0 || shape.v[own] != x->shape[i])
+      axes.v[axes.n++] = i;
+  return ts_reshape (s, ts_sum (s, x, TS_AS_INTS (axes), true), shape);
+}

@@ -279,3 +279,15 @@ TS_OP (broadcast_along, "vector:T, other:T, dim:I=None",
        "Stretches a vector along the other tensor's axis of the same length.",
        "broadcast_along(arange(3), ones(3, 2))", "E broadcast",
        ts_broadcast_along (s, a[0].t, a[1].t, a[2].ints));
+
+TsTensor *
+ts_lay_along (TsScope *s, TsTensor *vector, int axis, int rank)
+{
+  TsShape shape = { rank };
+
+  if (ts_scope_failed (s))
+    return NULL;
+  for (int i = 0; i < rank; i++)
+    shape.v[i] = i == axis ? ts_tensor_get_numel (vector) : 1;
+  return ts_reshape (s, vector, TS_AS_INTS (shape));
+}

@@ -20,3 +20,7 @@ struct TsSignature {
 
 /* Parses on first use. */
 const TsSignature *ts_op_get_parameters (const TsOp *op);
+
+/* Fails, since the argument `what` is not of the `wanted` kind. */
+void *ts_refuse_argument (TsScope *s, const char *what, const char *wanted, const TsValue *value);
+bool ts_value_is_one_element (const TsValue *value);

@@ -20,7 +20,7 @@ ts_spread_setting (TsScope *s, const char *what, TsInts given, int n, int64_t le
 }
 
 TsTensor *
-ts_open_window (TsScope *s, TsWindow *w, TsTensor *x, int n, TsSlide slide)
+ts_open_window (TsScope *s, TsSlidingWindow *w, TsTensor *x, int n, TsSlide slide)
 {
   if (!ts_need_real (s, x) || !ts_need_rank (s, x, "the input", n + 1, n + 2))
     return NULL;
@@ -41,7 +41,7 @@ ts_open_window (TsScope *s, TsWindow *w, TsTensor *x, int n, TsSlide slide)
 }
 
 bool
-ts_fit_window (TsScope *s, TsWindow *w, int n, bool ceil_mode)
+ts_fit_window (TsScope *s, TsSlidingWindow *w, int n, bool ceil_mode)
 {
   for (int i = 0; i < 3 && !ts_scope_failed (s); i++) {
     int64_t room = w->input[i] + 2 * w->padding[i] - (w->kernel[i] - 1) * w->dilation[i] - 1

@@ -1,6 +1,6 @@
 /* Checkpoints in the database. A branch shares the arrays of those that it inherits. */
 #include "project/database.h"
-#include "train/run-private.h"
+#include "train/run/run-private.h"
 
 /* Where a checkpoint's tensors are. */
 typedef struct {

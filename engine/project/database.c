@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #define BUSY_MILLISECONDS 10000
-#define BUSY_MESSAGE "another program is writing to this project; try again when it has finished"
 
 /* Past the end of any database, since on SMB nobody else can read a locked byte. */
 #define LOCKED_BYTE ((off_t) 1 << 62)
@@ -21,7 +20,7 @@ set_system_error (GError **error, const char *path, const char *what, int code)
 static void
 set_busy_error (GError **error, const char *path)
 {
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY, "%s: " BUSY_MESSAGE, path);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY, "%s: " TS_DB_BUSY_MESSAGE, path);
 }
 
 /* Version 0.1 locks byte 0 instead, and cannot see our lock. Even a shared lock there would, on
@@ -243,49 +242,6 @@ ts_db_execute (TsProject *project, const char *sql)
     fail_as_sqlite (project);
 }
 
-void
-ts_db_begin (TsProject *project, TsDbAccess access)
-{
-  g_rec_mutex_lock (&project->turn);
-  if (access == TS_DB_WRITE && !project->writable)
-    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_READ_ONLY, "the project is open for reading only");
-  else if (access == TS_DB_WRITE && !ts_db_check_old_writer (project->lock, project->path, NULL))
-    ts_db_fail (project, G_IO_ERROR, G_IO_ERROR_BUSY, BUSY_MESSAGE);
-  ts_db_execute (project, access == TS_DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
-  project->changes_before = sqlite3_total_changes64 (project->sqlite);
-}
-
-bool
-ts_db_end (TsProject *project, GError **error)
-{
-  bool changed =
-      project->is_draft && sqlite3_total_changes64 (project->sqlite) != project->changes_before;
-
-  if (changed)
-    ts_db_execute (project, "UPDATE draft SET changed = 1 WHERE NOT changed");
-  ts_db_execute (project, "COMMIT");
-  if (!sqlite3_get_autocommit (project->sqlite))
-    sqlite3_exec (project->sqlite, "ROLLBACK", NULL, NULL, NULL);
-
-  /* After a full disk, SQLite leaves the undoing to the next read. Until then the file is not whole
-   * without its journal. */
-  if (project->error)
-    sqlite3_exec (project->sqlite, "PRAGMA user_version", NULL, NULL, NULL);
-
-  bool done = ts_db_check (project, error);
-  if (done && changed) {
-    g_mutex_lock (&project->mutex);
-    project->has_changes = true;
-    g_mutex_unlock (&project->mutex);
-  }
-  if (done && changed && project->writes_through) {
-    g_autofree char *origin = ts_project_dup_path (project);
-    done = ts_project_save (project, origin, false, NULL, error);
-  }
-  g_rec_mutex_unlock (&project->turn);
-  return done;
-}
-
 static int
 bind (TsRows *rows, int index, char type, va_list *args)
 {
@@ -380,22 +336,25 @@ ts_db_read_text (TsProject *project, const char *sql, const char *types, ...)
   return ts_db_next (project, rows) ? ts_db_dup_optional_text (project, rows, 0) : NULL;
 }
 
-GStrv
-ts_db_list (TsProject *project, const char *sql, const char *argument, GError **error)
-{
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-
-  ts_db_begin (project, TS_DB_READ);
-  TsRows *rows = ts_db_query (project, sql, argument ? "t" : "", argument);
-  while (ts_db_next (project, rows))
-    g_strv_builder_add (names, ts_db_get_text (project, rows, 0));
-  sqlite3_finalize (rows);
-  return ts_db_end (project, error) ? g_strv_builder_end (names) : NULL;
-}
-
 void
 ts_db_require_name (TsProject *project, const char *name)
 {
   if (!*name || !g_utf8_validate (name, -1, NULL))
     ts_db_fail (project, TS_ERROR, TS_ERROR_ARGUMENT, "a name must be UTF-8 text, and not empty");
+}
+
+char *
+ts_project_dup_path (TsProject *project)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&project->mutex);
+
+  return g_strdup (project->origin ?: project->is_draft ? NULL : project->path);
+}
+
+bool
+ts_project_has_changes (TsProject *project)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&project->mutex);
+
+  return project->has_changes;
 }

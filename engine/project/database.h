@@ -11,9 +11,12 @@
 #pragma once
 
 #include "project/project.h"
-#include "train/run.h"
+#include "train/run/run.h"
 
 #include <sqlite3.h>
+
+#define TS_DB_BUSY_MESSAGE                                                                         \
+  "another program is writing to this project; try again when it has finished"
 
 #define TS_PROJECT_APPLICATION_ID 0x54534350 /* "TSCP" */
 #define TS_DRAFT_SUFFIX ".tscope-draft"
@@ -96,7 +99,7 @@ void ts_db_require_name (TsProject *project, const char *name);
 /* Several statements with no arguments. */
 void ts_db_execute (TsProject *project, const char *sql);
 
-/* project.c. A file's stamp changes whenever the file does. */
+/* origin.c. A file's stamp changes whenever the file does. */
 TsProject *ts_db_open_in_place (const char *path, TsProjectMode mode, GError **error);
 char *ts_db_dup_stamp (const char *path);
 void ts_db_copy_pages (TsProject *from, TsProject *to, GCancellable *cancellable);
@@ -122,7 +125,7 @@ int64_t ts_db_find_tensor (TsProject *project, TsShelf shelf, const char *name);
 void ts_db_put_tensor (TsProject *project, TsShelf shelf, const char *name, TsTensor *tensor,
                        GCancellable *cancellable);
 
-/* links.c. Paths are kept as URIs, and also relative to the project. */
+/* paths.c. Paths are kept as URIs, and also relative to the project. */
 char *ts_db_locate (TsProject *project, const char *uri, const char *relative);
 char *ts_relate_uri (const char *project_path, const char *uri);
 void ts_db_relate_paths (TsProject *project, TsProject *before, const char *project_path);
@@ -134,7 +137,7 @@ void ts_db_read_checkpoints (TsProject *project, int64_t run_id, TsRun *run);
 /* After the commit: the checkpoints that were written no longer need their tensors in memory. */
 void ts_db_release_checkpoints (GPtrArray *written);
 
-/* runs.c and run-data.c. Within a transaction. */
+/* run-data.c. Within a transaction. */
 int64_t ts_db_find_run (TsProject *project, const TsRun *run); /* 0 if it was never put */
 void ts_db_write_run_data (TsProject *project, int64_t run_id, TsRun *run, bool embed,
                            GCancellable *cancellable);

@@ -4,6 +4,8 @@ engine_sources += files(
   'database.c',
   'links.c',
   'move-draft.c',
+  'origin.c',
+  'paths.c',
   'portal.c',
   'project.c',
   'run-data.c',
@@ -12,6 +14,7 @@ engine_sources += files(
   'schema.c',
   'tensors.c',
   'texts.c',
+  'transaction.c',
 )
 
 engine_headers += ['project/project.h', 'project/runs.h']

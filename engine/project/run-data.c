@@ -2,8 +2,8 @@
 #include "formats/file.h"
 #include "project/database.h"
 #include "project/runs.h"
-#include "train/dataset-private.h"
-#include "train/run-private.h"
+#include "train/data/dataset-private.h"
+#include "train/run/run-private.h"
 
 #define LARGEST_EMBEDDED (INT64_C (16) << 20)
 
@@ -201,4 +201,10 @@ ts_project_find_run_data (TsProject *project, TsRun *run, const char *path,
   return ts_db_end (project, error)
          && ts_project_load_run_data (project, run, (const char *const *) sources->pdata,
                                       cancellable, error);
+}
+
+int64_t
+ts_db_find_run (TsProject *project, const TsRun *run)
+{
+  return ts_db_read_integer (project, "SELECT id FROM runs WHERE uuid = ?", "t", run->id);
 }

@@ -2,7 +2,7 @@
 #include "project/runs.h"
 
 #include "project/database.h"
-#include "train/run-private.h"
+#include "train/run/run-private.h"
 
 #include <zlib.h>
 
@@ -16,12 +16,6 @@ GStrv
 ts_project_list_runs (TsProject *project, GError **error)
 {
   return ts_db_list (project, "SELECT name FROM runs ORDER BY id", NULL, error);
-}
-
-int64_t
-ts_db_find_run (TsProject *project, const TsRun *run)
-{
-  return ts_db_read_integer (project, "SELECT id FROM runs WHERE uuid = ?", "t", run->id);
 }
 
 static int64_t

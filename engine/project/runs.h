@@ -2,7 +2,7 @@
 #pragma once
 
 #include "project/project.h"
-#include "train/run.h"
+#include "train/run/run.h"
 
 /* Writes what the run has gained since it was last put, its new name too. It may be training
  * meanwhile. From then on its checkpoints are read from this project, and not kept in memory.

@@ -125,12 +125,7 @@ list_append (TsScript *script, TsValue *list, TsValue **args)
 static TsValue *
 list_extend (TsScript *script, TsValue *list, TsValue **args)
 {
-  g_autoptr (TsValue) items = ts_to_sequence (script, TS_VALUE_TUPLE, args[0]);
-
-  return items && ts_list_check_item (script, list, items)
-                 && ts_sequence_extend (script, list, items)
-             ? ts_value_new_none ()
-             : NULL;
+  return ts_list_extend (script, list, args[0]) ? ts_value_new_none () : NULL;
 }
 
 static TsValue *

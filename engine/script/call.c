@@ -1,4 +1,5 @@
-/* Calling values: the table's operations, with their sites, and the built-in functions. */
+/* Calling what is not written in a script: the table's operations, with their sites, and the
+ * built-in functions. */
 #include "script/interpreter.h"
 
 typedef struct {
@@ -137,24 +138,18 @@ ts_callable_get_name (const TsValue *value)
   return klass == &builtin_class ? ((const TsBuiltin *) value->data)->info.name : NULL;
 }
 
-TsValue *
-ts_call_value (TsScript *script, const TsValue *callee, TsArguments args)
+bool
+ts_is_native (const TsValue *value)
 {
-  const TsObjectClass *klass = callee->kind == TS_VALUE_OBJECT ? callee->klass : NULL;
-  bool truth;
+  return value->kind == TS_VALUE_OBJECT
+         && (value->klass == &operation_class || value->klass == &builtin_class);
+}
 
-  if (klass == &operation_class)
-    return call_operation (script, callee->data, args);
-  if (klass == &builtin_class)
-    return call_builtin (script, callee->data, args);
-  if (ts_script_is_function (callee))
-    return ts_function_call (script, callee, args, false);
-  if (klass && klass->call && args.n_keywords == 0)
-    return klass->call (script->s, callee->data, args.values, args.n);
-  if (callee->kind == TS_VALUE_DTYPE && callee->dtype == TS_BOOL && args.n == 1)
-    return ts_get_truth (script, args.values[0], &truth) ? ts_value_new_bool (truth) : NULL;
-  return ts_script_fail (script, "a value of type %s cannot be called",
-                         ts_value_get_type_name (callee));
+TsValue *
+ts_call_native (TsScript *script, const TsValue *callee, TsArguments args)
+{
+  return callee->klass == &operation_class ? call_operation (script, callee->data, args)
+                                           : call_builtin (script, callee->data, args);
 }
 
 /* The table knows neither ranges nor Python's `int` and `float`, which PyTorch takes as lists and
@@ -163,7 +158,8 @@ static bool
 needs_translation (const TsValue *value, int depth)
 {
   if (value->kind == TS_VALUE_OBJECT && value->klass == &builtin_class)
-    return value->data == ts_builtin_find ("int") || value->data == ts_builtin_find ("float");
+    return g_str_equal (ts_callable_get_name (value), "int")
+           || g_str_equal (ts_callable_get_name (value), "float");
   for (guint i = 0; depth > 0 && ts_value_is_sequence (value) && i < value->items->len; i++)
     if (needs_translation (ts_value_get_item (value, i), depth - 1))
       return true;
@@ -176,9 +172,10 @@ translate (TsScript *script, TsValue *value, int depth)
   if (!needs_translation (value, depth))
     return ts_value_ref (value);
   if (ts_is_range (value))
-    return ts_to_sequence (script, TS_VALUE_LIST, value);
+    return ts_range_to_list (script, value);
   if (value->kind == TS_VALUE_OBJECT)
-    return ts_value_new_dtype (value->data == ts_builtin_find ("int") ? TS_INT64 : TS_FLOAT64);
+    return ts_value_new_dtype (g_str_equal (ts_callable_get_name (value), "int") ? TS_INT64
+                                                                                 : TS_FLOAT64);
 
   g_autoptr (TsValue) copy = ts_value_new_sequence (value->kind);
   for (guint i = 0; i < value->items->len; i++) {

@@ -154,9 +154,9 @@ evaluate_comprehension (TsScript *script, const TsSyntax *node)
   if (!outermost)
     return NULL;
 
-  TsFrame *outer = ts_frame_enter (script, node, script->frame);
+  TsCallFrame *outer = ts_call_frame_enter (script, node, script->frame);
   bool done = comprehend (script, node, 1, outermost, list);
-  ts_frame_leave (script, outer);
+  ts_call_frame_leave (script, outer);
   return done ? g_steal_pointer (&list) : NULL;
 }
 

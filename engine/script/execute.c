@@ -1,26 +1,6 @@
 /* Statements. */
 #include "script/interpreter.h"
 
-static void
-describe_grad_mode (gpointer enabled, GString *text)
-{
-  g_string_append (text, enabled ? "enable_grad()" : "no_grad()");
-}
-
-static const TsObjectClass grad_mode_class = { "grad mode", .describe = describe_grad_mode };
-
-TsValue *
-ts_grad_mode_new (bool enabled)
-{
-  return ts_value_new_object (&grad_mode_class, enabled ? (gpointer) &grad_mode_class : NULL);
-}
-
-bool
-ts_is_grad_mode (const TsValue *value)
-{
-  return value->kind == TS_VALUE_OBJECT && value->klass == &grad_mode_class;
-}
-
 static bool
 unpack (TsScript *script, const TsSyntax *targets, TsValue *value)
 {
@@ -146,7 +126,7 @@ execute_augmentation (TsScript *script, const TsSyntax *node)
     write_place (script, &place, result);
 }
 
-static TsFlow
+static TsControl
 execute_loop (TsScript *script, const TsSyntax *node)
 {
   bool is_for = node->kind == TS_SYNTAX_FOR;
@@ -165,31 +145,31 @@ execute_loop (TsScript *script, const TsSyntax *node)
       ts_evaluate_truth (script, node->children[0], &goes_on);
     }
 
-    TsFlow flow =
-        goes_on ? ts_execute (script, node->children[node->n_children - 1]) : TS_FLOW_BREAK;
-    if (flow == TS_FLOW_BREAK)
+    TsControl control =
+        goes_on ? ts_execute (script, node->children[node->n_children - 1]) : TS_CONTROL_BREAK;
+    if (control == TS_CONTROL_BREAK)
       break;
-    if (flow == TS_FLOW_RETURN)
-      return flow;
+    if (control == TS_CONTROL_RETURN)
+      return control;
   }
-  return TS_FLOW_NEXT;
+  return TS_CONTROL_NEXT;
 }
 
-static TsFlow
+static TsControl
 execute_if (TsScript *script, const TsSyntax *node)
 {
   int i = 0;
 
   for (bool holds; i + 1 < node->n_children; i += 2) {
     if (!ts_evaluate_truth (script, node->children[i], &holds))
-      return TS_FLOW_FAILED;
+      return TS_CONTROL_FAILED;
     if (holds)
       return ts_execute (script, node->children[i + 1]);
   }
-  return i < node->n_children ? ts_execute (script, node->children[i]) : TS_FLOW_NEXT;
+  return i < node->n_children ? ts_execute (script, node->children[i]) : TS_CONTROL_NEXT;
 }
 
-static TsFlow
+static TsControl
 execute_with (TsScript *script, const TsSyntax *node)
 {
   g_autoptr (TsValue) mode = ts_evaluate (script, node->children[0]);
@@ -197,12 +177,12 @@ execute_with (TsScript *script, const TsSyntax *node)
 
   if (!mode || !ts_is_grad_mode (mode)) {
     ts_script_fail (script, "'with' takes no_grad() or enable_grad()");
-    return TS_FLOW_FAILED;
+    return TS_CONTROL_FAILED;
   }
   ts_scope_set_flags (script->s, mode->data ? flags & ~TS_SCOPE_NO_GRAD : flags | TS_SCOPE_NO_GRAD);
-  TsFlow flow = ts_execute (script, node->children[1]);
+  TsControl control = ts_execute (script, node->children[1]);
   ts_scope_set_flags (script->s, flags);
-  return flow;
+  return control;
 }
 
 static void
@@ -234,17 +214,17 @@ execute_del (TsScript *script, const TsSyntax *node)
   }
 }
 
-static TsFlow
+static TsControl
 execute_node (TsScript *script, const TsSyntax *node)
 {
   g_autoptr (TsValue) value = NULL;
-  TsFlow flow = TS_FLOW_NEXT;
+  TsControl control = TS_CONTROL_NEXT;
 
   switch (node->kind) {
   case TS_SYNTAX_BLOCK:
-    for (int i = 0; i < node->n_children && flow == TS_FLOW_NEXT; i++)
-      flow = ts_execute (script, node->children[i]);
-    return flow;
+    for (int i = 0; i < node->n_children && control == TS_CONTROL_NEXT; i++)
+      control = ts_execute (script, node->children[i]);
+    return control;
   case TS_SYNTAX_FOR:
   case TS_SYNTAX_WHILE:
     return execute_loop (script, node);
@@ -253,12 +233,12 @@ execute_node (TsScript *script, const TsSyntax *node)
   case TS_SYNTAX_WITH:
     return execute_with (script, node);
   case TS_SYNTAX_BREAK:
-    return TS_FLOW_BREAK;
+    return TS_CONTROL_BREAK;
   case TS_SYNTAX_CONTINUE:
-    return TS_FLOW_CONTINUE;
+    return TS_CONTROL_CONTINUE;
   case TS_SYNTAX_RETURN:
     script->call->result = node->children[0] ? ts_evaluate (script, node->children[0]) : NULL;
-    return TS_FLOW_RETURN;
+    return TS_CONTROL_RETURN;
   case TS_SYNTAX_ASSIGN:
     execute_assignment (script, node);
     break;
@@ -281,18 +261,18 @@ execute_node (TsScript *script, const TsSyntax *node)
   default:
     value = ts_evaluate (script, node);
   }
-  return TS_FLOW_NEXT;
+  return TS_CONTROL_NEXT;
 }
 
-TsFlow
+TsControl
 ts_execute (TsScript *script, const TsSyntax *node)
 {
   script->depth++;
-  TsFlow flow = execute_node (script, node);
+  TsControl control = execute_node (script, node);
   script->depth--;
 
   if (!ts_scope_failed (script->s))
-    return flow;
+    return control;
   ts_script_blame (script, node);
-  return TS_FLOW_FAILED;
+  return TS_CONTROL_FAILED;
 }

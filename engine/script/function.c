@@ -1,16 +1,13 @@
 /* The functions that scripts define, and their frames. */
 #include "script/interpreter.h"
 
-/* Call paths are interned, so their numbers stop here. */
-#define MAX_NUMBERED_CALLS 10000
-
 typedef struct {
   TsScript *script; /* NULL once that is freed */
   GList link;
   TsSyntax *definition;
   const char *file;
   char *text; /* counted */
-  TsFrame *closure;
+  TsCallFrame *closure;
   GPtrArray *defaults; /* one for each parameter, NULL where there is none */
   TsScriptFlags flags;
   GPtrArray *free_names; /* made when first needed */
@@ -26,14 +23,14 @@ drop_value (gpointer value)
 }
 
 static void
-clear_frame (TsFrame *frame)
+clear_frame (TsCallFrame *frame)
 {
   for (guint i = 0; i < frame->names->len; i++)
     g_clear_pointer (&frame->values[i], ts_value_unref);
 }
 
-static TsFrame *
-frame_ref (TsFrame *frame)
+static TsCallFrame *
+frame_ref (TsCallFrame *frame)
 {
   if (frame)
     frame->ref_count++;
@@ -41,10 +38,10 @@ frame_ref (TsFrame *frame)
 }
 
 static void
-frame_unref (TsFrame *frame)
+frame_unref (TsCallFrame *frame)
 {
   while (frame && --frame->ref_count == 0) {
-    TsFrame *enclosing = frame->enclosing;
+    TsCallFrame *enclosing = frame->enclosing;
 
     clear_frame (frame);
     g_ptr_array_unref (frame->names);
@@ -54,11 +51,12 @@ frame_unref (TsFrame *frame)
 }
 
 /* Returns the frame to go back to. */
-TsFrame *
-ts_frame_enter (TsScript *script, const TsSyntax *owner, TsFrame *enclosing)
+TsCallFrame *
+ts_call_frame_enter (TsScript *script, const TsSyntax *owner, TsCallFrame *enclosing)
 {
-  TsFrame *outer = script->frame;
-  TsFrame *frame = g_malloc0 (sizeof (TsFrame) + owner->variables->len * sizeof (TsValue *));
+  TsCallFrame *outer = script->frame;
+  TsCallFrame *frame =
+      g_malloc0 (sizeof (TsCallFrame) + owner->variables->len * sizeof (TsValue *));
 
   frame->ref_count = 1;
   frame->enclosing = frame_ref (enclosing);
@@ -70,9 +68,9 @@ ts_frame_enter (TsScript *script, const TsSyntax *owner, TsFrame *enclosing)
 /* A local function and its frame hold each other. If nothing else holds either, both go now, so
  * that a helper defined inside forward() does not keep every step's tensors. */
 void
-ts_frame_leave (TsScript *script, TsFrame *outer)
+ts_call_frame_leave (TsScript *script, TsCallFrame *outer)
 {
-  TsFrame *frame = script->frame;
+  TsCallFrame *frame = script->frame;
   int n_inner = 0;
 
   for (guint i = 0; frame->ref_count > 1 && i < frame->names->len; i++) {
@@ -97,7 +95,7 @@ detach (Function *function)
 
   /* Letting go of these may free the function itself. */
   GPtrArray *defaults = function->defaults;
-  TsFrame *closure = function->closure;
+  TsCallFrame *closure = function->closure;
   g_ptr_array_unref (defaults);
   frame_unref (closure);
 }
@@ -175,11 +173,11 @@ ts_function_new (TsScript *script, const TsSyntax *definition)
 }
 
 static TsValue *
-find_captured (TsFrame *frame, const char *name)
+find_captured (TsCallFrame *frame, const char *name)
 {
   for (; frame; frame = frame->enclosing)
-    if (ts_frame_find_slot (frame, name))
-      return *ts_frame_find_slot (frame, name);
+    if (ts_call_frame_find_slot (frame, name))
+      return *ts_call_frame_find_slot (frame, name);
   return NULL;
 }
 
@@ -221,8 +219,8 @@ ts_function_add_part (TsValue *value, const char *name, TsValue *part)
       return;
     }
 
-  TsFrame *frame = g_malloc (sizeof (TsFrame) + sizeof (TsValue *));
-  *frame = (TsFrame){ 1, function->closure, g_ptr_array_new () };
+  TsCallFrame *frame = g_malloc (sizeof (TsCallFrame) + sizeof (TsValue *));
+  *frame = (TsCallFrame){ 1, function->closure, g_ptr_array_new () };
   g_ptr_array_add (frame->names, (gpointer) name);
   frame->values[0] = ts_value_ref (part);
   function->closure = frame;
@@ -269,43 +267,6 @@ bind_parameters (TsScript *script, const Function *function, TsArguments args)
       slots[i] = ts_value_ref (function->defaults->pdata[i]);
   }
   return true;
-}
-
-static char *
-format_call (const TsCall *call)
-{
-  if (call->number < 0)
-    return g_strdup (call->function);
-  if (call->number >= MAX_NUMBERED_CALLS)
-    return g_strconcat (call->function, "[...]", NULL);
-  return g_strdup_printf ("%s[%d]", call->function, call->number);
-}
-
-char *
-ts_call_qualify (const TsCall *call, const char *name)
-{
-  if (!call || call->number < 0)
-    return g_strdup (name);
-
-  g_autofree char *prefix = format_call (call);
-  return g_strconcat (prefix, ".", name, NULL);
-}
-
-const char *
-ts_call_get_path (TsCall *call)
-{
-  if (!call)
-    return "";
-  if (!call->path && call->number < 0)
-    call->path = call->function;
-  if (!call->path) {
-    g_autofree char *last = format_call (call);
-    g_autofree char *path =
-        g_strconcat (ts_call_get_path (call->caller), call->caller ? "/" : "", last, NULL);
-
-    call->path = ts_intern (path);
-  }
-  return call->path;
 }
 
 static void
@@ -358,7 +319,7 @@ count_call (TsScript *script, const char *name)
 {
   int number = GPOINTER_TO_INT (g_hash_table_lookup (script->call_counts, name));
 
-  if (number < MAX_NUMBERED_CALLS)
+  if (number < TS_MAX_NUMBERED_CALLS)
     g_hash_table_insert (script->call_counts, (gpointer) name, GINT_TO_POINTER (number + 1));
   return number;
 }
@@ -381,7 +342,7 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   script->flags &= function->flags;
   if (definition->kind == TS_SYNTAX_LAMBDA)
     call.result = ts_evaluate (script, body);
-  else if (ts_execute (script, body) != TS_FLOW_FAILED && !call.result)
+  else if (ts_execute (script, body) != TS_CONTROL_FAILED && !call.result)
     call.result = ts_value_new_none ();
   if (script->locals)
     report_locals (script);
@@ -405,10 +366,10 @@ call_function (TsScript *script, const Function *function, TsArguments args, boo
   if (!ts_script_may_go_on (script))
     return NULL;
 
-  TsFrame *outer = ts_frame_enter (script, function->definition, function->closure);
+  TsCallFrame *outer = ts_call_frame_enter (script, function->definition, function->closure);
   TsValue *result =
       bind_parameters (script, function, args) ? run_body (script, function, is_entry) : NULL;
-  ts_frame_leave (script, outer);
+  ts_call_frame_leave (script, outer);
   if (!result && is_entry)
     ts_script_blame (script, function->definition);
   return result;
@@ -438,3 +399,21 @@ describe_function (gpointer data, GString *text)
 
 static const TsObjectClass function_class = { "function", call_from_operation, describe_function,
                                               free_function };
+
+TsValue *
+ts_call_value (TsScript *script, const TsValue *callee, TsArguments args)
+{
+  const TsObjectClass *klass = callee->kind == TS_VALUE_OBJECT ? callee->klass : NULL;
+  bool truth;
+
+  if (ts_is_native (callee))
+    return ts_call_native (script, callee, args);
+  if (ts_script_is_function (callee))
+    return ts_function_call (script, callee, args, false);
+  if (klass && klass->call && args.n_keywords == 0)
+    return klass->call (script->s, callee->data, args.values, args.n);
+  if (callee->kind == TS_VALUE_DTYPE && callee->dtype == TS_BOOL && args.n == 1)
+    return ts_get_truth (script, args.values[0], &truth) ? ts_value_new_bool (truth) : NULL;
+  return ts_script_fail (script, "a value of type %s cannot be called",
+                         ts_value_get_type_name (callee));
+}

@@ -9,10 +9,10 @@
 #include "script/walk.h"
 
 /* The variables of one call or comprehension. Functions defined inside it keep it alive. */
-typedef struct TsFrame TsFrame;
-struct TsFrame {
+typedef struct TsCallFrame TsCallFrame;
+struct TsCallFrame {
   int ref_count;
-  TsFrame *enclosing;
+  TsCallFrame *enclosing;
   GPtrArray *names;
   TsValue *values[];
 };
@@ -43,7 +43,7 @@ struct TsScript {
   const char *file;
   char *text;           /* counted: what is running, or what the running function stood in */
   const TsSyntax *node; /* the call or operator being applied */
-  TsFrame *frame;
+  TsCallFrame *frame;
   TsCall *call;
   int call_depth, depth;
   GHashTable *call_counts;
@@ -66,7 +66,11 @@ typedef struct {
 #define TS_ARGUMENTS(...)                                                                          \
   ((TsArguments){ (TsValue *[]){ __VA_ARGS__ }, G_N_ELEMENTS (((TsValue *[]){ __VA_ARGS__ })) })
 
-/* script.c */
+/* state.c */
+#define TS_MAX_NUMBERED_CALLS 10000
+
+char *ts_call_qualify (const TsCall *call, const char *name);
+const char *ts_call_get_path (TsCall *call);
 void *ts_script_fail (TsScript *script, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void ts_script_blame (TsScript *script, const TsSyntax *node); /* unless a node is blamed already */
 bool ts_script_may_go_on (TsScript *script);                   /* not cancelled, not failed */
@@ -74,31 +78,37 @@ bool ts_script_check_length (TsScript *script, uint64_t length);
 
 /* evaluate.c, execute.c */
 typedef enum {
-  TS_FLOW_NEXT,
-  TS_FLOW_BREAK,
-  TS_FLOW_CONTINUE,
-  TS_FLOW_RETURN,
-  TS_FLOW_FAILED
-} TsFlow;
+  TS_CONTROL_NEXT,
+  TS_CONTROL_BREAK,
+  TS_CONTROL_CONTINUE,
+  TS_CONTROL_RETURN,
+  TS_CONTROL_FAILED
+} TsControl;
 
 TsValue *ts_evaluate (TsScript *script, const TsSyntax *node);
 bool ts_evaluate_truth (TsScript *script, const TsSyntax *node, bool *truth);
-TsFlow ts_execute (TsScript *script, const TsSyntax *node);
+TsControl ts_execute (TsScript *script, const TsSyntax *node);
 bool ts_assign (TsScript *script, const TsSyntax *target, TsValue *value);
+
+/* grad-mode.c */
 TsValue *ts_grad_mode_new (bool enabled);
 bool ts_is_grad_mode (const TsValue *value);
 
-/* names.c */
-TsValue *ts_look_up (TsScript *script, const char *name);
-void ts_bind (TsScript *script, const char *name, TsValue *value); /* NULL unbinds */
-TsValue **ts_frame_find_slot (TsFrame *frame, const char *name);   /* in that frame alone */
-bool ts_is_module (const TsValue *value);
-TsValue *ts_module_get (TsScript *script, const TsValue *module, const char *name);
+/* suggestions.c. These fail, with the nearest of the operations and of `names`, which is taken. */
+void *ts_fail_unknown_name (TsScript *script, const char *name, GPtrArray *names);
 void *ts_fail_unknown_method (TsScript *script, const char *name);
 
+/* names.c */
+TsValue *ts_look_up (TsScript *script, const char *name);
+void ts_bind (TsScript *script, const char *name, TsValue *value);        /* NULL unbinds */
+TsValue **ts_call_frame_find_slot (TsCallFrame *frame, const char *name); /* in that frame alone */
+bool ts_is_module (const TsValue *value);
+TsValue *ts_module_get (TsScript *script, const TsValue *module, const char *name);
+
 /* function.c */
-TsFrame *ts_frame_enter (TsScript *script, const TsSyntax *owner, TsFrame *enclosing);
-void ts_frame_leave (TsScript *script, TsFrame *outer);
+TsValue *ts_call_value (TsScript *script, const TsValue *callee, TsArguments args);
+TsCallFrame *ts_call_frame_enter (TsScript *script, const TsSyntax *owner, TsCallFrame *enclosing);
+void ts_call_frame_leave (TsScript *script, TsCallFrame *outer);
 TsValue *ts_function_new (TsScript *script, const TsSyntax *definition);
 TsValue *ts_function_call (TsScript *script, const TsValue *function, TsArguments args,
                            bool is_entry);
@@ -106,8 +116,6 @@ const char *ts_function_get_source (const TsValue *value); /* NULL if it has a c
 bool ts_function_next_part (const TsValue *value, guint *cursor, TsValuePart *part);
 void ts_function_add_part (TsValue *value, const char *name, TsValue *part);
 void ts_functions_detach (TsScript *script);
-char *ts_call_qualify (const TsCall *call, const char *name);
-const char *ts_call_get_path (TsCall *call);
 
 /* free-names.c: in the order of the alphabet */
 GPtrArray *ts_list_free_names (const TsSyntax *definition);
@@ -129,7 +137,8 @@ TsValue *ts_callable_new_builtin (const TsBuiltin *builtin);
 const char *ts_callable_get_name (const TsValue *value); /* NULL unless it is built in */
 TsValue *ts_method_get_self (const TsValue *value);
 void ts_method_set_self (TsValue *value, TsValue *self);
-TsValue *ts_call_value (TsScript *script, const TsValue *callee, TsArguments args);
+bool ts_is_native (const TsValue *value); /* an operation, a method or a built-in function */
+TsValue *ts_call_native (TsScript *script, const TsValue *callee, TsArguments args);
 TsValue *ts_call_op (TsScript *script, const TsOp *op, TsArguments args);
 TsValue *ts_call_op_named (TsScript *script, const char *name, TsArguments args);
 
@@ -166,14 +175,18 @@ double ts_number_get (const TsValue *number);
 TsValue *ts_to_number (TsScript *script, const char *what, TsValue *value);
 bool ts_to_integer (TsScript *script, const char *what, TsValue *value, int64_t *integer);
 
-/* sequence.c */
+/* range.c */
 TsValue *ts_range_new (TsScript *script, int64_t start, int64_t stop, int64_t step);
 bool ts_is_range (const TsValue *value);
+TsValue *ts_range_to_list (TsScript *script, const TsValue *range);
+
+/* sequence.c */
 bool ts_get_length (TsScript *script, const TsValue *value, int64_t *length);
 TsValue *ts_get_index (TsScript *script, TsValue *object, TsValue *index);
 bool ts_set_index (TsScript *script, TsValue *object, TsValue *index, TsValue *value);
 TsValue *ts_to_sequence (TsScript *script, TsValueKind kind, TsValue *iterable);
 bool ts_sequence_extend (TsScript *script, TsValue *sequence, TsValue *iterable);
+bool ts_list_extend (TsScript *script, TsValue *list, TsValue *iterable);
 bool ts_list_check_item (TsScript *script, const TsValue *list, const TsValue *item);
 
 /* Gives the item at `*position` and moves on; NULL at the end too, with the scope not failed. */

@@ -7,6 +7,7 @@ engine_sources += files(
   'files.c',
   'free-names.c',
   'function.c',
+  'grad-mode.c',
   'lexer.c',
   'mapped-files.c',
   'math-module.c',
@@ -15,11 +16,15 @@ engine_sources += files(
   'operators.c',
   'parse-expression.c',
   'parse-statement.c',
+  'parse.c',
   'parser.c',
+  'range.c',
   'script.c',
   'sequence.c',
+  'state.c',
+  'suggestions.c',
   'syntax.c',
   'text.c',
   'walk.c',
 )
-engine_headers += ['script/script.h', 'script/syntax.h']
+engine_headers += ['script/script.h', 'script/syntax.h', 'script/walk.h']

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define MAX_COMPARED 64
-
 static const struct {
   const char *name;
   double number;
@@ -58,36 +56,10 @@ get_builtin (TsScript *script, const char *name)
   return value;
 }
 
-/* One for each pair of letters to swap, two for each to add or drop, and three for each to change,
- * whatever its case. */
-static int
-edit_distance (const char *a, const char *b)
-{
-  int n = (int) strlen (a), m = (int) strlen (b);
-  guint16 d[MAX_COMPARED + 1][MAX_COMPARED + 1] = { 0 };
-
-  if (n > MAX_COMPARED || m > MAX_COMPARED)
-    return G_MAXINT;
-  for (int i = 0; i <= n; i++) {
-    for (int j = 0; j <= m; j++) {
-      int best = 2 * (i + j);
-
-      if (i > 0 && j > 0) {
-        best = d[i - 1][j - 1] + 3 * (g_ascii_tolower (a[i - 1]) != g_ascii_tolower (b[j - 1]));
-        best = MIN (best, MIN (d[i - 1][j], d[i][j - 1]) + 2);
-      }
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        best = MIN (best, d[i - 2][j - 2] + 1);
-      d[i][j] = (guint16) best;
-    }
-  }
-  return d[n][m];
-}
-
 static void
 add_variable_names (TsScript *script, GPtrArray *names)
 {
-  for (const TsFrame *frame = script->frame; frame; frame = frame->enclosing)
+  for (const TsCallFrame *frame = script->frame; frame; frame = frame->enclosing)
     g_ptr_array_extend (names, frame->names, NULL, NULL);
   g_ptr_array_extend (names, script->global_order, NULL, NULL);
   for (guint i = 0; ts_script_get_builtin (i); i++)
@@ -96,43 +68,8 @@ add_variable_names (TsScript *script, GPtrArray *names)
     g_ptr_array_add (names, (gpointer) ts_dtype_get_name (dtype));
 }
 
-/* Fails, with the nearest of the operations and of `names`, which it takes. */
-static void *
-fail_unknown (TsScript *script, const char *name, GPtrArray *names)
-{
-  const char *nearest = NULL;
-  /* A slip of the hand leaves most of a name. `svd` is not a slip for `std`. */
-  int least = MIN ((int) strlen (name) * 3 / 4, 5) + 1;
-
-  for (const TsOp *const *op = ts_op_list (); *op; op++)
-    g_ptr_array_add (names, (gpointer) ts_op_get_name (*op));
-  for (guint i = 0; i < names->len; i++) {
-    int distance = edit_distance (name, names->pdata[i]);
-
-    if (distance < least && !g_str_equal (name, names->pdata[i])) {
-      least = distance;
-      nearest = names->pdata[i];
-    }
-  }
-  g_ptr_array_unref (names);
-  return nearest ? ts_script_fail (script, "unknown name '%s'; did you mean '%s'?", name, nearest)
-                 : ts_script_fail (script, "unknown name '%s'", name);
-}
-
-void *
-ts_fail_unknown_method (TsScript *script, const char *name)
-{
-  static const char *const attributes[] = { "shape", "ndim",    "dtype",        "device",
-                                            "grad",  "grad_fn", "requires_grad" };
-  GPtrArray *names = g_ptr_array_new ();
-
-  for (size_t i = 0; i < G_N_ELEMENTS (attributes); i++)
-    g_ptr_array_add (names, (gpointer) attributes[i]);
-  return fail_unknown (script, name, names);
-}
-
 TsValue **
-ts_frame_find_slot (TsFrame *frame, const char *name)
+ts_call_frame_find_slot (TsCallFrame *frame, const char *name)
 {
   for (guint i = 0; frame && i < frame->names->len; i++)
     if (frame->names->pdata[i] == name)
@@ -143,8 +80,8 @@ ts_frame_find_slot (TsFrame *frame, const char *name)
 TsValue *
 ts_look_up (TsScript *script, const char *name)
 {
-  for (TsFrame *frame = script->frame; frame; frame = frame->enclosing) {
-    TsValue **slot = ts_frame_find_slot (frame, name);
+  for (TsCallFrame *frame = script->frame; frame; frame = frame->enclosing) {
+    TsValue **slot = ts_call_frame_find_slot (frame, name);
 
     if (slot && *slot)
       return ts_value_ref (*slot);
@@ -168,13 +105,13 @@ ts_look_up (TsScript *script, const char *name)
 
   GPtrArray *names = g_ptr_array_new ();
   add_variable_names (script, names);
-  return fail_unknown (script, name, names);
+  return ts_fail_unknown_name (script, name, names);
 }
 
 void
 ts_bind (TsScript *script, const char *name, TsValue *value)
 {
-  TsValue **slot = ts_frame_find_slot (script->frame, name);
+  TsValue **slot = ts_call_frame_find_slot (script->frame, name);
 
   if (slot) {
     TsValue *old = *slot;
@@ -203,5 +140,5 @@ ts_module_get (TsScript *script, const TsValue *module, const char *name)
       name = ts_intern (synonyms[i][1]);
 
   TsValue *value = get_builtin (script, name);
-  return value ? ts_value_ref (value) : fail_unknown (script, name, g_ptr_array_new ());
+  return value ? ts_value_ref (value) : ts_fail_unknown_name (script, name, g_ptr_array_new ());
 }

@@ -257,10 +257,7 @@ ts_apply_in_place (TsScript *script, TsOperator op, TsValue *a, TsValue *b)
 {
   if (a->kind == TS_VALUE_TENSOR && is_operand_of_tensor (b) && tensor_ops[op][1])
     return ts_call_op_named (script, tensor_ops[op][1], TS_ARGUMENTS (a, b));
-  if (a->kind == TS_VALUE_LIST && op == TS_OPERATOR_ADD) {
-    g_autoptr (TsValue) none = ts_call_method (script, "extend", TS_ARGUMENTS (a, b));
-
-    return none ? ts_value_ref (a) : NULL;
-  }
+  if (a->kind == TS_VALUE_LIST && op == TS_OPERATOR_ADD)
+    return ts_list_extend (script, a, b) ? ts_value_ref (a) : NULL;
   return apply (script, op, a, b, 0);
 }

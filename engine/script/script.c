@@ -54,44 +54,6 @@ ts_script_set_observer (TsScript *script, TsOperationFunc observer, gpointer dat
   script->observer_data = data;
 }
 
-void *
-ts_script_fail (TsScript *script, const char *format, ...)
-{
-  va_list args;
-
-  va_start (args, format);
-  ts_scope_take_error (script->s, g_error_new_valist (TS_ERROR, TS_ERROR_SCRIPT, format, args));
-  va_end (args);
-  return NULL;
-}
-
-void
-ts_script_blame (TsScript *script, const TsSyntax *node)
-{
-  if (script->error_line > 0)
-    return;
-  script->error_file = script->file;
-  script->error_line = node->line;
-  script->error_column = node->column;
-}
-
-bool
-ts_script_may_go_on (TsScript *script)
-{
-  if (g_cancellable_is_cancelled (ts_scope_get_cancellable (script->s)))
-    ts_scope_take_error (script->s, g_error_new (G_IO_ERROR, G_IO_ERROR_CANCELLED, "cancelled"));
-  return !ts_scope_failed (script->s);
-}
-
-bool
-ts_script_check_length (TsScript *script, uint64_t length)
-{
-  if (length > TS_SCRIPT_MAX_LENGTH)
-    ts_script_fail (script, "a list, tuple or string holds at most %d items; a tensor holds more",
-                    TS_SCRIPT_MAX_LENGTH);
-  return length <= TS_SCRIPT_MAX_LENGTH;
-}
-
 static void
 begin (TsScript *script)
 {
@@ -137,7 +99,7 @@ ts_script_run (TsScript *script, const char *file, const char *text, GError **er
 
     if (i == tree->n_children - 1 && node->kind < TS_SYNTAX_BLOCK)
       return finish (script, ts_evaluate (script, node), error);
-    if (ts_execute (script, node) == TS_FLOW_FAILED)
+    if (ts_execute (script, node) == TS_CONTROL_FAILED)
       break;
   }
   return finish (script, ts_value_new_none (), error);
@@ -179,33 +141,4 @@ ts_script_dup_source (const TsValue *value)
     return g_strconcat ("math.", ts_math_get_name (value), NULL);
   return g_strdup (ts_script_is_function (value) ? ts_function_get_source (value)
                                                  : ts_callable_get_name (value));
-}
-
-TsValue *
-ts_script_get_global (TsScript *script, const char *name)
-{
-  return g_hash_table_lookup (script->globals, ts_intern (name));
-}
-
-void
-ts_script_set_global (TsScript *script, const char *name, TsValue *value)
-{
-  gpointer key = (gpointer) ts_intern (name);
-
-  if (!value && g_hash_table_remove (script->globals, key))
-    g_ptr_array_remove (script->global_order, key);
-  if (value && g_hash_table_insert (script->globals, key, ts_value_ref (value)))
-    g_ptr_array_add (script->global_order, key);
-}
-
-guint
-ts_script_get_n_globals (TsScript *script)
-{
-  return script->global_order->len;
-}
-
-const char *
-ts_script_get_global_name (TsScript *script, guint index)
-{
-  return g_ptr_array_index (script->global_order, index);
 }

@@ -1,64 +1,7 @@
 /* Lengths, indexing and iteration of tuples, lists, strings, ranges and tensors. */
-#include "script/interpreter.h"
+#include "script/range.h"
 
 #include <inttypes.h>
-
-/* Wide enough for any sum or product of two integers of the language. */
-typedef __int128 Wide;
-
-typedef struct {
-  int64_t start, stop, step, length;
-} Range;
-
-static void
-describe_range (gpointer data, GString *text)
-{
-  const Range *range = data;
-
-  g_string_append_printf (text, "range(%" PRId64 ", %" PRId64, range->start, range->stop);
-  if (range->step != 1)
-    g_string_append_printf (text, ", %" PRId64, range->step);
-  g_string_append_c (text, ')');
-}
-
-static const TsObjectClass range_class = { "range", .describe = describe_range, .free = g_free };
-
-static bool
-measure_range (TsScript *script, Range *range)
-{
-  Wide span = (Wide) range->stop - range->start, step = range->step;
-
-  if (step == 0)
-    return ts_script_fail (script, "the step must not be zero");
-
-  Wide length = MAX ((span + step - (step > 0 ? 1 : -1)) / step, 0);
-  if (length > INT64_MAX)
-    return ts_script_fail (script, "the range's length does not fit in 64 bits");
-  range->length = (int64_t) length;
-  return true;
-}
-
-static int64_t
-range_at (const Range *range, int64_t position)
-{
-  return (int64_t) (range->start + (Wide) range->step * position);
-}
-
-TsValue *
-ts_range_new (TsScript *script, int64_t start, int64_t stop, int64_t step)
-{
-  Range range = { start, stop, step };
-
-  if (!measure_range (script, &range))
-    return NULL;
-  return ts_value_new_object (&range_class, g_memdup2 (&range, sizeof range));
-}
-
-bool
-ts_is_range (const TsValue *value)
-{
-  return value->kind == TS_VALUE_OBJECT && value->klass == &range_class;
-}
 
 bool
 ts_get_length (TsScript *script, const TsValue *value, int64_t *length)
@@ -68,7 +11,7 @@ ts_get_length (TsScript *script, const TsValue *value, int64_t *length)
   else if (value->kind == TS_VALUE_STRING)
     *length = g_utf8_strlen (value->string, -1);
   else if (ts_is_range (value))
-    *length = ((const Range *) value->data)->length;
+    *length = ((const TsScriptRange *) value->data)->length;
   else if (value->kind == TS_VALUE_TENSOR && value->tensor->rank > 0)
     *length = value->tensor->shape[0];
   else if (value->kind == TS_VALUE_TENSOR)
@@ -95,7 +38,7 @@ get_item (TsScript *script, TsValue *object, int64_t position)
   if (object->kind == TS_VALUE_STRING)
     return first_character (g_utf8_offset_to_pointer (object->string, position));
   if (ts_is_range (object))
-    return ts_value_new_int (range_at (object->data, position));
+    return ts_value_new_int (ts_range_get (object->data, position));
 
   g_autoptr (TsValue) index = ts_value_new_int (position);
   return ts_get_index (script, object, index);
@@ -146,7 +89,7 @@ ts_to_sequence (TsScript *script, TsValueKind kind, TsValue *iterable)
 }
 
 static bool
-resolve_slice (TsScript *script, const TsValue *slice, int64_t length, Range *range)
+resolve_slice (TsScript *script, const TsValue *slice, int64_t length, TsScriptRange *range)
 {
   const TsValue *step = ts_value_get_item (slice, 2);
   int64_t *ends[] = { &range->start, &range->stop };
@@ -161,7 +104,7 @@ resolve_slice (TsScript *script, const TsValue *slice, int64_t length, Range *ra
     else
       *ends[i] = CLAMP (end->integer + (end->integer < 0 ? length : 0), lowest, highest);
   }
-  return measure_range (script, range);
+  return ts_range_measure (script, range);
 }
 
 static bool
@@ -180,13 +123,13 @@ resolve_index (TsScript *script, const TsValue *object, TsValue *index, int64_t 
 }
 
 static TsValue *
-slice_string (const char *string, const Range *range)
+slice_string (const char *string, const TsScriptRange *range)
 {
   g_autofree gunichar *characters = g_utf8_to_ucs4_fast (string, -1, NULL);
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (int64_t i = 0; i < range->length; i++)
-    g_string_append_unichar (text, characters[range_at (range, i)]);
+    g_string_append_unichar (text, characters[ts_range_get (range, i)]);
   return ts_value_new_string (text->str);
 }
 
@@ -194,7 +137,7 @@ static TsValue *
 get_slice (TsScript *script, TsValue *object, const TsValue *slice)
 {
   int64_t length = 0;
-  Range range;
+  TsScriptRange range;
 
   if (!ts_get_length (script, object, &length) || !resolve_slice (script, slice, length, &range)
       || !ts_script_check_length (script, range.length))
@@ -204,7 +147,7 @@ get_slice (TsScript *script, TsValue *object, const TsValue *slice)
 
   TsValue *part = ts_value_new_sequence (ts_is_range (object) ? TS_VALUE_LIST : object->kind);
   for (int64_t i = 0; i < range.length; i++)
-    ts_value_take_item (part, get_item (script, object, range_at (&range, i)));
+    ts_value_take_item (part, get_item (script, object, ts_range_get (&range, i)));
   return part;
 }
 
@@ -259,7 +202,7 @@ static bool
 set_slice (TsScript *script, TsValue *list, const TsValue *slice, TsValue *iterable)
 {
   g_autoptr (TsValue) items = ts_to_sequence (script, TS_VALUE_TUPLE, iterable);
-  Range range;
+  TsScriptRange range;
 
   if (!items || !ts_list_check_item (script, list, items)
       || !resolve_slice (script, slice, list->items->len, &range))
@@ -271,7 +214,7 @@ set_slice (TsScript *script, TsValue *list, const TsValue *slice, TsValue *itera
       return ts_script_fail (script, "there are %u values for a slice of %" PRId64, n,
                              range.length);
     for (guint i = 0; i < n; i++)
-      replace_item (list, range_at (&range, i), ts_value_get_item (items, i));
+      replace_item (list, ts_range_get (&range, i), ts_value_get_item (items, i));
     return true;
   }
   if (!ts_script_check_length (script, list->items->len - range.length + n))
@@ -305,4 +248,13 @@ ts_set_index (TsScript *script, TsValue *object, TsValue *index, TsValue *value)
     return false;
   replace_item (object, position, value);
   return true;
+}
+
+bool
+ts_list_extend (TsScript *script, TsValue *list, TsValue *iterable)
+{
+  g_autoptr (TsValue) items = ts_to_sequence (script, TS_VALUE_TUPLE, iterable);
+
+  return items && ts_list_check_item (script, list, items)
+         && ts_sequence_extend (script, list, items);
 }

@@ -20,16 +20,6 @@ fit (const TsTensor *const *tensors, GError **error)
   return true;
 }
 
-bool
-ts_gpu_check_count (int64_t count, GError **error)
-{
-  if (count > TS_GPU_MAX_ELEMENTS)
-    g_set_error (error, TS_ERROR, TS_ERROR_MEMORY,
-                 "a tensor on Vulkan has at most %d elements, not %" PRId64 "; use the CPU",
-                 TS_GPU_MAX_ELEMENTS, count);
-  return count <= TS_GPU_MAX_ELEMENTS;
-}
-
 #define PRIMITIVE(name, Command, ...)                                                              \
   static bool run_##name (TsDevice *device, const Command *c, GError **error)                      \
   {                                                                                                \

@@ -2,7 +2,7 @@
  * its lock is held for each whole command. */
 #pragma once
 
-#include "core/primitives.h"
+#include "primitives/primitives.h"
 #include "vulkan/hazards.h"
 
 #include <vulkan/vulkan.h>
@@ -109,8 +109,11 @@ typedef struct {
 int ts_gpu_compare (const TsGpuIdentity *a, const TsGpuIdentity *b);
 int ts_gpu_choose_queue_family (const VkQueueFamilyProperties *families, int n);
 
-/* instance.c */
+/* errors.c */
 bool ts_gpu_check (TsGpu *gpu, VkResult result, const char *doing, GError **error);
+bool ts_gpu_check_count (int64_t count, GError **error);
+
+/* instance.c */
 bool ts_gpu_open (TsGpu *gpu, GError **error);
 
 /* memory.c */
@@ -164,7 +167,6 @@ bool ts_gpu_pool (TsGpu *gpu, const TsPoolCommand *c, GError **error);
 
 /* backend.c */
 extern const TsBackend ts_vulkan_backend;
-bool ts_gpu_check_count (int64_t count, GError **error);
 
 /* A software driver compiles slowly and gains nothing from wide tiles, so it gets small shaders. */
 static inline bool

@@ -1,9 +1,11 @@
 engine_deps += dependency('vulkan', version: '>= 1.3')
 engine_sources += shader_words
 engine_sources += files(
-  'along.c',
+  'axis.c',
   'backend.c',
   'choice.c',
+  'device-list.c',
+  'errors.c',
   'hazards.c',
   'instance.c',
   'map.c',

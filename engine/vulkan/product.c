@@ -30,7 +30,7 @@ typedef struct {
 } Parameters;
 
 static void
-pack_window (TsLaunch *launch, const TsWindow *w)
+pack_window (TsLaunch *launch, const TsSlidingWindow *w)
 {
   const int64_t *triples[] = { w->input, w->output, w->kernel, w->stride, w->padding, w->dilation };
   uint32_t *constant = launch->constants + WINDOW;
@@ -181,7 +181,7 @@ ts_gpu_product (TsGpu *gpu, const TsProductCommand *c, GError **error)
 bool
 ts_gpu_convolve (TsGpu *gpu, const TsConvolutionCommand *c, GError **error)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   int32_t deep = (int32_t) (w->in_channels / w->groups),
           wide = (int32_t) (w->out_channels / w->groups), taps = (int32_t) ts_volume (w->kernel);
   bool forward = c->direction == TS_FORWARD, to_weight = c->direction == TS_WEIGHT_GRADIENT;

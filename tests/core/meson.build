@@ -10,7 +10,7 @@ test_programs += [
 
 device_tests = executable('test-devices', 'test-devices.c', check_sources,
   include_directories: test_include,
-  dependencies: [engine_dep, dependency('vulkan')],
+  dependencies: [engine_insides_dep, dependency('vulkan')],
   override_options: ['optimization=0'],
 )
 test('devices', device_tests, suite: 'vulkan', env: test_env, protocol: 'tap', timeout: 600)
@@ -23,7 +23,7 @@ test('devices-hardware', env,
 
 library_tests = executable('test-library', 'test-library.c', check_sources,
   include_directories: test_include,
-  dependencies: [engine_dep, openmp_dep],
+  dependencies: [engine_insides_dep, openmp_dep],
   override_options: ['optimization=0'],
 )
 test('library', library_tests, suite: 'engine', env: test_env, protocol: 'tap', timeout: 600)
@@ -51,7 +51,7 @@ example = executable('library-example',
 )
 test('library-example', find_program('check-example'), args: [example, library_page], suite: 'docs')
 
-shortcut_tests = executable('test-shortcuts', 'test-shortcuts.c',
+convolution_tests = executable('test-fast-convolution', 'test-fast-convolution.c',
   dependencies: engine_dep,
   override_options: ['optimization=0'],
 )
@@ -63,8 +63,8 @@ foreach instructions : ['widest', 'avx2', 'baseline']
     env: test_env,
     timeout: 600,
   )
-  test('shortcuts-' + instructions, env,
-    args: ['TENSORSCOPE_CPU=' + instructions, shortcut_tests],
+  test('fast-convolution-' + instructions, env,
+    args: ['TENSORSCOPE_CPU=' + instructions, convolution_tests],
     suite: 'engine',
     env: test_env,
     protocol: 'tap',

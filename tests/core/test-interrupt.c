@@ -1,6 +1,6 @@
 /* Cancelling inside one operation. Left alone, each of the endless ones would outlast the test. */
-#include "core/primitives.h"
 #include "ops/check.h"
+#include "primitives/primitives.h"
 
 #include <signal.h>
 #include <sys/time.h>

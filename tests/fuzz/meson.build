@@ -7,18 +7,20 @@ fuzzed_formats = {
   'safetensors': 'safetensors json',
 }
 
-fuzz_targets = {'script': static_library('fuzz-script', 'script.c', dependencies: engine_dep)}
+fuzz_targets = {
+  'script': static_library('fuzz-script', 'script.c', dependencies: engine_insides_dep),
+}
 foreach name, extensions : fuzzed_formats
   fuzz_targets += {
     name: static_library('fuzz-' + name, 'formats.c',
       c_args: '-DEXTENSIONS="@0@"'.format(extensions),
-      dependencies: engine_dep,
+      dependencies: engine_insides_dep,
     ),
   }
 endforeach
 
 foreach name, target : get_option('fuzz') ? fuzz_targets : {}
-  executable('fuzz-' + name, link_whole: target, dependencies: engine_dep,
+  executable('fuzz-' + name, link_whole: target, dependencies: engine_insides_dep,
     link_args: '-fsanitize=fuzzer',
   )
 endforeach

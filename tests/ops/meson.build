@@ -1,7 +1,7 @@
 # The cases run four times over: with each set of CPU instructions, and on Vulkan.
 op_cases = executable('test-op-cases', 'test-cases.c', check_sources,
   include_directories: test_include,
-  dependencies: [engine_dep, dependency('zlib')],
+  dependencies: [engine_insides_dep, dependency('zlib')],
   override_options: ['optimization=0'],
 )
 on_cpu = []
@@ -28,7 +28,7 @@ test_programs += [
   {'name': 'op-table', 'sources': files('test-table.c') + check_sources, 'suite': 'engine'},
 ]
 
-test('operations-page', executable('write-reference', 'write-reference.c', dependencies: engine_dep),
+test('operations-page', executable('write-reference', 'write-reference.c', dependencies: engine_insides_dep),
   args: meson.project_source_root() / 'docs' / 'operations.md',
   suite: 'docs',
 )

@@ -1,7 +1,7 @@
 /* A step that nobody looks at takes quicker ways, and must end on the bits of one that is laid
  * open. The tensors are large enough for the CPU to fuse their commands. */
 #include "train/fixture.h"
-#include "train/run-private.h"
+#include "train/run/run-private.h"
 
 #include <malloc.h>
 
@@ -147,7 +147,7 @@ make_unmarked (void)
   TsRun *run = make_case (cases, "cpu");
 
   for (const char *const *name = ts_tensor_map_get_names (all); *name; name++)
-    if (!g_str_equal (*name, TS_SHORTCUTS_MARK))
+    if (!g_str_equal (*name, TS_FAST_CONVOLUTION_KEY))
       ts_tensor_map_add (others, *name, ts_tensor_map_lookup (all, *name));
 
   g_autoptr (TsCheckpoint) unmarked = ts_checkpoint_new (first->position, first->variables, others);

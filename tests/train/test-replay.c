@@ -1,6 +1,6 @@
 /* Any step comes back bit for bit, whatever was done in between. */
 #include "train/fixture.h"
-#include "train/run-private.h"
+#include "train/run/run-private.h"
 
 #include <math.h>
 

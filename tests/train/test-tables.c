@@ -1,6 +1,6 @@
 /* Training and test tables: their columns, their words, and finding them again for a stored run. */
 #include "formats/fixtures.h"
-#include "train/dataset-private.h"
+#include "train/data/dataset-private.h"
 
 static TsArray *
 read_table (const char *text)

@@ -1,6 +1,6 @@
 /* Which of a script's variables are trained and saved, and what it is told when one is not. */
 #include "train/fixture.h"
-#include "train/run-private.h"
+#include "train/run/run-private.h"
 
 #define LOSS "\ndef loss(output, y):\n    return output.sum()\n"
 #define PLAIN "w = param(ones(4))\ndef forward(x):\n    return x * w" LOSS

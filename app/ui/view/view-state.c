@@ -1,6 +1,6 @@
 #include "ui/view/view-state.h"
 
-#include "common/json-text.h"
+#include "core/json-text.h"
 #include "ui/view/view-actions.h"
 
 #include <math.h>

@@ -38,7 +38,7 @@ slide_clear (Slide *s)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Slide, slide_clear)
 
 static bool
-allocate_slide (Slide *s, const TsWindow *w, GError **error)
+allocate_slide (Slide *s, const TsSlidingWindow *w, GError **error)
 {
   int64_t volume = ts_volume (w->kernel), panels = s->groups * ts_ceil_div (s->width, PANEL_WIDTH);
   double weights = (double) (panels * volume * s->depth * PANEL_WIDTH);
@@ -140,7 +140,7 @@ slide (Slide *s)
 static bool
 forward (const TsConvolutionCommand *c, GError **error)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   int64_t depth = w->in_channels / w->groups, width = w->out_channels / w->groups;
   int64_t volume = ts_volume (w->kernel);
   g_auto (Slide) s = {
@@ -172,7 +172,7 @@ forward (const TsConvolutionCommand *c, GError **error)
 
 /* Each tap belongs to one phase at most. */
 static Phase
-add_phase (Slide *s, const TsWindow *w, int64_t number)
+add_phase (Slide *s, const TsSlidingWindow *w, int64_t number)
 {
   const Image *im = &s->im;
   Phase phase = { .first_tap = s->n_taps };
@@ -212,7 +212,7 @@ add_phase (Slide *s, const TsWindow *w, int64_t number)
 static bool
 input_gradient (const TsConvolutionCommand *c, GError **error)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   int64_t depth = w->out_channels / w->groups, width = w->in_channels / w->groups;
   int64_t volume = ts_volume (w->kernel), before[3], end[3], pixels = 1;
   g_auto (Slide) s = {

@@ -44,7 +44,7 @@ add_lines (const Job *job, Panel *p, const T *y, int64_t begin, int64_t end)
 static void
 correlate_part (const Job *job, int64_t task, const TsCpuWorker *worker)
 {
-  const TsWindow *w = &job->c->window;
+  const TsSlidingWindow *w = &job->c->window;
   const Image *im = &job->im;
   const T *y = ts_tensor_get_data (job->c->y);
   int64_t panels = w->groups * job->panels_per_group, part = task / panels;
@@ -101,7 +101,7 @@ add_parts (void *data, int64_t weight)
 void
 KERNEL (add_weight_parts) (const TsConvolutionCommand *c, T *sums, int64_t n_parts)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   Job job = { c, .n_parts = n_parts,
               .n_weights = ts_volume (w->kernel) * w->in_channels / w->groups, .sums = sums };
 
@@ -111,7 +111,7 @@ KERNEL (add_weight_parts) (const TsConvolutionCommand *c, T *sums, int64_t n_par
 bool
 KERNEL (correlate) (const TsConvolutionCommand *c, GError **error)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   g_auto (TsCpuBuffer) rows = { 0 }, sums = { 0 };
   g_auto (Image) im = { 0 };
   int64_t depth = w->in_channels / w->groups;

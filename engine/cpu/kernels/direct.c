@@ -60,9 +60,7 @@ transpose_band (void *data, int64_t task)
     int64_t width = MIN (LANES, c->shape[last] - j);
     Vector block[LANES];
 
-    UNROLL for (int i = 0; i < LANES; i++) block[i] =
-        i < width ? load_part (from + (j + i) * in_stride, height) : (Vector){ 0 };
-    transpose (block);
+    load_columns (block, from + j * in_stride, width, height, in_stride);
     UNROLL for (int i = 0; i < LANES; i++) if (i < height)
         store_part (to + i * out_stride + j, block[i], width);
   }

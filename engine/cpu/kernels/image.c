@@ -77,7 +77,7 @@ KERNEL (image_init) (Image *im, TsTensor *x, const int64_t inner[3], const int64
 bool
 KERNEL (image_init_input) (Image *im, const TsConvolutionCommand *c, GError **error)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   int64_t end[3];
 
   for (int i = 0; i < 3; i++)

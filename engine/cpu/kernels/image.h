@@ -74,7 +74,7 @@ look_past_chunk (Ahead *ahead, const Image *im, const T *batch, int64_t image_si
 }
 
 static inline void
-get_tap (const TsWindow *w, int64_t tap, int64_t at[3])
+get_tap (const TsSlidingWindow *w, int64_t tap, int64_t at[3])
 {
   for (int i = 2; i >= 0; i--) {
     at[i] = tap % w->kernel[i] * w->dilation[i];
@@ -83,7 +83,7 @@ get_tap (const TsWindow *w, int64_t tap, int64_t at[3])
 }
 
 static inline int64_t
-get_tap_offset (const TsWindow *w, const Image *im, int64_t tap)
+get_tap_offset (const TsSlidingWindow *w, const Image *im, int64_t tap)
 {
   int64_t at[3];
 
@@ -93,7 +93,7 @@ get_tap_offset (const TsWindow *w, const Image *im, int64_t tap)
 
 /* The output's pixels, and the corners of their windows in the padded input. */
 static inline Grid
-get_output_grid (const TsWindow *w, const Image *im)
+get_output_grid (const TsSlidingWindow *w, const Image *im)
 {
   Grid grid = { .in_steps = { im->strides[0] }, .out_steps = { [3] = w->out_channels } };
 

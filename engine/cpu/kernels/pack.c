@@ -27,9 +27,7 @@ pack_columns (T *to, int64_t strip, const T *b, int64_t column_stride, int64_t d
   for (; k + LANES <= depth; k += LANES) {
     Vector block[LANES];
 
-    UNROLL for (int j = 0; j < LANES; j++) block[j] =
-        j < width ? *(const Vector *) (b + j * column_stride + k) : (Vector){ 0 };
-    transpose (block);
+    load_columns (block, b + k, width, LANES, column_stride);
     UNROLL for (int i = 0; i < LANES; i++) * (Vector *) (to + (k + i) * strip) = block[i];
   }
   for (; k < depth; k++)

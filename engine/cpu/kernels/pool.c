@@ -14,7 +14,7 @@
 #define AHEAD 512 /* elements; writing waits for memory too, unless it is fetched */
 
 typedef struct {
-  const TsWindow *w;
+  const TsSlidingWindow *w;
   T *x, *y;
   int32_t *where;
   /* The positions in a window, if none reaches outside the image and they are few. */
@@ -24,7 +24,7 @@ typedef struct {
 } Job;
 
 static void
-pool_pixel (const TsWindow *w, const T *image, const int64_t at[3], T *best, int32_t *where)
+pool_pixel (const TsSlidingWindow *w, const T *image, const int64_t at[3], T *best, int32_t *where)
 {
   int64_t channels = w->in_channels, begin[3], end[3];
   bool first = true;
@@ -66,7 +66,7 @@ pool_pixel (const TsWindow *w, const T *image, const int64_t at[3], T *best, int
 
 #ifdef FOR_FLOAT32
 static int32_t
-find_corner (const TsWindow *w, int64_t z, int64_t y)
+find_corner (const TsSlidingWindow *w, int64_t z, int64_t y)
 {
   return (int32_t) ((z * w->stride[0] * w->input[1] + y * w->stride[1]) * w->input[2]);
 }
@@ -123,7 +123,7 @@ static void
 pool_row (void *data, int64_t row)
 {
   const Job *job = data;
-  const TsWindow *w = job->w;
+  const TsSlidingWindow *w = job->w;
   int64_t at[3] = { row / w->output[1] % w->output[0], row % w->output[1], 0 };
   int64_t image = row / w->output[1] / w->output[0], offset = row * w->output[2] * w->in_channels;
   const T *x = job->x + image * ts_volume (w->input) * w->in_channels;
@@ -144,7 +144,7 @@ static void
 unpool_image (void *data, int64_t image)
 {
   const Job *job = data;
-  const TsWindow *w = job->w;
+  const TsSlidingWindow *w = job->w;
   int64_t channels = w->in_channels, size = ts_volume (w->input) * channels;
   int64_t pooled = ts_volume (w->output) * channels;
   const int32_t *where = job->where + image * pooled;
@@ -170,7 +170,7 @@ unpool_image (void *data, int64_t image)
 static void
 list_taps (Job *job)
 {
-  const TsWindow *w = job->w;
+  const TsSlidingWindow *w = job->w;
 
   job->are_apart = job->cover_all = true;
   for (int i = 0; i < 3; i++) {
@@ -192,7 +192,7 @@ list_taps (Job *job)
 bool
 KERNEL (pool) (const TsPoolCommand *c, GError **error)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   int64_t cost = w->batch * ts_volume (w->input) * w->in_channels;
   Job job = { w, ts_tensor_get_data (c->x), ts_tensor_get_data (c->y),
               ts_tensor_get_data (c->where) };

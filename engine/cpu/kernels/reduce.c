@@ -182,7 +182,8 @@ search_short_rows (void *data, int64_t task)
   Vector columns[LANES];
   Bits position = { 0 };
 
-  load_columns (columns, (const T *) ts_tensor_get_data (c->x) + first * c->length, n, c->length);
+  load_columns (columns, (const T *) ts_tensor_get_data (c->x) + first * c->length, n, c->length,
+                c->length);
 
   Vector best = columns[0];
   for (int i = 1; i < c->length; i++) {

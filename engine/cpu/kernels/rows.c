@@ -129,7 +129,7 @@ short_cross_entropies (const Job *job, int64_t first, int64_t n_rows, int64_t n)
 {
   float x[LANES][LANES] ALIGNED, largest[LANES] ALIGNED, total[LANES] ALIGNED = { 0 };
 
-  load_columns ((Vector *) x, job->x + first * n, n_rows, n);
+  load_columns ((Vector *) x, job->x + first * n, n_rows, n, n);
   EACH (i, LANES)
     largest[i] = -INFINITY;
   for (int64_t k = 0; k < n; k++)

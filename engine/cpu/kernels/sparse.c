@@ -25,7 +25,7 @@ typedef struct {
 } Scratch;
 
 typedef struct {
-  const TsWindow *w;
+  const TsSlidingWindow *w;
   T *x, *y, *weight;
   T *sums; /* a weight's gradient for each part of the batch; NULL for the input's gradient */
   int64_t n_parts;
@@ -57,7 +57,7 @@ find_nonzero (Vector v)
 static void
 list_entries (const Job *job, const Region *r, Scratch *s)
 {
-  const TsWindow *w = job->w;
+  const TsSlidingWindow *w = job->w;
   int64_t filters = w->out_channels, n = r->n_filters;
 
   for (int64_t k = 0; k < n; k++)
@@ -88,7 +88,7 @@ list_entries (const Job *job, const Region *r, Scratch *s)
 INLINE void
 exchange_patch (const Job *job, const Region *r, int64_t channel, Scratch *s, bool adds)
 {
-  const TsWindow *w = job->w;
+  const TsSlidingWindow *w = job->w;
   int64_t top = r->top - w->padding[1], left = r->left - w->padding[2], channels = w->in_channels;
   int64_t first = MAX (-left, 0), end = MIN (r->width + 2, w->input[2] - left);
   int64_t part = MIN (LANES, channels - channel);
@@ -200,7 +200,7 @@ spread_images (void *data, TsCpuWorker *worker)
 }
 
 static int64_t
-count_weights (const TsWindow *w)
+count_weights (const TsSlidingWindow *w)
 {
   return w->out_channels * 9 * w->in_channels;
 }
@@ -237,7 +237,7 @@ add_parts (void *data, int64_t filter)
 bool
 KERNEL (suits_sparse) (const TsConvolutionCommand *c)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   const T *y = ts_tensor_get_data (c->y);
   uint64_t n_vectors = ts_tensor_get_numel (c->y) / LANES;
   int n_nonzero = 0;
@@ -253,7 +253,7 @@ KERNEL (suits_sparse) (const TsConvolutionCommand *c)
 bool
 KERNEL (sparse) (const TsConvolutionCommand *c, GError **error)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   g_auto (TsCpuBuffer) scratch = { 0 }, sums = { 0 };
   Job job = { w, ts_tensor_get_data (c->x), ts_tensor_get_data (c->y),
               ts_tensor_get_data (c->weight), .n_parts = MOST_PARTS };

@@ -100,12 +100,13 @@ transpose (Vector rows[LANES])
   }
 }
 
-/* The columns of a row-major matrix of up to LANES by LANES, filled up with zeros. */
+/* The columns of a matrix of up to LANES by LANES, whose rows are `stride` apart, filled up with
+ * zeros. */
 INLINE void
-load_columns (Vector columns[LANES], const T *from, int64_t n_rows, int64_t width)
+load_columns (Vector columns[LANES], const T *from, int64_t n_rows, int64_t width, int64_t stride)
 {
   UNROLL for (int i = 0; i < LANES; i++) columns[i] =
-      i < n_rows ? load_part (from + i * width, width) : (Vector){ 0 };
+      i < n_rows ? load_part (from + i * stride, width) : (Vector){ 0 };
   transpose (columns);
 }
 

@@ -377,8 +377,8 @@ correlate (Job *job, GError **error)
 bool
 KERNEL (suits_winograd) (const TsConvolutionCommand *c)
 {
-  const TsWindow *w = &c->window;
-  bool suits = c->shortcuts && w->groups == 1
+  const TsSlidingWindow *w = &c->window;
+  bool suits = c->fast_convolution && w->groups == 1
                && MIN (w->in_channels, w->out_channels) >= FEWEST_CHANNELS
                && w->batch * ts_volume (w->output) >= 4 * FEWEST_TILES && w->kernel[0] == 1
                && w->input[0] == 1 && w->output[0] == 1 && w->padding[0] == 0;
@@ -391,7 +391,7 @@ KERNEL (suits_winograd) (const TsConvolutionCommand *c)
 bool
 KERNEL (winograd) (const TsConvolutionCommand *c, GError **error)
 {
-  const TsWindow *w = &c->window;
+  const TsSlidingWindow *w = &c->window;
   Batch x = { ts_tensor_get_data (c->x), w->input[1], w->input[2], w->in_channels };
   Batch y = { ts_tensor_get_data (c->y), w->output[1], w->output[2], w->out_channels };
   Job job = c->direction == TS_INPUT_GRADIENT

@@ -1,0 +1,14 @@
+/* What tables and stored runs need of a dataset beyond the public interface. */
+#pragma once
+
+#include "train/data/tables.h"
+
+/* For a new dataset, before anything else sees it. It takes both, and either may be NULL. */
+void ts_dataset_take_description (TsDataset *data, GStrv classes, char *notice);
+
+char *ts_tensor_dup_fingerprint (TsTensor *tensor);
+
+/* The tensor with that fingerprint that a run made of a table, or NULL if there is none. `training`
+ * is the table that a test table went with, or NULL. */
+TsTensor *ts_table_recover_tensor (TsArray *table, TsArray *training, const char *fingerprint,
+                                   GCancellable *cancellable);

@@ -1,0 +1,302 @@
+#include "train/inspect/fault.h"
+
+#include <float.h>
+#include <math.h>
+
+static int64_t
+first_bad_place (const TsSurvey *survey)
+{
+  return survey->n_nan ? survey->first_nan : survey->first_inf;
+}
+
+static double
+read_place (TsTensor *tensor, int64_t place)
+{
+  const char *data = ts_tensor_get_data (tensor);
+  double value = 0;
+
+  if (data && ts_tensor_is_contiguous (tensor))
+    ts_dtype_convert (&value, TS_FLOAT64, 1, data + place * ts_dtype_get_size (tensor->dtype),
+                      tensor->dtype, 1, 1);
+  return value;
+}
+
+/* How likely it is that the bad values of `vertex` came from `input`; 0 if they did not. */
+static int
+suspect (const TsVertex *vertex, const TsVertex *input)
+{
+  bool seeking_nan = vertex->value_survey.n_nan > 0;
+  int weight = seeking_nan && input->value_survey.n_nan > 0 ? 3
+               : input->value_survey.n_inf == 0             ? 0
+               : !input->deliberate                         ? 2
+                                                            : vertex->deliberate && !seeking_nan;
+
+  if (weight
+      && ts_ints_equal (ts_tensor_get_shape (vertex->value), ts_tensor_get_shape (input->value))
+      && !isfinite (read_place (input->value, first_bad_place (&vertex->value_survey))))
+    return 2 * weight + 1;
+  return 2 * weight;
+}
+
+int
+ts_trace_find_origin (const TsTrace *trace, int vertex)
+{
+  while (true) {
+    const TsVertex *v = &trace->vertices[vertex];
+    int strongest = 0;
+
+    for (int i = 0; i < v->n_inputs; i++) {
+      int weight = suspect (v, &trace->vertices[v->inputs[i]]);
+      if (weight > strongest) {
+        strongest = weight;
+        vertex = v->inputs[i];
+      }
+    }
+    if (strongest == 0)
+      return vertex;
+  }
+}
+
+int
+ts_trace_find_non_finite (const TsTrace *trace)
+{
+  for (int i = 0; i < trace->n_vertices; i++) {
+    const TsVertex *v = &trace->vertices[i];
+    if (v->value_survey.n_nan > 0 || (v->value_survey.n_inf > 0 && !v->deliberate))
+      return i;
+  }
+  return -1;
+}
+
+typedef struct {
+  TsNode *node;
+  TsTensor *sent;
+} Sender;
+
+static void
+free_sender (gpointer data)
+{
+  ts_tensor_unref (((Sender *) data)->sent);
+  g_free (data);
+}
+
+GHashTable *
+ts_backward_watched (TsScope *s, TsTensor *loss)
+{
+  GHashTable *senders = g_hash_table_new_full (NULL, NULL, NULL, free_sender);
+  g_autoptr (TsBackward) pass = ts_backward_new (s, loss, NULL, TS_BACKWARD_KEEP_GRADS);
+
+  for (TsNode *node; pass && (node = ts_backward_step (pass));)
+    for (int i = 0; i < ts_node_get_n_inputs (node); i++) {
+      TsNode *parent = ts_node_get_parent (node, i);
+      TsTensor *sent = ts_backward_get_sent (pass, i);
+      TsSurvey survey;
+
+      if (sent && parent && !g_hash_table_contains (senders, parent)
+          && ts_survey_tensor (sent, &survey, NULL) && !ts_survey_is_finite (&survey)
+          && (sent = ts_tensor_dup_to_host (sent, NULL)))
+        g_hash_table_insert (senders, parent, g_memdup2 (&(Sender){ node, sent }, sizeof (Sender)));
+    }
+  return senders;
+}
+
+/* Notes the first bad cell, and gives "NaN at [3, 7]". */
+static char *
+locate_surveyed (TsFault *fault, TsTensor *tensor, const TsSurvey *survey)
+{
+  if (ts_survey_is_finite (survey))
+    return g_strdup ("a non-finite value");
+
+  int64_t place = first_bad_place (survey);
+  double value = read_place (tensor, place);
+  GString *text = g_string_new (survey->n_nan ? "NaN" : value < 0 ? "-inf" : "inf");
+
+  fault->rank = tensor->rank;
+  for (int axis = tensor->rank; axis-- > 0; place /= tensor->shape[axis])
+    fault->cell[axis] = place % tensor->shape[axis];
+  for (int axis = 0; axis < tensor->rank; axis++)
+    g_string_append_printf (text, "%s%" G_GINT64_FORMAT, axis ? ", " : " at [", fault->cell[axis]);
+  g_string_append (text, tensor->rank ? "]" : "");
+  return g_string_free (text, FALSE);
+}
+
+static char *
+locate (TsFault *fault, TsTensor *tensor)
+{
+  TsSurvey survey;
+
+  return locate_surveyed (fault, tensor,
+                          ts_survey_tensor (tensor, &survey, NULL) ? &survey : &(TsSurvey){ 0 });
+}
+
+/* "FILE:LINE:COLUMN: " of a vertex, or else of the first operation that uses it. */
+static char *
+describe_place (const TsTrace *trace, int vertex)
+{
+  const TsSite *site = vertex >= 0 ? trace->vertices[vertex].site : NULL;
+
+  for (int i = vertex + 1; vertex >= 0 && !site && i < trace->n_vertices; i++)
+    for (int k = 0; k < trace->vertices[i].n_inputs; k++)
+      if (trace->vertices[i].inputs[k] == vertex)
+        site = trace->vertices[i].site;
+  return site ? g_strdup_printf ("%s:%d:%d: ", site->file, site->line, site->column)
+              : g_strdup ("");
+}
+
+static void
+set_message (TsStep *step, const char *cause, const char *effect)
+{
+  g_autofree char *place = describe_place (step->trace, step->fault.vertex);
+
+  step->fault.message = g_strdup_printf ("step %" G_GINT64_FORMAT ": %s%s%s%s", step->number, place,
+                                         cause, effect ? ", so " : "", effect ?: "");
+}
+
+void
+ts_step_blame_vertex (TsStep *step, int vertex)
+{
+  const TsVertex *v = &step->trace->vertices[vertex];
+  TsFault *fault = &step->fault;
+  g_autofree char *what = v->value_survey.count
+                              ? locate_surveyed (fault, v->value, &v->value_survey)
+                              : locate (fault, v->value);
+  g_autofree char *cause = NULL;
+  bool is_batch = g_strcmp0 (v->name, "x") == 0 || g_strcmp0 (v->name, "y") == 0;
+
+  if (v->kind == TS_VERTEX_OPERATION)
+    cause = g_strdup_printf ("%s made %s", v->operation, what);
+  else if (is_batch && fault->rank > 0 && fault->cell[0] < step->samples->shape[0])
+    cause = g_strdup_printf ("the batch's %s holds %s, from sample %.0f of the data", v->name, what,
+                             read_place (step->samples, fault->cell[0]));
+  else
+    cause = g_strdup_printf ("%s holds %s", v->name ?: "a constant", what);
+
+  fault->phase = TS_PHASE_FORWARD;
+  fault->vertex = vertex;
+  set_message (step, cause, isfinite (step->loss) ? NULL : "the loss is not finite");
+}
+
+static void
+blame_gradient (TsStep *step, TsTracer *tracer, GHashTable *senders, const char *name, TsTensor *p)
+{
+  TsFault *fault = &step->fault;
+  TsNode *receiver = ts_tensor_get_node (p);
+  const Sender *sender = g_hash_table_lookup (senders, receiver);
+  g_autofree char *key = g_strconcat (name, ".grad", NULL);
+  g_autofree char *effect = g_strconcat (key, " is not finite", NULL);
+
+  while (sender && g_hash_table_contains (senders, sender->node)) {
+    receiver = sender->node;
+    sender = g_hash_table_lookup (senders, receiver);
+  }
+
+  g_autofree char *what =
+      locate (fault, sender ? sender->sent : ts_tensor_map_lookup (step->tensors, key));
+  fault->phase = TS_PHASE_BACKWARD;
+  fault->vertex = ts_tracer_find_vertex (tracer, sender ? sender->node : receiver);
+  fault->receiver = ts_tracer_find_vertex (tracer, receiver);
+
+  g_autofree char *cause =
+      sender && fault->vertex >= 0
+          ? g_strdup_printf ("the gradient of %s made %s",
+                             step->trace->vertices[fault->vertex].operation, what)
+          : g_strdup_printf ("adding up the gradients of %s made %s", name, what);
+  set_message (step, cause, effect);
+}
+
+static void
+blame_update (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p,
+              const TsSettings *settings)
+{
+  g_autofree char *what = locate (&step->fault, ts_tensor_map_lookup (step->updates, name));
+  g_autofree char *optimizer = ts_settings_dup_text (settings, "optimizer");
+  g_autofree char *cause = g_strdup_printf ("the %s update of %s made %s", optimizer, name, what);
+
+  step->fault.phase = TS_PHASE_UPDATE;
+  step->fault.vertex = ts_tracer_find_vertex (tracer, ts_tensor_get_node (p));
+  set_message (step, cause, NULL);
+}
+
+static void
+blame_moment (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p, TsTensor *moment)
+{
+  g_autoptr (TsTensor) copy = moment ? ts_tensor_dup_to_host (moment, NULL) : NULL;
+  TsSurvey survey;
+
+  if (!copy || !ts_survey_tensor (copy, &survey, NULL) || ts_survey_is_finite (&survey))
+    return;
+
+  g_autofree char *what = locate (&step->fault, copy);
+  g_autofree char *cause = g_strdup_printf (
+      "the square of %s.grad overflowed and made %s of Adam's second moment", name, what);
+
+  step->fault.phase = TS_PHASE_UPDATE;
+  step->fault.vertex = ts_tracer_find_vertex (tracer, ts_tensor_get_node (p));
+  set_message (step, cause, "that weight would never move again");
+}
+
+/* Names the largest gradient, if the sum of all their squares is more than its dtype holds. */
+static void
+blame_clipping (TsStep *step, TsTracer *tracer, const TsTensorMap *parameters)
+{
+  const char *largest = NULL;
+  double total = 0, most = 0, limit = FLT_MAX;
+
+  for (const char *const *name = ts_tensor_map_get_names (parameters); *name; name++) {
+    g_autofree char *key = g_strconcat (*name, ".grad", NULL);
+    TsTensor *grad = ts_tensor_map_lookup (step->tensors, key);
+    TsSurvey survey;
+
+    if (!grad || !ts_survey_tensor (grad, &survey, NULL) || survey.count == 0)
+      continue;
+
+    double squares = survey.rms * survey.rms * (double) survey.count;
+    total += squares;
+    if (squares > most) {
+      most = squares;
+      largest = *name;
+      limit = grad->dtype == TS_FLOAT64 ? DBL_MAX : grad->dtype == TS_FLOAT16 ? 65504 : FLT_MAX;
+    }
+  }
+  if (!largest || total <= limit)
+    return;
+
+  g_autofree char *cause =
+      g_strdup_printf ("the squares of %s.grad overflowed in the norm for clipping", largest);
+  step->fault.phase = TS_PHASE_UPDATE;
+  step->fault.vertex = ts_tracer_find_vertex (
+      tracer, ts_tensor_get_node (ts_tensor_map_lookup (parameters, largest)));
+  set_message (step, cause, "every gradient would be scaled to zero");
+}
+
+static bool
+is_bad (const TsTensorMap *map, const char *name, const char *suffix)
+{
+  g_autofree char *key = g_strconcat (name, suffix, NULL);
+  TsTensor *tensor = ts_tensor_map_lookup (map, key);
+  TsSurvey survey;
+
+  return tensor && ts_survey_tensor (tensor, &survey, NULL) && !ts_survey_is_finite (&survey);
+}
+
+void
+ts_step_find_fault (TsStep *step, TsTracer *tracer, GHashTable *senders,
+                    const TsTensorMap *parameters, const TsOptimizer *optimizer,
+                    const TsSettings *settings)
+{
+  const char *const *names = ts_tensor_map_get_names (parameters);
+  TsTensor *const *tensors = ts_tensor_map_get_tensors (parameters);
+
+  if (!isfinite (step->loss))
+    ts_step_blame_vertex (step, ts_trace_find_origin (step->trace, step->trace->n_vertices - 1));
+  for (guint i = 0; names[i] && !step->fault.message; i++)
+    if (is_bad (step->tensors, names[i], ".grad"))
+      blame_gradient (step, tracer, senders, names[i], tensors[i]);
+  for (guint i = 0; names[i] && !step->fault.message; i++)
+    if (is_bad (step->updates, names[i], ""))
+      blame_update (step, tracer, names[i], tensors[i], settings);
+  for (guint i = 0; names[i] && !step->fault.message; i++)
+    blame_moment (step, tracer, names[i], tensors[i], ts_optimizer_get_mean_square (optimizer, i));
+  if (settings->clip > 0 && !step->fault.message)
+    blame_clipping (step, tracer, parameters);
+}

@@ -1,0 +1,137 @@
+/* A model's script after its top level has run: its parameters, and all else in it that a step can
+ * change. It belongs to the thread of its scope. Private to the engine.
+ *
+ * As with operations, a failure is left in the scope. */
+#pragma once
+
+#include "script/walk.h"
+#include "train/data/tensor-map.h"
+
+#include <json-glib/json-glib.h>
+
+/* A value with an identity, as the top level left it. Checkpoints keep the differences. */
+typedef struct {
+  char *name;
+  TsValue *value;
+  TsValue *items;     /* of a list: a tuple of them */
+  JsonObject *traits; /* of a tensor: all but its values */
+  TsTensor *memory;   /* of a tensor: its values, unless another origin's cover them */
+  char *key;          /* of `memory` in a checkpoint */
+  bool is_hidden;     /* from format 1's first writers, who kept nothing of it */
+} TsOrigin;
+
+/* What the loss takes the output for, if there are two classes and one number for each sample. */
+typedef enum { TS_OUTPUT_UNKNOWN, TS_OUTPUT_LOGIT, TS_OUTPUT_PROBABILITY } TsOutputKind;
+
+typedef struct {
+  TsScope *s;
+  TsScript *script;
+  const char *file;
+  TsSyntax *tree;
+  TsTensorMap *parameters;  /* replaced by another map when they change */
+  TsOutputKind output_kind; /* as of the last loss */
+  bool began_from_weights;
+
+  /* A run whose checkpoints named no parameters goes on with those that it always had. */
+  bool finds_parameters;
+  bool may_lack_state; /* it was restored from such a checkpoint, which left something out */
+
+  /*< private >*/
+  GArray *origins;        /* of TsOrigin, in the order of `first_walk` */
+  TsWalk *first_walk;     /* as the top level left the variables */
+  GPtrArray *first_names; /* of the globals */
+  GHashTable *first_globals;
+  TsTensorMap *first_parameters; /* made by param(), and not hidden */
+  bool has_run;
+
+  TsWalk *walk;        /* as the last step left them */
+  TsWalk *next_walk;   /* as this step's loss left them */
+  bool has_stumps;     /* see history.c */
+  GHashTable *logs;    /* a list to a tuple of the items that those walks pass over */
+  GHashTable *logged;  /* the tensors among them, and their storage */
+  GPtrArray *newborn;  /* the results of this step's param() */
+  GPtrArray *followed; /* during the loss: the output, and what was computed from it */
+} TsModel;
+
+TsModel *ts_model_new (TsScope *s, const char *file, const char *text);
+void ts_model_free (TsModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsModel, ts_model_free)
+
+void ts_model_set_training (TsModel *model, bool training);
+
+/* The output is a new reference, and the loss belongs to the scope. `locals` is as for
+ * ts_script_call(). */
+TsValue *ts_model_forward (TsModel *model, TsTensor *x, GArray *locals);
+TsTensor *ts_model_loss (TsModel *model, TsValue *output, TsTensor *y, GArray *locals);
+
+/* source.c */
+
+/* Whether some function of the script has a node that passes the test. */
+bool ts_model_search_functions (const TsModel *model, bool (*test) (const TsSyntax *node));
+bool ts_model_may_make_parameters (const TsModel *model);
+
+/* Fails or gives a notice, with the site's place in front. `site` may be NULL. */
+void ts_model_report (TsModel *model, bool is_error, const TsSite *site, const char *format, ...)
+    G_GNUC_PRINTF (4, 5);
+
+/* parameters.c */
+
+/* After a training step's loss: takes up the parameters that it made, and lets go of those that it
+ * dropped. At the top level, `loss` is NULL. */
+void ts_model_find_parameters (TsModel *model, TsTensor *loss);
+
+/* The parameters, and the other tensors that the variables now hold, by name. */
+TsTensorMap *ts_model_dup_tensors (TsModel *model);
+
+/* history.c */
+
+/* Between steps: leaves the variables with nothing that a checkpoint could not keep. */
+void ts_model_cut_history (TsModel *model);
+
+/* The nodes that a backward pass from `root` would reach. */
+GPtrArray *ts_list_gradient_path (TsTensor *root);
+
+/* Fails if the gradient of `root` would have to go back past such a cut. */
+void ts_model_check_history (TsModel *model, TsTensor *root);
+
+/* "leaf", or the kind of a cut history: "top-level" or "earlier-step". NULL for any other. */
+const char *ts_tensor_get_history (TsTensor *tensor);
+bool ts_tensor_set_history (TsTensor *tensor, const char *history, TsSite *site);
+
+/* logs.c */
+
+/* A walk that passes over the logs, as they were noted after the last step. */
+TsWalk *ts_model_walk (TsModel *model);
+void ts_model_note_logs (TsModel *model);
+void ts_model_forget_logs (TsModel *model);
+
+/* run/starting-weights.c */
+
+/* Copies in starting weights by name, with a notice of all that did not match. Unless `lenient`, a
+ * parameter that is missing or has another shape is an error. */
+void ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool lenient);
+
+/* describe.c */
+
+/* Notes the origins, once the top level has run. */
+void ts_model_note_origins (TsModel *model);
+
+/* Adds the live tensors to `state`, and returns JSON for the variables that have changed. */
+char *ts_model_describe_state (TsModel *model, TsTensorMap *state);
+
+/* restore.c */
+
+/* False if that needs a new model, because the checkpoint leaves some of it as it is. */
+bool ts_model_can_restore (const TsModel *model, const char *variables);
+void ts_model_restore_state (TsModel *model, const TsTensorMap *state, const char *variables,
+                             int64_t step);
+
+/* False if the variables say that their run began from the script's own values. */
+bool ts_state_may_be_given (const char *variables);
+
+/* Copies a tensor of a checkpoint into `target`, if it is there and fits. */
+void ts_restore_tensor (TsScope *s, TsTensor *target, const TsTensorMap *state, const char *name);
+
+/* gaps.c: notes what a checkpoint that names no parameters may have left out, and gives a
+ * notice unless it is the first. */
+void ts_model_report_gaps (TsModel *model, int64_t step);

@@ -1,0 +1,35 @@
+/* sgd, adam and adamw, with PyTorch's formulas. Private to the engine. Failures stay in the scope,
+ * which must record no history. */
+#pragma once
+
+#include "core/scope.h"
+#include "train/data/tensor-map.h"
+#include "train/model/settings.h"
+
+typedef struct TsOptimizer TsOptimizer;
+
+TsOptimizer *ts_optimizer_new (TsTensorMap *parameters, TsOptimizerKind kind);
+void ts_optimizer_free (TsOptimizer *optimizer);
+TsOptimizerKind ts_optimizer_get_kind (const TsOptimizer *optimizer);
+
+/* Adam's second moment of parameter number `index`, or NULL. */
+TsTensor *ts_optimizer_get_mean_square (const TsOptimizer *optimizer, guint index);
+
+/* Goes on with these parameters. A new one starts afresh, unless it replaces one of its own name
+ * and shape. */
+void ts_optimizer_follow (TsOptimizer *optimizer, TsTensorMap *parameters);
+
+/* After the backward pass: such a replacement also gets the gradient of the one that it replaced.
+ */
+void ts_optimizer_inherit_gradients (TsScope *s, TsOptimizer *optimizer);
+
+/* Updates each parameter that has a gradient, and drops the gradient. Another kind of optimiser
+ * than before starts afresh. `alarm` is set if a parameter, a moment or the norm for
+ * clipping becomes non-finite. */
+void ts_optimizer_step (TsScope *s, TsOptimizer *optimizer, const TsSettings *settings, double rate,
+                        TsTensor *alarm);
+
+/* Adds the live tensors to `state`. */
+void ts_optimizer_describe_state (TsOptimizer *optimizer, TsTensorMap *state);
+void ts_optimizer_restore_state (TsScope *s, TsOptimizer *optimizer, TsOptimizerKind kind,
+                                 const TsTensorMap *state);

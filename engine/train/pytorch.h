@@ -1,8 +1,0 @@
-/* A run as a stand-alone PyTorch program. Any thread may call. */
-#pragma once
-
-#include "train/run.h"
-
-/* It trains the same model with the same settings, their changes and the same order of samples.
- * Fails, with the place, if the model uses one of the few operations that it cannot express. */
-char *ts_run_to_pytorch (TsRun *run, GError **error);

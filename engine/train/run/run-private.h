@@ -1,0 +1,46 @@
+/* What the trainer and the project file see of a run. */
+#pragma once
+
+#include "train/run/checkpoint.h"
+
+typedef struct {
+  char *name;
+  guint width;
+  GArray *steps;  /* int64_t */
+  GArray *values; /* double */
+} TsSeries;
+
+typedef struct {
+  char *label, *source, *fingerprint;
+} TsDataRecord;
+
+struct TsRun {
+  /* Set before the run is shared. */
+  char *id;
+  char *file, *script, *parent;
+  int64_t branch_step;
+  double split;
+  TsDataRecord parts[TS_N_DATA_PARTS]; /* with fingerprints only if read from a project */
+
+  GMutex mutex;
+  uint64_t revision;
+  char *name, *failure;
+  int64_t n_steps, goal;
+  TsDataset *data;
+  GArray *changes;
+  GPtrArray *series, *checkpoints;
+  GHashTable *series_by_name;
+};
+
+/* With a new identity, default settings and no model. */
+TsRun *ts_run_new_empty (const char *name);
+
+/* Adds `count` rows. False, with nothing added, if the width is not the series' own or the steps do
+ * not rise. */
+bool ts_run_append_rows (TsRun *run, const char *name, guint width, const int64_t *steps,
+                         const double *values, guint count);
+void ts_run_append (TsRun *run, const char *name, int64_t step, double value);
+
+/* Call after appending the step's metrics. Clears the failure. */
+void ts_run_set_n_steps (TsRun *run, int64_t n_steps);
+void ts_run_set_failure (TsRun *run, const char *message);

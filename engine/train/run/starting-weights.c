@@ -1,0 +1,145 @@
+/* Starting weights: giving them to a model, and finding those that a run began from. */
+#include "core/scope-private.h"
+#include "ops/ops.h"
+#include "train/model/model.h"
+#include "train/run/run-private.h"
+#include "train/run/trainer.h"
+
+#include <math.h>
+
+#define MOST_LISTED 12
+
+/* Normal random numbers round differently from one device or machine to the next. */
+#define ROUNDING 1e-3
+
+static void
+copy_in (TsScope *s, TsTensor *target, TsTensor *source)
+{
+  TsScopeFlags flags = ts_scope_get_flags (s);
+  guint mark = ts_scope_mark (s);
+
+  /* Converting first keeps float64 files from counting as work that a GPU cannot do. */
+  ts_scope_set_flags (s, flags | TS_SCOPE_NO_GRAD);
+  ts_copy_ (s, target, ts_to_dtype (s, source, target->dtype));
+  ts_scope_set_flags (s, flags);
+  ts_scope_release (s, mark);
+}
+
+static void
+append_names (GString *text, const char *heading, GPtrArray *names)
+{
+  for (guint i = 0; i < MIN (names->len, MOST_LISTED); i++) {
+    g_string_append (text, i ? ", " : text->len ? "; " : "");
+    g_string_append_printf (text, "%s%s", i ? "" : heading, (char *) names->pdata[i]);
+  }
+  if (names->len > MOST_LISTED)
+    g_string_append_printf (text, " and %u more", names->len - MOST_LISTED);
+}
+
+void
+ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool lenient)
+{
+  TsScope *s = model->s;
+  g_autoptr (TsTensorMap) tensors = ts_model_dup_tensors (model);
+  g_autoptr (GPtrArray) missing = g_ptr_array_new ();
+  g_autoptr (GPtrArray) reshaped = g_ptr_array_new ();
+  g_autoptr (GPtrArray) unused = g_ptr_array_new ();
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (const char *const *name = ts_tensor_map_get_names (tensors); *name; name++) {
+    TsTensor *target = ts_tensor_map_lookup (tensors, *name);
+    TsTensor *source = ts_tensor_map_lookup (weights, *name);
+    bool is_parameter = ts_tensor_map_lookup (model->parameters, *name);
+
+    if (source && ts_ints_equal (ts_tensor_get_shape (target), ts_tensor_get_shape (source))) {
+      copy_in (s, target, source);
+      model->began_from_weights = true;
+    } else if (source && is_parameter && !lenient) {
+      ts_fail (s, "the starting weights have '%s' with the shape %s, but the model's is %s", *name,
+               TS_SHOW (source), TS_SHOW (target));
+    } else if (!source && !lenient && ts_tensor_map_lookup (model->first_parameters, *name)) {
+      ts_fail (s, "the starting weights have no '%s'", *name);
+    } else if (source || is_parameter) {
+      g_ptr_array_add (source ? reshaped : missing, (char *) *name);
+    }
+  }
+  for (const char *const *name = ts_tensor_map_get_names (weights); *name; name++)
+    if (!ts_tensor_map_lookup (tensors, *name))
+      g_ptr_array_add (unused, (char *) *name);
+
+  append_names (text, "new, so as the script makes them: ", missing);
+  append_names (text, "of another shape, so as the script makes them: ", reshaped);
+  append_names (text, "not in the model, so not used: ", unused);
+  if (text->len > 0 && !ts_scope_failed (s))
+    ts_scope_notice (s, "The starting weights do not all match. %c%s",
+                     g_ascii_toupper (text->str[0]), text->str + 1);
+}
+
+static bool
+differ (TsScope *s, TsTensor *a, TsTensor *b)
+{
+  if (!a || !ts_ints_equal (ts_tensor_get_shape (a), ts_tensor_get_shape (b)))
+    return true;
+
+  guint mark = ts_scope_mark (s);
+  a = ts_to_dtype (s, a, TS_FLOAT64);
+  b = ts_to_dtype (s, b, TS_FLOAT64);
+
+  TsTensor *size = ts_mean (s, ts_abs (s, a), TS_NO_INTS, false);
+  TsTensor *gap = ts_abs (s, ts_sub (s, a, b));
+  double mean = ts_item (s, size);
+  TsTensor *is_far = ts_gt (s, gap, ts_scalar (s, isfinite (mean) ? ROUNDING * mean : 0));
+  bool differs = ts_item (s, ts_sum (s, is_far, TS_NO_INTS, false)) > 0;
+  ts_scope_release (s, mark);
+  return differs;
+}
+
+static void
+ignore (TsMessageKind kind, const char *text, gpointer data)
+{
+}
+
+/* A run that names no parameters does not say how it began either, so its own top level tells. */
+static TsTensorMap *
+find_starting_weights (TsModel *model, TsCheckpoint *first, GError **error)
+{
+  g_autoptr (TsTensorMap) state = ts_checkpoint_dup_tensors (first, error);
+  g_autoptr (TsTensorMap) made = ts_model_dup_tensors (model);
+  g_autoptr (TsTensorMap) own = state ? ts_tensor_map_dup_to_host (made, error) : NULL;
+  g_autoptr (TsTensorMap) weights = ts_tensor_map_new ();
+
+  if (!own)
+    return NULL;
+  ts_scope_set_flags (model->s, TS_SCOPE_NO_GRAD);
+  ts_model_restore_state (model, state, first->variables, 1);
+
+  g_autoptr (TsTensorMap) tensors = ts_model_dup_tensors (model);
+  bool is_given = model->began_from_weights;
+  for (const char *const *name = ts_tensor_map_get_names (tensors); *name; name++) {
+    TsTensor *tensor = ts_tensor_map_lookup (tensors, *name);
+    bool differs = differ (model->s, ts_tensor_map_lookup (own, *name), tensor);
+
+    is_given |= differs && !model->finds_parameters;
+    if (differs || ts_tensor_map_lookup (model->parameters, *name))
+      ts_tensor_map_add (weights, *name, tensor);
+  }
+  if (!ts_scope_check (model->s, error))
+    return NULL;
+  return is_given ? ts_tensor_map_dup_to_host (weights, error) : ts_tensor_map_new ();
+}
+
+TsTensorMap *
+ts_run_dup_starting_weights (TsRun *run, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (TsCheckpoint) first = ts_run_dup_checkpoint_before (run, 1);
+  g_autoptr (TsScope) s = ts_scope_new (NULL);
+
+  if (!first || !ts_run_get_script (run) || !ts_state_may_be_given (first->variables))
+    return ts_tensor_map_new ();
+  ts_scope_set_listener (s, ignore, NULL);
+  ts_scope_set_cancellable (s, cancellable);
+  ts_scope_set_random (s, (TsRandom){ ts_run_get_settings (run, 1).seed, 0 });
+
+  g_autoptr (TsModel) model = ts_model_new (s, ts_run_get_file (run), ts_run_get_script (run));
+  return ts_scope_check (s, error) ? find_starting_weights (model, first, error) : NULL;
+}

@@ -1,0 +1,233 @@
+/* The model, the optimiser and the data on one device, and their state as a checkpoint. */
+#include "array/array.h"
+#include "train/run/trainer-private.h"
+
+void
+ts_trainer_set_grad_mode (TsTrainer *t, bool record)
+{
+  ts_scope_set_flags (t->s, (record ? 0 : TS_SCOPE_NO_GRAD)
+                                | (t->options.no_fallback ? TS_SCOPE_NO_FALLBACK : 0)
+                                | (t->fast_convolution ? TS_SCOPE_FAST_CONVOLUTION : 0)
+                                | (t->careful ? 0 : TS_SCOPE_DEFER_CHECKS));
+}
+
+/* The first wait may only be reporting a bad index, which it does once. */
+static bool
+check_device (TsDevice *device, GError **error)
+{
+  return ts_device_wait (device, NULL) || ts_device_wait (device, error);
+}
+
+void
+ts_trainer_leave_lost_device (TsTrainer *t)
+{
+  if (t->device && !check_device (t->device, NULL)) {
+    g_clear_pointer (&t->recent, ts_checkpoint_unref);
+    ts_trainer_dismantle (t);
+  }
+}
+
+TsDevice *
+ts_trainer_choose_device (TsTrainer *t, int64_t step)
+{
+  TsSettings settings = ts_run_get_settings (t->run, step);
+
+  if (t->options.device)
+    return t->options.device;
+  if (g_strcmp0 (settings.device, t->absent_device) == 0)
+    return ts_device_get_cpu ();
+  if (t->device && g_str_equal (ts_device_get_info (t->device)->name, settings.device))
+    return t->device;
+
+  g_autoptr (GError) error = NULL;
+  TsDevice *device = ts_device_find (settings.device, &error);
+  if (device && (device == t->device || check_device (device, &error)))
+    return device;
+  if (t->options.no_fallback)
+    return ts_scope_take_error (t->s, g_steal_pointer (&error));
+
+  g_autofree char *notice =
+      g_strdup_printf ("The run's device %s is not here, so the CPU stands in", settings.device);
+  t->absent_device = g_intern_string (settings.device);
+  ts_scope_say (t->s, TS_MESSAGE_NOTICE, notice);
+  return ts_device_get_cpu ();
+}
+
+static TsTensor *
+keep (TsTensor *tensor)
+{
+  return tensor ? ts_tensor_ref (tensor) : NULL;
+}
+
+/* float64 is not for a GPU, and data that would crowd the model out goes there batch by batch. */
+static TsTensor *
+place_part (TsTrainer *t, TsTensor *part)
+{
+  if (!part || part->dtype == TS_FLOAT64
+      || (uint64_t) ts_tensor_get_numel (part) * MAX (4, ts_dtype_get_size (part->dtype))
+             > ts_device_get_info (t->device)->memory / 8)
+    return part;
+  return ts_to_device (t->s, part, t->device);
+}
+
+TsTensor *
+ts_trainer_gather (TsTrainer *t, TsDataPart part, TsTensor *rows)
+{
+  TsScope *s = t->s;
+  TsTensor *all = t->parts[part];
+  TsTensor *batch = ts_index_select (s, all, 0, ts_to_device (s, rows, ts_tensor_get_device (all)));
+
+  return all->dtype == TS_FLOAT64 ? batch : ts_to_device (s, batch, t->device);
+}
+
+bool
+ts_trainer_check_data (TsTrainer *t)
+{
+  GError *error = NULL;
+
+  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++) {
+    TsTensor *part = ts_dataset_get_part (t->data, i)->tensor;
+
+    /* Whatever else went wrong came of this. */
+    if (part && !ts_tensor_check_file (part, &error)) {
+      ts_scope_check (t->s, NULL);
+      ts_scope_take_error (t->s, error);
+      return false;
+    }
+  }
+  return true;
+}
+
+void
+ts_trainer_dismantle (TsTrainer *t)
+{
+  g_clear_pointer (&t->optimizer, ts_optimizer_free);
+  g_clear_pointer (&t->model, ts_model_free);
+  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++)
+    g_clear_pointer (&t->parts[i], ts_tensor_unref);
+  g_clear_pointer (&t->order, ts_tensor_unref);
+  g_clear_pointer (&t->losses, ts_tensor_unref);
+  g_clear_pointer (&t->hits, ts_tensor_unref);
+  g_clear_pointer (&t->alarms, ts_tensor_unref);
+  t->device = NULL;
+  t->in_place = false;
+}
+
+void
+ts_trainer_build (TsTrainer *t, TsDevice *device)
+{
+  TsScope *s = t->s;
+  TsSettings first = ts_run_get_settings (t->run, 1);
+  TsDType real = device == ts_device_get_cpu () ? TS_FLOAT64 : TS_FLOAT32;
+  guint mark = ts_scope_mark (s);
+
+  ts_trainer_dismantle (t);
+  if (ts_scope_failed (s))
+    return;
+  t->device = device;
+  t->fast_convolution = false; /* the top level must come out the same for every run */
+  ts_scope_set_device (s, device);
+  ts_scope_set_random (s, (TsRandom){ first.seed, 0 });
+  ts_trainer_set_grad_mode (t, true);
+  t->model = ts_model_new (s, ts_run_get_file (t->run), ts_run_get_script (t->run));
+  t->position = (TsPosition){ .step = 1, .counter = ts_scope_get_random (s).counter };
+
+  ts_trainer_set_grad_mode (t, false);
+  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++)
+    t->parts[i] = keep (place_part (t, ts_dataset_get_part (t->data, i)->tensor));
+  t->losses = keep (ts_zeros (s, TS_INTS (TS_MOST_PENDING), real));
+  t->hits = keep (ts_zeros (s, TS_INTS (TS_MOST_PENDING), TS_INT64));
+  t->alarms = keep (ts_zeros (s, TS_INTS (TS_MOST_PENDING), TS_INT32));
+  ts_scope_release (s, mark);
+
+  if (ts_scope_failed (s))
+    ts_trainer_dismantle (t);
+  else
+    t->optimizer = ts_optimizer_new (t->model->parameters, first.optimizer);
+}
+
+void
+ts_trainer_clear_alarms (TsTrainer *t)
+{
+  guint mark = ts_scope_mark (t->s);
+
+  ts_copy_ (t->s, t->alarms, ts_zeros_like (t->s, t->alarms));
+  ts_scope_release (t->s, mark);
+}
+
+static TsTensorMap *
+clone_all (TsScope *s, const TsTensorMap *live)
+{
+  TsTensorMap *copy = ts_tensor_map_new ();
+  guint mark = ts_scope_mark (s);
+
+  for (const char *const *name = ts_tensor_map_get_names (live); *name; name++)
+    ts_tensor_map_add (copy, *name, ts_clone (s, ts_tensor_map_lookup (live, *name)));
+  ts_scope_release (s, mark);
+  return copy;
+}
+
+TsCheckpoint *
+ts_trainer_capture (TsTrainer *t, bool to_host)
+{
+  if (ts_scope_failed (t->s))
+    return NULL;
+
+  g_autoptr (TsTensorMap) live = ts_tensor_map_new ();
+  g_autofree char *variables = ts_model_describe_state (t->model, live);
+  GError *error = NULL;
+
+  ts_optimizer_describe_state (t->optimizer, live);
+  if (t->fast_convolution)
+    ts_tensor_map_take (
+        live, TS_FAST_CONVOLUTION_KEY,
+        ts_tensor_new_from_data (TS_BOOL, TS_NO_INTS, &t->fast_convolution, &error));
+  if (error)
+    return ts_scope_take_error (t->s, error);
+  t->position.optimizer = ts_optimizer_get_kind (t->optimizer);
+  ts_trainer_set_grad_mode (t, false);
+
+  g_autoptr (TsTensorMap) copy =
+      to_host ? ts_tensor_map_dup_to_host (live, &error) : clone_all (t->s, live);
+  if (!copy)
+    ts_scope_take_error (t->s, error);
+  return ts_scope_failed (t->s) ? NULL : ts_checkpoint_new (t->position, variables, copy);
+}
+
+void
+ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device)
+{
+  TsScope *s = t->s;
+  GError *error = NULL;
+
+  if (device != t->device || !ts_model_can_restore (t->model, checkpoint->variables)) {
+    bool was_quiet = t->quiet;
+    t->quiet = true;
+    ts_trainer_build (t, device);
+    t->quiet = was_quiet;
+  }
+  t->in_place = false;
+  t->n_pending = 0;
+  if (ts_scope_failed (s))
+    return;
+
+  g_autoptr (TsTensorMap) state = ts_checkpoint_dup_tensors (checkpoint, &error);
+  if (!state) {
+    ts_scope_take_error (s, error);
+    return;
+  }
+
+  guint mark = ts_scope_mark (s);
+  t->fast_convolution = ts_tensor_map_lookup (state, TS_FAST_CONVOLUTION_KEY) != NULL;
+  ts_trainer_set_grad_mode (t, false);
+  ts_model_restore_state (t->model, state, checkpoint->variables, checkpoint->position.step);
+  ts_optimizer_follow (t->optimizer, t->model->parameters);
+  ts_optimizer_restore_state (s, t->optimizer, checkpoint->position.optimizer, state);
+  ts_trainer_clear_alarms (t);
+  ts_scope_release (s, mark);
+
+  if (checkpoint->position.offset >= ts_dataset_count_training (t->data))
+    ts_fail (s, "the checkpoint's place in the data is past its end");
+  t->position = checkpoint->position;
+  t->in_place = !ts_scope_failed (s);
+}
