@@ -90,10 +90,9 @@ add_parts (void *data, int64_t weight)
   const Job *job = data;
   int64_t filters = job->c->window.out_channels;
   T *total = job->sums + weight * filters, *out = ts_tensor_get_data (job->c->weight);
+  int64_t stride = job->n_weights * filters;
 
-  for (int64_t part = 1; part < job->n_parts; part++)
-    EACH (i, filters)
-      total[i] += total[part * job->n_weights * filters + i];
+  add_runs (total, total + stride, job->n_parts - 1, stride, filters);
   for (int64_t i = 0; i < filters; i++)
     out[i * job->n_weights + weight] = total[i];
 }

@@ -187,12 +187,7 @@ add_parts (void *data, int64_t row)
   const Job *job = data;
   T *out = find (job->c->out, 0, row, 0);
 
-  for (int64_t part = 1; part < job->n_parts; part++) {
-    const T *sums = job->parts + ((part - 1) * job->m + row) * job->n;
-
-    EACH (i, job->n)
-      out[i] += sums[i];
-  }
+  add_runs (out, job->parts + row * job->n, job->n_parts - 1, job->m * job->n, job->n);
 }
 
 /* The size of each of the fewest nearly equal parts that are at most `most`, in whole units. */

@@ -225,13 +225,9 @@ add_parts (void *data, int64_t filter)
   const Job *job = data;
   int64_t n = 9 * job->w->in_channels;
   T *total = memcpy (job->weight + filter * n, job->sums + filter * n, n * sizeof (T));
+  int64_t stride = count_weights (job->w);
 
-  for (int64_t part = 1; part < job->n_parts; part++) {
-    const T *sums = job->sums + part * count_weights (job->w) + filter * n;
-
-    EACH (i, n)
-      total[i] += sums[i];
-  }
+  add_runs (total, job->sums + stride + filter * n, job->n_parts - 1, stride, n);
 }
 
 bool

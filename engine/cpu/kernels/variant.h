@@ -86,3 +86,12 @@ is_nan (T x)
   return __builtin_isnan (x);
 #endif
 }
+
+/* Adds runs of n elements, which lie `stride` apart, to `total` in their order. */
+INLINE void
+add_runs (T *total, const T *runs, int64_t n_runs, int64_t stride, int64_t n)
+{
+  for (int64_t run = 0; run < n_runs; run++)
+    EACH (i, n)
+      total[i] += runs[run * stride + i];
+}
