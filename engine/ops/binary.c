@@ -64,6 +64,9 @@ BINARY (minimum, ANY, "min(a, b)", "select(a > b, 0, select(a == b, g / 2, g))",
         "select(a < b, 0, select(a == b, g / 2, g))", "The smaller of each pair; NaN wins.", "");
 BINARY (atan2, FLOAT, "atan2(a, b)", "g * b / (a * a + b * b)", "-g * a / (a * a + b * b)",
         "The angle of the point (other, input).", "");
+BINARY (logaddexp, FLOAT, "p = max(a, b); select(abs(p) == inf, p, p + log1p(exp(-abs(a - b))))",
+        "g / (1 + exp(b - a))", "g / (1 + exp(a - b))", "log(exp(a) + exp(b)), without overflow.",
+        "");
 BINARY (hypot, FLOAT,
         "p = max(abs(a), abs(b)); r = min(abs(a), abs(b)) / p; select((p == 0) + (p == inf), p, p "
         "* sqrt(1 + r * r))",

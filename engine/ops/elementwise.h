@@ -121,6 +121,8 @@ TsTensor *ts_atan2 (TsScope *s, TsTensor *x, TsTensor *other);
 TsTensor *ts_atan2_ (TsScope *s, TsTensor *x, TsTensor *other);
 TsTensor *ts_hypot (TsScope *s, TsTensor *x, TsTensor *other);
 TsTensor *ts_hypot_ (TsScope *s, TsTensor *x, TsTensor *other);
+TsTensor *ts_logaddexp (TsScope *s, TsTensor *x, TsTensor *other);
+TsTensor *ts_logaddexp_ (TsScope *s, TsTensor *x, TsTensor *other);
 TsTensor *ts_fmod (TsScope *s, TsTensor *x, TsTensor *other);
 TsTensor *ts_fmod_ (TsScope *s, TsTensor *x, TsTensor *other);
 TsTensor *ts_remainder (TsScope *s, TsTensor *x, TsTensor *other);
