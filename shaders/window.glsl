@@ -1,4 +1,4 @@
-/* A TsWindow, but for the batch. Constants turn its many divisions into multiplications.
+/* A TsSlidingWindow, but for the batch. Constants turn its many divisions into multiplications.
  * The vectors are not const, since the validation layer miscompiles constant operations on them. */
 #define TRIPLE(name, a, b, c)                                                                      \
   layout (constant_id = a) const int name##_0 = 1;                                                 \

@@ -154,7 +154,7 @@ evaluate_comprehension (TsScript *script, const TsSyntax *node)
   if (!outermost)
     return NULL;
 
-  TsCallFrame *outer = ts_call_frame_enter (script, node, script->frame);
+  TsStackFrame *outer = ts_call_frame_enter (script, node, script->frame);
   bool done = comprehend (script, node, 1, outermost, list);
   ts_call_frame_leave (script, outer);
   return done ? g_steal_pointer (&list) : NULL;

@@ -7,7 +7,7 @@ typedef struct {
   TsSyntax *definition;
   const char *file;
   char *text; /* counted */
-  TsCallFrame *closure;
+  TsStackFrame *closure;
   GPtrArray *defaults; /* one for each parameter, NULL where there is none */
   TsScriptFlags flags;
   GPtrArray *free_names; /* made when first needed */
@@ -23,14 +23,14 @@ drop_value (gpointer value)
 }
 
 static void
-clear_frame (TsCallFrame *frame)
+clear_frame (TsStackFrame *frame)
 {
   for (guint i = 0; i < frame->names->len; i++)
     g_clear_pointer (&frame->values[i], ts_value_unref);
 }
 
-static TsCallFrame *
-frame_ref (TsCallFrame *frame)
+static TsStackFrame *
+frame_ref (TsStackFrame *frame)
 {
   if (frame)
     frame->ref_count++;
@@ -38,10 +38,10 @@ frame_ref (TsCallFrame *frame)
 }
 
 static void
-frame_unref (TsCallFrame *frame)
+frame_unref (TsStackFrame *frame)
 {
   while (frame && --frame->ref_count == 0) {
-    TsCallFrame *enclosing = frame->enclosing;
+    TsStackFrame *enclosing = frame->enclosing;
 
     clear_frame (frame);
     g_ptr_array_unref (frame->names);
@@ -51,12 +51,12 @@ frame_unref (TsCallFrame *frame)
 }
 
 /* Returns the frame to go back to. */
-TsCallFrame *
-ts_call_frame_enter (TsScript *script, const TsSyntax *owner, TsCallFrame *enclosing)
+TsStackFrame *
+ts_call_frame_enter (TsScript *script, const TsSyntax *owner, TsStackFrame *enclosing)
 {
-  TsCallFrame *outer = script->frame;
-  TsCallFrame *frame =
-      g_malloc0 (sizeof (TsCallFrame) + owner->variables->len * sizeof (TsValue *));
+  TsStackFrame *outer = script->frame;
+  TsStackFrame *frame =
+      g_malloc0 (sizeof (TsStackFrame) + owner->variables->len * sizeof (TsValue *));
 
   frame->ref_count = 1;
   frame->enclosing = frame_ref (enclosing);
@@ -68,9 +68,9 @@ ts_call_frame_enter (TsScript *script, const TsSyntax *owner, TsCallFrame *enclo
 /* A local function and its frame hold each other. If nothing else holds either, both go now, so
  * that a helper defined inside forward() does not keep every step's tensors. */
 void
-ts_call_frame_leave (TsScript *script, TsCallFrame *outer)
+ts_call_frame_leave (TsScript *script, TsStackFrame *outer)
 {
-  TsCallFrame *frame = script->frame;
+  TsStackFrame *frame = script->frame;
   int n_inner = 0;
 
   for (guint i = 0; frame->ref_count > 1 && i < frame->names->len; i++) {
@@ -95,7 +95,7 @@ detach (Function *function)
 
   /* Letting go of these may free the function itself. */
   GPtrArray *defaults = function->defaults;
-  TsCallFrame *closure = function->closure;
+  TsStackFrame *closure = function->closure;
   g_ptr_array_unref (defaults);
   frame_unref (closure);
 }
@@ -173,7 +173,7 @@ ts_function_new (TsScript *script, const TsSyntax *definition)
 }
 
 static TsValue *
-find_captured (TsCallFrame *frame, const char *name)
+find_captured (TsStackFrame *frame, const char *name)
 {
   for (; frame; frame = frame->enclosing)
     if (ts_call_frame_find_slot (frame, name))
@@ -219,8 +219,8 @@ ts_function_add_part (TsValue *value, const char *name, TsValue *part)
       return;
     }
 
-  TsCallFrame *frame = g_malloc (sizeof (TsCallFrame) + sizeof (TsValue *));
-  *frame = (TsCallFrame){ 1, function->closure, g_ptr_array_new () };
+  TsStackFrame *frame = g_malloc (sizeof (TsStackFrame) + sizeof (TsValue *));
+  *frame = (TsStackFrame){ 1, function->closure, g_ptr_array_new () };
   g_ptr_array_add (frame->names, (gpointer) name);
   frame->values[0] = ts_value_ref (part);
   function->closure = frame;
@@ -366,7 +366,7 @@ call_function (TsScript *script, const Function *function, TsArguments args, boo
   if (!ts_script_may_go_on (script))
     return NULL;
 
-  TsCallFrame *outer = ts_call_frame_enter (script, function->definition, function->closure);
+  TsStackFrame *outer = ts_call_frame_enter (script, function->definition, function->closure);
   TsValue *result =
       bind_parameters (script, function, args) ? run_body (script, function, is_entry) : NULL;
   ts_call_frame_leave (script, outer);

@@ -9,10 +9,10 @@
 #include "script/walk.h"
 
 /* The variables of one call or comprehension. Functions defined inside it keep it alive. */
-typedef struct TsCallFrame TsCallFrame;
-struct TsCallFrame {
+typedef struct TsStackFrame TsStackFrame;
+struct TsStackFrame {
   int ref_count;
-  TsCallFrame *enclosing;
+  TsStackFrame *enclosing;
   GPtrArray *names;
   TsValue *values[];
 };
@@ -43,7 +43,7 @@ struct TsScript {
   const char *file;
   char *text;           /* counted: what is running, or what the running function stood in */
   const TsSyntax *node; /* the call or operator being applied */
-  TsCallFrame *frame;
+  TsStackFrame *frame;
   TsCall *call;
   int call_depth, depth;
   GHashTable *call_counts;
@@ -100,15 +100,16 @@ void *ts_fail_unknown_method (TsScript *script, const char *name);
 
 /* names.c */
 TsValue *ts_look_up (TsScript *script, const char *name);
-void ts_bind (TsScript *script, const char *name, TsValue *value);        /* NULL unbinds */
-TsValue **ts_call_frame_find_slot (TsCallFrame *frame, const char *name); /* in that frame alone */
+void ts_bind (TsScript *script, const char *name, TsValue *value);         /* NULL unbinds */
+TsValue **ts_call_frame_find_slot (TsStackFrame *frame, const char *name); /* in that frame alone */
 bool ts_is_module (const TsValue *value);
 TsValue *ts_module_get (TsScript *script, const TsValue *module, const char *name);
 
 /* function.c */
 TsValue *ts_call_value (TsScript *script, const TsValue *callee, TsArguments args);
-TsCallFrame *ts_call_frame_enter (TsScript *script, const TsSyntax *owner, TsCallFrame *enclosing);
-void ts_call_frame_leave (TsScript *script, TsCallFrame *outer);
+TsStackFrame *ts_call_frame_enter (TsScript *script, const TsSyntax *owner,
+                                   TsStackFrame *enclosing);
+void ts_call_frame_leave (TsScript *script, TsStackFrame *outer);
 TsValue *ts_function_new (TsScript *script, const TsSyntax *definition);
 TsValue *ts_function_call (TsScript *script, const TsValue *function, TsArguments args,
                            bool is_entry);

@@ -59,7 +59,7 @@ get_builtin (TsScript *script, const char *name)
 static void
 add_variable_names (TsScript *script, GPtrArray *names)
 {
-  for (const TsCallFrame *frame = script->frame; frame; frame = frame->enclosing)
+  for (const TsStackFrame *frame = script->frame; frame; frame = frame->enclosing)
     g_ptr_array_extend (names, frame->names, NULL, NULL);
   g_ptr_array_extend (names, script->global_order, NULL, NULL);
   for (guint i = 0; ts_script_get_builtin (i); i++)
@@ -69,7 +69,7 @@ add_variable_names (TsScript *script, GPtrArray *names)
 }
 
 TsValue **
-ts_call_frame_find_slot (TsCallFrame *frame, const char *name)
+ts_call_frame_find_slot (TsStackFrame *frame, const char *name)
 {
   for (guint i = 0; frame && i < frame->names->len; i++)
     if (frame->names->pdata[i] == name)
@@ -80,7 +80,7 @@ ts_call_frame_find_slot (TsCallFrame *frame, const char *name)
 TsValue *
 ts_look_up (TsScript *script, const char *name)
 {
-  for (TsCallFrame *frame = script->frame; frame; frame = frame->enclosing) {
+  for (TsStackFrame *frame = script->frame; frame; frame = frame->enclosing) {
     TsValue **slot = ts_call_frame_find_slot (frame, name);
 
     if (slot && *slot)
