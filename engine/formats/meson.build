@@ -6,6 +6,10 @@ engine_sources += files(
   'checkpoint/chdata.c',
   'checkpoint/eddl.c',
   'checkpoint/safetensors.c',
+  'codecs/checksums.c',
+  'codecs/decompress.c',
+  'codecs/filters.c',
+  'codecs/shuffle.c',
   'compare.c',
   'file.c',
   'image/idx.c',
@@ -71,10 +75,18 @@ engine_deps += [
 
 # These are not linked, but loaded on first need: see library.h. Each gives a TS_SONAME_ macro.
 loaded_libraries = {
+  'BLOSC': 'blosc',
+  'BZIP2': 'bz2',
+  'DEFLATE': 'libdeflate',
+  'LZ4': 'liblz4',
+  'XZ': 'liblzma',
+  'ZSTD': 'libzstd',
 }
 sonames = configuration_data()
 foreach name, package : loaded_libraries
-  engine_deps += dependency(package, method: 'pkg-config').partial_dependency(compile_args: true)
+  found = dependency(package, method: 'pkg-config', required: false)
+  found = found.found() ? found : cc.find_library(package)
+  engine_deps += found.partial_dependency(compile_args: true)
   soname = run_command(meson.project_source_root() / 'build-aux/find-soname', package,
     cc.cmd_array(), check: true,
   )
