@@ -64,6 +64,7 @@ void ts_cli_clear_progress (void);
 /* A TsMessageFunc that keeps clear of the bar. */
 void ts_cli_print_message (TsMessageKind kind, const char *text, gpointer unused);
 
+bool ts_cli_convert (TsCli *cli, GError **error);
 bool ts_cli_devices (TsCli *cli, GError **error);
 bool ts_cli_diff (TsCli *cli, GError **error);
 bool ts_cli_eval (TsCli *cli, GError **error);

@@ -18,15 +18,15 @@ bind_source (TsCli *cli, TsScope *s, TsScript *script, const char *binding, GErr
   if (!array)
     return false;
 
-  g_autoptr (TsTensor) tensor = ts_array_to_tensor (array, TS_MONITOR (cli->cancellable), error);
+  g_autoptr (TsTensor) tensor =
+      ts_array_to_lazy_tensor (array, TS_MONITOR (cli->cancellable), error);
   if (!tensor) {
     g_prefix_error (error, "%s: ", equals + 1);
     return false;
   }
 
   guint mark = ts_scope_mark (s);
-  g_autoptr (TsValue) value =
-      ts_value_new_tensor (ts_to_device (s, tensor, ts_scope_get_device (s)));
+  g_autoptr (TsValue) value = ts_value_new_tensor (ts_place_loaded (s, tensor));
   ts_scope_release (s, mark);
   if (!ts_scope_check (s, error)) {
     g_prefix_error (error, "%s: ", equals + 1);

@@ -11,6 +11,7 @@ static const TsCommand commands[] = {
   { "info", "SOURCE [--stats] [--json]", "List the tensors in a file", ts_cli_info },
   { "render", "SOURCE -o OUT.png|svg|pdf", "Draw a tensor", ts_cli_render },
   { "diff", "A B [--rtol R] [--atol A] [--json]", "Compare two files or two tensors", ts_cli_diff },
+  { "convert", "SOURCE OUT [--skip]", "Write a file's tensors in another format", ts_cli_convert },
   { "eval", "(SCRIPT | -e TEXT) [NAME=SOURCE]...", "Run a script and print its last value",
     ts_cli_eval },
   { "graph", "(SCRIPT | -e TEXT) [NAME=SOURCE]... -o OUT.svg|png|dot",
@@ -31,7 +32,8 @@ print_help (FILE *stream)
   fputs ("Usage: tensorscope-cli COMMAND [OPTION...]\n\nCommands:\n", stream);
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
     fprintf (stream, "  %-8s %s\n", commands[i].name, commands[i].summary);
-  fputs ("\nA SOURCE is FILE or FILE:MEMBER.\n"
+  fputs ("\nA SOURCE is FILE or FILE:MEMBER. A folder or a pattern, such as 'frame_*.tif',\n"
+         "stands for a FILE: the stack of its files.\n"
          "tensorscope-cli COMMAND --help lists a command's options.\n",
          stream);
 }

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'convert.c',
   'devices.c',
   'diff.c',
   'eval.c',

@@ -41,8 +41,10 @@ ts_cli_read_source (TsCli *cli, const char *source, GError **error)
   if (file != NULL && member == NULL)
     member = ts_file_find_member (file, NULL, error);
 
-  g_autoptr (TsArray) array =
-      member != NULL ? ts_file_read (file, member, TS_MONITOR (cli->cancellable), error) : NULL;
+  g_autoptr (TsArray) array = member != NULL
+                                  ? ts_file_open_member (file, member, TS_ACCESS_ONE_PASS,
+                                                         TS_MONITOR (cli->cancellable), error)
+                                  : NULL;
   if (array == NULL || array->element == TS_ELEMENT_NUMBER)
     return g_steal_pointer (&array);
   g_set_error (error, TS_ERROR, TS_ERROR_FORMAT, "%s: it holds %s, not numbers", source,

@@ -37,8 +37,7 @@ static TsValue *
 place (TsScope *s, TsTensor *tensor)
 {
   guint mark = ts_scope_mark (s);
-  TsValue *value =
-      ts_value_new_tensor (ts_detach (s, ts_to_device (s, tensor, ts_scope_get_device (s))));
+  TsValue *value = ts_value_new_tensor (ts_detach (s, ts_place_loaded (s, tensor)));
 
   ts_scope_release (s, mark);
   return value;

@@ -8,7 +8,8 @@
 #define MAX_DEPTH 32
 #define MAX_ITEMS 1000000
 
-/* A larger host tensor is shown in place, where a running command may be seen changing it. */
+/* A larger host tensor, or a lazy one, is shown in place, where a running command may be seen
+ * changing it. */
 #define MAX_COPIED_BYTES (256 << 20)
 
 typedef struct {
@@ -26,7 +27,7 @@ dup_values (TsTensor *tensor)
 {
   double bytes = (double) ts_tensor_get_numel (tensor) * (double) ts_dtype_get_size (tensor->dtype);
 
-  if (bytes <= MAX_COPIED_BYTES || !ts_tensor_get_data (tensor))
+  if (!ts_tensor_is_lazy (tensor) && (bytes <= MAX_COPIED_BYTES || !ts_tensor_get_data (tensor)))
     return ts_tensor_dup_to_host (tensor, NULL);
 
   g_autoptr (TsScope) plain = ts_scope_new (NULL);

@@ -189,7 +189,8 @@ ts_entry_read_tensor (TsEntry *self, GCancellable *cancellable, GError **error)
     return ts_project_dup_tensor (self->project, TS_SHELF_SAVED, self->name, cancellable, error);
 
   g_autoptr (TsArray) array = ts_entry_read_array (self, TS_MONITOR (cancellable), error);
-  TsTensor *tensor = array ? ts_array_to_tensor (array, TS_MONITOR (cancellable), error) : NULL;
+  TsTensor *tensor =
+      array ? ts_array_to_lazy_tensor (array, TS_MONITOR (cancellable), error) : NULL;
   if (array && !tensor)
     g_prefix_error (error, "%s: ", self->title);
   return tensor;

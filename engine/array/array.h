@@ -144,8 +144,13 @@ int64_t ts_block_cache_get_size (void);
  * one without `data` goes through ts_array_unpack(). */
 TsTensor *ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error);
 
-/* Fails if the tensor is mapped so, or is a view of one that is, and the file has changed. Call it
- * after computing with the tensor. Scripts, trainers and ts_save() do. */
+/* The same, but a large array that cannot be mapped so is not read yet: from 64 MiB up if it has no
+ * `data`. An operation then reads just the views that it is given and the slices that it picks, and
+ * fails if it cannot. What is written to or read at length goes to a nameless file. */
+TsTensor *ts_array_to_lazy_tensor (TsArray *array, const TsMonitor *monitor, GError **error);
+
+/* Fails if the tensor is mapped or lazy, or is a view of one that is, and the file has changed.
+ * Call it after computing with the tensor. Scripts, trainers and ts_save() do. */
 bool ts_tensor_check_file (const TsTensor *tensor, GError **error);
 
 /* The same for all the mapped tensors of the process, failing once for each. It suits a program

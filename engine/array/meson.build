@@ -9,6 +9,7 @@ engine_sources += files(
   'difference.c',
   'distribution.c',
   'error.c',
+  'lazy.c',
   'literal.c',
   'mapping.c',
   'memory.c',

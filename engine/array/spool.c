@@ -49,8 +49,8 @@ ts_spool_check_room (int64_t size, GError **error)
   return false;
 }
 
-static bool
-move_to_file (TsSpool *spool, GError **error)
+int
+ts_spool_open_file (GError **error)
 {
   g_autofree char *path = g_build_filename (g_get_user_cache_dir (), "tensorscope-XXXXXX", NULL);
 
@@ -58,8 +58,19 @@ move_to_file (TsSpool *spool, GError **error)
 
   int fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
   if (fd < 0)
-    return ts_set_system_error (error);
-  g_unlink (path);
+    ts_set_system_error (error);
+  else
+    g_unlink (path);
+  return fd;
+}
+
+static bool
+move_to_file (TsSpool *spool, GError **error)
+{
+  int fd = ts_spool_open_file (error);
+
+  if (fd < 0)
+    return false;
 
   g_autoptr (GByteArray) memory = g_steal_pointer (&spool->memory);
   spool->file = g_unix_output_stream_new (fd, TRUE);

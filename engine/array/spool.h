@@ -17,3 +17,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsSpool, ts_spool_free)
 
 /* Fails if a spool of `size` bytes would not fit on its disk. */
 bool ts_spool_check_room (int64_t size, GError **error);
+
+/* The descriptor of a new nameless file, such as a spool has, or -1. */
+int ts_spool_open_file (GError **error);

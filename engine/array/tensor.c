@@ -1,14 +1,21 @@
 /* Arrays from tensors, and tensors from arrays. */
 #include "array/array-private.h"
+#include "array/lazy.h"
 #include "array/mapping.h"
+#include "core/lazy.h"
 
 #define MAP_FROM_BYTES (256 << 20)
+#define LAZY_FROM_BYTES (64 << 20)
 
 TsArray *
 ts_array_new_sharing_tensor (TsTensor *tensor, GError **error)
 {
   if (ts_tensor_get_device (tensor) != ts_device_get_cpu ())
     return ts_array_new_from_tensor (tensor, error);
+  if (ts_tensor_is_unread (tensor))
+    return ts_lazy_tensor_dup_array (tensor);
+  if (ts_tensor_is_lazy (tensor) && !tensor->storage->lazy->fill (tensor, NULL, error))
+    return NULL;
 
   /* These bytes only keep the tensor alive: the strides say where its elements are. */
   int64_t item_size = (int64_t) ts_dtype_get_size (tensor->dtype);
@@ -39,18 +46,28 @@ ts_array_new_from_tensor (TsTensor *tensor, GError **error)
   return snapshot != NULL ? ts_array_new_sharing_tensor (snapshot, error) : NULL;
 }
 
-/* The array's bytes mapped once more, if it is large and a tensor can use them as they lie. */
+/* True if a tensor can use the array's bytes as they lie. */
+static bool
+is_usable (const TsArray *array)
+{
+  if (array->data == NULL || array->swapped || array->dtype == TS_BOOL
+      || (uintptr_t) array->data % array->item_size != 0)
+    return false;
+  for (int axis = 0; axis < array->rank; axis++)
+    if (array->strides[axis] < 0 || array->strides[axis] % array->item_size != 0)
+      return false;
+  return true;
+}
+
+/* The array's bytes mapped once more, if it is large and usable. */
 static GBytes *
 map_privately (TsArray *array, int64_t *strides)
 {
   int64_t size = array->item_size, span = size;
 
-  if (array->data == NULL || array->swapped || array->dtype == TS_BOOL
-      || (uintptr_t) array->data % size != 0 || ts_array_get_numel (array) < MAP_FROM_BYTES / size)
+  if (!is_usable (array) || ts_array_get_numel (array) < MAP_FROM_BYTES / size)
     return NULL;
   for (int axis = 0; axis < array->rank; axis++) {
-    if (array->strides[axis] < 0 || array->strides[axis] % size != 0)
-      return NULL;
     strides[axis] = array->strides[axis] / size;
     span += (array->shape[axis] - 1) * array->strides[axis];
   }
@@ -96,8 +113,35 @@ ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
   return ts_array_check (view, error) ? g_steal_pointer (&tensor) : NULL;
 }
 
+/* A stream must be read to its end before any of it counts, so it may as well be unpacked. */
+static bool
+should_be_lazy (TsArray *array)
+{
+  int64_t strides[TS_MAX_RANK];
+
+  if (array->element != TS_ELEMENT_NUMBER || array->source->kind->is_stream
+      || ts_array_get_numel (array)
+             < (array->data == NULL ? LAZY_FROM_BYTES : MAP_FROM_BYTES) / array->item_size)
+    return false;
+
+  g_autoptr (GBytes) mapped = map_privately (array, strides);
+  return mapped == NULL;
+}
+
+TsTensor *
+ts_array_to_lazy_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
+{
+  if (!should_be_lazy (array))
+    return ts_array_to_tensor (array, monitor, error);
+  return ts_array_verify (array, monitor, error) && ts_array_check (array, error)
+             ? ts_lazy_tensor_new (array, error)
+             : NULL;
+}
+
 bool
 ts_tensor_check_file (const TsTensor *tensor, GError **error)
 {
+  if (ts_tensor_is_lazy (tensor))
+    return ts_lazy_tensor_check (tensor, error);
   return ts_mapping_check (ts_tensor_get_data (tensor), error);
 }

@@ -12,6 +12,7 @@
 #include <inttypes.h>
 
 typedef struct TsNominal TsNominal;
+typedef struct TsLazyKind TsLazyKind;
 
 struct TsStorage {
   int ref_count;
@@ -22,10 +23,11 @@ struct TsStorage {
   void *data;       /* on the CPU */
   uint64_t address; /* on a GPU */
   GDestroyNotify release;
-  gpointer owner;     /* for `release`, or else the back end's own */
-  TsNominal *nominal; /* NULL if PyTorch would lay it out the same */
-  bool is_false_view; /* the copy that `view` had to make */
-  uint64_t payer;     /* the serial of the node that a scope's history counts it for, or 0 */
+  gpointer owner;         /* for `release`, or else the back end's own */
+  const TsLazyKind *lazy; /* NULL unless the elements are read on demand */
+  TsNominal *nominal;     /* NULL if PyTorch would lay it out the same */
+  bool is_false_view;     /* the copy that `view` had to make */
+  uint64_t payer;         /* the serial of the node that a scope's history counts it for, or 0 */
 };
 
 typedef struct {

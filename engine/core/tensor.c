@@ -1,3 +1,4 @@
+#include "core/lazy.h"
 #include "core/tensor-private.h"
 
 #include <string.h>
@@ -81,6 +82,12 @@ ts_tensor_get_version (const TsTensor *tensor)
   return tensor->storage->version;
 }
 
+bool
+ts_tensor_is_lazy (const TsTensor *tensor)
+{
+  return tensor->storage->lazy != NULL;
+}
+
 void *
 ts_tensor_get_data (const TsTensor *tensor)
 {
@@ -88,6 +95,8 @@ ts_tensor_get_data (const TsTensor *tensor)
     return NULL;
   if (tensor->storage->size == 0)
     return tensor->storage->data;
+  if (tensor->storage->lazy && !tensor->storage->lazy->fill (tensor, NULL, NULL))
+    return NULL;
   return (char *) ts_storage_get_data (tensor->storage)
          + tensor->offset * ts_dtype_get_size (tensor->dtype);
 }

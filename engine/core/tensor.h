@@ -70,7 +70,11 @@ bool ts_tensor_shares_storage (const TsTensor *a, const TsTensor *b);
 /* Grows with every in-place change to the storage, through any view. */
 uint64_t ts_tensor_get_version (const TsTensor *tensor);
 
-/* The first element in place, or NULL if the tensor is not on the CPU. */
+/* True for a tensor from ts_array_to_lazy_tensor() that reads its file on demand, and its views. */
+bool ts_tensor_is_lazy (const TsTensor *tensor);
+
+/* The first element in place, or NULL if the tensor is not on the CPU. A lazy one is read first,
+ * and gives NULL if that fails. */
 void *ts_tensor_get_data (const TsTensor *tensor);
 
 /* Copies the values, row-major and converted to `dtype`, to element `offset` of a buffer that holds

@@ -87,6 +87,7 @@ struct TsOutput {
   const TsMonitor *monitor;
   int64_t position;
   double elements_done, elements; /* for progress */
+  bool exact; /* what would not read back with the same values must be refused */
 };
 
 bool ts_output_write (TsOutput *output, const void *bytes, size_t size, GError **error);

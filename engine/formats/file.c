@@ -1,6 +1,6 @@
 /* An open file and its list of members. */
-#include "array/stamp.h"
 #include "formats/member.h"
+#include "formats/stack/pattern.h"
 
 #define NAMES_IN_ERROR 8
 
@@ -238,7 +238,7 @@ ts_file_add_path (TsFile *file, const char *path)
 {
   TsStamp stamp;
 
-  ts_stamp_take (path, &stamp);
+  ts_path_take_stamp (path, &stamp);
   g_ptr_array_add (file->paths, g_strdup (path));
   g_array_append_val (file->stamps, stamp);
 }
@@ -257,7 +257,7 @@ ts_file_is_current (TsFile *file)
   for (guint i = 0; i < file->paths->len; i++) {
     TsStamp now;
 
-    ts_stamp_take (file->paths->pdata[i], &now);
+    ts_path_take_stamp (file->paths->pdata[i], &now);
     if (!ts_stamp_equal (&now, &g_array_index (file->stamps, TsStamp, i)))
       return false;
   }

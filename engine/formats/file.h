@@ -18,7 +18,8 @@ typedef struct {
 } TsMember;
 
 /* Reads only headers, except that text is parsed whole. The format is told by the first bytes, and
- * else by the extension. The path may be a folder, such as a Zarr store. */
+ * else by the extension. The path may be a folder, such as a Zarr store, or a stack: see
+ * stack.h. */
 TsFile *ts_file_open (const char *path, const TsMonitor *monitor, GError **error);
 
 TsFile *ts_file_ref (TsFile *file);
@@ -85,6 +86,9 @@ TsFile *ts_source_open (const char *source, const TsMember **member, const TsMon
 /* The one array of a source. */
 TsArray *ts_source_read (const char *source, const TsMonitor *monitor, GError **error);
 TsTensor *ts_source_load (const char *source, const TsMonitor *monitor, GError **error);
+
+/* The same, as ts_file_open_member() gives it for one pass. */
+TsArray *ts_source_open_array (const char *source, const TsMonitor *monitor, GError **error);
 
 /* A host tensor from `member` of `path`, or from its only one if `member` is NULL. */
 TsTensor *ts_load (const char *path, const char *member, const TsMonitor *monitor, GError **error);

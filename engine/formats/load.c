@@ -1,5 +1,5 @@
 /* FILE and FILE:MEMBER. */
-#include "formats/file.h"
+#include "formats/stack.h"
 
 char *
 ts_source_split (const char *source, char **member)
@@ -7,13 +7,13 @@ ts_source_split (const char *source, char **member)
   char *path = g_strdup (source);
 
   *member = NULL;
-  if (g_file_test (source, G_FILE_TEST_EXISTS))
+  if (ts_path_exists (source))
     return path;
 
   /* Both a path and a member's name may hold colons: the longest existing path wins. */
   for (char *colon = strrchr (path, ':'); colon != NULL; colon = strrchr (path, ':')) {
     *colon = '\0';
-    if (g_file_test (path, G_FILE_TEST_IS_REGULAR) || ts_is_array_folder (path)) {
+    if (ts_path_exists (path)) {
       *member = g_strdup (source + (colon - path) + 1);
       return path;
     }
@@ -43,6 +43,18 @@ ts_source_read (const char *source, const TsMonitor *monitor, GError **error)
   if (file != NULL && member == NULL)
     member = ts_file_find_member (file, NULL, error);
   return member != NULL ? ts_file_read (file, member, monitor, error) : NULL;
+}
+
+TsArray *
+ts_source_open_array (const char *source, const TsMonitor *monitor, GError **error)
+{
+  const TsMember *member;
+  g_autoptr (TsFile) file = ts_source_open (source, &member, monitor, error);
+
+  if (file != NULL && member == NULL)
+    member = ts_file_find_member (file, NULL, error);
+  return member != NULL ? ts_file_open_member (file, member, TS_ACCESS_ONE_PASS, monitor, error)
+                        : NULL;
 }
 
 TsTensor *

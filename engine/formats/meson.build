@@ -11,6 +11,7 @@ engine_sources += files(
   'codecs/filters.c',
   'codecs/shuffle.c',
   'compare.c',
+  'export.c',
   'file.c',
   'image/idx.c',
   'image/image.c',
@@ -31,6 +32,10 @@ engine_sources += files(
   'raw.c',
   'replace.c',
   'save.c',
+  'stack/frames.c',
+  'stack/naming.c',
+  'stack/pattern.c',
+  'stack/stack.c',
   'table.c',
   'text/csv-cells.c',
   'text/csv-header.c',
@@ -46,11 +51,13 @@ engine_sources += files(
 
 engine_headers += [
   'formats/compare.h',
+  'formats/export.h',
   'formats/file.h',
   'formats/format.h',
   'formats/metadata.h',
   'formats/numpy/npy.h',
   'formats/replace.h',
+  'formats/stack.h',
 ]
 
 # Programs may include these headers by their released paths.

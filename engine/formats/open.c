@@ -1,6 +1,8 @@
 /* Opening a file: telling its format, under gzip too, and having that list it. */
 #include "array/mapping.h"
 #include "formats/archive/inflate.h"
+#include "formats/stack.h"
+#include "formats/stack/frames.h"
 #include "formats/table.h"
 
 #define HEAD_SIZE 256
@@ -35,13 +37,18 @@ list_gzipped (TsFile *file, const char *path, GBytes *contents, const TsMonitor 
 static bool
 list (TsFile *file, const char *path, const TsMonitor *monitor, GError **error)
 {
-  const TsFormat *format =
-      g_file_test (path, G_FILE_TEST_IS_DIR) ? ts_format_for_folder (path) : NULL;
+  bool is_folder = g_file_test (path, G_FILE_TEST_IS_DIR);
+  const TsFormat *format = is_folder ? ts_format_for_folder (path) : NULL;
 
   if (format != NULL) {
     ts_file_set_format (file, path, format);
     return ts_format_get_hooks (format)->list_folder (file, path, monitor, error);
   }
+
+  g_autofree char *pattern = is_folder ? ts_pattern_for_folder (path) : NULL;
+  GStrv frames = ts_pattern_expand (pattern ?: path);
+  if (frames != NULL)
+    return ts_stack_list (file, pattern ?: path, frames, ts_file_open, monitor, error);
 
   g_autoptr (GBytes) contents = ts_map_file (path, error);
   format = contents != NULL ? ts_format_for_reading (path, contents, error) : NULL;

@@ -1,4 +1,5 @@
 /* Saving arrays in the format that a path names. */
+#include "formats/export.h"
 #include "formats/replace.h"
 #include "formats/table.h"
 
@@ -8,6 +9,7 @@ typedef struct {
   TsArray *const *arrays;
   guint count;
   const TsMonitor *monitor;
+  TsSaveMode mode;
 } Save;
 
 static GPtrArray *
@@ -37,13 +39,15 @@ produce (TsSinkFunc sink, gpointer sink_data, gpointer data, GError **error)
   const TsFormat *format = ts_format_for_writing (save->path, error);
   g_autoptr (GPtrArray) names = format != NULL ? complete_names (save, error) : NULL;
   g_autofree char *extension = ts_path_dup_extension (save->path);
-  TsOutput output = { sink, sink_data, extension, save->monitor };
+  TsOutput output = { sink, sink_data, extension, save->monitor,
+                      .exact = save->mode == TS_SAVE_EXACT };
 
   if (names == NULL)
     return false;
   if (!format->holds_many && save->count != 1)
-    return ts_format_error (error, "a .%s file holds one array, not %u; use .npz or .safetensors",
-                            extension, save->count);
+    return ts_format_error (
+        error, "a .%s file holds one array, not %u; name one, or use .npz or .safetensors",
+        extension, save->count);
   for (guint i = 0; i < save->count; i++)
     output.elements += (double) ts_array_get_numel (save->arrays[i]);
   if (!format->write (&output, (const char *const *) names->pdata, save->arrays, save->count,
@@ -56,8 +60,8 @@ produce (TsSinkFunc sink, gpointer sink_data, gpointer data, GError **error)
 }
 
 bool
-ts_save_arrays (const char *path, const char *const *names, TsArray *const *arrays, guint count,
-                const TsMonitor *monitor, GError **error)
+ts_save_arrays_as (const char *path, TsSaveMode mode, const char *const *names,
+                   TsArray *const *arrays, guint count, const TsMonitor *monitor, GError **error)
 {
   g_autoptr (GPtrArray) views = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_array_unref);
 
@@ -65,8 +69,15 @@ ts_save_arrays (const char *path, const char *const *names, TsArray *const *arra
     g_ptr_array_add (views,
                      ts_array_with_cancellable (arrays[i], ts_monitor_get_cancellable (monitor)));
 
-  Save save = { path, names, (TsArray *const *) views->pdata, count, monitor };
+  Save save = { path, names, (TsArray *const *) views->pdata, count, monitor, mode };
   return ts_replace_file (path, produce, &save, error);
+}
+
+bool
+ts_save_arrays (const char *path, const char *const *names, TsArray *const *arrays, guint count,
+                const TsMonitor *monitor, GError **error)
+{
+  return ts_save_arrays_as (path, TS_SAVE_PLAIN, names, arrays, count, monitor, error);
 }
 
 bool

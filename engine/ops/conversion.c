@@ -21,7 +21,15 @@ TsTensor *
 ts_to_device (TsScope *s, TsTensor *x, TsDevice *device)
 {
   TS_ENTER_AS (s, "to");
+  if (device == ts_tensor_get_device (x))
+    return x;
   return record_copy (s, "to", ts_prim_move (s, x, device), x);
+}
+
+TsTensor *
+ts_place_loaded (TsScope *s, TsTensor *x)
+{
+  return x && ts_tensor_is_lazy (x) ? x : ts_to_device (s, x, ts_scope_get_device (s));
 }
 
 TsTensor *

@@ -10,6 +10,10 @@ typedef TsTensor *(*TsTensorFunc) (TsScope *s, TsTensor *const *inputs, int n_in
 TsTensor *ts_to_dtype (TsScope *s, TsTensor *x, TsDType dtype);
 
 TsTensor *ts_to_device (TsScope *s, TsTensor *x, TsDevice *device);
+
+/* To the scope's device, unless it is lazy: moving that would read all of it. */
+TsTensor *ts_place_loaded (TsScope *s, TsTensor *x);
+
 TsTensor *ts_contiguous (TsScope *s, TsTensor *x);
 TsTensor *ts_clone (TsScope *s, TsTensor *x);
 TsTensor *ts_real (TsScope *s, TsTensor *x);

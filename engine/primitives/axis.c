@@ -1,4 +1,5 @@
 /* The primitives that work along one axis: reduce, scan, sort, gather, scatter and row kernels. */
+#include "core/lazy.h"
 #include "primitives/primitives.h"
 
 static int64_t
@@ -140,11 +141,66 @@ prepare_index (TsScope *s, TsIndexCommand *c, TsTensor *table, int axis, TsTenso
   return true;
 }
 
+/* True if the index is the same across each slice of the axis. */
+static bool
+picks_slices (const TsTensor *index, int axis)
+{
+  for (int i = 0; i < index->rank; i++)
+    if (i != axis && index->shape[i] > 1 && index->strides[i] != 0)
+      return false;
+  return ts_tensor_get_numel (index) > 0;
+}
+
+/* The index along the axis, in range and on the host. */
+static TsTensor *
+list_positions (TsScope *s, TsTensor *index, int axis, int64_t length, bool wrap)
+{
+  TsTensor *line = ts_prim_alias (s, index);
+  GError *error = NULL;
+
+  line->rank = 1;
+  line->shape[0] = index->shape[axis];
+  line->strides[0] = index->strides[axis];
+  line = ts_prim_copy_new (s, ts_prim_move (s, line, ts_device_get_cpu ()), TS_INT64, NULL);
+
+  int64_t *positions = line ? ts_tensor_get_data (line) : NULL;
+  for (int64_t i = 0; positions && i < line->shape[0]; i++) {
+    if (positions[i] >= length || positions[i] < (wrap ? -length : 0)) {
+      ts_set_index_error (&error, positions[i], length);
+      return ts_scope_take_error (s, error);
+    }
+    positions[i] += positions[i] < 0 ? length : 0;
+  }
+  return line;
+}
+
+/* Reads only the slices that are picked from a lazy tensor. */
+static TsTensor *
+read_slices (TsScope *s, TsTensor *x, int axis, TsTensor *index, bool wrap)
+{
+  TsTensor *positions = list_positions (s, index, axis, x->shape[axis], wrap);
+  int order[TS_MAX_RANK] = { axis };
+  GError *error = NULL;
+
+  for (int i = 1; i < x->rank; i++)
+    order[i] = i - (i <= axis);
+
+  TsTensor *view = ts_prim_permute (s, x, order);
+  TsTensor *out = ts_prim_new (s, x->storage->device, x->dtype, ts_tensor_get_shape (index), order);
+  if (out
+      && !x->storage->lazy->pick (view, ts_tensor_get_data (positions), positions->shape[0],
+                                  ts_tensor_get_data (out), s->cancellable, &error))
+    return ts_scope_take_error (s, error);
+  return ts_prim_contiguous (s, out);
+}
+
 TsTensor *
 ts_prim_gather (TsScope *s, TsTensor *x, int axis, TsTensor *index, bool wrap)
 {
   if (ts_scope_failed (s))
     return NULL;
+  if (ts_tensor_is_unread (x) && picks_slices (index, axis))
+    return read_slices (s, x, axis, index, wrap);
 
   TsIndexCommand c = { .wrap = wrap };
   TsTensor *placed[] = { x, index };

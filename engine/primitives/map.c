@@ -29,6 +29,8 @@ ts_formula_run (TsScope *s, const TsFormula *formula, TsDType compute, TsTensor 
     if (!ts_ints_equal (TS_AS_INTS (shape), ts_tensor_get_shape (outputs[i])))
       return ts_fail (s, "values of shape %s do not fit into a tensor of shape %s",
                       ts_show (TS_AS_INTS (shape)), TS_SHOW (outputs[i]));
+  for (int i = 0; i < formula->n_outputs; i++)
+    ts_prim_fill (s, outputs[i]);
   tensors[n] = alarm;
 
   TsDevice *device = ts_prim_place (s, compute, tensors, n + 1);

@@ -1,4 +1,5 @@
 /* Copies: bringing tensors to a device, a dtype and a layout. */
+#include "core/lazy.h"
 #include "primitives/primitives.h"
 
 #include <string.h>
@@ -70,13 +71,35 @@ transfer (TsScope *s, TsTensor *x, TsDevice *device)
   return error ? ts_scope_take_error (s, error) : out;
 }
 
+static TsTensor *
+read_lazy (TsScope *s, TsTensor *x)
+{
+  GError *error = NULL;
+  TsTensor *values = x->storage->lazy->read (x, s->cancellable, &error);
+
+  if (!values)
+    return ts_scope_take_error (s, error);
+  return ts_scope_take (s, values);
+}
+
+bool
+ts_prim_fill (TsScope *s, TsTensor *x)
+{
+  GError *error = NULL;
+
+  if (!ts_scope_failed (s) && x->storage->lazy
+      && !x->storage->lazy->fill (x, s->cancellable, &error))
+    ts_scope_take_error (s, error);
+  return !ts_scope_failed (s);
+}
+
 TsTensor *
 ts_prim_move (TsScope *s, TsTensor *x, TsDevice *device)
 {
   TsDevice *cpu = ts_device_get_cpu ();
   int64_t low = 0, high = 0;
 
-  if (ts_scope_failed (s))
+  if (ts_scope_failed (s) || (x->storage->lazy && !(x = read_lazy (s, x))))
     return NULL;
   if (x->storage->device == device)
     return x;
@@ -174,7 +197,7 @@ copy (TsScope *s, TsTensor *to, TsTensor *from, bool is_new)
 {
   const TsFormula *identity = ts_formula_get ("x -> x");
 
-  if (ts_scope_failed (s))
+  if (!ts_prim_fill (s, to))
     return false;
 
   TsDevice *device = to->storage->device;

@@ -18,7 +18,11 @@ TsTensor *ts_prim_new (TsScope *s, TsDevice *device, TsDType dtype, TsInts shape
 TsTensor *ts_prim_alias (TsScope *s, TsTensor *x);
 TsTensor *ts_prim_number (TsScope *s, TsDType dtype, const void *value);
 
-/* These return x itself if it is already as asked. A reshape copies only if it has to. */
+/* Makes the elements of a lazy tensor its own, before they are written to. */
+bool ts_prim_fill (TsScope *s, TsTensor *x);
+
+/* These return x itself if it is already as asked. A reshape copies only if it has to. Moving a
+ * lazy tensor reads it, even to the CPU, and so does placing it. */
 TsTensor *ts_prim_move (TsScope *s, TsTensor *x, TsDevice *device);
 TsTensor *ts_prim_contiguous (TsScope *s, TsTensor *x);
 TsTensor *ts_prim_prepare (TsScope *s, TsTensor *x, TsDType dtype); /* row-major, in dtype */

@@ -10,7 +10,8 @@
 #define PREFIX "tensor("
 
 typedef struct {
-  TsTensor *tensor; /* on the host */
+  TsScope *s;
+  TsTensor *tensor; /* on the host; of a lazy one, only the printed elements are read */
   bool summarise;
   int cells_left;
   size_t cell_width;
@@ -27,14 +28,30 @@ get_column (const GString *text)
   return text->len - start;
 }
 
+static const char *
+find_element (Printer *p, int64_t offset)
+{
+  if (!ts_tensor_is_lazy (p->tensor))
+    return (char *) ts_tensor_get_data (p->tensor)
+           + offset * (int64_t) ts_dtype_get_size (p->tensor->dtype);
+
+  TsTensor *element = ts_prim_alias (p->s, p->tensor);
+  if (element) {
+    element->rank = 0;
+    element->offset += offset;
+    element = ts_prim_move (p->s, element, ts_device_get_cpu ());
+  }
+  return element ? ts_tensor_get_data (element) : NULL;
+}
+
 static void
 print_cell (Printer *p, int64_t offset)
 {
-  TsDType dtype = p->tensor->dtype;
-  const char *data = ts_tensor_get_data (p->tensor);
+  const char *element = find_element (p, offset);
   g_autoptr (GString) cell = g_string_new (NULL);
 
-  ts_dtype_append_element (cell, dtype, data + offset * (int64_t) ts_dtype_get_size (dtype));
+  if (element)
+    ts_dtype_append_element (cell, p->tensor->dtype, element);
   p->cell_width = MAX (p->cell_width, cell->len);
   p->cells_left--;
   g_string_append_printf (p->text, "%*s", p->tensor->rank > 1 ? (int) p->cell_width : 0, cell->str);
@@ -73,7 +90,10 @@ ts_tensor_to_string (TsTensor *tensor, GError **error)
 {
   g_autoptr (TsScope) s = ts_scope_new (NULL);
   int64_t count = ts_tensor_get_numel (tensor);
-  Printer p = { ts_prim_move (s, tensor, ts_device_get_cpu ()), count >= SUMMARY_FROM };
+  Printer p = { s,
+                ts_tensor_is_lazy (tensor) ? tensor
+                                           : ts_prim_move (s, tensor, ts_device_get_cpu ()),
+                count >= SUMMARY_FROM };
 
   if (!ts_scope_check (s, error))
     return NULL;
@@ -84,6 +104,10 @@ ts_tensor_to_string (TsTensor *tensor, GError **error)
     g_string_assign (p.text, PREFIX);
     p.cells_left = MAX_CELLS;
     print_axis (&p, 0, 0);
+  }
+  if (!ts_scope_check (s, error)) {
+    g_string_free (p.text, TRUE);
+    return NULL;
   }
   if (p.summarise || (count == 0 && tensor->rank > 1)) {
     g_autofree char *shape = ts_ints_to_string (ts_tensor_get_shape (tensor));

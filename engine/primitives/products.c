@@ -61,7 +61,7 @@ bool
 ts_prim_has_attention (TsTensor *const qkv[3])
 {
   for (int i = 0; i < 3; i++)
-    if (qkv[i]->dtype != TS_FLOAT32 || ts_tensor_get_numel (qkv[i]) == 0
+    if (qkv[i]->dtype != TS_FLOAT32 || ts_tensor_get_numel (qkv[i]) == 0 || qkv[i]->storage->lazy
         || qkv[i]->storage->device != qkv[0]->storage->device)
       return false;
   return qkv[0]->storage->device->backend->attend != NULL;

@@ -1,5 +1,5 @@
 /* The files that a project refers to, and does not hold. */
-#include "array/stamp.h"
+#include "formats/stack/pattern.h"
 #include "project/database.h"
 
 #include <errno.h>
@@ -29,7 +29,7 @@ ts_project_list_links (TsProject *project, GError **error)
 
     link->name = g_strdup (ts_db_get_text (project, rows, 0));
     link->path = ts_db_locate (project, ts_db_get_text (project, rows, 1), relative);
-    link->state = !ts_stamp_take (link->path, &stamp) ? TS_LINK_MISSING
+    link->state = !ts_path_take_stamp (link->path, &stamp) ? TS_LINK_MISSING
                   : stamp.size == sqlite3_column_int64 (rows, 3)
                           && stamp.modified == sqlite3_column_int64 (rows, 4)
                       ? TS_LINK_INTACT
@@ -51,7 +51,7 @@ ts_project_put_link (TsProject *project, const char *name, const char *path, GEr
 
   ts_db_begin (project, TS_DB_WRITE);
   ts_db_require_name (project, name);
-  if (!ts_stamp_take (path, &stamp))
+  if (!ts_path_take_stamp (path, &stamp))
     ts_db_fail (project, G_IO_ERROR, g_io_error_from_errno (errno), "cannot link to %s: %s", path,
                 g_strerror (errno));
   ts_db_run (project,

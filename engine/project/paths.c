@@ -1,5 +1,6 @@
 /* Files outside the project. A place is kept twice: as a URI, which survives any file name, and
  * relative to the project, so that a folder can move or go to another machine as a whole. */
+#include "formats/stack.h"
 #include "project/database.h"
 
 static char *
@@ -39,7 +40,7 @@ ts_db_locate (TsProject *project, const char *uri, const char *relative)
       base ? g_uri_resolve_relative (base, relative, G_URI_FLAGS_ENCODED, NULL) : NULL;
   g_autofree char *near = near_uri ? g_filename_from_uri (near_uri, NULL, NULL) : NULL;
 
-  if (near && g_file_test (near, G_FILE_TEST_EXISTS))
+  if (near && ts_path_exists (near))
     return ts_path_dup_lasting (near);
 
   g_autofree char *far = g_filename_from_uri (uri, NULL, NULL);

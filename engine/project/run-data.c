@@ -1,5 +1,5 @@
 /* The data of a run: stored once under its fingerprint, or linked. */
-#include "formats/file.h"
+#include "formats/stack.h"
 #include "project/database.h"
 #include "project/runs.h"
 #include "train/data/dataset-private.h"
@@ -23,7 +23,7 @@ write_part (TsProject *project, int64_t id, TsDataPart part, const TsDataRecord 
              "DO UPDATE SET uri = ?5, relative = ?6, member = ?7 "
              "WHERE ?5 IS NOT NULL AND (uri IS NOT ?5 OR member IS NOT ?7) AND ?8",
              "itttttti", id, ts_data_part_get_name (part), label, record->fingerprint, uri,
-             relative, member, (int64_t) (path && g_file_test (path, G_FILE_TEST_EXISTS)));
+             relative, member, (int64_t) (path && ts_path_exists (path)));
 }
 
 void
@@ -82,12 +82,12 @@ load_source (const char *source, const char *partner, const char *fingerprint,
              GCancellable *cancellable, GError **error)
 {
   const TsMonitor *monitor = TS_MONITOR (cancellable);
-  g_autoptr (TsArray) array = ts_source_read (source, monitor, error);
+  g_autoptr (TsArray) array = ts_source_open_array (source, monitor, error);
 
   if (!array)
     return NULL;
   if (ts_array_get_column_axis (array) < 0) {
-    TsTensor *tensor = ts_array_to_tensor (array, monitor, error);
+    TsTensor *tensor = ts_array_to_lazy_tensor (array, monitor, error);
     if (!tensor)
       g_prefix_error (error, "%s: ", source);
     return tensor;
@@ -195,7 +195,7 @@ ts_project_find_run_data (TsProject *project, TsRun *run, const char *path,
     g_autofree char *member = ts_db_dup_optional_text (project, rows, 1);
     g_autofree char *name = g_path_get_basename (old);
     g_autofree char *beside = g_build_filename (folder, name, NULL);
-    bool is_beside = g_file_test (beside, G_FILE_TEST_EXISTS) && !g_str_equal (beside, old);
+    bool is_beside = ts_path_exists (beside) && !g_str_equal (beside, old);
     sources->pdata[part] = g_strjoin (":", is_beside ? beside : path, member, NULL);
   }
   return ts_db_end (project, error)

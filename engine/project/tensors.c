@@ -101,7 +101,7 @@ bool
 ts_project_put_array (TsProject *project, TsShelf shelf, const char *name, TsArray *array,
                       GCancellable *cancellable, GError **error)
 {
-  g_autoptr (TsTensor) tensor = ts_array_to_tensor (array, TS_MONITOR (cancellable), error);
+  g_autoptr (TsTensor) tensor = ts_array_to_lazy_tensor (array, TS_MONITOR (cancellable), error);
   g_autofree char *columns = ts_array_describe_columns (array);
 
   if (!tensor)

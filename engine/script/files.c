@@ -23,6 +23,19 @@ fail_with (TsScript *script, const char *function, GError *error)
   return ts_scope_take_error (script->s, error);
 }
 
+static TsTensor *
+load_lazily (TsFile *file, const char *name, const TsMonitor *monitor, GError **error)
+{
+  const TsMember *member = ts_file_find_member (file, name, error);
+  g_autoptr (TsArray) array =
+      member ? ts_file_open_member (file, member, TS_ACCESS_ONE_PASS, monitor, error) : NULL;
+  TsTensor *tensor = array ? ts_array_to_lazy_tensor (array, monitor, error) : NULL;
+
+  if (array && !tensor)
+    ts_file_prefix_error (file, member, error);
+  return tensor;
+}
+
 TsValue *
 ts_builtin_load (TsScript *script, TsArguments args)
 {
@@ -43,7 +56,7 @@ ts_builtin_load (TsScript *script, TsArguments args)
   const TsMonitor *monitor = TS_MONITOR (ts_scope_get_cancellable (s));
   g_autoptr (TsFile) file = ts_file_open (path, monitor, &error);
   g_autoptr (TsTensor) tensor =
-      file ? ts_file_load (file, has_member ? member->str : NULL, monitor, &error) : NULL;
+      file ? load_lazily (file, has_member ? member->str : NULL, monitor, &error) : NULL;
   if (!tensor)
     return fail_with (script, "load", error);
   if (ts_file_get_warning (file)) {
@@ -52,7 +65,7 @@ ts_builtin_load (TsScript *script, TsArguments args)
   }
 
   guint mark = ts_scope_mark (s);
-  TsValue *value = ts_value_new_tensor (ts_to_device (s, tensor, ts_scope_get_device (s)));
+  TsValue *value = ts_value_new_tensor (ts_place_loaded (s, tensor));
   ts_scope_release (s, mark);
   return value;
 }

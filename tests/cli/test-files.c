@@ -176,6 +176,45 @@ test_render (void)
   assert_prints ("render a.npz:w -o gone/out.svg", 1, "gone/out.svg: No such file");
 }
 
+static void
+test_convert (void)
+{
+  g_autoptr (TsArray) tenths = make_array (TS_FLOAT32, TS_INTS (1, 2), VALUES (0.1, 1));
+  g_autoptr (TsArray) ones = make_array (TS_FLOAT32, TS_INTS (1, 1, 2), VALUES (0, 1));
+
+  write_inputs ();
+  save_array ("tenths.npy", tenths);
+  save_array ("ones.npy", ones);
+  assert_prints ("convert a.npz all.safetensors", 0, "");
+  assert_prints ("diff a.npz all.safetensors --rtol 0 --atol 0", 0, "0 of 2 differ");
+  assert_prints ("convert a.npz w.npy", 1, "holds one array, not 2");
+  assert_prints ("convert a.npz:w w.npy", 0, "");
+  assert_prints ("convert w.npy w.npy", 0, "");
+  assert_prints ("diff a.npz:w w.npy --rtol 0 --atol 0", 0, "0 of 1 differ");
+  assert_prints ("convert tenths.npy tenths.csv", 0, "");
+  assert_source ("tenths.csv", NULL, TS_FLOAT64, TS_INTS (1, 2), VALUES (0.1F, 1));
+  assert_prints ("convert ones.npy p.png", 0, "");
+  assert_prints ("convert tenths.npy p.png", 1, "would round 0.1");
+  assert_source ("p.png", NULL, TS_UINT8, TS_INTS (1, 1, 2), VALUES (0, 1));
+  assert_prints ("convert p.png p.jpg", 1, "would change the values");
+  assert_prints ("convert a.npz a.what", 1, "must end in one of");
+  assert_prints ("convert a.npz", 2, "an argument is missing");
+}
+
+/* More than is opened at once. */
+static void
+test_convert_many (void)
+{
+  g_autoptr (TsArray) row = generate_array (TS_FLOAT32, TS_INTS (1, 1024), noise);
+  g_autoptr (TsArray) block = ts_array_slice (row, 0, 0, 6000, 0);
+
+  write_inputs ();
+  g_assert_true (ts_save_arrays ("many.safetensors", NULL,
+                                 (TsArray *[]){ block, block, block, row }, 4, NULL, NULL));
+  assert_prints ("convert many.safetensors many.npz", 0, "");
+  assert_prints ("diff many.safetensors many.npz --rtol 0 --atol 0", 0, "0 of 4 differ");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -188,6 +227,8 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/diff-words", test_diff_words);
   g_test_add_func ("/cli/put-keeps-columns", test_put_keeps_columns);
   g_test_add_func ("/cli/every-command-warns", test_every_command_warns);
+  g_test_add_func ("/cli/convert", test_convert);
+  g_test_add_func ("/cli/convert-many", test_convert_many);
   g_test_add_func ("/cli/render", test_render);
   return g_test_run ();
 }

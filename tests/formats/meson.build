@@ -8,6 +8,7 @@ format_tests = [
   'npy',
   'readers',
   'save',
+  'stack',
   'statistics',
 ]
 

@@ -17,6 +17,12 @@ test_programs += {
 }
 
 test_programs += {
+  'name': 'train-lazy-data',
+  'sources': [files('test-lazy-data.c'), training_fixture],
+  'suite': 'engine',
+}
+
+test_programs += {
   'name': 'train-generated',
   'sources': [files('test-generated.c'), training_fixture],
   'suite': 'engine',

@@ -77,7 +77,7 @@ put_channels_last (TsArray *array, GError **error)
 }
 
 static bool
-find_scale (TsArray *image, double top, double *scale, GError **error)
+find_scale (TsArray *image, double top, bool exact, double *scale, GError **error)
 {
   TsStatistics figures;
 
@@ -92,12 +92,12 @@ find_scale (TsArray *image, double top, double *scale, GError **error)
                             "an image holds 0 to 1 or 0 to %g, but the values run from %g to %g; "
                             "scale them, or export a picture of them instead",
                             top, figures.min, figures.max);
-  *scale = !ts_dtype_is_integer (image->dtype) && figures.max <= 1 ? top : 1;
+  *scale = !exact && !ts_dtype_is_integer (image->dtype) && figures.max <= 1 ? top : 1;
   return true;
 }
 
 TsArray *
-ts_image_to_pixels (TsArray *array, bool deep, GError **error)
+ts_image_to_pixels (TsArray *array, bool deep, bool exact, GError **error)
 {
   g_autoptr (TsArray) image = put_channels_last (array, error);
   TsDType dtype = deep && array->dtype == TS_UINT16 ? TS_UINT16 : TS_UINT8;
@@ -105,20 +105,25 @@ ts_image_to_pixels (TsArray *array, bool deep, GError **error)
   void *data;
 
   if (image == NULL || !ts_image_check_size (image->shape[1], image->shape[0], error)
-      || !find_scale (image, dtype == TS_UINT16 ? G_MAXUINT16 : G_MAXUINT8, &scale, error))
+      || !find_scale (image, dtype == TS_UINT16 ? G_MAXUINT16 : G_MAXUINT8, exact, &scale, error))
     return NULL;
 
   int64_t channels = image->rank == 3 ? image->shape[2] : 1, length = image->shape[1] * channels;
-  TsArray *pixels =
+  g_autoptr (TsArray) pixels =
       ts_array_allocate (dtype, TS_INTS (image->shape[0], image->shape[1], channels), &data, error);
   g_autofree double *row = g_new (double, length);
 
   for (int64_t y = 0; pixels != NULL && y < image->shape[0]; y++) {
     ts_array_read_flat (image, y * length, length, TS_PART_REAL, row);
-    for (int64_t i = 0; i < length; i++)
+    for (int64_t i = 0; i < length; i++) {
+      if (exact && row[i] != rint (row[i])) {
+        ts_format_error (error, "a picture holds whole numbers, which would round %g", row[i]);
+        return NULL;
+      }
       row[i] = rint (row[i] * scale);
+    }
     ts_dtype_convert ((uint8_t *) data + y * pixels->strides[0], dtype, 1, row, TS_FLOAT64, 1,
                       length);
   }
-  return pixels;
+  return g_steal_pointer (&pixels);
 }

@@ -27,5 +27,6 @@ typedef struct {
 bool ts_pixbuf_inspect (TsFile *file, GBytes *contents, TsPixbufInput *input, GError **error);
 
 /* An array as contiguous [height, width, channels] pixels: uint16 if it is that and `deep` allows
- * it, else uint8. Floats that all lie in 0..1 are scaled; anything else must lie in 0..255. */
-TsArray *ts_image_to_pixels (TsArray *array, bool deep, GError **error);
+ * it, else uint8. Floats that all lie in 0..1 are scaled; anything else must lie in 0..255. With
+ * `exact`, nothing is scaled or rounded. */
+TsArray *ts_image_to_pixels (TsArray *array, bool deep, bool exact, GError **error);

@@ -128,7 +128,7 @@ static bool
 write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
             GError **error)
 {
-  g_autoptr (TsArray) pixels = ts_image_to_pixels (arrays[0], false, error);
+  g_autoptr (TsArray) pixels = ts_image_to_pixels (arrays[0], false, output->exact, error);
 
   if (pixels == NULL)
     return false;
@@ -138,6 +138,9 @@ write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, 
   int64_t channels = pixels->shape[2], out_channels = channels % 2 == 0 ? 4 : 3;
   uint8_t *rgb;
 
+  if (output->exact && (jpeg || channels != out_channels))
+    return ts_format_error (error, "a .%s file would change the %s; use .png", output->extension,
+                            jpeg ? "values" : "number of channels");
   if (out_channels == 4 && !tiff)
     return ts_format_error (error, "a .%s file has no alpha channel; use .png", output->extension);
 

@@ -212,7 +212,7 @@ static bool
 write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
             GError **error)
 {
-  g_autoptr (TsArray) pixels = ts_image_to_pixels (arrays[0], true, error);
+  g_autoptr (TsArray) pixels = ts_image_to_pixels (arrays[0], true, output->exact, error);
   Codec codec = { .error = error, .output = output, .pixels = pixels };
 
   if (pixels == NULL)

@@ -38,13 +38,25 @@ append_names (GString *text, const TsArray *table, char delimiter)
   }
 }
 
+/* Text reads back as float64, for which a shorter float's own digits are too few. */
 static void
-append_cell (GString *text, const TsArray *table, const int64_t *index)
+append_widened (GString *text, const TsArray *table, const int64_t *index)
+{
+  double value;
+
+  ts_array_read_line (table, index, 0, 1, TS_PART_REAL, &value);
+  ts_dtype_append_element (text, TS_FLOAT64, &value);
+}
+
+static void
+append_cell (GString *text, const TsArray *table, const int64_t *index, bool exact)
 {
   const char *label = ts_array_get_label (table, index);
 
   if (label != NULL) {
     append_text (text, label);
+  } else if (exact && table->element == TS_ELEMENT_NUMBER && ts_dtype_is_float (table->dtype)) {
+    append_widened (text, table, index);
   } else if (table->element == TS_ELEMENT_NUMBER) {
     ts_array_append_element (table, index, text);
   } else {
@@ -71,7 +83,7 @@ ts_csv_write (TsOutput *output, const char *const *names, TsArray *const *arrays
                             table->rank);
   append_names (text, table, delimiter);
   for (int64_t i = 0, reported = 0; i < n_cells; i++) {
-    append_cell (text, table, (const int64_t[]){ i / width, i % width });
+    append_cell (text, table, (const int64_t[]){ i / width, i % width }, output->exact);
     g_string_append_c (text, (i + 1) % width != 0 ? delimiter : '\n');
     if (text->len < FLUSH_SIZE)
       continue;

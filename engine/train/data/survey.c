@@ -32,7 +32,17 @@ walk_tensor (Walk *walk, TsTensor *tensor)
     return;
   }
 
+  if (ts_tensor_is_lazy (tensor) && count <= DEVICE_BLOCK) {
+    TsTensor *values = ts_clone (walk->s, tensor);
+    if (values)
+      walk_tensor (walk, values);
+    return;
+  }
+
+  /* A file is read several blocks at a time, which are cut as they would be in memory. */
   int64_t length = tensor->shape[0], rows = walk->capacity / (count / length);
+  if (ts_tensor_is_lazy (tensor))
+    rows = DEVICE_BLOCK / (count / length) / MAX (rows, 1) * MAX (rows, 1);
   for (int64_t i = 0; i < length && !ts_scope_failed (walk->s); i += MAX (rows, 1)) {
     guint mark = ts_scope_mark (walk->s);
     TsTensor *part = rows ? ts_narrow (walk->s, tensor, 0, i, MIN (rows, length - i))
@@ -50,7 +60,8 @@ ts_visit_blocks (TsTensor *tensor, TsDType dtype, TsBlockFunc visit, gpointer da
   if (count == 0)
     return true;
 
-  int64_t capacity = MIN (count, ts_tensor_get_data (tensor) ? HOST_BLOCK : DEVICE_BLOCK);
+  int64_t capacity = MIN (
+      count, ts_tensor_get_device (tensor) == ts_device_get_cpu () ? HOST_BLOCK : DEVICE_BLOCK);
   g_autofree void *buffer = g_malloc_n (capacity, ts_dtype_get_size (dtype));
   g_autoptr (TsScope) s = ts_scope_new (NULL);
 

@@ -220,8 +220,9 @@ cut (Part *part, bool will_change, GCancellable *cancellable, GError **error)
   const TsDataChoice *choice = part->choice;
   const GArray *columns = part->columns;
   g_autoptr (TsTensor) whole =
-      choice->input.tensor ? ts_tensor_ref (choice->input.tensor)
-                           : ts_array_to_tensor (choice->array, TS_MONITOR (cancellable), error);
+      choice->input.tensor
+          ? ts_tensor_ref (choice->input.tensor)
+          : ts_array_to_lazy_tensor (choice->array, TS_MONITOR (cancellable), error);
 
   if (!whole) {
     g_prefix_error (error, "%s: ", choice->input.label);
