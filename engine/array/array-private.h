@@ -20,6 +20,9 @@ typedef struct {
   int64_t shape[TS_MAX_RANK];
 } TsLayout;
 
+/* Fails if it has too many axes. */
+bool ts_layout_set_shape (TsLayout *layout, TsInts shape, GError **error);
+
 /* The offset of the byte after the last. Fails if the shape is negative or too large. */
 bool ts_layout_get_end (const TsLayout *layout, int64_t *end, GError **error);
 

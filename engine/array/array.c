@@ -131,8 +131,8 @@ ts_array_new_from_layout (GBytes *bytes, const TsLayout *layout, GError **error)
   return array;
 }
 
-static bool
-set_shape (TsLayout *layout, TsInts shape, GError **error)
+bool
+ts_layout_set_shape (TsLayout *layout, TsInts shape, GError **error)
 {
   if (shape.n > TS_MAX_RANK)
     return ts_format_error (error, "the shape has %d axes, and the limit is %d", shape.n,
@@ -149,7 +149,7 @@ ts_array_new (GBytes *bytes, int64_t offset, TsDType dtype, TsInts shape, GError
   TsLayout layout = { .dtype = dtype, .offset = offset };
 
   g_return_val_if_fail (offset >= 0, NULL);
-  if (!set_shape (&layout, shape, error))
+  if (!ts_layout_set_shape (&layout, shape, error))
     return NULL;
   return ts_array_new_from_layout (bytes, &layout, error);
 }
@@ -160,7 +160,7 @@ ts_array_allocate (TsDType dtype, TsInts shape, void **data, GError **error)
   TsLayout layout = { .dtype = dtype };
   int64_t size;
 
-  if (!set_shape (&layout, shape, error) || !ts_layout_get_end (&layout, &size, error))
+  if (!ts_layout_set_shape (&layout, shape, error) || !ts_layout_get_end (&layout, &size, error))
     return NULL;
   *data = g_try_malloc0 (MAX (size, 1));
   if (*data == NULL) {

@@ -7,6 +7,7 @@
 #include "formats/metadata.h"
 
 #define TS_MAX_MEMBERS 1000000
+#define TS_MAX_ATTRIBUTE_SIZE 65536 /* where a text is cut */
 
 typedef bool TsListFunc (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error);
 
@@ -63,6 +64,10 @@ GVariant *ts_attribute_new_numbers (TsArray *array);
 
 /* Copies the strings. */
 void ts_file_set_axis (TsFile *file, const TsMember *member, int axis, TsAxis description);
+
+/* For the end of `list`. Fails if the file has neither members nor attributes, or if none of its
+ * members can be read. If only some cannot, it warns. */
+bool ts_file_review_members (TsFile *file, GError **error);
 
 /* By name, with "h.2" before "h.10". */
 void ts_file_sort_members (TsFile *file);

@@ -221,6 +221,29 @@ ts_file_add_problem (TsFile *file, const char *name, const char *type_name, TsIn
   ts_file_add_member (file, &member, NULL, NULL, NULL);
 }
 
+bool
+ts_file_review_members (TsFile *file, GError **error)
+{
+  guint count = file->members->len, n_bad = 0;
+  const TsMember *first = NULL;
+
+  for (guint i = 0; i < count; i++) {
+    const TsMember *member = file->members->pdata[i];
+
+    if (member->problem != NULL && n_bad++ == 0)
+      first = member;
+  }
+  if (first == NULL)
+    return count > 0 || file->attributes != NULL
+           || ts_format_error (error, "it holds no array%s%s", file->warning->len > 0 ? "; " : "",
+                               file->warning->str);
+  if (n_bad == count)
+    return ts_format_error (error, "%s%s%s", file->single ? "" : first->name,
+                            file->single ? "" : ": ", first->problem);
+  ts_file_warn (file, "%u of %u members cannot be read, such as %s", n_bad, count, first->name);
+  return true;
+}
+
 static int
 compare_names (gconstpointer a, gconstpointer b)
 {

@@ -5,10 +5,14 @@
  * recognise a file, the first gets it. */
 /* clang-format off */
 #define FORMATS(ROW, HOOKED) \
+  ROW (pytorch)              \
   HOOKED (npy)               \
   ROW (npz)                  \
   ROW (safetensors)          \
   ROW (shards)               \
+  ROW (gguf)                 \
+  ROW (pickle)               \
+  ROW (onnx)                 \
   ROW (csv)                  \
   ROW (png)                  \
   ROW (pixbuf)               \
@@ -46,11 +50,8 @@ static const struct {
   { MAGIC ("\x89HDF\r\n"), "it is an HDF5 file; save its arrays with numpy.savez" },
   { MAGIC ("MATLAB 5"), "it is a MATLAB file; save its arrays with numpy.savez" },
   { MAGIC ("MATLAB 7"), "it is a MATLAB file; save its arrays with numpy.savez" },
-  { MAGIC ("GGUF"), "it is a GGUF file; use the model's safetensors instead" },
   { MAGIC ("<!DOCTYPE html"), "it is a web page, as a failed download leaves behind" },
   { MAGIC ("<!doctype html"), "it is a web page, as a failed download leaves behind" },
-  { MAGIC ("\x80\x02\x8a\x0a"), "it is a PyTorch pickle, which could run any code; save the "
-                                "tensors with safetensors.torch.save_file" },
   { MAGIC ("\xd0\xcf\x11\xe0"), "it is an Office document; save the sheet as CSV" },
 };
 
@@ -151,12 +152,7 @@ ts_format_for_reading (const char *path, GBytes *contents, GError **error)
       return *format;
   if (named != NULL && named->list != NULL)
     return named;
-
-  if (size > 2 && bytes[0] == 0x80 && bytes[1] >= 2 && bytes[1] <= 5)
-    ts_format_error (error, "it is a pickle, which could run any code; save its arrays with "
-                            "numpy.savez");
-  else
-    ts_format_error (error, "it is not in a known format (name it .raw to see its bytes)");
+  ts_format_error (error, "it is not in a known format (name it .raw to see its bytes)");
   return NULL;
 }
 

@@ -2,6 +2,7 @@ format_fixtures = files('fixtures.c')
 
 format_tests = [
   'blocks',
+  'checkpoints',
   'chunks',
   'csv',
   'csv-reading',

@@ -139,7 +139,7 @@ test_eddl (void)
   assert_refused (write_file ("b.bin", BYTES ("\1\0\0\0\2\0\0\0\0\0\xc0\x3f")), NULL, "truncated");
   assert_refused (write_file ("c.bin", BYTES ("\1\0\0\0\0\0\0\0more")), NULL, "only 8 of 12 bytes");
   assert_refused (write_file ("pytorch_model.bin", BYTES ("\x80\x02\x8a\x0al")), NULL,
-                  "PyTorch pickle");
+                  "pickle ends early");
 }
 
 static void

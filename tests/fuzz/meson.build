@@ -2,7 +2,11 @@
 # A format's row gives the extensions under which each input is opened. NAME.dict may list words.
 fuzzed_formats = {
   'csv': 'csv',
+  'gguf': 'gguf',
   'npy': 'npz',
+  'onnx': 'onnx',
+  'pickle': 'pkl',
+  'pytorch': 'pt',
   'records': 'idx chdata bin',
   'safetensors': 'safetensors json',
 }

@@ -2,119 +2,8 @@
 
 #include "array/literal.h"
 
-#include <inttypes.h>
-
 #define MAX_HEADER_SIZE (1 << 20)
-#define MAX_ITEM_SIZE (INT64_C (1) << 31)
 #define MAX_FIELD_NAME 1024
-
-/* The first code of a dtype is the one written. */
-static const struct {
-  const char *code;
-  TsDType dtype;
-  const char *note;
-} codes[] = {
-  { "b1", TS_BOOL },
-  { "u1", TS_UINT8 },
-  { "i1", TS_INT8 },
-  { "u2", TS_UINT16 },
-  { "i2", TS_INT16 },
-  { "u4", TS_UINT32 },
-  { "i4", TS_INT32 },
-  { "u8", TS_UINT64 },
-  { "i8", TS_INT64 },
-  { "f1", TS_FLOAT8_E5M2 },
-  { "f2", TS_FLOAT16 },
-  { "f4", TS_FLOAT32 },
-  { "f8", TS_FLOAT64 },
-  { "c8", TS_COMPLEX64 },
-  { "c16", TS_COMPLEX128 },
-  { "V2", TS_BFLOAT16, "The file says only “two bytes”, which by convention is bfloat16." },
-  { "V1", TS_UINT8,
-    "The file says only “one byte”, as it does for most float8 types. Read it as the type that "
-    "you saved." },
-  { "g2", TS_BFLOAT16 },
-  { "?", TS_BOOL },
-};
-
-static const char pickle_problem[] =
-    "it holds pickled Python objects, which could run any code; save it again as numbers or "
-    "fixed-width strings, with allow_pickle=False";
-
-static void
-clear_field (gpointer data)
-{
-  TsNpyField *field = data;
-
-  g_free (field->name);
-  g_free (field->type_name);
-}
-
-static bool
-parse_number_type (const char *code, TsNpyField *field)
-{
-  /* Some writers put a name such as "bfloat16" here. */
-  TsDType dtype = strlen (code) > 3 ? ts_dtype_from_name (code) : TS_DTYPE_AUTO;
-
-  for (size_t i = 0; i < G_N_ELEMENTS (codes); i++)
-    if (strcmp (code, codes[i].code) == 0) {
-      dtype = codes[i].dtype;
-      field->note = codes[i].note;
-    }
-  if (g_str_has_prefix (code, "M8") || g_str_has_prefix (code, "m8")) {
-    dtype = TS_INT64;
-    field->type_name = g_strconcat (code[0] == 'M' ? "datetime64" : "timedelta64", code + 2, NULL);
-    field->note = "Times are read as int64 counts of their unit; dates count from 1970.";
-  }
-  if (dtype == TS_DTYPE_AUTO)
-    return false;
-  field->dtype = field->layout.dtype = dtype;
-  field->layout.item_size = (int64_t) ts_dtype_get_size (dtype);
-  return true;
-}
-
-static bool
-parse_type (const char *descr, TsNpyField *field, GError **error)
-{
-  const char *code = descr + (*descr != '\0' && strchr ("<>=|", *descr) != NULL);
-  TsLayout *layout = &field->layout;
-  int64_t size = 0;
-
-  layout->swapped = *descr == '>';
-  if (parse_number_type (code, field))
-    return true;
-
-  bool sized =
-      *code != '\0' && g_ascii_string_to_signed (code + 1, 10, 0, MAX_ITEM_SIZE, &size, NULL);
-  layout->element = TS_ELEMENT_RAW;
-  layout->item_size = size;
-  field->dtype = TS_DTYPE_AUTO;
-  if (*code == 'O') {
-    field->type_name = g_strdup ("object");
-    field->problem = pickle_problem;
-  } else if (strcmp (code, "c4") == 0) {
-    field->type_name = g_strdup ("complex32");
-    field->encoding = TS_NPY_COMPLEX32;
-    field->dtype = TS_COMPLEX64;
-  } else if (strcmp (code, "f16") == 0 || strcmp (code, "c32") == 0) {
-    field->type_name = g_strdup (*code == 'f' ? "longdouble" : "clongdouble");
-    field->encoding = TS_NPY_EXTENDED;
-    field->dtype = *code == 'f' ? TS_FLOAT64 : TS_COMPLEX128;
-    field->note = "Extended precision is rounded to float64.";
-  } else if (sized && *code == 'U') {
-    field->type_name = g_strdup ("str");
-    layout->element = TS_ELEMENT_UCS4;
-    layout->item_size = size * 4;
-  } else if (sized && (*code == 'S' || *code == 'a')) {
-    field->type_name = g_strdup ("bytes");
-    layout->element = TS_ELEMENT_BYTES;
-  } else if (sized && *code == 'V') {
-    field->type_name = g_strdup ("void");
-  } else {
-    return ts_format_error (error, "the header names an unknown dtype, “%.40s”", descr);
-  }
-  return true;
-}
 
 static bool parse_descr (const TsLiteral *descr, const char *name, const TsLayout *outer,
                          GArray *fields, int64_t *size, GError **error);
@@ -149,14 +38,13 @@ parse_entry (const TsLiteral *entry, const char *parent, TsLayout layout, GArray
 
   for (int axis = first_axis; axis < layout.rank; axis++)
     if (layout.shape[axis] < 0 || __builtin_mul_overflow (*size, layout.shape[axis], size)
-        || *size > MAX_ITEM_SIZE)
+        || *size > TS_NPY_MAX_ITEM_SIZE)
       return ts_format_error (error, "the field “%s” has a negative or too large shape", path);
   if (*name->string == '\0') /* padding */
     g_array_set_size (fields, first_field);
   if (entry->items[1].kind == TS_LITERAL_LIST && layout.rank > first_axis)
     for (guint i = first_field; i < fields->len; i++)
-      g_array_index (fields, TsNpyField, i).problem =
-          "it lies in an array of records within a record; save it as an array of its own";
+      g_array_index (fields, TsNpyField, i).problem = TS_NPY_NESTED_PROBLEM;
   return true;
 }
 
@@ -168,7 +56,7 @@ parse_descr (const TsLiteral *descr, const char *name, const TsLayout *outer, GA
   *size = 0;
   if (descr->kind == TS_LITERAL_STRING) {
     TsNpyField field = { .name = g_strdup (name), .layout = *outer };
-    bool parsed = parse_type (descr->string, &field, error);
+    bool parsed = ts_npy_parse_type (descr->string, &field, error);
 
     g_array_append_val (fields, field);
     *size = field.layout.item_size;
@@ -256,13 +144,12 @@ parse_dict (const TsLiteral *dict, TsLayout *layout, GArray *fields, int64_t fil
     return false;
 
   for (guint i = 0; i < fields->len; i++)
-    pickled |= g_array_index (fields, TsNpyField, i).problem == pickle_problem;
+    pickled |= g_array_index (fields, TsNpyField, i).is_pickled;
   for (guint i = 0; i < fields->len; i++) {
     TsNpyField *field = &g_array_index (fields, TsNpyField, i);
 
     field->layout.record_size = record_size;
-    if (pickled)
-      field->problem = pickle_problem;
+    field->is_pickled = pickled;
     if (!ts_layout_check (&field->layout, pickled ? INT64_MAX : file_size, error))
       return false;
   }
@@ -283,36 +170,18 @@ ts_npy_parse_header (const uint8_t *bytes, size_t size, int64_t file_size, GErro
   }
 
   g_autoptr (TsLiteral) dict = parse_text (bytes, header_size, error);
-  g_autoptr (GArray) fields = g_array_new (FALSE, FALSE, sizeof (TsNpyField));
+  g_autoptr (GArray) fields = ts_npy_fields_new ();
   TsLayout layout = { .offset = (int64_t) header_size };
 
-  g_array_set_clear_func (fields, clear_field);
   if (dict == NULL || !parse_dict (dict, &layout, fields, file_size, error))
     return NULL;
   return g_steal_pointer (&fields);
 }
 
-static char *
-dup_descr (const TsArray *array)
-{
-  if (array->element == TS_ELEMENT_UCS4)
-    return g_strdup_printf ("<U%" PRId64, array->item_size / 4);
-  if (array->element != TS_ELEMENT_NUMBER)
-    return g_strdup_printf ("|%c%" PRId64, array->element == TS_ELEMENT_BYTES ? 'S' : 'V',
-                            array->item_size);
-  for (size_t i = 0; i < G_N_ELEMENTS (codes); i++)
-    if (codes[i].dtype == array->dtype)
-      return g_strconcat (array->item_size > 1 || array->dtype == TS_FLOAT8_E5M2 ? "<" : "|",
-                          codes[i].code, NULL);
-
-  /* "V1" would lose the type. NumPy knows this name once ml_dtypes is imported. */
-  return g_strdup (ts_dtype_get_name (array->dtype));
-}
-
 void
 ts_npy_append_header (GString *header, const TsArray *array)
 {
-  g_autofree char *descr = dup_descr (array);
+  g_autofree char *descr = ts_npy_dup_type (array);
   g_autofree char *shape = ts_ints_to_string (ts_array_get_shape (array));
   g_autofree char *dict =
       g_strdup_printf ("{'descr': '%s', 'fortran_order': False, 'shape': %s, }", descr, shape);

@@ -2,24 +2,10 @@
 #pragma once
 
 #include "formats/archive/packed.h"
-#include "formats/file-private.h"
+#include "formats/typestr.h"
 
 #define TS_NPY_MAGIC "\x93NUMPY"
 #define TS_NPY_PREAMBLE_SIZE 12
-
-/* Numbers that are converted as they are read, because no dtype holds them. */
-typedef enum { TS_NPY_PLAIN, TS_NPY_COMPLEX32, TS_NPY_EXTENDED } TsNpyEncoding;
-
-/* The array of a plain file, or one field of a record array. */
-typedef struct {
-  char *name; /* NULL in a plain file; "outer.inner" in a nested record */
-  char *type_name;
-  const char *note;
-  const char *problem;
-  TsNpyEncoding encoding;
-  TsDType dtype; /* after any conversion */
-  TsLayout layout;
-} TsNpyField;
 
 /* The length of the whole header, from the file's first TS_NPY_PREAMBLE_SIZE bytes or more. */
 bool ts_npy_get_header_size (const uint8_t *bytes, size_t size, size_t *header_size,
@@ -36,5 +22,11 @@ GArray *ts_npy_read_header (const TsPacked *packed, GError **error);
 
 /* Adds a member for each field, called `name` or "name.field". */
 void ts_npy_add_members (TsFile *file, const char *name, GArray *fields, const TsPacked *packed);
+
+/* True if the file holds a pickle after its header. Its members then come from this function
+ * instead, which adds what the values take to `memory`, in bytes. */
+bool ts_npy_is_pickled (GArray *fields);
+bool ts_npy_add_pickled (TsFile *file, const char *name, const TsPacked *packed, size_t *memory,
+                         const TsMonitor *monitor, GError **error);
 
 bool ts_npy_write (TsOutput *output, TsArray *array, GError **error);

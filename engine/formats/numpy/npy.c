@@ -3,8 +3,7 @@
 
 #include "formats/archive/inflate.h"
 #include "formats/numpy/npy-header.h"
-
-#include <math.h>
+#include "formats/pickle/walk.h"
 
 #define USUAL_HEADER_SIZE 128
 
@@ -14,61 +13,6 @@ typedef struct {
   TsPacked packed;
 } Reader;
 
-/* The x87 format, whatever this machine's own long double is. */
-static double
-decode_extended (const uint8_t *stored, bool swapped)
-{
-  uint8_t bytes[16];
-
-  for (int i = 0; i < 16; i++)
-    bytes[i] = stored[swapped ? 15 - i : i];
-
-  uint64_t mantissa = ts_read_le (bytes, 8);
-  int exponent = (int) ts_read_le (bytes + 8, 2) & 0x7FFF;
-  double magnitude = exponent < 0x7FFF    ? ldexp ((double) mantissa, exponent - 16383 - 63)
-                     : mantissa << 1 == 0 ? INFINITY
-                                          : NAN;
-
-  return bytes[9] & 0x80 ? -magnitude : magnitude;
-}
-
-static TsArray *
-decode (TsArray *raw, const TsNpyField *field, const TsMonitor *monitor, GError **error)
-{
-  void *data;
-  g_autoptr (TsArray) array =
-      ts_array_allocate (field->dtype, ts_array_get_shape (raw), &data, error);
-  int64_t count = ts_array_get_numel (raw), parts = field->dtype == TS_FLOAT64 ? 1 : 2;
-
-  for (int64_t i = 0; array != NULL && i < count; i++) {
-    uint16_t element[16];
-
-    if (i % 65536 == 0 && !ts_monitor_update (monitor, (double) i / (double) count, error))
-      return NULL;
-    ts_array_copy_flat (raw, i, 1, element);
-    for (int64_t part = 0; part < parts; part++)
-      if (field->encoding == TS_NPY_EXTENDED) {
-        ((double *) data)[i * parts + part] =
-            decode_extended ((uint8_t *) element + 16 * part, raw->swapped);
-      } else {
-        uint16_t half = raw->swapped ? GUINT16_SWAP_LE_BE (element[part]) : element[part];
-
-        ts_dtype_convert ((float *) data + 2 * i + part, TS_FLOAT32, 1, &half, TS_FLOAT16, 1, 1);
-      }
-  }
-  return g_steal_pointer (&array);
-}
-
-static TsArray *
-read_field (GBytes *bytes, const TsNpyField *field, const TsMonitor *monitor, GError **error)
-{
-  g_autoptr (TsArray) array = ts_array_new_from_layout (bytes, &field->layout, error);
-
-  if (array == NULL || field->encoding == TS_NPY_PLAIN)
-    return g_steal_pointer (&array);
-  return decode (array, field, monitor, error);
-}
-
 static TsArray *
 read_member (gpointer data, const TsMonitor *monitor, GError **error)
 {
@@ -77,8 +21,8 @@ read_member (gpointer data, const TsMonitor *monitor, GError **error)
 
   if (bytes == NULL)
     return NULL;
-  return read_field (bytes, &g_array_index (reader->fields, TsNpyField, reader->position), monitor,
-                     error);
+  return ts_npy_read_field (bytes, &g_array_index (reader->fields, TsNpyField, reader->position),
+                            monitor, error);
 }
 
 static TsArray *
@@ -124,6 +68,25 @@ ts_npy_add_members (TsFile *file, const char *name, GArray *fields, const TsPack
   }
 }
 
+bool
+ts_npy_is_pickled (GArray *fields)
+{
+  return fields->len > 0 && g_array_index (fields, TsNpyField, 0).is_pickled;
+}
+
+bool
+ts_npy_add_pickled (TsFile *file, const char *name, const TsPacked *packed, size_t *memory,
+                    const TsMonitor *monitor, GError **error)
+{
+  g_autoptr (GBytes) bytes = ts_packed_read (packed, monitor, error);
+  size_t start = 0;
+
+  return bytes != NULL
+         && ts_npy_get_header_size (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
+                                    &start, error)
+         && ts_pickle_list (file, name, bytes, start, memory, monitor, error);
+}
+
 GArray *
 ts_npy_read_header (const TsPacked *packed, GError **error)
 {
@@ -160,7 +123,7 @@ parse_file (TsPacked packed, GError **error)
     return NULL;
   for (guint i = 0; i < fields->len; i++) {
     problem = g_array_index (fields, TsNpyField, i).problem;
-    if (problem == NULL)
+    if (problem == NULL || ts_npy_is_pickled (fields))
       return g_steal_pointer (&fields);
   }
   ts_format_error (error, "%s", problem);
@@ -168,12 +131,15 @@ parse_file (TsPacked packed, GError **error)
 }
 
 static bool
-list_packed (TsFile *file, TsPacked packed, GError **error)
+list_packed (TsFile *file, TsPacked packed, const TsMonitor *monitor, GError **error)
 {
   g_autoptr (GArray) fields = parse_file (packed, error);
 
   if (fields == NULL)
     return false;
+  if (ts_npy_is_pickled (fields))
+    return ts_npy_add_pickled (file, NULL, &packed, &(size_t){ 0 }, monitor, error)
+           && ts_file_review_members (file, error);
   ts_npy_add_members (file, NULL, fields, &packed);
 
   const TsNpyField *first = &g_array_index (fields, TsNpyField, 0);
@@ -188,7 +154,7 @@ list_packed (TsFile *file, TsPacked packed, GError **error)
 static bool
 list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 {
-  return list_packed (file, as_stored (contents), error);
+  return list_packed (file, as_stored (contents), monitor, error);
 }
 
 static bool
@@ -206,7 +172,7 @@ list_gzipped (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError *
     if (ts_layout_get_end (&g_array_index (fields, TsNpyField, i).layout, &end, NULL))
       packed.size = MAX (packed.size, end);
   }
-  if (!ts_packed_wants_blocks (&packed)) {
+  if (!ts_packed_wants_blocks (&packed) || ts_npy_is_pickled (fields)) {
     g_autoptr (GBytes) unpacked = ts_gunzip (contents, monitor, error);
 
     return unpacked != NULL && list (file, unpacked, monitor, error);
@@ -221,7 +187,7 @@ list_gzipped (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError *
 
     packed.size = ts_inflater_finish (inflater, packed.size, monitor, error);
   }
-  return packed.size >= 0 && list_packed (file, packed, error);
+  return packed.size >= 0 && list_packed (file, packed, monitor, error);
 }
 
 TsArray *
@@ -231,11 +197,11 @@ ts_npy_read (GBytes *bytes, GError **error)
 
   if (fields == NULL)
     return NULL;
-  if (fields->len > 1) {
-    ts_format_error (error, "it holds records, not one array");
+  if (fields->len > 1 || ts_npy_is_pickled (fields)) {
+    ts_format_error (error, "it holds records or pickled objects, not one array");
     return NULL;
   }
-  return read_field (bytes, &g_array_index (fields, TsNpyField, 0), NULL, error);
+  return ts_npy_read_field (bytes, &g_array_index (fields, TsNpyField, 0), NULL, error);
 }
 
 bool

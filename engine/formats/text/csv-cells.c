@@ -172,21 +172,6 @@ ts_csv_scan_row (TsCsvScanner *s, TsCsvRow *row, GError **error)
   return split_row (s, row, is_comment, error);
 }
 
-bool
-ts_csv_cells_equal (TsCsvCell a, TsCsvCell b)
-{
-  return a.length == b.length && memcmp (a.text, b.text, a.length) == 0;
-}
-
-bool
-ts_csv_has_any (TsCsvCell cell, const char *characters)
-{
-  for (size_t i = 0; i < cell.length; i++)
-    if (cell.text[i] != '\0' && strchr (characters, cell.text[i]) != NULL)
-      return true;
-  return false;
-}
-
 TsCsvCell
 ts_csv_get_cell (const TsCsvRow *row, guint column)
 {

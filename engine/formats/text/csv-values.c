@@ -192,6 +192,21 @@ ts_csv_classify (TsCsvCell cell, double *value)
 }
 
 bool
+ts_csv_has_any (TsCsvCell cell, const char *characters)
+{
+  for (size_t i = 0; i < cell.length; i++)
+    if (cell.text[i] != '\0' && strchr (characters, cell.text[i]) != NULL)
+      return true;
+  return false;
+}
+
+bool
+ts_csv_cells_equal (TsCsvCell a, TsCsvCell b)
+{
+  return a.length == b.length && memcmp (a.text, b.text, a.length) == 0;
+}
+
+bool
 ts_csv_is_gap_among_numbers (const char *word)
 {
   double value;
