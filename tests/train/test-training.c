@@ -266,9 +266,29 @@ test_label_out_of_range (gconstpointer device)
 }
 
 static void
+test_weights_in_groups (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (TsTensorMap) both = ts_tensor_map_new ();
+  g_autoptr (TsRun) run = make_run (parabola, make_blobs (0), "");
+  g_autofree char *source =
+      g_test_build_filename (G_TEST_DIST, "formats/checkpoints/training.ckpt:model", NULL);
+
+  ts_tensor_map_take (both, "model.w", evaluate_tensor ("ones(2)"));
+  ts_tensor_map_take (both, "ema.w", evaluate_tensor ("tensor([3.0, 4.0])"));
+  g_assert_null (ts_trainer_new (run, &(TsTrainerOptions){ .weights = both }, NULL, &error));
+  assert_contains (error->message, "both 'model' and 'ema'");
+
+  g_autoptr (TsTensorMap) one = ts_tensor_map_load (source, NULL, NULL);
+  g_assert_cmpuint (ts_tensor_map_get_size (one), ==, 7);
+  g_assert_nonnull (ts_tensor_map_lookup (one, "0.weight"));
+}
+
+static void
 test_starting_weights (void)
 {
   static const char *const cases[][3] = { { "w", "tensor([3.0, 4.0])", NULL },
+                                          { "state_dict.module.w", "tensor([3.0, 4.0])", NULL },
                                           { "v", "ones(2)", "have no 'w'" },
                                           { "w", "ones(3)", "(3,), but the model's is (2,)" } };
 
@@ -360,6 +380,7 @@ main (int argc, char **argv)
   g_test_add_func ("/train/diagnostics", test_diagnostics);
   g_test_add_func ("/train/single-logit", test_single_logit);
   g_test_add_func ("/train/starting-weights", test_starting_weights);
+  g_test_add_func ("/train/weights-in-groups", test_weights_in_groups);
   g_test_add_func ("/train/steady-step", test_steady_step);
   g_test_add_func ("/train/bad/settings", test_bad_settings);
   g_test_add_func ("/train/bad/models", test_bad_models);

@@ -112,21 +112,51 @@ ts_tensor_map_dup_to_host (const TsTensorMap *map, GError **error)
 }
 
 TsTensorMap *
+ts_tensor_map_dup_group (const TsTensorMap *map, const char *prefix)
+{
+  TsTensorMap *group = ts_tensor_map_new ();
+
+  for (guint i = 0; i < map->names->len; i++)
+    if (g_str_has_prefix (map->names->pdata[i], prefix))
+      ts_tensor_map_add (group, (char *) map->names->pdata[i] + strlen (prefix),
+                         map->tensors->pdata[i]);
+  return group;
+}
+
+/* NULL if it lies outside the group. */
+static const char *
+get_name_within (const char *name, const char *group)
+{
+  if (!group)
+    return name;
+
+  const char *rest = g_str_has_prefix (name, group) ? name + strlen (group) : "";
+  return *rest == '.' || *rest == '/' ? rest + 1 : NULL;
+}
+
+TsTensorMap *
 ts_tensor_map_load (const char *path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (TsFile) file = ts_file_open (path, TS_MONITOR (cancellable), error);
+  g_autofree char *group = NULL;
+  g_autofree char *file_path = ts_source_split (path, &group);
+  g_autoptr (TsFile) file = ts_file_open (file_path, TS_MONITOR (cancellable), error);
   g_autoptr (TsTensorMap) map = ts_tensor_map_new ();
 
   for (guint i = 0; file && i < ts_file_get_n_members (file); i++) {
     const TsMember *member = ts_file_get_member (file, i);
-    if (member->dtype == TS_DTYPE_AUTO)
+    const char *name = get_name_within (member->name, group);
+    if (!name || member->dtype == TS_DTYPE_AUTO)
       continue;
 
     g_autoptr (TsArray) array = ts_file_read (file, member, TS_MONITOR (cancellable), error);
     TsTensor *tensor = array ? ts_array_to_tensor (array, TS_MONITOR (cancellable), error) : NULL;
     if (!tensor)
       return NULL;
-    ts_tensor_map_take (map, member->name, tensor);
+    ts_tensor_map_take (map, name, tensor);
+  }
+  if (file && group && map->names->len == 0) {
+    g_set_error (error, TS_ERROR, TS_ERROR_FORMAT, "%s: there is no group “%s”", file_path, group);
+    return NULL;
   }
   return file ? g_steal_pointer (&map) : NULL;
 }

@@ -25,7 +25,11 @@ int64_t ts_tensor_map_count_bytes (const TsTensorMap *map);
 /* Snapshots of all the tensors, as by ts_tensor_dup_to_host(). */
 TsTensorMap *ts_tensor_map_dup_to_host (const TsTensorMap *map, GError **error);
 
-/* Every member of a file that holds numbers, and back, by the path's extension. */
+/* The tensors whose names start with `prefix`, under the rest of their names. */
+TsTensorMap *ts_tensor_map_dup_group (const TsTensorMap *map, const char *prefix);
+
+/* Every member of a file that holds numbers, and back, by the path's extension. FILE:GROUP loads
+ * the members GROUP.NAME or GROUP/NAME, each as NAME. */
 TsTensorMap *ts_tensor_map_load (const char *path, GCancellable *cancellable, GError **error);
 bool ts_tensor_map_save (const TsTensorMap *map, const char *path, GCancellable *cancellable,
                          GError **error);

@@ -111,6 +111,10 @@ void ts_model_forget_logs (TsModel *model);
  * parameter that is missing or has another shape is an error. */
 void ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool lenient);
 
+/* The weights, or the group of them that has most of the parameters, as a training checkpoint's
+ * "state_dict" does. Of two that fit as well it takes the first if `lenient`, and else fails. */
+TsTensorMap *ts_model_choose_weights (TsModel *model, const TsTensorMap *weights, bool lenient);
+
 /* describe.c */
 
 /* Notes the origins, once the top level has run. */

@@ -36,6 +36,57 @@ append_names (GString *text, const char *heading, GPtrArray *names)
     g_string_append_printf (text, " and %u more", names->len - MOST_LISTED);
 }
 
+/* How many of the model's parameters each prefix leads to, with the prefixes in the file's order.
+ */
+static GHashTable *
+count_by_prefix (TsModel *model, const TsTensorMap *weights, GPtrArray *prefixes)
+{
+  GHashTable *counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (const char *const *name = ts_tensor_map_get_names (weights); *name; name++)
+    for (const char *rest = *name; *rest; rest++) {
+      if ((rest > *name && rest[-1] != '.')
+          || !ts_tensor_map_lookup (model->first_parameters, rest))
+        continue;
+
+      char *prefix = g_strndup (*name, rest - *name);
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, prefix));
+      if (count == 0)
+        g_ptr_array_add (prefixes, prefix);
+      g_hash_table_insert (counts, prefix, GUINT_TO_POINTER (count + 1));
+    }
+  return counts;
+}
+
+TsTensorMap *
+ts_model_choose_weights (TsModel *model, const TsTensorMap *weights, bool lenient)
+{
+  g_autoptr (GPtrArray) prefixes = g_ptr_array_new ();
+  g_autoptr (GHashTable) counts = count_by_prefix (model, weights, prefixes);
+  guint most = ts_tensor_map_get_size (model->first_parameters) / 2;
+  const char *best = NULL, *rival = NULL;
+
+  for (guint i = 0; i < prefixes->len && !g_hash_table_contains (counts, ""); i++) {
+    guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, prefixes->pdata[i]));
+
+    if (count > most) {
+      most = count;
+      best = prefixes->pdata[i];
+      rival = NULL;
+    } else if (count == most && best) {
+      rival = prefixes->pdata[i];
+    }
+  }
+  if (rival && !lenient)
+    ts_fail (model->s,
+             "the starting weights fit in both '%.*s' and '%.*s'; name one, as in FILE:GROUP",
+             (int) strlen (best) - 1, best, (int) strlen (rival) - 1, rival);
+  else if (best)
+    ts_scope_notice (model->s, "The starting weights are those in '%.*s'.", (int) strlen (best) - 1,
+                     best);
+  return ts_tensor_map_dup_group (weights, best ? best : "");
+}
+
 void
 ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool lenient)
 {

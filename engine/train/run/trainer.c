@@ -97,10 +97,15 @@ new_trainer (TsRun *run, const TsTrainerOptions *options, bool lenient, GCancell
   if (!first && ts_run_get_n_steps (run) == 0) {
     ts_trainer_build (t, ts_trainer_choose_device (t, 1));
     t->fast_convolution = true;
-    if (t->model && options->weights)
-      make_late_parameters (t, options->weights);
-    if (!ts_scope_failed (t->s) && options->weights)
-      ts_model_load_weights (t->model, options->weights, lenient);
+
+    g_autoptr (TsTensorMap) weights =
+        options->weights && !ts_scope_failed (t->s)
+            ? ts_model_choose_weights (t->model, options->weights, lenient)
+            : NULL;
+    if (weights)
+      make_late_parameters (t, weights);
+    if (weights && !ts_scope_failed (t->s))
+      ts_model_load_weights (t->model, weights, lenient);
     add_checkpoint (t);
     t->in_place = true;
   }
