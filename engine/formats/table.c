@@ -1,6 +1,8 @@
 /* The table of formats, and telling which one a file has. */
 #include "formats/table.h"
 
+#include "formats/archive/inflate.h"
+
 /* A row NAME is the format ts_NAME_format. With HOOKED, it has ts_NAME_hooks too. Of two that
  * recognise a file, the first gets it. */
 /* clang-format off */
@@ -16,6 +18,12 @@
   ROW (csv)                  \
   ROW (png)                  \
   ROW (pixbuf)               \
+  ROW (tiff)                 \
+  ROW (tiff_read_only)       \
+  ROW (fits)                 \
+  HOOKED (nifti)             \
+  HOOKED (nifti_values)      \
+  HOOKED (mrc)               \
   HOOKED (idx)               \
   ROW (chdata)               \
   ROW (eddl)                 \
@@ -139,7 +147,7 @@ ts_format_for_reading (const char *path, GBytes *contents, GError **error)
   const char *advice = find_advice (bytes, size);
 
   /* Bare values can begin with anything. */
-  if (named == &ts_raw_format)
+  if (named == &ts_raw_format || (named == &ts_nifti_values_format && !ts_is_gzip (bytes, size)))
     return named;
   if (advice != NULL) {
     ts_format_error (error, "%s", advice);

@@ -20,3 +20,11 @@ foreach name : format_tests
     'suite': 'engine',
   }
 endforeach
+
+foreach name : ['fits', 'tiff', 'volumes']
+  test_programs += {
+    'name': 'formats-' + name,
+    'sources': [files('test-' + name + '.c', 'imaging.c'), format_fixtures],
+    'suite': 'engine',
+  }
+endforeach

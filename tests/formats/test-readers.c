@@ -203,12 +203,10 @@ static void
 test_images_lose_nothing (void)
 {
   static const char *const cases[][2] = {
-    { "deep.tif", "16-bit integers" },
-    { "float.tif", "32-bit floats" },
-    { "frames.tif", "several pages" },
+
     { "frames.png", "animation" },
     { "frames.gif", "animation" },
-    { "cmyk.tif", "CMYK" },
+
     { "cmyk.jpg", "CMYK" },
   };
 

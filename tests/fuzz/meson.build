@@ -2,6 +2,7 @@
 # A format's row gives the extensions under which each input is opened. NAME.dict may list words.
 fuzzed_formats = {
   'csv': 'csv',
+  'fits': 'fits',
   'gguf': 'gguf',
   'npy': 'npz',
   'onnx': 'onnx',
@@ -9,6 +10,8 @@ fuzzed_formats = {
   'pytorch': 'pt',
   'records': 'idx chdata bin',
   'safetensors': 'safetensors json',
+  'tiff': 'tif',
+  'volumes': 'nii mrc',
 }
 
 fuzz_targets = {

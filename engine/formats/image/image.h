@@ -23,8 +23,11 @@ typedef struct {
   int orientation;
 } TsPixbufInput;
 
-/* Fills in all but the type, even if it refuses the file as one that would lose values. */
-bool ts_pixbuf_inspect (TsFile *file, GBytes *contents, TsPixbufInput *input, GError **error);
+/* Fills in the orientation, or refuses the file as one that would lose values. */
+bool ts_pixbuf_inspect (TsFile *file, TsPixbufInput *input, GError **error);
+
+/* Writes 8-bit pixels from ts_image_to_pixels() as RGB or RGBA, in the output's format. */
+bool ts_pixbuf_write (TsOutput *output, TsArray *pixels, GError **error);
 
 /* An array as contiguous [height, width, channels] pixels: uint16 if it is that and `deep` allows
  * it, else uint8. Floats that all lie in 0..1 are scaled; anything else must lie in 0..255. With

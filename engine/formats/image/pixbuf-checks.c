@@ -1,101 +1,7 @@
 /* gdk-pixbuf turns any picture into one frame of 8-bit RGB without a word. These checks read the
  * headers first, and refuse a file of which that would lose something. */
 #include "formats/image/image.h"
-#include "formats/image/tiff-tags.h"
-
-#include <inttypes.h>
-
-#define MAX_PREVIEWS 64
-#define ADVICE "; save its values with numpy.save"
-
-enum { WHITE_IS_ZERO, BLACK_IS_ZERO, RGB, PALETTE, CMYK = 5, YCBCR };
-enum { ASSOCIATED_ALPHA = 1 };
-
-static bool
-has_more_pages (TsTiffDirectory directory)
-{
-  size_t size;
-  const char *description = (const char *) ts_tiff_find (&directory, TS_TIFF_DESCRIPTION, &size);
-
-  /* ImageJ and tifffile may put a whole stack behind one directory. */
-  if (ts_tiff_get (&directory, TS_TIFF_DEPTH, 1) > 1
-      || (description != NULL
-          && (g_strstr_len (description, (gssize) size, "\"truncated\": true") != NULL
-              || (g_strstr_len (description, (gssize) size, "\nimages=") != NULL
-                  && g_strstr_len (description, (gssize) size, "\nimages=1\n") == NULL))))
-    return true;
-  if ((ts_tiff_get (&directory, TS_TIFF_SUBFILE_TYPE, 0) & 1) != 0)
-    return true; /* only a preview comes first */
-  for (int i = 0; ts_tiff_next (&directory); i++)
-    if (i == MAX_PREVIEWS || (ts_tiff_get (&directory, TS_TIFF_SUBFILE_TYPE, 0) & 1) == 0)
-      return true;
-  return false;
-}
-
-static bool
-check_tiff (const TsTiffDirectory *d, GError **error)
-{
-  uint64_t bits = ts_tiff_get (d, TS_TIFF_BITS, 1), samples = ts_tiff_get (d, TS_TIFF_SAMPLES, 1);
-  uint64_t format = ts_tiff_get (d, TS_TIFF_SAMPLE_FORMAT, 1);
-  uint64_t colours = ts_tiff_get (d, TS_TIFF_PHOTOMETRIC, samples > 2 ? RGB : BLACK_IS_ZERO);
-
-  if (bits > 8 || (format != 1 && format != 4))
-    return ts_format_error (error,
-                            "it is a TIFF of %" PRIu64 "-bit %s, which cannot be read without "
-                            "crushing them to 8 bits" ADVICE,
-                            bits,
-                            format == 2   ? "signed integers"
-                            : format == 3 ? "floats"
-                            : format > 4  ? "complex numbers"
-                                          : "integers");
-  if (has_more_pages (*d))
-    return ts_format_error (error, "it is a TIFF of several pages, of which only the first could "
-                                   "be read" ADVICE);
-  if (colours > PALETTE && colours != YCBCR)
-    return ts_format_error (error, "it is a TIFF %s, which would be turned into RGB" ADVICE,
-                            colours == CMYK ? "in CMYK" : "in a colour space such as Lab");
-
-  uint64_t kept = colours == RGB ? 4 : colours == YCBCR ? 3 : colours == BLACK_IS_ZERO ? 2 : 1;
-  return samples <= kept
-         || ts_format_error (
-             error, "it is a TIFF of %" PRIu64 " channels, of which some would be lost" ADVICE,
-             samples);
-}
-
-/* Sets a tag in a copy of the file. */
-static void
-patch (GBytes **contents, const TsTiffDirectory *d, int tag, uint8_t value)
-{
-  size_t size, file_size;
-  const uint8_t *place = ts_tiff_find (d, tag, &size);
-  uint8_t *copy = g_bytes_unref_to_data (*contents, &file_size), *at = copy + (place - d->bytes);
-
-  memset (at, 0, size);
-  at[d->big_endian ? size - 1 : 0] = value;
-  *contents = g_bytes_new_take (copy, file_size);
-}
-
-/* libtiff multiplies colours by their alpha unless it is told that they already are, and turns only
- * some orientations upright. So it gets a file that asks for neither. */
-static bool
-inspect_tiff (TsFile *file, TsPixbufInput *input, const TsTiffDirectory *d, GError **error)
-{
-  if (!check_tiff (d, error))
-    return false;
-
-  uint64_t bits = ts_tiff_get (d, TS_TIFF_BITS, 1);
-  uint64_t colours = ts_tiff_get (d, TS_TIFF_PHOTOMETRIC, BLACK_IS_ZERO);
-  if (bits > 1 && colours == WHITE_IS_ZERO)
-    ts_file_warn (file, "it stores white as 0, and is read with white as 255");
-  else if (bits > 1 && bits < 8 && colours != PALETTE)
-    ts_file_warn (file, "its values of 0 to %d are scaled to 0 to 255", (1 << bits) - 1);
-  input->orientation = ts_exif_get_orientation (d->bytes, d->size);
-  if (input->orientation != 1)
-    patch (&input->contents, d, TS_TIFF_ORIENTATION, 1);
-  if (ts_tiff_get (d, TS_TIFF_EXTRA_SAMPLES, ASSOCIATED_ALPHA) != ASSOCIATED_ALPHA)
-    patch (&input->contents, d, TS_TIFF_EXTRA_SAMPLES, ASSOCIATED_ALPHA);
-  return true;
-}
+#include "formats/image/tiff/tags.h"
 
 static bool
 inspect_jpeg (TsPixbufInput *input, const uint8_t *bytes, size_t size, GError **error)
@@ -112,7 +18,8 @@ inspect_jpeg (TsPixbufInput *input, const uint8_t *bytes, size_t size, GError **
       has_exif = true;
     }
     if ((marker & 0xF0) == 0xC0 && (marker == 0xC0 || marker % 4 != 0) && bytes[at + 9] == 4)
-      return ts_format_error (error, "it is a JPEG in CMYK, which would be turned into RGB" ADVICE);
+      return ts_format_error (
+          error, "it is a JPEG in CMYK, which would be turned into RGB; save it as TIFF");
   }
   return true;
 }
@@ -167,20 +74,16 @@ check_pnm (TsFile *file, const uint8_t *bytes, size_t size, GError **error)
 }
 
 bool
-ts_pixbuf_inspect (TsFile *file, GBytes *contents, TsPixbufInput *input, GError **error)
+ts_pixbuf_inspect (TsFile *file, TsPixbufInput *input, GError **error)
 {
   size_t size;
-  const uint8_t *bytes = g_bytes_get_data (contents, &size);
-  TsTiffDirectory directory;
+  const uint8_t *bytes = g_bytes_get_data (input->contents, &size);
 
-  input->contents = g_bytes_ref (contents);
   input->orientation = 1;
   if (g_str_equal (input->type, "avif") || g_str_equal (input->type, "jxl"))
     ts_file_warn (file, "it is read as one frame of 8-bit RGB, whatever its own depth and colours");
   if (size < 13)
     return true;
-  if (ts_tiff_open (&directory, bytes, size))
-    return inspect_tiff (file, input, &directory, error);
   if (memcmp (bytes, "\xff\xd8", 2) == 0)
     return inspect_jpeg (input, bytes, size, error);
   if (memcmp (bytes, "RIFF", 4) == 0)

@@ -100,9 +100,8 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 {
   g_autofree char *extension = ts_path_dup_extension (ts_file_get_listed_name (file));
   bool jpeg = is_jpeg (g_bytes_get_data (contents, NULL), g_bytes_get_size (contents));
-  TsPixbufInput image = { jpeg ? "jpeg" : find_type (extension) };
-  bool is_whole = ts_pixbuf_inspect (file, contents, &image, error);
-  g_autoptr (GBytes) input = image.contents;
+  TsPixbufInput image = { jpeg ? "jpeg" : find_type (extension), contents };
+  bool is_whole = ts_pixbuf_inspect (file, &image, error);
   g_autoptr (GdkPixbuf) pixbuf = is_whole ? load (&image, false, monitor, error) : NULL;
 
   if (pixbuf == NULL)
@@ -113,7 +112,7 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
   TsMember member = { .dtype = TS_UINT8, .shape = { shape, 3 } };
 
   ts_image_turn_shape (shape, image.orientation);
-  g_bytes_ref (input);
+  g_bytes_ref (contents);
   ts_file_add_member (file, &member, read_image, g_memdup2 (&image, sizeof image), free_image);
   return true;
 }
@@ -124,15 +123,9 @@ write_bytes (const char *bytes, gsize size, GError **error, gpointer output)
   return ts_output_write (output, bytes, size, error);
 }
 
-static bool
-write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
-            GError **error)
+bool
+ts_pixbuf_write (TsOutput *output, TsArray *pixels, GError **error)
 {
-  g_autoptr (TsArray) pixels = ts_image_to_pixels (arrays[0], false, output->exact, error);
-
-  if (pixels == NULL)
-    return false;
-
   bool jpeg = g_str_has_prefix (output->extension, "jp");
   bool tiff = g_str_has_prefix (output->extension, "tif");
   int64_t channels = pixels->shape[2], out_channels = channels % 2 == 0 ? 4 : 3;
@@ -159,7 +152,16 @@ write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, 
                                       error, jpeg ? "quality" : NULL, "100", NULL);
 }
 
-const TsFormat ts_pixbuf_format = { "image", "jpg jpeg tif tiff bmp", is_jpeg, list, write_file };
+static bool
+write_file (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
+            GError **error)
+{
+  g_autoptr (TsArray) pixels = ts_image_to_pixels (arrays[0], false, output->exact, error);
+
+  return pixels != NULL && ts_pixbuf_write (output, pixels, error);
+}
+
+const TsFormat ts_pixbuf_format = { "image", "jpg jpeg bmp", is_jpeg, list, write_file };
 const TsFormat ts_pixbuf_read_only_format = { "image",
                                               "gif ico pbm pgm pnm ppm tga webp avif jxl xbm xpm",
                                               NULL, list };

@@ -1,6 +1,6 @@
 /* PNG at its own depth and channel count, which gdk-pixbuf would not keep. */
 #include "formats/image/image.h"
-#include "formats/image/tiff-tags.h"
+#include "formats/image/tiff/tags.h"
 
 #include <png.h>
 
