@@ -96,7 +96,7 @@ def write_pytorch():
         save("big-endian.pt", {"x": swapped}, {"x": X})
 
     scales, zeros = torch.tensor([0.1, 0.03, 0.7]), torch.tensor([3, 0, 9])
-    types = "qint8 quint8 qint32 quint4x2 quint2x4".split()
+    types = ["qint8", "quint8", "qint32", "quint4x2", "quint2x4"]
     quantised = {t: torch.quantize_per_tensor(X, 0.3, 2, getattr(torch, t)) for t in types}
     quantised["turned"] = quantised["qint8"].mT[1]
     quantised["channels"] = torch.quantize_per_channel(X, scales, zeros, 1, torch.qint8)
@@ -195,7 +195,9 @@ def write_gguf(file, tensors, **options):
     writer.add_context_length(2048)
     for name, (data, kind) in tensors.items():
         writer.add_tensor(name, data.copy(), raw_dtype=kind)
-    values = {k: v if kind is None else gguf.dequantize(v, kind) for k, (v, kind) in tensors.items()}
+    values = {
+        k: v if kind is None else gguf.dequantize(v, kind) for k, (v, kind) in tensors.items()
+    }
     expect(writer.format_shard_names(Path(file))[0].name, values)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -204,7 +206,7 @@ def write_gguf(file, tensors, **options):
 
 
 def write_ggufs():
-    plain = {code: (CUBE.astype(code), None) for code in "f2 f4 f8 i1 i2 i4 i8".split()}
+    plain = {code: (CUBE.astype(code), None) for code in ["f2", "f4", "f8", "i1", "i2", "i4", "i8"]}
     tensors = dict(plain)
     for kind in gguf.quants._type_traits:
         length, size = gguf.GGML_QUANT_SIZES[kind]

@@ -53,9 +53,8 @@ add_node (Lister *lister, TsProtobuf node, int depth, GError **error)
           && !add_graph (lister, field.body, depth + 1, error))
         return false;
       if (constant != NULL
-          && (is_sparse || (field.number == ATTRIBUTE_TENSOR && ts_onnx_is_weight (field.body)))
-          && !add_tensor (lister, constant, field.body, is_sparse, error))
-        return false;
+          && (is_sparse || (field.number == ATTRIBUTE_TENSOR && ts_onnx_is_weight (field.body))))
+        return add_tensor (lister, constant, field.body, is_sparse, error);
     }
   lister->is_damaged |= node.is_damaged;
   return true;

@@ -4,7 +4,6 @@
 #define MAX_FIELDS 4096
 #define MAX_NESTING 16
 #define MAX_FIELD_NAME 256
-#define MAX_ITEM_SIZE (INT64_C (1) << 31)
 #define FLAG_HAS_OBJECTS 1
 
 enum { ENDIANNESS = 1, SUBARRAY, NAMES, FIELDS, ITEM_SIZE, FLAGS = 7, METADATA };
@@ -65,7 +64,8 @@ ts_pickled_dtype_parse (TsPickled dtype, TsNpyField *field, GError **error)
 static bool
 is_size (TsPickled value)
 {
-  return value.kind == TS_PICKLED_INTEGER && value.integer >= 0 && value.integer <= MAX_ITEM_SIZE;
+  return value.kind == TS_PICKLED_INTEGER && value.integer >= 0
+         && value.integer <= TS_NPY_MAX_ITEM_SIZE;
 }
 
 bool
@@ -135,13 +135,15 @@ add_fields (Listing *listing, TsPickled dtype, const char *name, TsLayout layout
 }
 
 GArray *
-ts_pickled_dtype_list_fields (TsPickled dtype, const TsLayout *layout, GError **error)
+ts_pickled_dtype_list_fields (TsPickled dtype, const TsLayout *layout, size_t *memory,
+                              GError **error)
 {
   g_autoptr (GArray) fields = ts_npy_fields_new ();
+  Listing listing = { fields };
   TsLayout outer = *layout;
+  bool is_listed = ts_pickled_dtype_get_size (dtype, &outer.record_size, error)
+                   && add_fields (&listing, dtype, NULL, outer, 0, error);
 
-  return ts_pickled_dtype_get_size (dtype, &outer.record_size, error)
-                 && add_fields (&(Listing){ fields }, dtype, NULL, outer, 0, error)
-             ? g_steal_pointer (&fields)
-             : NULL;
+  *memory += listing.n_visited * sizeof (TsNpyField);
+  return is_listed ? g_steal_pointer (&fields) : NULL;
 }

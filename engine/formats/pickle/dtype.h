@@ -13,5 +13,7 @@ TsPickled ts_pickled_dtype_get_names (TsPickled dtype);
 /* As ts_npy_parse_type(), to which a record is just bytes. */
 bool ts_pickled_dtype_parse (TsPickled dtype, TsNpyField *field, GError **error);
 
-/* A GArray of TsNpyField for an array whose shape and order `layout` has. */
-GArray *ts_pickled_dtype_list_fields (TsPickled dtype, const TsLayout *layout, GError **error);
+/* A GArray of TsNpyField for an array whose shape and order `layout` has. What they take, or
+ * took until it failed, is added to `memory`. */
+GArray *ts_pickled_dtype_list_fields (TsPickled dtype, const TsLayout *layout, size_t *memory,
+                                      GError **error);

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-#define MAX_MEMORY (256 << 20)
+#define MAX_MEMORY (192 << 20)
 #define MAX_NAME_SIZE 256
 #define MAX_NESTED_PICKLES 8
 #define ALLOCATOR_OVERHEAD 32

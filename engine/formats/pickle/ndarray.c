@@ -125,7 +125,8 @@ add_members (TsFile *file, TsPickle *pickle, const char *name, const TsPickledAr
       || !read_axes (array->axes, layout.rank, reader.axes, error))
     return false;
 
-  g_autoptr (GArray) fields = ts_pickled_dtype_list_fields (array->dtype, &layout, error);
+  g_autoptr (GArray) fields =
+      ts_pickled_dtype_list_fields (array->dtype, &layout, &pickle->memory, error);
   if (fields == NULL)
     return false;
   if (reader.data.kind == TS_PICKLED_NONE)

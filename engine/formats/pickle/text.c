@@ -3,7 +3,6 @@
 #include "formats/pickle/ndarray.h"
 
 #define MAX_KEY_SIZE 1024
-#define MAX_KEY_PARTS 16
 #define MAX_LISTED_ITEMS 1024
 
 /* Of a text, or of one of NumPy's scalars that is no real number. */
@@ -24,18 +23,21 @@ static void
 append_bytes (TsPickle *pickle, TsPickled value, GString *name)
 {
   g_autoptr (GBytes) bytes =
-      ts_pickled_read_bytes (value, pickle->contents, MAX_KEY_SIZE, NULL, NULL);
+      ts_pickled_read_bytes (value, pickle->contents, MAX_KEY_SIZE / 4, NULL, NULL);
   size_t size = 0;
   const char *data = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
 
   g_string_append (name, "b'");
-  for (size_t i = 0; i < MIN (size, MAX_KEY_SIZE); i++)
-    g_string_append_printf (name, g_ascii_isprint (data[i]) ? "%c" : "\\x%02x", (uint8_t) data[i]);
+  for (size_t i = 0; i < MIN (size, MAX_KEY_SIZE / 4); i++)
+    if (g_ascii_isprint (data[i]))
+      g_string_append_c (name, data[i]);
+    else
+      g_string_append_printf (name, "\\x%02x", (uint8_t) data[i]);
   g_string_append_c (name, '\'');
 }
 
 static void
-append_key (TsPickle *pickle, TsPickled key, int *parts_left, bool is_inner, GString *name)
+append_key (TsPickle *pickle, TsPickled key, size_t limit, bool is_inner, GString *name)
 {
   TsPickled number = ts_pickled_get_number (pickle, key), bytes = ts_pickled_find_bytes (key);
   g_autofree char *text = dup_text (pickle, key, MAX_KEY_SIZE);
@@ -58,8 +60,8 @@ append_key (TsPickle *pickle, TsPickled key, int *parts_left, bool is_inner, GSt
     TsPickled items = ts_pickled_is_call (key) ? ts_pickled_at (key, TS_CALL_ARGUMENTS) : key;
 
     g_string_append_printf (name, "%s(", class_name != NULL ? class_name + 1 : "");
-    for (guint i = 0; i < ts_pickled_count (items) && (*parts_left)-- > 0; i++)
-      append_key (pickle, ts_pickled_at (items, i), parts_left, true,
+    for (guint i = 0; i < ts_pickled_count (items) && name->len < limit; i++)
+      append_key (pickle, ts_pickled_at (items, i), limit, true,
                   g_string_append (name, i > 0 ? ", " : ""));
     g_string_append (name, ts_pickled_count (key) == 1 ? ",)" : ")");
   } else {
@@ -74,7 +76,7 @@ ts_pickled_append_key (TsPickle *pickle, TsPickled key, GString *name)
 {
   size_t limit = name->len + MAX_KEY_SIZE;
 
-  append_key (pickle, key, &(int){ MAX_KEY_PARTS }, false, name);
+  append_key (pickle, key, limit, false, name);
   g_string_truncate (name, limit);
 }
 

@@ -117,7 +117,7 @@ read_code (TsPickled value, const uint8_t **at)
   if (code == 'x' || value.kind == TS_PICKLED_TEXT)
     return read_digits (at, end, 16, code == 'x' ? 2 : code == 'u' ? 4 : 8);
 
-  const char *letter = memchr (letters, (int) code, strlen (letters));
+  const char *letter = code != 0 ? strchr (letters, (int) code) : NULL;
   return letter != NULL ? (gunichar) meanings[letter - letters] : code;
 }
 

@@ -14,6 +14,8 @@
 #define MAX_NAME_BYTES (64 << 20)
 #define MAX_ATTRIBUTE_BYTES (16 << 20)
 #define MAX_NUMBERS (1 << 24)
+#define SCALAR_COST 16 /* how many of Python's numbers are read in the time of one of NumPy's */
+#define MAX_MEMORY (320 << 20)
 #define FEWEST_REPEATS 20000
 #define MOST_IN_ATTRIBUTE 64
 
@@ -49,6 +51,29 @@ descend (Walk *w)
   return length;
 }
 
+static size_t
+descend_by_key (Walk *w, TsPickled key)
+{
+  size_t length = descend (w);
+
+  ts_pickled_append_key (w->pickle, key, w->name);
+  w->name_bytes += (int64_t) (w->name->len - length);
+  return length;
+}
+
+static bool
+is_within_limits (Walk *w)
+{
+  if (w->fault == NULL
+      && (ts_file_get_n_members (w->file) > MAX_MEMBERS || w->name_bytes > MAX_NAME_BYTES
+          || w->pickle->memory > MAX_MEMORY))
+    ts_format_error (
+        &w->fault,
+        "it has more than %d arrays, %d MiB of names or %d MiB of descriptions, the limits",
+        MAX_MEMBERS, MAX_NAME_BYTES >> 20, MAX_MEMORY >> 20);
+  return w->fault == NULL;
+}
+
 static void
 visit_position (Walk *w, int64_t position, TsPickled value)
 {
@@ -60,9 +85,9 @@ visit_position (Walk *w, int64_t position, TsPickled value)
 }
 
 static bool
-has_room_for_attributes (Walk *w)
+wants_attributes (Walk *w)
 {
-  return w->n_attributes < MAX_ATTRIBUTES && w->attribute_bytes < MAX_ATTRIBUTE_BYTES;
+  return w->n_private == 0 && !w->lost_attributes;
 }
 
 static bool
@@ -70,8 +95,9 @@ add_attribute (Walk *w, GVariant *floating)
 {
   g_autoptr (GVariant) value = floating != NULL ? g_variant_ref_sink (floating) : NULL;
 
-  if (value != NULL && w->n_private == 0) {
-    w->lost_attributes |= !has_room_for_attributes (w);
+  if (value != NULL) {
+    w->lost_attributes =
+        w->n_attributes == MAX_ATTRIBUTES || w->attribute_bytes > MAX_ATTRIBUTE_BYTES;
     if (!w->lost_attributes)
       ts_file_set_attribute (w->file, NULL, w->name->len > 0 ? w->name->str : "value", value);
     w->n_attributes++;
@@ -92,7 +118,8 @@ typedef struct {
 static bool
 gather_numbers (Walk *w, TsPickled value, int axis, Numbers *numbers)
 {
-  if (w->numbers_left-- <= 0)
+  w->numbers_left -= ts_pickled_is_call (value) ? SCALAR_COST : 1;
+  if (w->numbers_left < 0)
     return false;
   if (axis < numbers->layout.rank) {
     bool fits = value.kind == TS_PICKLED_LIST && value.items->n == numbers->layout.shape[axis];
@@ -145,6 +172,7 @@ add_numbers (Walk *w, TsPickled list, TsInts shape, double fewest)
   w->numbers_left = before;
   numbers.count = 0;
   gather_numbers (w, list, 0, &numbers);
+  w->name_bytes += (int64_t) w->name->len;
   ts_file_add_array (w->file, get_name (w), array, "Made from a Python list of numbers.");
   return true;
 }
@@ -159,8 +187,7 @@ visit_list (Walk *w, TsPickled list)
   if (may_be_array
       && add_numbers (w, list, TS_INTS (count), w->name->len > 0 ? MOST_IN_ATTRIBUTE + 1 : 1))
     return;
-  if (has_room_for_attributes (w) && w->n_private == 0
-      && add_attribute (w, ts_pickled_list_to_attribute (w->pickle, list)))
+  if (wants_attributes (w) && add_attribute (w, ts_pickled_list_to_attribute (w->pickle, list)))
     return;
   for (guint i = 0; i < count; i++)
     visit_position (w, i, list.items->v[i]);
@@ -198,9 +225,8 @@ visit_entry (Walk *w, TsPickled key, TsPickled value, bool is_state)
   }
 
   bool is_private = is_state && ts_pickled_equals (key, "_metadata");
-  size_t length = descend (w);
+  size_t length = descend_by_key (w, key);
 
-  ts_pickled_append_key (w->pickle, key, w->name);
   w->n_private += is_private;
   visit (w, value);
   w->n_private -= is_private;
@@ -245,7 +271,7 @@ visit_cells (Walk *w, TsPickled list, TsInts shape)
     return;
   }
   if (add_numbers (w, list, shape, 1)
-      || (has_room_for_attributes (w)
+      || (wants_attributes (w)
           && add_attribute (w, ts_pickled_list_to_attribute (w->pickle, list))))
     return;
   for (int64_t position = 0; position < count; position++) {
@@ -264,12 +290,13 @@ visit_records (Walk *w, TsPickled rows, TsInts shape, TsPickled names)
   g_autofree TsPickled *cells = g_new (TsPickled, rows.items->n);
   TsPickledItems column = { cells, rows.items->n };
 
-  for (guint field = 0; field < ts_pickled_count (names) && repeat (w, column.n + 1); field++) {
-    size_t length = descend (w);
+  for (guint field = 0;
+       field < ts_pickled_count (names) && is_within_limits (w) && repeat (w, column.n + 1);
+       field++) {
+    size_t length = descend_by_key (w, ts_pickled_at (names, field));
 
     for (guint i = 0; i < column.n; i++)
       cells[i] = ts_pickled_at (rows.items->v[i], field);
-    ts_pickled_append_key (w->pickle, ts_pickled_at (names, field), w->name);
     visit_cells (w, (TsPickled){ TS_PICKLED_LIST, .items = &column }, shape);
     g_string_truncate (w->name, length);
   }
@@ -286,6 +313,7 @@ visit_objects (Walk *w, const TsPickledArray *array)
   if (!ts_pickled_get_shape (array->shape, layout.shape, &layout.rank, NULL)
       || !ts_layout_get_end (&layout, &count, NULL) || list.kind != TS_PICKLED_LIST
       || count != list.items->n) {
+    w->name_bytes += (int64_t) w->name->len;
     ts_file_add_problem (w->file, get_name (w), "object", TS_NO_INTS,
                          "it is damaged: its objects do not match its shape");
   } else if (enter (w, list)) {
@@ -346,7 +374,7 @@ add_leaf (Walk *w, TsPickled value)
     ts_pickled_array_add (w->file, w->pickle, get_name (w), &array);
     return true;
   }
-  if (!w->lost_attributes && add_attribute (w, ts_pickled_to_attribute (w->pickle, value)))
+  if (wants_attributes (w) && add_attribute (w, ts_pickled_to_attribute (w->pickle, value)))
     return true;
   return value.kind < TS_PICKLED_LIST || value.kind == TS_PICKLED_REFERENCE
          || ts_pickled_find_bytes (value).kind != TS_PICKLED_NONE;
@@ -358,7 +386,7 @@ visit (Walk *w, TsPickled value)
   guint n_members = ts_file_get_n_members (w->file);
   TsPickledArray array;
 
-  if (w->fault != NULL || value.kind == TS_PICKLED_NONE
+  if (!is_within_limits (w) || value.kind == TS_PICKLED_NONE
       || (++w->n_steps % 4096 == 0 && !ts_monitor_update (w->monitor, 1, &w->fault)))
     return;
 
@@ -380,13 +408,6 @@ visit (Walk *w, TsPickled value)
     w->depth--;
     value.items->is_open = false;
   }
-
-  if (ts_file_get_n_members (w->file) > n_members)
-    w->name_bytes += (int64_t) w->name->len;
-  if (w->fault == NULL
-      && (ts_file_get_n_members (w->file) > MAX_MEMBERS || w->name_bytes > MAX_NAME_BYTES))
-    ts_format_error (&w->fault, "it has more than %d arrays or %d MiB of names, the limits",
-                     MAX_MEMBERS, MAX_NAME_BYTES >> 20);
 }
 
 bool
@@ -400,11 +421,11 @@ ts_pickle_add_members (TsFile *file, TsPickle *pickle, const char *name, TsPickl
   /* Rows that are one and the same list may make a matrix, but not out of a few bytes. */
   w.numbers_left = MIN (MAX_NUMBERS, 64 * (int64_t) pickle->memory);
   visit (&w, value);
-  pickle->memory += w.name_bytes + w.attribute_bytes;
-  if (w.fault != NULL) {
+  if (!is_within_limits (&w)) {
     g_propagate_error (error, w.fault);
     return false;
   }
+  pickle->memory += w.name_bytes + w.attribute_bytes;
   if (w.lost_depth)
     ts_file_warn (file, "what is nested more than %d deep is left out", MAX_DEPTH);
   if (w.lost_repeats)
