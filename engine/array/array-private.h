@@ -97,5 +97,10 @@ TsArray *ts_array_restride (TsArray *array, int64_t offset, TsInts shape, const 
 /* The index in the original array of the `position`th element of such a view. */
 void ts_array_unravel (const TsArray *sorted, const int *axes, int64_t position, int64_t *index);
 
+#define TS_MAP_FROM_BYTES (256 << 20)
+
+/* True if ts_array_to_tensor() would map the array again, and copy nothing. */
+bool ts_array_suits_mapping (TsArray *array);
+
 /* Fails unless the elements are numbers. */
 bool ts_array_require_numbers (const TsArray *array, GError **error);

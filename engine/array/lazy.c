@@ -11,6 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define LAZY_FROM_BYTES (64 << 20)
+
 /* A view this large is filled in, since whoever computes with it may well do so again. */
 #define FILL_FROM_BYTES (64 << 20)
 #define MIN_SEGMENT_ELEMENTS (1 << 18)
@@ -296,10 +298,39 @@ ts_lazy_tensor_new (TsArray *array, GError **error)
 }
 
 /* Once all is filled in, the file has no more say. */
-bool
-ts_lazy_tensor_check (const TsTensor *tensor, GError **error)
+static bool
+check_lazy (const TsTensor *tensor, GError **error)
 {
   const Lazy *lazy = get_lazy (tensor);
 
   return lazy->n_missing == 0 || ts_array_check (lazy->array, error);
+}
+
+/* A stream must be read to its end before any of it counts, so it may as well be unpacked. */
+static bool
+should_be_lazy (TsArray *array)
+{
+  int64_t least = array->data == NULL ? LAZY_FROM_BYTES : TS_MAP_FROM_BYTES;
+
+  return array->element == TS_ELEMENT_NUMBER && !array->source->kind->is_stream
+         && ts_array_get_numel (array) >= least / array->item_size
+         && !ts_array_suits_mapping (array);
+}
+
+TsTensor *
+ts_array_to_lazy_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
+{
+  if (!should_be_lazy (array))
+    return ts_array_to_tensor (array, monitor, error);
+  return ts_array_verify (array, monitor, error) && ts_array_check (array, error)
+             ? ts_lazy_tensor_new (array, error)
+             : NULL;
+}
+
+bool
+ts_tensor_check_file (const TsTensor *tensor, GError **error)
+{
+  if (ts_tensor_is_lazy (tensor))
+    return check_lazy (tensor, error);
+  return ts_mapping_check (ts_tensor_get_data (tensor), error);
 }

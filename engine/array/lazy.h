@@ -7,6 +7,3 @@ TsTensor *ts_lazy_tensor_new (TsArray *array, GError **error);
 
 /* The elements of a lazy tensor as its file has them. */
 TsArray *ts_lazy_tensor_dup_array (const TsTensor *tensor);
-
-/* As ts_tensor_check_file(). */
-bool ts_lazy_tensor_check (const TsTensor *tensor, GError **error);

@@ -1,11 +1,7 @@
 /* Arrays from tensors, and tensors from arrays. */
 #include "array/array-private.h"
-#include "array/lazy.h"
 #include "array/mapping.h"
 #include "core/lazy.h"
-
-#define MAP_FROM_BYTES (256 << 20)
-#define LAZY_FROM_BYTES (64 << 20)
 
 TsArray *
 ts_array_new_sharing_tensor (TsTensor *tensor, GError **error)
@@ -65,7 +61,7 @@ map_privately (TsArray *array, int64_t *strides)
 {
   int64_t size = array->item_size, span = size;
 
-  if (!is_usable (array) || ts_array_get_numel (array) < MAP_FROM_BYTES / size)
+  if (!is_usable (array) || ts_array_get_numel (array) < TS_MAP_FROM_BYTES / size)
     return NULL;
   for (int axis = 0; axis < array->rank; axis++) {
     strides[axis] = array->strides[axis] / size;
@@ -85,7 +81,7 @@ ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
     return NULL;
 
   if (array->data == NULL && !ts_array_is_difference (array)
-      && ts_array_get_numel (array) >= MAP_FROM_BYTES / array->item_size) {
+      && ts_array_get_numel (array) >= TS_MAP_FROM_BYTES / array->item_size) {
     g_autoptr (TsArray) unpacked = ts_array_unpack (array, monitor, error);
 
     return unpacked != NULL ? ts_array_to_tensor (unpacked, monitor, error) : NULL;
@@ -113,35 +109,11 @@ ts_array_to_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
   return ts_array_check (view, error) ? g_steal_pointer (&tensor) : NULL;
 }
 
-/* A stream must be read to its end before any of it counts, so it may as well be unpacked. */
-static bool
-should_be_lazy (TsArray *array)
+bool
+ts_array_suits_mapping (TsArray *array)
 {
   int64_t strides[TS_MAX_RANK];
-
-  if (array->element != TS_ELEMENT_NUMBER || array->source->kind->is_stream
-      || ts_array_get_numel (array)
-             < (array->data == NULL ? LAZY_FROM_BYTES : MAP_FROM_BYTES) / array->item_size)
-    return false;
-
   g_autoptr (GBytes) mapped = map_privately (array, strides);
-  return mapped == NULL;
-}
 
-TsTensor *
-ts_array_to_lazy_tensor (TsArray *array, const TsMonitor *monitor, GError **error)
-{
-  if (!should_be_lazy (array))
-    return ts_array_to_tensor (array, monitor, error);
-  return ts_array_verify (array, monitor, error) && ts_array_check (array, error)
-             ? ts_lazy_tensor_new (array, error)
-             : NULL;
-}
-
-bool
-ts_tensor_check_file (const TsTensor *tensor, GError **error)
-{
-  if (ts_tensor_is_lazy (tensor))
-    return ts_lazy_tensor_check (tensor, error);
-  return ts_mapping_check (ts_tensor_get_data (tensor), error);
+  return mapped != NULL;
 }

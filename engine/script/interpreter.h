@@ -179,7 +179,7 @@ bool ts_to_integer (TsScript *script, const char *what, TsValue *value, int64_t 
 /* range.c */
 TsValue *ts_range_new (TsScript *script, int64_t start, int64_t stop, int64_t step);
 bool ts_is_range (const TsValue *value);
-TsValue *ts_range_to_list (TsScript *script, const TsValue *range);
+TsValue *ts_range_to_list (TsScript *script, const TsValue *value);
 
 /* sequence.c */
 bool ts_get_length (TsScript *script, const TsValue *value, int64_t *length);
