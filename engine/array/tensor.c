@@ -1,5 +1,6 @@
 /* Arrays from tensors, and tensors from arrays. */
 #include "array/array-private.h"
+#include "array/lazy.h"
 #include "array/mapping.h"
 #include "core/lazy.h"
 
