@@ -9,6 +9,7 @@ engine_sources += files(
   'difference.c',
   'distribution.c',
   'error.c',
+  'from-tensor.c',
   'lazy.c',
   'literal.c',
   'mapping.c',
