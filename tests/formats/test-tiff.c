@@ -106,6 +106,11 @@ test_damage (void)
   assert_refused (alter_sample ("tiles.tif", size - 9, 0, "", 0), NULL, "truncated");
   assert_refused (alter_sample ("tiles.tif", 0, size - 20, BYTES ("damage")), NULL, "damaged");
 
+  /* Its tiles become 65,552 wide and high. */
+  for (uint8_t *entry = bytes + 10; entry < bytes + 10 + 12L * bytes[9]; entry += 12)
+    entry[9] |= entry[0] == 1 && (entry[1] == 0x42 || entry[1] == 0x43);
+  assert_refused (write_file ("wide.tif", bytes, size), NULL, "far larger");
+
   /* The first directory, at 8, names itself as the next. */
   g_clear_pointer (&bytes, g_free);
   g_assert_true (

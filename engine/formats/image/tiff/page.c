@@ -2,6 +2,7 @@
 
 #define MAX_SIDE G_MAXINT32
 #define MAX_NUMEL (INT64_C (1) << 50)
+#define MAX_SPARE_TILE (1 << 24) /* elements, however small the page */
 #define UNEQUAL_BITS (-1)
 
 static const struct {
@@ -192,6 +193,16 @@ ts_tiff_page_count_segments (const TsTiffPage *page)
   return count;
 }
 
+static double
+measure_segment (const TsTiffPage *page)
+{
+  double numel = 1;
+
+  for (int axis = 0; axis < TS_TIFF_RANK; axis++)
+    numel *= (double) page->segment[axis];
+  return numel;
+}
+
 bool
 ts_tiff_page_check (const TsTiffPage *page, GError **error)
 {
@@ -209,6 +220,8 @@ ts_tiff_page_check (const TsTiffPage *page, GError **error)
               || page->kind.shape[TS_TIFF_SAMPLES] > 4 || page->kind.shape[TS_TIFF_DEPTH] > 1)))
     return ts_format_error (error, "its %d-bit %s cannot be read", page->kind.bits,
                             page->kind.format == SAMPLEFORMAT_IEEEFP ? "floats" : "samples");
+  if (measure_segment (page) > MAX (MAX_SPARE_TILE, 16 * (double) ts_tiff_page_get_numel (page)))
+    return ts_format_error (error, "it is damaged: its tiles are far larger than its pages");
   if (!page->needs_colour && (int64_t) page->offsets.count < ts_tiff_page_count_segments (page))
     return ts_format_error (error,
                             "it is truncated or damaged: the list of a page's %s is incomplete",

@@ -23,7 +23,7 @@ count_levels (Area area)
 {
   int levels = 0;
 
-  while (shrink (MAX (area.rows, area.columns), levels) > 1)
+  while (levels < 31 && shrink (MAX (area.rows, area.columns), levels) > 1)
     levels++;
   return levels;
 }
