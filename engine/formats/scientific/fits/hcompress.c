@@ -23,7 +23,7 @@ count_levels (Area area)
 {
   int levels = 0;
 
-  while (levels < 31 && shrink (MAX (area.rows, area.columns), levels) > 1)
+  while (shrink (MAX (area.rows, area.columns), levels) > 1)
     levels++;
   return levels;
 }
@@ -60,7 +60,7 @@ read_plane (TsBits *bits, Area area, uint8_t *nodes)
     return true;
   }
   nodes[0] = read_node (bits);
-  for (int level = count_levels (area) - 1; level >= 1; level--) {
+  for (int level = count_levels (area); level-- > 1;) {
     int64_t columns = shrink (area.columns, level);
 
     for (int64_t row = shrink (area.rows, level) - 1; row >= 0; row--)
@@ -196,7 +196,7 @@ ts_hcompress_decode (TsBits bits, int64_t *values, int64_t count)
   g_autofree int64_t *spare = g_new (int64_t, count);
   if (levels > 0)
     values[0] = round_to (values[0], INT64_C (2) << levels);
-  for (int level = levels - 1; level >= 0; level--)
+  for (int level = levels; level-- > 0;)
     expand_level (
         (Area){ values, shrink (all.rows, level), shrink (all.columns, level), all.stride }, level,
         spare);
