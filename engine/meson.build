@@ -19,6 +19,19 @@ subdir('script')
 subdir('train')
 subdir('project')
 
+hdf5_server = executable('tensorscope-hdf5', hdf5_server_sources,
+  include_directories: [root_include, engine_include],
+  dependencies: [
+    gio_dep,
+    dependency('zlib'),
+    dependency('hdf5', version: '>= 1.10.5', method: 'pkg-config', include_type: 'system'),
+    loaded_headers,
+  ],
+  c_args: '-DH5_USE_110_API',
+  install: true,
+  install_dir: get_option('libdir') / 'tensorscope',
+)
+
 # The library exports what its installed headers declare, and no more.
 public_headers = files('tensorscope.h', engine_headers)
 exports = custom_target(
@@ -34,7 +47,7 @@ libtensorscope = shared_library('tensorscope', engine_sources,
   link_whole: engine_parts,
   c_args: ['-fno-semantic-interposition'],
   link_args: ['-Wl,-Bsymbolic-functions', '-Wl,--version-script=' + exports.full_path()],
-  link_depends: exports,
+  link_depends: [exports, hdf5_server],
   version: meson.project_version(),
   install: true,
 )
@@ -52,6 +65,7 @@ engine_insides_dep = declare_dependency(
     dependencies: engine_deps,
     link_whole: engine_parts,
     link_args: ['-Wl,-Bsymbolic-functions'],
+    link_depends: hdf5_server,
     build_by_default: false,
   ),
   include_directories: [root_include, engine_include],

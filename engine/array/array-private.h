@@ -57,6 +57,9 @@ void ts_array_set_columns (TsArray *array, TsColumns *columns);
 /* The words of a column by their codes, or NULL if it holds numbers. */
 const GPtrArray *ts_array_get_words (const TsArray *array, int64_t column);
 
+/* The word of a code among those, which may be NULL; or NULL. */
+const char *ts_find_word (const GPtrArray *words, double code);
+
 /* The column in which the `position`th element lies; 0 if there is only one. */
 int64_t ts_array_find_column (const TsArray *array, int64_t position);
 

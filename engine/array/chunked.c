@@ -8,7 +8,7 @@
 
 typedef struct {
   TsArraySource source;
-  int64_t chunk[TS_MAX_RANK];
+  TsChunkGrid grid; /* with one axis at least */
   GBytes *stored;
   TsReadChunkFunc read;
   gpointer data;
@@ -40,26 +40,33 @@ read_chunk (Chunked *self, const int64_t *start, void *items, int64_t size, GErr
   return false;
 }
 
-/* Copies the part of a chunk that lies in the region. */
-static void
-place_chunk (const Chunked *self, const uint8_t *chunk, const int64_t *start,
-             const TsRegion *region, void *items)
+void
+ts_fill_chunk (void *items, int64_t size, const void *item, int64_t item_size)
 {
-  int rank = self->source.rank;
-  int64_t item_size = self->source.item_size, chunk_strides[TS_MAX_RANK], strides[TS_MAX_RANK];
+  memcpy (items, item, item_size);
+  for (int64_t done = item_size; done < size; done *= 2)
+    memcpy ((uint8_t *) items + done, items, MIN (done, size - done));
+}
+
+void
+ts_place_chunk (const TsChunkGrid *grid, const void *chunk, const int64_t *start,
+                const TsRegion *region, void *items)
+{
+  int rank = grid->rank;
+  int64_t item_size = grid->item_size, chunk_strides[TS_MAX_RANK], strides[TS_MAX_RANK];
   TsCursor from, to;
   TsBox box;
 
   for (int axis = 0; axis < rank; axis++) {
     box.start[axis] = start[axis] - region->start[axis];
-    box.count[axis] = MIN (self->chunk[axis], region->count[axis] - box.start[axis]);
+    box.count[axis] = MIN (grid->chunk[axis], region->count[axis] - box.start[axis]);
   }
-  ts_fill_strides (rank, self->chunk, item_size, chunk_strides);
+  ts_fill_strides (rank, grid->chunk, item_size, chunk_strides);
   ts_fill_strides (rank, region->count, item_size, strides);
   ts_cursor_init (&from, rank, NULL, box.count, chunk_strides, 0);
   ts_cursor_init (&to, rank, box.start, box.count, strides, 0);
   while (from.left > 0) {
-    const uint8_t *run = chunk + from.offset;
+    const uint8_t *run = (const uint8_t *) chunk + from.offset;
     int64_t count = ts_cursor_advance (&from, from.strides[0] == item_size ? from.left : 1);
 
     ts_cursor_scatter (&to, run, count, item_size, items);
@@ -70,7 +77,7 @@ static bool
 find_next_chunk (const Chunked *self, const TsRegion *region, int64_t *start)
 {
   for (int axis = self->source.rank - 1; axis >= 0; axis--) {
-    start[axis] += self->chunk[axis];
+    start[axis] += self->grid.chunk[axis];
     if (start[axis] < region->start[axis] + region->count[axis])
       return true;
     start[axis] = region->start[axis];
@@ -84,9 +91,9 @@ read_chunks (TsArraySource *source, const TsRegion *region, void *items, GCancel
 {
   Chunked *self = (Chunked *) source;
   int64_t start[TS_MAX_RANK], strides[TS_MAX_RANK];
-  int64_t size = ts_fill_strides (source->rank, self->chunk, source->item_size, strides);
+  int64_t size = ts_fill_strides (source->rank, self->grid.chunk, source->item_size, strides);
 
-  if (memcmp (region->count, self->chunk, source->rank * sizeof *start) == 0)
+  if (memcmp (region->count, self->grid.chunk, source->rank * sizeof *start) == 0)
     return read_chunk (self, region->start, items, size, error);
 
   g_autofree uint8_t *chunk = ts_allocate_bytes (size, error);
@@ -95,7 +102,7 @@ read_chunks (TsArraySource *source, const TsRegion *region, void *items, GCancel
     if (chunk == NULL || g_cancellable_set_error_if_cancelled (cancellable, error)
         || !read_chunk (self, start, chunk, size, error))
       return false;
-    place_chunk (self, chunk, start, region, items);
+    ts_place_chunk (&self->grid, chunk, start, region, items);
   } while (find_next_chunk (self, region, start));
   return true;
 }
@@ -147,15 +154,15 @@ ts_array_source_new_chunked (const TsChunkGrid *grid, GBytes *stored, TsReadChun
   if (!ts_chunk_grid_check (grid, error))
     return NULL;
 
-  source->rank = MAX (grid->rank, 1);
-  source->item_size = grid->item_size;
+  source->rank = self->grid.rank = MAX (grid->rank, 1);
+  source->item_size = self->grid.item_size = grid->item_size;
   for (int axis = 0; axis < source->rank; axis++) {
     source->shape[axis] = grid->rank > 0 ? grid->shape[axis] : 1;
-    self->chunk[axis] = grid->rank > 0 ? grid->chunk[axis] : 1;
-    size *= CLAMP (source->shape[axis], 1, self->chunk[axis]);
+    self->grid.chunk[axis] = grid->rank > 0 ? grid->chunk[axis] : 1;
+    size *= CLAMP (source->shape[axis], 1, self->grid.chunk[axis]);
   }
   for (int axis = source->rank - 1; axis >= 0; axis--) {
-    int64_t side = CLAMP (source->shape[axis], 1, self->chunk[axis]);
+    int64_t side = CLAMP (source->shape[axis], 1, self->grid.chunk[axis]);
 
     source->block[axis] = CLAMP (source->shape[axis], 1, side * MAX (MIN_BLOCK_SIZE / size, 1));
     size = size / side * source->block[axis];

@@ -21,6 +21,13 @@ typedef bool (*TsReadChunkFunc) (gpointer data, const int64_t *start, void *item
 /* Fails if the shape is too large, or if a chunk is empty or above TS_MAX_CHUNK_SIZE bytes. */
 bool ts_chunk_grid_check (const TsChunkGrid *grid, GError **error);
 
+/* Repeats an item over `size` bytes, for a chunk that is not stored. */
+void ts_fill_chunk (void *items, int64_t size, const void *item, int64_t item_size);
+
+/* Copies the part of the chunk at `start` that lies in a region, whose `items` are row-major. */
+void ts_place_chunk (const TsChunkGrid *grid, const void *chunk, const int64_t *start,
+                     const TsRegion *region, void *items);
+
 /* Takes `data`, also if it fails. `stored` may be NULL, or is the mapped file that the chunks come
  * from: it is kept alive, and ts_array_check() fails once it has changed. */
 TsArraySource *ts_array_source_new_chunked (const TsChunkGrid *grid, GBytes *stored,

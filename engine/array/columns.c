@@ -68,23 +68,10 @@ ts_array_get_words (const TsArray *array, int64_t column)
   return array->columns->labels->pdata[array->first_column + column * array->column_step];
 }
 
-static const char *
-get_word (const GPtrArray *words, double code)
+const char *
+ts_find_word (const GPtrArray *words, double code)
 {
   return words != NULL && code >= 0 && code < words->len ? words->pdata[(guint) code] : NULL;
-}
-
-const char *
-ts_array_get_label (const TsArray *array, const int64_t *index)
-{
-  const GPtrArray *words =
-      ts_array_get_words (array, array->column_axis < 0 ? 0 : index[array->column_axis]);
-  double code;
-
-  if (words == NULL)
-    return NULL;
-  ts_array_read_line (array, index, 0, 1, TS_PART_REAL, &code);
-  return get_word (words, code);
 }
 
 int64_t
@@ -110,7 +97,7 @@ ts_subtract_words (const GPtrArray *words_a, double a, const GPtrArray *words_b,
 {
   if (words_a == NULL && words_b == NULL)
     return false;
-  *gap = g_strcmp0 (get_word (words_a, a), get_word (words_b, b)) != 0;
+  *gap = g_strcmp0 (ts_find_word (words_a, a), ts_find_word (words_b, b)) != 0;
   return true;
 }
 

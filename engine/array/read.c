@@ -345,3 +345,16 @@ ts_array_append_element (const TsArray *array, const int64_t *index, GString *te
     append_text (array, at, text);
   }
 }
+
+const char *
+ts_array_get_label (const TsArray *array, const int64_t *index)
+{
+  const GPtrArray *words =
+      ts_array_get_words (array, array->column_axis < 0 ? 0 : index[array->column_axis]);
+  double code;
+
+  if (words == NULL)
+    return NULL;
+  ts_array_read_line (array, index, 0, 1, TS_PART_REAL, &code);
+  return ts_find_word (words, code);
+}

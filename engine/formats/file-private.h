@@ -28,6 +28,10 @@ TsFile *ts_file_new (const char *path);
 void ts_file_set_format (TsFile *file, const char *name, const TsFormat *format);
 const char *ts_file_get_listed_name (TsFile *file);
 
+/* True if the contents that the format is given were unpacked from the file. */
+bool ts_file_is_gzipped (TsFile *file);
+void ts_file_set_gzipped (TsFile *file);
+
 /* Makes an array over a new source, and reads nothing yet. */
 typedef TsArray *(*TsOpenFunc) (gpointer data, GError **error);
 

@@ -16,7 +16,7 @@ struct TsFile {
   GStringChunk *strings;
   GString *warning;
   GArray *stamps; /* of the paths, from before they were read */
-  bool single;
+  bool single, gzipped;
 };
 
 G_DEFINE_BOXED_TYPE (TsFile, ts_file, ts_file_ref, ts_file_unref)
@@ -310,6 +310,18 @@ const char *
 ts_file_get_listed_name (TsFile *file)
 {
   return file->listed_name;
+}
+
+bool
+ts_file_is_gzipped (TsFile *file)
+{
+  return file->gzipped;
+}
+
+void
+ts_file_set_gzipped (TsFile *file)
+{
+  file->gzipped = true;
 }
 
 const char *

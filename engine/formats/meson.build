@@ -73,6 +73,15 @@ engine_sources += files(
   'stack/naming.c',
   'stack/pattern.c',
   'stack/stack.c',
+  'scientific/conventions.c',
+  'scientific/hdf5/client.c',
+  'scientific/hdf5/dataset.c',
+  'scientific/hdf5/dimensions.c',
+  'scientific/hdf5/hdf5.c',
+  'scientific/hdf5/object.c',
+  'scientific/hdf5/protocol.c',
+  'scientific/hdf5/writer.c',
+  'scientific/netcdf.c',
   'table.c',
   'text/csv-cells.c',
   'text/csv-header.c',
@@ -85,6 +94,28 @@ engine_sources += files(
   'text/csv.c',
   'text/times.c',
   'typestr.c',
+)
+
+# libhdf5 runs in a program of its own: see scientific/hdf5/protocol.h.
+hdf5_server_sources = files(
+  '../array/error.c',
+  '../core/error.c',
+  'codecs/checksums.c',
+  'codecs/decompress.c',
+  'codecs/filters.c',
+  'codecs/shuffle.c',
+  'library.c',
+  'path.c',
+  'scientific/hdf5/protocol.c',
+  'scientific/hdf5/server/describe.c',
+  'scientific/hdf5/server/fields.c',
+  'scientific/hdf5/server/files.c',
+  'scientific/hdf5/server/filters.c',
+  'scientific/hdf5/server/handles.c',
+  'scientific/hdf5/server/main.c',
+  'scientific/hdf5/server/old-library.c',
+  'scientific/hdf5/server/type-versions.c',
+  'scientific/hdf5/server/values.c',
 )
 
 engine_headers += [
@@ -128,14 +159,16 @@ loaded_libraries = {
   'XZ': 'liblzma',
   'ZSTD': 'libzstd',
 }
+loaded_headers = []
 sonames = configuration_data()
 foreach name, package : loaded_libraries
   found = dependency(package, method: 'pkg-config', required: false)
   found = found.found() ? found : cc.find_library(package)
-  engine_deps += found.partial_dependency(compile_args: true)
+  loaded_headers += found.partial_dependency(compile_args: true)
   soname = run_command(meson.project_source_root() / 'build-aux/find-soname', package,
     cc.cmd_array(), check: true,
   )
   sonames.set_quoted('TS_SONAME_' + name, soname.stdout().strip())
 endforeach
+engine_deps += loaded_headers
 configure_file(output: 'sonames.h', configuration: sonames)

@@ -25,6 +25,7 @@ list_gzipped (TsFile *file, const char *path, GBytes *contents, const TsMonitor 
   if (format == NULL)
     return false;
   ts_file_set_format (file, name, format);
+  ts_file_set_gzipped (file);
 
   TsListFunc *list_in_place = ts_format_get_hooks (format)->list_gzipped;
   if (list_in_place != NULL || format == &ts_gzip_format)

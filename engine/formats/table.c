@@ -15,6 +15,8 @@
   ROW (gguf)                 \
   ROW (pickle)               \
   ROW (onnx)                 \
+  ROW (hdf5)                 \
+  ROW (netcdf)               \
   ROW (csv)                  \
   ROW (png)                  \
   ROW (pixbuf)               \
@@ -55,7 +57,7 @@ static const struct {
 } foreign[] = {
   { MAGIC ("version https://git-lfs"),
     "it is a Git LFS pointer, not the data; fetch that with “git lfs pull”" },
-  { MAGIC ("\x89HDF\r\n"), "it is an HDF5 file; save its arrays with numpy.savez" },
+  { MAGIC ("\x0e\x03\x13\x01"), "it is an HDF4 file; convert it to HDF5 with h4toh5" },
   { MAGIC ("MATLAB 5"), "it is a MATLAB file; save its arrays with numpy.savez" },
   { MAGIC ("MATLAB 7"), "it is a MATLAB file; save its arrays with numpy.savez" },
   { MAGIC ("<!DOCTYPE html"), "it is a web page, as a failed download leaves behind" },
