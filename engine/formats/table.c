@@ -9,12 +9,14 @@
 #define FORMATS(ROW, HOOKED) \
   ROW (pytorch)              \
   HOOKED (npy)               \
+  HOOKED (zarr)              \
   ROW (npz)                  \
   ROW (safetensors)          \
   ROW (shards)               \
   ROW (gguf)                 \
   ROW (pickle)               \
   ROW (onnx)                 \
+  ROW (matlab)               \
   ROW (hdf5)                 \
   ROW (netcdf)               \
   ROW (csv)                  \
@@ -58,8 +60,6 @@ static const struct {
   { MAGIC ("version https://git-lfs"),
     "it is a Git LFS pointer, not the data; fetch that with “git lfs pull”" },
   { MAGIC ("\x0e\x03\x13\x01"), "it is an HDF4 file; convert it to HDF5 with h4toh5" },
-  { MAGIC ("MATLAB 5"), "it is a MATLAB file; save its arrays with numpy.savez" },
-  { MAGIC ("MATLAB 7"), "it is a MATLAB file; save its arrays with numpy.savez" },
   { MAGIC ("<!DOCTYPE html"), "it is a web page, as a failed download leaves behind" },
   { MAGIC ("<!doctype html"), "it is a web page, as a failed download leaves behind" },
   { MAGIC ("\xd0\xcf\x11\xe0"), "it is an Office document; save the sheet as CSV" },

@@ -33,7 +33,7 @@ ts_inflater_new (GBytes *packed, bool gzip)
   inflater->gzip = gzip;
   inflater->stream.next_in = inflater->start = size > 0 ? bytes : (const uint8_t *) "";
   inflater->end = inflater->start + size;
-  inflater->status = inflateInit2 (&inflater->stream, gzip ? MAX_WBITS + 16 : -MAX_WBITS);
+  inflater->status = inflateInit2 (&inflater->stream, gzip ? MAX_WBITS + 32 : -MAX_WBITS);
   return inflater;
 }
 

@@ -12,7 +12,7 @@ bool ts_is_gzip (const uint8_t *bytes, size_t size);
 /* A place in a stream. It is for one thread at a time, but several may copy it at once. */
 typedef struct TsInflater TsInflater;
 
-/* `packed` must outlive it and its copies. */
+/* `packed` must outlive it and its copies. `gzip` takes zlib's framing too. */
 TsInflater *ts_inflater_new (GBytes *packed, bool gzip);
 TsInflater *ts_inflater_dup (TsInflater *inflater);
 void ts_inflater_free (TsInflater *inflater);

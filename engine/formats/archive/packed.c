@@ -131,6 +131,7 @@ ts_packed_open (const TsPacked *packed)
   int64_t block = MAX (packed->size / USUAL_BLOCKS, ts_block_cache_get_limit () / BLOCKS_IN_CACHE);
 
   block = CLAMP (block, MIN_BLOCK_SIZE, MAX_BLOCK_SIZE) / MIN_BLOCK_SIZE * MIN_BLOCK_SIZE;
+  block = CLAMP (packed->size, 1, block);
   self->source.rank = 1;
   self->source.item_size = 1;
   self->source.shape[0] = packed->size;

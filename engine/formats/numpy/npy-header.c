@@ -77,6 +77,12 @@ parse_descr (const TsLiteral *descr, const char *name, const TsLayout *outer, GA
   return true;
 }
 
+bool
+ts_npy_parse_descr (const TsLiteral *descr, GArray *fields, int64_t *size, GError **error)
+{
+  return parse_descr (descr, NULL, &(TsLayout){ 0 }, fields, size, error);
+}
+
 static size_t
 get_text_offset (const uint8_t *bytes)
 {

@@ -1,6 +1,7 @@
 /* The header of a .npy file. */
 #pragma once
 
+#include "array/literal.h"
 #include "formats/archive/packed.h"
 #include "formats/typestr.h"
 
@@ -13,6 +14,9 @@ bool ts_npy_get_header_size (const uint8_t *bytes, size_t size, size_t *header_s
 
 /* Returns a GArray of TsNpyField, each checked against a file of `file_size` bytes. */
 GArray *ts_npy_parse_header (const uint8_t *bytes, size_t size, int64_t file_size, GError **error);
+
+/* Adds the fields of a type string or of a list of records, and gives the size of a record. */
+bool ts_npy_parse_descr (const TsLiteral *descr, GArray *fields, int64_t *size, GError **error);
 
 /* Appends a header for the array in row-major order. It is a multiple of 64 bytes long. */
 void ts_npy_append_header (GString *header, const TsArray *array);
