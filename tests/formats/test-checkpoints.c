@@ -307,7 +307,7 @@ add_samples (void)
     g_autofree char *path = g_strconcat ("/checkpoints/sample/", name, NULL);
 
     if (g_hash_table_add (seen, g_strdup (name)))
-      g_test_add_data_func_full (path, g_strdup (name), test_sample, g_free);
+      g_test_add_data_func (path, g_intern_string (name), test_sample);
   }
 }
 

@@ -58,6 +58,7 @@ ts_pickled_dtype_parse (TsPickled dtype, TsNpyField *field, GError **error)
   g_autofree char *unit = dup_time_unit (dtype);
   g_autofree char *descr = g_strconcat (
       ts_pickled_equals (get_state (dtype, ENDIANNESS), ">") ? ">" : "<", text, unit, NULL);
+  g_strcanon (descr, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "<>[]_", '*'); /* errors quote it */
   return ts_npy_parse_type (descr, field, error);
 }
 
