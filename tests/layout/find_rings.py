@@ -1,4 +1,6 @@
-"""Fail if files or folders call each other in a ring. Usage: find_rings.py BUILD FOLDER...
+"""Fail if files, or the engine's folders, call each other in a ring.
+
+Usage: find_rings.py BUILD FOLDER...
 
 A file calls another if its object uses a function of the other's. A table of function pointers,
 through which a lower part reaches a higher one on purpose, makes no call.
@@ -60,12 +62,12 @@ def read_calls(objects):
 
 
 def between_folders(calls, depth):
-    """The same for the folders at some depth of the tree."""
+    """The same for the engine's folders at some depth of the tree."""
     merged = collections.defaultdict(dict)
     for source, targets in calls.items():
         for target, name in targets.items():
             a, b = (Path(path).parent.parts[:depth] for path in (source, target))
-            if len(a) == len(b) == depth:
+            if len(a) == len(b) == depth and a[0] == "engine":
                 merged["/".join(a)]["/".join(b)] = f"{name} in {source}"
     return merged
 

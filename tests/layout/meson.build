@@ -5,12 +5,8 @@ test('interface', python,
   suite: 'layout',
 )
 
-ring_folders = [
-  'engine/core', 'engine/cpu', 'engine/vulkan', 'engine/primitives', 'engine/ops', 'engine/script',
-  'engine/train', 'engine/project',
-]
 test('rings', python,
-  args: [files('find_rings.py'), meson.project_build_root(), ring_folders],
+  args: [files('find_rings.py'), meson.project_build_root(), 'engine', 'app'],
   depends: [libtensorscope, cli, get_option('gui').disabled() ? [] : app],
   suite: 'layout',
 )
