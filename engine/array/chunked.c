@@ -55,7 +55,7 @@ ts_place_chunk (const TsChunkGrid *grid, const void *chunk, const int64_t *start
   int rank = grid->rank;
   int64_t item_size = grid->item_size, chunk_strides[TS_MAX_RANK], strides[TS_MAX_RANK];
   TsCursor from, to;
-  TsBox box;
+  TsIndexBox box;
 
   for (int axis = 0; axis < rank; axis++) {
     box.start[axis] = start[axis] - region->start[axis];

@@ -208,7 +208,7 @@ ts_compare_arrays (TsArray *a, TsArray *b, TsTolerance tolerance, TsDifference *
                    const TsMonitor *monitor, GError **error)
 {
   bool numbers = a->element == TS_ELEMENT_NUMBER || b->element == TS_ELEMENT_NUMBER;
-  TsPass pass = { sizeof (Totals), numbers ? compare_numbers : compare_texts, merge };
+  TsArrayPass pass = { sizeof (Totals), numbers ? compare_numbers : compare_texts, merge };
   int axes[TS_MAX_RANK];
 
   g_return_val_if_fail (ts_ints_equal (ts_array_get_shape (a), ts_array_get_shape (b)), false);

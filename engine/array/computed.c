@@ -11,7 +11,7 @@ typedef struct {
 } Computed;
 
 void
-ts_run_read (const TsRun *run, const TsArray *operand, TsPart part, double *values)
+ts_element_run_read (const TsElementRun *run, const TsArray *operand, TsPart part, double *values)
 {
   if (part == TS_PART_IMAGINARY && !ts_dtype_is_complex (operand->dtype))
     memset (values, 0, run->count * sizeof *values);
@@ -22,7 +22,7 @@ ts_run_read (const TsRun *run, const TsArray *operand, TsPart part, double *valu
 }
 
 void
-ts_run_copy (const TsRun *run, const TsArray *operand, void *elements)
+ts_element_run_copy (const TsElementRun *run, const TsArray *operand, void *elements)
 {
   if (run->index != NULL)
     ts_array_copy_line (operand, run->index, run->axis, run->count, elements);
@@ -31,18 +31,19 @@ ts_run_copy (const TsRun *run, const TsArray *operand, void *elements)
 }
 
 /* The longest run that the operands can read in one call. */
-static TsRun
+static TsElementRun
 find_run (const TsArray *array, int64_t start, int64_t count, int64_t step, int64_t *index)
 {
   int64_t stride = 1;
 
   if (step == 1 || count == 1)
-    return (TsRun){ NULL, 0, start, count, 1 };
+    return (TsElementRun){ NULL, 0, start, count, 1 };
   ts_array_find_index (array, start, index);
   for (int axis = array->rank - 1; axis >= 0; stride *= array->shape[axis--])
     if (stride == step && array->shape[axis] > 1)
-      return (TsRun){ index, axis, start, MIN (count, array->shape[axis] - index[axis]), step };
-  return (TsRun){ NULL, 0, start, 1, 1 };
+      return (TsElementRun){ index, axis, start, MIN (count, array->shape[axis] - index[axis]),
+                             step };
+  return (TsElementRun){ NULL, 0, start, 1, 1 };
 }
 
 static const TsArray *
@@ -65,7 +66,7 @@ read_computed (TsArraySource *source, const TsRegion *region, void *items,
   const TsArray *b = lend_cancellable (self->b, cancellable, &copies[1]);
   int64_t index[TS_MAX_RANK];
   double values[2 * TS_RUN_LENGTH];
-  TsRun run;
+  TsElementRun run;
 
   for (int64_t done = 0; done < region->count[0]; done += run.count) {
     run = find_run (a, region->start[0] + done * region->step[0],

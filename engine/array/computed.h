@@ -13,13 +13,14 @@ typedef struct {
   int axis;
   int64_t start, count;
   int64_t step; /* between their row-major positions */
-} TsRun;
+} TsElementRun;
 
-void ts_run_read (const TsRun *run, const TsArray *operand, TsPart part, double *values);
-void ts_run_copy (const TsRun *run, const TsArray *operand, void *elements);
+void ts_element_run_read (const TsElementRun *run, const TsArray *operand, TsPart part,
+                          double *values);
+void ts_element_run_copy (const TsElementRun *run, const TsArray *operand, void *elements);
 
 /* Fills `items`, which are aligned. `b` is NULL if there is one operand. Any thread may call. */
-typedef void (*TsComputeFunc) (const TsRun *run, const TsArray *a, const TsArray *b,
+typedef void (*TsComputeFunc) (const TsElementRun *run, const TsArray *a, const TsArray *b,
                                gconstpointer data, void *items);
 
 /* An array with the shape of `a`, which `b` must have too if it is not NULL. Takes `data`, which is

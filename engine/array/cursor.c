@@ -11,7 +11,7 @@ ts_fill_strides (int rank, const int64_t *shape, int64_t item_size, int64_t *str
 }
 
 int64_t
-ts_tile_find (const TsArray *array, int64_t position, TsBox *tile)
+ts_tile_find (const TsArray *array, int64_t position, TsIndexBox *tile)
 {
   int64_t inner[TS_MAX_RANK], outer = 1;
 
@@ -32,7 +32,7 @@ ts_tile_find (const TsArray *array, int64_t position, TsBox *tile)
 void
 ts_array_find_index (const TsArray *array, int64_t position, int64_t *index)
 {
-  TsBox tile;
+  TsIndexBox tile;
 
   position = ts_tile_find (array, position, &tile);
   for (int axis = array->rank - 1; axis >= 0; axis--) {

@@ -8,10 +8,10 @@
 
 typedef struct {
   int64_t start[TS_MAX_RANK], count[TS_MAX_RANK];
-} TsBox;
+} TsIndexBox;
 
 /* Finds the tile of the `position`th element of a pass, and returns its position in that tile. */
-int64_t ts_tile_find (const TsArray *array, int64_t position, TsBox *tile);
+int64_t ts_tile_find (const TsArray *array, int64_t position, TsIndexBox *tile);
 
 /* Between an index and a position, in the order in which ts_array_read_flat() counts. */
 void ts_array_find_index (const TsArray *array, int64_t position, int64_t *index);

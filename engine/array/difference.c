@@ -5,7 +5,7 @@
 
 /* Two 64-bit integers can differ and yet be the same double. */
 static long double
-read_exactly (const TsArray *array, const TsRun *run, int64_t i)
+read_exactly (const TsArray *array, const TsElementRun *run, int64_t i)
 {
   int64_t value;
 
@@ -20,20 +20,20 @@ is_wide_integer (const TsArray *array)
 }
 
 static const GPtrArray *
-get_words (const TsArray *array, const TsRun *run, int64_t i)
+get_words (const TsArray *array, const TsElementRun *run, int64_t i)
 {
   return ts_array_get_words (array, ts_array_find_column (array, run->start + i * run->step));
 }
 
 static void
-subtract_part (const TsRun *run, const TsArray *a, const TsArray *b, TsPart part, double *gaps,
-               int64_t stride)
+subtract_part (const TsElementRun *run, const TsArray *a, const TsArray *b, TsPart part,
+               double *gaps, int64_t stride)
 {
   bool wide = is_wide_integer (a) && is_wide_integer (b), have_words = ts_arrays_have_words (a, b);
   double values[TS_RUN_LENGTH], others[TS_RUN_LENGTH];
 
-  ts_run_read (run, a, part, values);
-  ts_run_read (run, b, part, others);
+  ts_element_run_read (run, a, part, values);
+  ts_element_run_read (run, b, part, others);
   for (int64_t i = 0; i < run->count; i++) {
     double x = values[i], y = others[i], *gap = &gaps[i * stride];
 
@@ -54,7 +54,8 @@ is_either_complex (const TsArray *a, const TsArray *b)
 }
 
 static void
-subtract (const TsRun *run, const TsArray *a, const TsArray *b, gconstpointer data, void *items)
+subtract (const TsElementRun *run, const TsArray *a, const TsArray *b, gconstpointer data,
+          void *items)
 {
   bool is_complex = is_either_complex (a, b);
 

@@ -62,7 +62,7 @@ bool
 ts_array_count_bins (TsArray *array, TsPart part, const double *edges, int n_bins, int64_t *counts,
                      const TsMonitor *monitor, GError **error)
 {
-  TsPass pass = { n_bins * sizeof *counts, count_batch, add_counts };
+  TsArrayPass pass = { n_bins * sizeof *counts, count_batch, add_counts };
   int axes[TS_MAX_RANK];
   g_autoptr (TsArray) sorted = ts_array_sort_for_pass (array, axes, monitor);
 
@@ -165,7 +165,7 @@ ts_array_get_quantiles (TsArray *array, TsPart part, const TsStatistics *statist
                         double fraction, double *low, double *high, const TsMonitor *monitor,
                         GError **error)
 {
-  static const TsPass pass = { sizeof (Bin[2 * QUANTILE_BINS]), select_in_batch, merge_bins };
+  static const TsArrayPass pass = { sizeof (Bin[2 * QUANTILE_BINS]), select_in_batch, merge_bins };
   int axes[TS_MAX_RANK];
   g_autoptr (TsArray) sorted = ts_array_sort_for_pass (array, axes, monitor);
   g_autofree Selection *s = g_new0 (Selection, 1);
@@ -229,7 +229,7 @@ bool
 ts_array_find_next (TsArray *array, TsPart part, double value, bool from_start, int64_t *index,
                     const TsMonitor *monitor, GError **error)
 {
-  static const TsPass pass = { sizeof (int64_t), search_batch, take_first };
+  static const TsArrayPass pass = { sizeof (int64_t), search_batch, take_first };
   int axes[TS_MAX_RANK];
   g_autoptr (TsArray) sorted = ts_array_sort_for_pass (array, axes, monitor);
   Search search = { sorted, part, value };

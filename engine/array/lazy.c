@@ -254,9 +254,10 @@ pick (const TsTensor *view, const int64_t *positions, int64_t count, void *items
 }
 
 static void
-copy_run (const TsRun *run, const TsArray *a, const TsArray *b, gconstpointer data, void *items)
+copy_run (const TsElementRun *run, const TsArray *a, const TsArray *b, gconstpointer data,
+          void *items)
 {
-  ts_run_copy (run, a, items);
+  ts_element_run_copy (run, a, items);
 }
 
 static bool

@@ -15,7 +15,7 @@ choose_stretch (const TsArray *array)
 }
 
 bool
-ts_pass_run (const TsPass *pass, const TsArray *array, int64_t start, int64_t end, void *data,
+ts_pass_run (const TsArrayPass *pass, const TsArray *array, int64_t start, int64_t end, void *data,
              const TsMonitor *monitor, GError **error)
 {
   int64_t stretch = choose_stretch (array), n_stretches = (end - start + stretch - 1) / stretch;

@@ -13,9 +13,9 @@ typedef struct {
 
   /* Takes each stretch in order, on the caller's thread. Returns false to stop early. */
   bool (*merge) (const void *state, void *data);
-} TsPass;
+} TsArrayPass;
 
 /* Covers the positions from `start` up to `end`. It fails if it is cancelled, or if the array that
  * `visit` reads, which comes from ts_array_sort_for_pass(), could not be read. */
-bool ts_pass_run (const TsPass *pass, const TsArray *array, int64_t start, int64_t end, void *data,
-                  const TsMonitor *monitor, GError **error);
+bool ts_pass_run (const TsArrayPass *pass, const TsArray *array, int64_t start, int64_t end,
+                  void *data, const TsMonitor *monitor, GError **error);

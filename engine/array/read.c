@@ -172,7 +172,7 @@ ts_array_copy_line (const TsArray *array, const int64_t *index, int axis, int64_
 static void
 start_cursor (TsCursor *cursor, const TsArray *array, int64_t position)
 {
-  TsBox tile;
+  TsIndexBox tile;
 
   if (array->by_tiles) {
     position = ts_tile_find (array, position, &tile);
@@ -211,13 +211,13 @@ copy_runs (const TsArray *array, TsCursor *cursor, int64_t count, uint8_t *to)
 
 /* Copies the part of a box that lies in its `number`th tile. `to` holds the box, row-major. */
 static void
-copy_tile (const TsArray *array, const TsBox *box, const int64_t *n_tiles, int64_t number,
+copy_tile (const TsArray *array, const TsIndexBox *box, const int64_t *n_tiles, int64_t number,
            uint8_t *to)
 {
   int64_t strides[TS_MAX_RANK], within[TS_MAX_RANK], step = TILE_BUFFER_BYTES / array->item_size;
   uint64_t buffer[TILE_BUFFER_BYTES / sizeof (uint64_t)];
   TsCursor from, place;
-  TsBox tile;
+  TsIndexBox tile;
 
   for (int axis = array->rank - 1; axis >= 0; number /= n_tiles[axis--]) {
     int64_t side = array->grain[axis];
@@ -244,7 +244,7 @@ copy_box (const TsArray *array, int64_t start, int64_t count, uint8_t *to)
 {
   int64_t size = 1, total = 1, n_tiles[TS_MAX_RANK];
   bool is_whole = true;
-  TsBox box;
+  TsIndexBox box;
 
   ts_array_find_index (array, start, box.start);
   for (int axis = array->rank - 1; axis >= 0; axis--) {

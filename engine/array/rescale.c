@@ -120,7 +120,7 @@ mark_missing (const void *stored, int64_t size, uint64_t mark, int64_t count, do
 }
 
 static void
-rescale (const TsRun *run, const TsArray *array, const TsArray *unused, gconstpointer data,
+rescale (const TsElementRun *run, const TsArray *array, const TsArray *unused, gconstpointer data,
          void *items)
 {
   const Plan *plan = data;
@@ -133,7 +133,7 @@ rescale (const TsRun *run, const TsArray *array, const TsArray *unused, gconstpo
   uint64_t copied[2 * TS_RUN_LENGTH];
   void *stored = ts_dtype_is_integer (plan->dtype) ? items : copied;
 
-  ts_run_copy (run, array, stored);
+  ts_element_run_copy (run, array, stored);
   if (ts_dtype_is_integer (plan->dtype)) {
     for (int64_t i = 0; is_scaled (r) && i < count; i++)
       ((uint8_t *) items)[(i + 1) * size - 1] ^= 0x80;

@@ -215,7 +215,7 @@ bool
 ts_array_get_statistics (TsArray *array, TsPart part, TsStatistics *statistics,
                          const TsMonitor *monitor, GError **error)
 {
-  static const TsPass pass = { sizeof (Moments), visit, merge };
+  static const TsArrayPass pass = { sizeof (Moments), visit, merge };
   int axes[TS_MAX_RANK];
   g_autoptr (TsArray) sorted = ts_array_sort_for_pass (array, axes, monitor);
   int64_t count = ts_array_get_numel (array);

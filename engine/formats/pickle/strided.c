@@ -166,12 +166,12 @@ ts_torch_replace_values (TsTorchTensor *tensor, TsArray *other, TsDType dtype,
 }
 
 static void
-widen_complex32 (const TsRun *run, const TsArray *a, const TsArray *b, gconstpointer data,
+widen_complex32 (const TsElementRun *run, const TsArray *a, const TsArray *b, gconstpointer data,
                  void *items)
 {
   uint32_t pairs[TS_RUN_LENGTH];
 
-  ts_run_copy (run, a, pairs);
+  ts_element_run_copy (run, a, pairs);
   for (int64_t i = 0; a->swapped && i < run->count; i++)
     pairs[i] = pairs[i] << 16 | pairs[i] >> 16;
   ts_dtype_convert (items, TS_FLOAT32, 1, pairs, TS_FLOAT16, 1, 2 * run->count);
@@ -182,13 +182,14 @@ typedef struct {
 } Negation;
 
 static void
-negate (const TsRun *run, const TsArray *a, const TsArray *b, gconstpointer data, void *items)
+negate (const TsElementRun *run, const TsArray *a, const TsArray *b, gconstpointer data,
+        void *items)
 {
   const Negation *negation = data;
   double values[2 * TS_RUN_LENGTH];
   TsDType wide = ts_dtype_is_integer (a->dtype) ? TS_INT64 : TS_COMPLEX128;
 
-  ts_run_copy (run, a, items);
+  ts_element_run_copy (run, a, items);
   ts_dtype_convert (values, wide, 1, items, a->dtype, 1, run->count);
   for (int64_t i = 0; i < run->count; i++)
     if (wide == TS_INT64) {

@@ -59,12 +59,13 @@ build_part (const TsTorchReading *c, TsPickled value, TsTorchTensor *tensor, GEr
 
 /* `b` has the scale as its real part, and the zero point as its imaginary one. */
 static void
-dequantise (const TsRun *run, const TsArray *a, const TsArray *b, gconstpointer data, void *items)
+dequantise (const TsElementRun *run, const TsArray *a, const TsArray *b, gconstpointer data,
+            void *items)
 {
   double codes[TS_RUN_LENGTH], pairs[TS_RUN_LENGTH][2];
 
-  ts_run_read (run, a, TS_PART_REAL, codes);
-  ts_run_copy (run, b, pairs);
+  ts_element_run_read (run, a, TS_PART_REAL, codes);
+  ts_element_run_copy (run, b, pairs);
   for (int64_t i = 0; i < run->count; i++)
     ((float *) items)[i] = (float) ((float) (codes[i] - pairs[i][1]) * pairs[i][0]);
 }

@@ -148,12 +148,12 @@ shape_cells (const char *sizes, const TsFitsColumn *column, TsLayout *layout)
 }
 
 static void
-read_flags (const TsRun *run, const TsArray *letters, const TsArray *unused, gconstpointer data,
-            void *items)
+read_flags (const TsElementRun *run, const TsArray *letters, const TsArray *unused,
+            gconstpointer data, void *items)
 {
   uint8_t *flags = items;
 
-  ts_run_copy (run, letters, flags);
+  ts_element_run_copy (run, letters, flags);
   for (int64_t i = 0; i < run->count; i++)
     flags[i] = flags[i] == 'T';
 }

@@ -14,7 +14,7 @@ get_dtype (const TsMatlabArray *array)
 }
 
 static void
-convert (const TsRun *run, const TsArray *real, const TsArray *imaginary, gconstpointer data,
+convert (const TsElementRun *run, const TsArray *real, const TsArray *imaginary, gconstpointer data,
          void *items)
 {
   TsDType dtype = *(const TsDType *) data, part_dtype = imaginary == NULL       ? dtype
@@ -26,7 +26,7 @@ convert (const TsRun *run, const TsArray *real, const TsArray *imaginary, gconst
   for (int i = 0; i < n_parts; i++) {
     const TsArray *part = i == 0 ? real : imaginary;
 
-    ts_run_copy (run, part, stored);
+    ts_element_run_copy (run, part, stored);
     ts_dtype_convert ((char *) items + i * ts_dtype_get_size (part_dtype), part_dtype, n_parts,
                       stored, part->dtype, 1, run->count);
   }
