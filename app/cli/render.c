@@ -53,8 +53,9 @@ apply_item (TsArray *array, int *axis, const char *item, GError **error)
                          span > 0 ? (span - 1) / llabs (step) + 1 : 0, step);
 }
 
+/* `kept` gets the axes of `whole` that remain. */
 static TsArray *
-apply_index (TsArray *whole, const char *index, GError **error)
+apply_index (TsArray *whole, const char *index, int *kept, GError **error)
 {
   g_autofree char *text = g_strstrip (g_strdelimit (g_strdup (index), "[]", ' '));
   g_auto (GStrv) items = g_strsplit (text, ",", -1);
@@ -74,6 +75,8 @@ apply_index (TsArray *whole, const char *index, GError **error)
     return NULL;
   }
 
+  for (int i = 0; i < whole->rank; i++)
+    kept[i] = i;
   for (int i = 0; array != NULL && i < count; i++) {
     if (strcmp (items[i], "...") == 0) {
       axis += whole->rank - n_used;
@@ -82,6 +85,8 @@ apply_index (TsArray *whole, const char *index, GError **error)
 
     g_autoptr (TsArray) wider = g_steal_pointer (&array);
     array = apply_item (wider, &axis, items[i], error);
+    if (array != NULL && array->rank < wider->rank)
+      memmove (kept + axis, kept + axis + 1, (array->rank - axis) * sizeof *kept);
   }
   return g_steal_pointer (&array);
 }
@@ -191,7 +196,7 @@ static bool
 choose_view (const Options *o, const TsViewKind *kind, TsExport *export, GError **error)
 {
   TsArray *array = export->array;
-  TsViewSpec chosen = ts_view_spec_choose (array);
+  TsViewSpec chosen = ts_view_spec_choose_labelled (array, export->labels);
 
   /* A bare picture is made of cells, and a colormap needs some to colour. */
   if (kind == NULL
@@ -206,6 +211,8 @@ choose_view (const Options *o, const TsViewKind *kind, TsExport *export, GError 
   ts_view_spec_set_kind (&chosen, array, kind);
   export->spec.kind = chosen.kind;
   memcpy (export->spec.axes, chosen.axes, sizeof chosen.axes);
+  memcpy (export->spec.index, chosen.index, sizeof chosen.index);
+  export->spec.upward = chosen.upward;
 
   if (o->bare && o->size == NULL && ts_view_kind_has_colours (chosen.kind)) {
     TsPlane plane = ts_plane_make (array, &chosen);
@@ -259,8 +266,15 @@ ts_cli_render (TsCli *cli, GError **error)
   if (whole == NULL)
     return false;
 
-  g_autoptr (TsArray) array = apply_index (whole, o.index != NULL ? o.index : "", error);
+  int kept[TS_MAX_RANK];
+  g_autoptr (TsArray) array = apply_index (whole, o.index != NULL ? o.index : "", kept, error);
+  g_autoptr (TsLabels) all_labels = ts_labels_read (file, member, cli->cancellable);
+  g_autoptr (TsLabels) labels = array == NULL || all_labels->rank != whole->rank ? NULL
+                                : o.index == NULL
+                                    ? ts_labels_ref (all_labels)
+                                    : ts_labels_dup_names (all_labels, kept, array->rank);
   export.array = array;
+  export.labels = labels;
   if (array == NULL || !choose_view (&o, kind, &export, error)) {
     ts_file_prefix_error (file, member, error);
     return false;

@@ -1,10 +1,12 @@
 model_sources += files(
+  'attributes.c',
   'commands.c',
   'device-choice.c',
   'document.c',
   'draft.c',
   'edits.c',
   'entry.c',
+  'export.c',
   'file-list.c',
   'file-watcher.c',
   'load.c',

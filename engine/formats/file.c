@@ -156,6 +156,7 @@ ts_file_rescale_member (TsFile *file, const TsMember *member, const TsRescaling 
   raw.name = name;
   ts_file_add_member (file, &raw, own->read, own->data, NULL);
   file->newest->open = own->open;
+  own->raw = &file->newest->header;
   g_ptr_array_add (file->raw_members,
                    g_ptr_array_steal_index (file->members, file->members->len - 1));
 
@@ -365,6 +366,12 @@ const TsMember *
 ts_file_get_extra (TsFile *file, guint position)
 {
   return position < file->extras->len ? file->extras->pdata[position] : NULL;
+}
+
+const TsMember *
+ts_file_get_raw (TsFile *file, const TsMember *member)
+{
+  return ((const TsFileMember *) member)->raw;
 }
 
 bool

@@ -51,6 +51,9 @@ const TsMember *ts_file_get_member (TsFile *file, guint position);
  * after the last. */
 const TsMember *ts_file_get_extra (TsFile *file, guint position);
 
+/* The stored numbers of a member that the file scales or marks gaps in; NULL for any other. */
+const TsMember *ts_file_get_raw (TsFile *file, const TsMember *member);
+
 /* True if the file's path alone means this member. */
 bool ts_file_stands_for (TsFile *file, const TsMember *member);
 

@@ -10,6 +10,7 @@ typedef struct {
   GDestroyNotify destroy;
   TsOpenFunc open;        /* may be NULL, as may the rest */
   TsRescaling *rescaling; /* of what `read` gives */
+  const TsMember *raw;    /* that, as a member of its own */
   GArray *attributes;
   TsAxis *axes;
 } TsFileMember;

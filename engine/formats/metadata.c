@@ -102,6 +102,14 @@ ts_file_dup_attributes (TsFile *file, const TsMember *member)
   return g_variant_ref_sink (g_variant_builder_end (&builder));
 }
 
+guint
+ts_file_count_attributes (TsFile *file, const TsMember *member)
+{
+  const GArray *list = *find_attributes (file, member);
+
+  return list != NULL ? list->len : 0;
+}
+
 GVariant *
 ts_file_get_attribute (TsFile *file, const TsMember *member, const char *name)
 {

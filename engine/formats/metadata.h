@@ -9,6 +9,8 @@
  * such as "entry/title". */
 GVariant *ts_file_dup_attributes (TsFile *file, const TsMember *member);
 
+guint ts_file_count_attributes (TsFile *file, const TsMember *member);
+
 /* One of them, or NULL. */
 GVariant *ts_file_get_attribute (TsFile *file, const TsMember *member, const char *name);
 

@@ -157,7 +157,7 @@ test_weights_show_their_size (void)
   TsViewSpec spec = grey (weights, -12.8, 12.8);
   g_autoptr (Image) image = render (weights, spec, 100, 100);
   g_autoptr (Image) of_mixed = render (mixed, spec, 100, 100);
-  g_autoptr (Image) thumbnail = ts_thumbnail_new (weights, 32, 32, false);
+  g_autoptr (Image) thumbnail = ts_thumbnail_new (weights, NULL, 32, 32, false);
 
   /* The largest of 100 normal values is about 2.5 deviations, and here a unit is 10 levels. */
   g_assert_cmpfloat_with_epsilon (measure_depth (image, 0, 50, 100, 128), 77, 5);

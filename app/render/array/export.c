@@ -50,7 +50,8 @@ ts_export_draw (cairo_t *cr, const TsExport *export, const TsMonitor *monitor, G
                                    .histogram = &histogram,
                                    .title = export->title,
                                    .resolution = export->resolution,
-                                   .dark = export->dark });
+                                   .dark = export->dark,
+                                   .labels = export->labels });
   return true;
 }
 

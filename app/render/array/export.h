@@ -15,6 +15,7 @@ typedef struct {
   int size[2];
   double resolution; /* a PNG's pixels to a unit of size, if more than 1 */
   bool dark;
+  const TsLabels *labels; /* may be NULL */
 } TsExport;
 
 bool ts_export_draw (cairo_t *cr, const TsExport *export, const TsMonitor *monitor, GError **error);

@@ -30,9 +30,12 @@ draw_tick (TsPen *pen, const TsFrame *frame, int direction, double point, const 
 }
 
 static void
-draw_title (TsPen *pen, const TsFrame *frame, int direction, int axis, double label_width)
+draw_title (TsPen *pen, const TsFigure *figure, int direction, int axis, double label_width)
 {
-  g_autofree char *text = g_strdup_printf (_ ("axis %d"), axis);
+  const TsFrame *frame = figure->frame;
+  const char *name = ts_labels_get_name (figure->labels, axis);
+  g_autofree char *text = name != NULL ? g_strdup_printf (_ ("index of %s"), name)
+                                       : g_strdup_printf (_ ("axis %d"), axis);
   double middle = frame->origin[direction] + frame->extent[direction] / 2;
 
   if (axis < 0 || frame->style != TS_FRAME_FULL)
@@ -73,8 +76,12 @@ ts_figure_draw_index_axis (TsPen *pen, const TsFigure *figure, int direction)
 
   if (axis < 0 && !tiled)
     return;
-  for (int64_t i = first; i < count; i += step) {
-    double point = ts_frame_to_point (frame, direction, i * pitch + middle);
+
+  /* Where rows count from the bottom, so do their round numbers. */
+  bool upward = direction == 1 && !tiled && plane->is_upward;
+  for (int64_t place = first + (upward ? (count - 1) % step : 0); place < count; place += step) {
+    int64_t i = upward ? count - 1 - place : place;
+    double point = ts_frame_to_point (frame, direction, place * pitch + middle);
     const char *name = named ? ts_array_get_column_name (plane->array, i) : NULL;
     char number[TS_NUMBER_TEXT_SIZE];
 
@@ -89,7 +96,7 @@ ts_figure_draw_index_axis (TsPen *pen, const TsFigure *figure, int direction)
     draw_tick (pen, frame, direction, point, name != NULL ? name : number, room);
     widest = MAX (widest, name != NULL ? room : ts_pen_measure (pen, number));
   }
-  draw_title (pen, frame, direction, axis, widest);
+  draw_title (pen, figure, direction, axis, widest);
 }
 
 /* Values that differ only in their late digits are labelled by their distance from a round one. */

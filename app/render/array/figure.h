@@ -17,6 +17,7 @@ typedef struct {
   const char *font_family;          /* may be NULL */
   double resolution;                /* device pixels to a unit, if more than 1 */
   bool dark;
+  const TsLabels *labels; /* may be NULL */
 } TsFigure;
 
 #define TS_FIGURE_TITLE_HEIGHT 22

@@ -8,6 +8,7 @@ render_sources += files(
   'figure-cells.c',
   'figure-colour-bar.c',
   'figure.c',
+  'labels.c',
   'page.c',
   'pen.c',
   'picture-cells.c',

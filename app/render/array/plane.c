@@ -1,5 +1,7 @@
 #include "render/array/plane.h"
 
+#include "render/array/view-kind.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -41,6 +43,8 @@ ts_plane_make (TsArray *array, const TsViewSpec *spec)
   int64_t across = get_size (array, spec->axes[TS_ROLE_GRID_COLUMNS]);
 
   plane.n_channels = (int) get_size (array, spec->axes[TS_ROLE_CHANNELS]);
+  plane.is_upward = get_axis (&plane, 1) >= 0 && spec->upward >> get_axis (&plane, 1) & 1
+                    && !spec->kind->is_chart && !spec->kind->is_table;
   plane.n_tiles = down * across;
   for (int d = 0; d < 2; d++)
     plane.tile_size[d] = get_size (array, get_axis (&plane, d));
@@ -65,6 +69,13 @@ get_role (const TsPlane *plane, TsRole role, const int64_t *index)
   return plane->spec.axes[role] >= 0 ? index[plane->spec.axes[role]] : 0;
 }
 
+/* Between a row's index and its place in a tile, either way. */
+static int64_t
+turn_row (const TsPlane *plane, int64_t row)
+{
+  return plane->is_upward ? plane->tile_size[1] - 1 - row : row;
+}
+
 bool
 ts_plane_get_index (const TsPlane *plane, const int64_t cell[2], int64_t *index)
 {
@@ -82,7 +93,7 @@ ts_plane_get_index (const TsPlane *plane, const int64_t cell[2], int64_t *index)
 
   memcpy (index, plane->spec.index, plane->array->rank * sizeof *index);
   set_role (plane, TS_ROLE_COLUMNS, within[0], index);
-  set_role (plane, TS_ROLE_ROWS, within[1], index);
+  set_role (plane, TS_ROLE_ROWS, turn_row (plane, within[1]), index);
   set_role (plane, TS_ROLE_CHANNELS, 0, index);
   set_role (plane, TS_ROLE_GRID, wraps ? number : tile[1], index);
   set_role (plane, TS_ROLE_GRID_COLUMNS, tile[0], index);
@@ -98,8 +109,25 @@ ts_plane_get_cell (const TsPlane *plane, const int64_t *index, int64_t cell[2])
     number = number * plane->tiles[0] + get_role (plane, TS_ROLE_GRID_COLUMNS, index);
   cell[0] = number % plane->tiles[0] * (plane->tile_size[0] + 1)
             + get_role (plane, TS_ROLE_COLUMNS, index);
-  cell[1] =
-      number / plane->tiles[0] * (plane->tile_size[1] + 1) + get_role (plane, TS_ROLE_ROWS, index);
+  cell[1] = number / plane->tiles[0] * (plane->tile_size[1] + 1)
+            + turn_row (plane, get_role (plane, TS_ROLE_ROWS, index));
+}
+
+static void
+read_in_tile (const TsPlane *plane, int64_t *index, int direction, int64_t count, double *values)
+{
+  int axis = get_axis (plane, direction);
+  bool backwards = direction == 1 && plane->is_upward;
+
+  if (backwards)
+    index[axis] -= count - 1;
+  ts_array_read_line (plane->array, index, axis, count, plane->spec.part, values);
+  for (int64_t i = 0; backwards && i < count / 2; i++) {
+    double first = values[i];
+
+    values[i] = values[count - 1 - i];
+    values[count - 1 - i] = first;
+  }
 }
 
 void
@@ -113,8 +141,7 @@ ts_plane_read (const TsPlane *plane, int channel, const int64_t cell[2], int dir
     n = CLAMP (side - at[direction] % (side + 1), 1, count - done);
     if (ts_plane_get_index (plane, at, index)) {
       set_role (plane, TS_ROLE_CHANNELS, channel, index);
-      ts_array_read_line (plane->array, index, get_axis (plane, direction), n, plane->spec.part,
-                          values + done);
+      read_in_tile (plane, index, direction, n, values + done);
     } else {
       for (int64_t i = 0; i < n; i++)
         values[done + i] = ts_gap ();
@@ -154,6 +181,10 @@ find_bounds (const TsPlane *plane, const TsCells *cells, int64_t *first, int64_t
   if (!ts_plane_get_index (plane, to, last))
     set_role (plane, TS_ROLE_GRID, plane->n_tiles - 1, last);
   set_role (plane, TS_ROLE_CHANNELS, plane->n_channels - 1, last);
+  set_role (plane, TS_ROLE_ROWS,
+            turn_row (plane, (plane->is_upward ? to : from)[1] % (plane->tile_size[1] + 1)), first);
+  set_role (plane, TS_ROLE_ROWS,
+            turn_row (plane, (plane->is_upward ? from : to)[1] % (plane->tile_size[1] + 1)), last);
   return true;
 }
 

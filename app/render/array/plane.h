@@ -14,6 +14,7 @@ typedef struct {
   int64_t size[2], tile_size[2], tiles[2];
   int64_t n_tiles;
   int n_channels;
+  bool is_upward; /* each tile has its first row at the bottom */
 } TsPlane;
 
 /* A rectangle of cells. */

@@ -30,9 +30,9 @@ take_first_tiles (TsArray *array, const TsViewSpec *spec, int width, int height)
 }
 
 static bool
-draw (cairo_t *cr, TsArray *array, int width, int height, bool dark)
+draw (cairo_t *cr, TsArray *array, const TsLabels *labels, int width, int height, bool dark)
 {
-  TsViewSpec spec = ts_view_spec_choose (array);
+  TsViewSpec spec = ts_view_spec_choose_labelled (array, labels);
   g_autoptr (TsArray) shown = take_first_tiles (array, &spec, width, height);
   TsExport export = { shown, spec, .style = TS_FRAME_NONE, .size = { width, height },
                       .dark = dark };
@@ -41,11 +41,11 @@ draw (cairo_t *cr, TsArray *array, int width, int height, bool dark)
 }
 
 cairo_surface_t *
-ts_thumbnail_new (TsArray *array, int width, int height, bool dark)
+ts_thumbnail_new (TsArray *array, const TsLabels *labels, int width, int height, bool dark)
 {
   cairo_surface_t *image = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
   cairo_t *cr = cairo_create (image);
-  bool drawn = draw (cr, array, width, height, dark);
+  bool drawn = draw (cr, array, labels, width, height, dark);
 
   cairo_destroy (cr);
   if (!drawn)
@@ -59,6 +59,6 @@ ts_thumbnail_draw (cairo_t *cr, TsArray *array, double x, double y, double width
 {
   cairo_save (cr);
   cairo_translate (cr, round (x), round (y));
-  draw (cr, array, (int) width, (int) height, dark);
+  draw (cr, array, NULL, (int) width, (int) height, dark);
   cairo_restore (cr);
 }

@@ -20,12 +20,25 @@ const TsViewChoice ts_view_choices[] = {
 };
 
 static void
-place_axes (TsViewSpec *spec, const TsArray *array, bool asked)
+follow_sheet (TsViewSpec *spec, const TsArray *array)
+{
+  const TsSheet *sheet = &spec->sheet;
+
+  if (!sheet->is_known || spec->kind->is_chart || MAX (sheet->rows, sheet->columns) >= array->rank)
+    return;
+  ts_view_spec_assign (spec, array, TS_ROLE_ROWS, sheet->rows);
+  ts_view_spec_assign (spec, array, TS_ROLE_COLUMNS, sheet->columns);
+  ts_view_spec_assign (spec, array, TS_ROLE_CHANNELS, sheet->channels);
+}
+
+void
+ts_view_spec_place_axes (TsViewSpec *spec, const TsArray *array, bool asked)
 {
   for (int role = 0; role < TS_N_ROLES; role++)
     spec->axes[role] = -1;
   if (spec->kind->place_axes != NULL)
     spec->kind->place_axes (spec->axes, array, asked);
+  follow_sheet (spec, array);
 }
 
 TsViewSpec
@@ -33,7 +46,7 @@ ts_view_spec_choose (const TsArray *array)
 {
   TsViewSpec spec = { .kind = ts_view_kind_choose (array), .percentile = 1, .high = 1 };
 
-  place_axes (&spec, array, false);
+  ts_view_spec_place_axes (&spec, array, false);
   return spec;
 }
 
@@ -46,7 +59,7 @@ ts_view_spec_set_kind (TsViewSpec *spec, const TsArray *array, const TsViewKind 
   bool keeps_axes = spec->kind->is_matrix && kind->is_matrix && array->rank >= 2;
   spec->kind = kind;
   if (!keeps_axes)
-    place_axes (spec, array, true);
+    ts_view_spec_place_axes (spec, array, true);
 }
 
 bool
@@ -79,7 +92,7 @@ ts_view_spec_mend (TsViewSpec *spec, const TsArray *array)
 
   if (!ts_view_kind_suits (spec->kind, array)) {
     spec->kind = ts_view_kind_choose (array);
-    place_axes (spec, array, false);
+    ts_view_spec_place_axes (spec, array, false);
   }
   for (int role = 0; role < TS_N_ROLES; role++) {
     int axis = spec->axes[role];

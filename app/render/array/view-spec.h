@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/array/colormap.h"
+#include "render/array/labels.h"
 #include "render/array/value-scale.h"
 
 #include <tensorscope.h>
@@ -34,6 +35,12 @@ typedef enum {
   TS_SHRINK_MIN,
 } TsShrink;
 
+/* The axes that a file names as a picture's own. `channels` may be -1. */
+typedef struct {
+  bool is_known;
+  int rows, columns, channels;
+} TsSheet;
+
 typedef struct {
   const TsViewKind *kind;
   int axes[TS_N_ROLES]; /* -1 for none */
@@ -46,6 +53,10 @@ typedef struct {
   double percentile; /* cut from each end */
   double low, high;  /* of a fixed range */
   TsShrink shrink;
+
+  /* From the array's labels. */
+  TsSheet sheet;
+  uint32_t upward; /* a bit for each axis whose index 0 lies at the bottom of a picture */
 } TsViewSpec;
 
 /* Lasting names, in the order of each enumeration. They end with NULL. */
@@ -69,6 +80,12 @@ extern const TsViewChoice ts_view_choices[];
 
 /* The view that suits the array's shape and type. It reads no elements. */
 TsViewSpec ts_view_spec_choose (const TsArray *array);
+
+/* The same, but axes with such names as x, y, z and time take their usual roles. */
+TsViewSpec ts_view_spec_choose_labelled (const TsArray *array, const TsLabels *labels);
+
+/* Gives the axes the roles that the kind would. `asked`: the user chose it. */
+void ts_view_spec_place_axes (TsViewSpec *spec, const TsArray *array, bool asked);
 
 /* Changes the kind, keeping the rows and columns where it can. NULL, or a kind that does not suit
  * the array, changes nothing. */

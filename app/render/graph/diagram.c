@@ -248,7 +248,8 @@ add_thumbnails (TsDiagram *diagram, bool dark, GCancellable *cancellable, GError
                                 : all->rank > 2 ? ts_array_select (all, 0, 0)
                                                 : ts_array_ref (all);
     if (shown)
-      box->thumbnail = ts_thumbnail_new (shown, 2 * TS_THUMBNAIL_SIZE, 2 * TS_THUMBNAIL_SIZE, dark);
+      box->thumbnail =
+          ts_thumbnail_new (shown, NULL, 2 * TS_THUMBNAIL_SIZE, 2 * TS_THUMBNAIL_SIZE, dark);
   }
   return true;
 }

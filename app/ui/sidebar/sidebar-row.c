@@ -43,8 +43,13 @@ draw_thumbnail (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Drawing *drawing = data;
   g_autoptr (TsArray) array = ts_entry_read_array (drawing->entry, monitor, error);
+  TsFile *file = ts_entry_get_file (drawing->entry);
+  g_autoptr (TsLabels) labels =
+      file ? ts_labels_read (file, ts_entry_get_member (drawing->entry), monitor->cancellable)
+           : NULL;
   cairo_surface_t *image =
-      array ? ts_thumbnail_new (array, drawing->size, drawing->size, drawing->is_dark) : NULL;
+      array ? ts_thumbnail_new (array, labels, drawing->size, drawing->size, drawing->is_dark)
+            : NULL;
 
   if (!image)
     return array != NULL;

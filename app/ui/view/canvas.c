@@ -368,6 +368,7 @@ ts_view_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     .histogram = model->histogram.n_bins > 0 ? &model->histogram : NULL,
     .font_family = pango_font_description_get_family (
         pango_context_get_font_description (gtk_widget_get_pango_context (widget))),
+    .labels = ts_view_model_get_labels (model),
     .resolution = ts_widget_get_scale (widget),
     .dark = adw_style_manager_get_dark (adw_style_manager_get_default ()),
   };

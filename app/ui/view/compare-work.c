@@ -7,6 +7,7 @@ typedef struct {
   TsFile *files[2];
   const TsMember *members[2];
   TsArray *arrays[2];
+  TsLabels *labels[2];
   char *excuses[2];
   TsTolerance tolerance;
   GPtrArray *rows;
@@ -33,6 +34,7 @@ free_job (gpointer data)
   for (int i = 0; i < 2; i++) {
     g_clear_pointer (&job->files[i], ts_file_unref);
     g_clear_pointer (&job->arrays[i], ts_array_unref);
+    ts_labels_unref (job->labels[i]);
     g_free (job->excuses[i]);
   }
   g_free (job);
@@ -84,6 +86,8 @@ on_pair_compared (gpointer data, gpointer job, const GError *error)
 {
   TsCompareView *self = data;
 
+  if (error != NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_signal_emit_by_name (self, "message", error->message);
   self->has_difference = error == NULL;
   self->difference = ((Job *) job)->difference;
   ts_compare_view_arrange (self);
@@ -121,6 +125,8 @@ read_pair (gpointer data, const TsMonitor *monitor, GError **error)
     if (job->members[i] != NULL)
       job->arrays[i] =
           ts_file_open_member (job->files[i], job->members[i], TS_ACCESS_RANDOM, monitor, &problem);
+    if (job->members[i] != NULL && job->arrays[i] != NULL)
+      job->labels[i] = ts_labels_read (job->files[i], job->members[i], monitor->cancellable);
     if (job->arrays[i] == NULL)
       job->excuses[i] = g_strdup (problem != NULL ? problem->message
                                                   : _ ("This file has no tensor of that name"));
@@ -140,7 +146,7 @@ on_pair_read (gpointer data, gpointer result, const GError *error)
     g_clear_pointer (&self->arrays[i], ts_array_unref);
     self->arrays[i] = g_steal_pointer (&job->arrays[i]);
   }
-  ts_tensor_pair_set (self->pair, self->arrays, (const char *const *) titles,
+  ts_tensor_pair_set (self->pair, self->arrays, job->labels, (const char *const *) titles,
                       (const char *const *) job->excuses);
   g_free (titles[0]);
   g_free (titles[1]);

@@ -1,4 +1,5 @@
 ui_sources += files(
+  'attribute-list.c',
   'canvas-input.c',
   'canvas.c',
   'compare-display.c',

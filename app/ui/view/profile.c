@@ -25,13 +25,14 @@ show_line (TsProfile *self, int axis)
                       { -1, axis, -1, -1, -1 },
                       .part = model->spec.part,
                       .scaling = model->spec.scaling };
-  g_autofree char *name = g_strdup_printf (_ ("Along Axis %d"), axis);
+  g_autofree char *title = ts_labels_dup_title (ts_view_model_get_labels (model), axis);
+  g_autofree char *name = g_strdup_printf (_ ("Along %s"), title);
 
   memcpy (spec.index, model->cursor.index, sizeof spec.index);
   spec.index[axis] = 0;
   self->is_following = true;
   if (self->line->array != model->array)
-    ts_view_model_set_array (self->line, model->array, true);
+    ts_view_model_set_array (self->line, model->array, ts_view_model_get_labels (model), true);
   ts_view_model_set_spec (self->line, &spec);
   ts_view_model_set_cursor (self->line, model->cursor.index);
   self->is_following = false;
@@ -53,7 +54,7 @@ on_model_changed (TsProfile *self, TsChange changes)
   if (axis >= 0)
     show_line (self, axis);
   else if (self->line->array != NULL)
-    ts_view_model_set_array (self->line, NULL, false);
+    ts_view_model_set_array (self->line, NULL, NULL, false);
 }
 
 static void

@@ -24,7 +24,28 @@ typedef struct {
   TsSpot spot;
   int channels;
   GString *text;
+  TsLabels *labels;
 } Job;
+
+/* "  ·  lat 45°N, lon 10°E" */
+static void
+append_positions (const Job *job)
+{
+  const char *separator = "  ·  ";
+
+  for (int axis = 0; axis < job->array->rank; axis++) {
+    const char *name = ts_labels_get_name (job->labels, axis);
+    g_autofree char *position =
+        axis != job->channels ? ts_labels_dup_position (job->labels, axis, job->spot.index[axis])
+                              : NULL;
+
+    if (position == NULL)
+      continue;
+    g_string_append_printf (job->text, "%s%s%s%s", separator, name ?: "", name != NULL ? " " : "",
+                            position);
+    separator = ", ";
+  }
+}
 
 static bool
 describe_element (gpointer data, const TsMonitor *monitor, GError **error)
@@ -52,17 +73,21 @@ describe_element (gpointer data, const TsMonitor *monitor, GError **error)
   }
   if (label != NULL)
     g_string_append_printf (job->text, " (%s)", label);
+  if (job->labels != NULL && job->labels->unit != NULL)
+    g_string_append_printf (job->text, " %s", job->labels->unit);
+  append_positions (job);
   if (job->text->len > MAX_TEXT_BYTES)
     g_string_truncate (job->text,
                        g_utf8_find_prev_char (job->text->str, job->text->str + MAX_TEXT_BYTES)
                            - job->text->str);
-  return true;
+  return ts_array_verify (array, monitor, error);
 }
 
 static void
 on_described (gpointer self, gpointer job, const GError *error)
 {
-  gtk_label_set_text (TS_READOUT (self)->value, ((Job *) job)->text->str);
+  gtk_label_set_text (TS_READOUT (self)->value,
+                      error != NULL ? error->message : ((Job *) job)->text->str);
 }
 
 static void
@@ -71,6 +96,7 @@ free_job (gpointer data)
   Job *job = data;
 
   ts_array_unref (job->array);
+  ts_labels_unref (job->labels);
   g_string_free (job->text, TRUE);
   g_free (job);
 }
@@ -89,7 +115,7 @@ show_element (TsReadout *self)
   }
 
   Job job = { ts_array_ref (model->array), *spot, model->spec.axes[TS_ROLE_CHANNELS],
-              g_string_new (NULL) };
+              g_string_new (NULL), ts_labels_ref (ts_view_model_get_labels (model)) };
   ts_worker_queue (&self->worker, &work, self, g_memdup2 (&job, sizeof job));
 }
 

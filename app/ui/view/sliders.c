@@ -4,10 +4,14 @@
 #include <math.h>
 
 #define MAX_HEIGHT 140
+#define SAMPLED_POSITIONS 7
+#define MAX_POSITION_CHARACTERS 20
+#define MAX_NAME_CHARACTERS 12
 
 typedef struct {
   GtkAdjustment *adjustment; /* NULL if the axis has no slider */
   GtkButton *play;
+  GtkLabel *position;
 } Row;
 
 struct _TsSliders {
@@ -36,21 +40,42 @@ on_play (TsSliders *self, GtkButton *button)
       ts_view_model_play (self->model, self->model->playing == axis ? -1 : axis);
 }
 
+/* As wide as it will need to be, or the slider would move under the pointer. */
+static GtkWidget *
+new_position_label (TsSliders *self, int axis)
+{
+  int64_t last = self->model->array->shape[axis] - 1;
+  int width = 0;
+
+  for (int i = 0; i <= SAMPLED_POSITIONS; i++) {
+    g_autofree char *text =
+        ts_labels_dup_position (ts_view_model_get_labels (self->model), axis,
+                                last / SAMPLED_POSITIONS * i + MIN (i, last % SAMPLED_POSITIONS));
+
+    width = MAX (width, text != NULL ? (int) g_utf8_strlen (text, -1) + 1 : 0);
+  }
+  width = MIN (width, MAX_POSITION_CHARACTERS);
+  return g_object_new (GTK_TYPE_LABEL, "visible", width > 0 && !self->compact, "width-chars", width,
+                       "max-width-chars", width, "ellipsize", PANGO_ELLIPSIZE_END, "xalign", 1.0,
+                       "css-classes", (const char *[]){ "numeric", NULL }, NULL);
+}
+
 static void
 add_row (TsSliders *self, GtkGrid *grid, int axis)
 {
   double last = (double) self->model->array->shape[axis] - 1;
   GtkAdjustment *adjustment = gtk_adjustment_new (0, 0, last, 1, MAX (round (last / 10), 1), 0);
-  g_autofree char *name = g_strdup_printf (_ ("Axis %d"), axis);
+  g_autofree char *name = ts_labels_dup_title (ts_view_model_get_labels (self->model), axis);
   g_autofree char *limit = g_strdup_printf ("/ %.0f", last);
   GtkWidget *scale = gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, adjustment);
   GtkWidget *number = gtk_spin_button_new (adjustment, 1, 0);
-  GtkWidget *widgets[] = { gtk_button_new (), gtk_label_new (name), scale, number,
-                           gtk_label_new (limit) };
+  GtkWidget *widgets[] = { gtk_button_new (),     gtk_label_new (name),           scale, number,
+                           gtk_label_new (limit), new_position_label (self, axis) };
 
   gtk_widget_add_css_class (widgets[0], "flat");
   gtk_widget_add_css_class (widgets[0], "circular");
-  gtk_widget_set_visible (widgets[1], !self->compact);
+  g_object_set (widgets[1], "visible", !self->compact, "xalign", 0.0, "ellipsize",
+                PANGO_ELLIPSIZE_END, "max-width-chars", MAX_NAME_CHARACTERS, NULL);
   gtk_widget_set_hexpand (scale, TRUE);
   gtk_widget_set_tooltip_text (scale, self->compact ? name : NULL);
   gtk_range_set_round_digits (GTK_RANGE (scale), 0);
@@ -70,7 +95,7 @@ add_row (TsSliders *self, GtkGrid *grid, int axis)
     gtk_grid_attach (grid, widgets[i], i, axis, 1, 1);
   }
 
-  self->rows[axis] = (Row){ adjustment, GTK_BUTTON (widgets[0]) };
+  self->rows[axis] = (Row){ adjustment, GTK_BUTTON (widgets[0]), GTK_LABEL (widgets[5]) };
   g_signal_connect_object (adjustment, "value-changed", G_CALLBACK (on_moved), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_swapped (widgets[0], "clicked", G_CALLBACK (on_play), self);
@@ -115,6 +140,10 @@ on_model_changed (TsSliders *self, TsChange changes)
     if (row->adjustment == NULL)
       continue;
     gtk_adjustment_set_value (row->adjustment, (double) self->model->spec.index[axis]);
+
+    g_autofree char *position = ts_labels_dup_position (ts_view_model_get_labels (self->model),
+                                                        axis, self->model->spec.index[axis]);
+    gtk_label_set_text (row->position, position ?: "");
     if (g_strcmp0 (gtk_button_get_icon_name (row->play), icon) == 0)
       continue;
 

@@ -36,7 +36,7 @@ struct _TsStatisticsList {
 
   TsViewModel *model;
   GtkLabel *headings[2], *values[2][N_ROWS], *caveat;
-  GtkWidget *jumps[N_ROWS];
+  GtkWidget *jumps[N_ROWS], *read_all;
 };
 
 G_DEFINE_FINAL_TYPE (TsStatisticsList, ts_statistics_list, GTK_TYPE_GRID)
@@ -102,6 +102,7 @@ on_model_changed (TsStatisticsList *self, TsChange changes)
   for (int row = 0; row < N_ROWS; row++)
     if (self->jumps[row] != NULL)
       gtk_widget_set_child_visible (self->jumps[row], model->whole.is_set && counts[row] > 0);
+  gtk_widget_set_visible (self->read_all, ts_view_model_can_measure_all (model));
   gtk_widget_set_visible (GTK_WIDGET (self->caveat),
                           (model->whole.is_set && !exact)
                               || (second != NULL && other->is_set && !other->measures.exact));
@@ -169,4 +170,8 @@ ts_statistics_list_init (TsStatisticsList *self)
                                "xalign", 0.0, "wrap", TRUE, "css-classes",
                                (const char *[]){ "caption", "dim-label", NULL }, NULL);
   gtk_grid_attach (GTK_GRID (self), GTK_WIDGET (self->caveat), 0, N_ROWS + 1, 4, 1);
+  self->read_all =
+      g_object_new (GTK_TYPE_BUTTON, "label", _ ("Read All for Exact Figures"), "action-name",
+                    "view.measure-all", "margin-top", 6, "visible", FALSE, NULL);
+  gtk_grid_attach (GTK_GRID (self), self->read_all, 0, N_ROWS + 2, 4, 1);
 }

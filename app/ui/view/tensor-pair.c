@@ -22,6 +22,7 @@ copy_place (TsViewModel *to, TsViewModel *from, TsChange changes, bool with_colo
 
     spec.kind = from->spec.kind;
     spec.part = from->spec.part;
+    spec.upward = from->spec.upward;
     memcpy (spec.axes, from->spec.axes, sizeof spec.axes);
     memcpy (spec.index, from->spec.index, sizeof spec.index);
     ts_view_model_set_spec (to, &spec);
@@ -70,8 +71,8 @@ link_views (TsTensorPair *self, bool linked)
 }
 
 void
-ts_tensor_pair_set (TsTensorPair *self, TsArray *const arrays[2], const char *const titles[2],
-                    const char *const excuses[2])
+ts_tensor_pair_set (TsTensorPair *self, TsArray *const arrays[2], TsLabels *const labels[2],
+                    const char *const titles[2], const char *const excuses[2])
 {
   g_autoptr (GError) error = NULL;
   bool both = arrays[0] != NULL && arrays[1] != NULL;
@@ -85,7 +86,7 @@ ts_tensor_pair_set (TsTensorPair *self, TsArray *const arrays[2], const char *co
 
     is_new |= g_strcmp0 (title, self->views[i]->title) != 0;
     if (arrays[i] != NULL)
-      ts_tensor_view_set_array (self->views[i], arrays[i], title);
+      ts_tensor_view_set_labelled (self->views[i], arrays[i], labels[i], title);
     else
       ts_tensor_view_set_message (self->views[i], title, excuses[i]);
   }
@@ -94,10 +95,12 @@ ts_tensor_pair_set (TsTensorPair *self, TsArray *const arrays[2], const char *co
   g_autofree char *excuse =
       error != NULL ? g_strdup_printf (_ ("There is no difference to show: %s"), error->message)
                     : NULL;
+  const TsLabels *given = labels[0] ?: labels[1];
+  g_autoptr (TsLabels) names = ts_labels_dup_names (given, NULL, given != NULL ? given->rank : 0);
   if (is_new)
     ts_tensor_view_set_array (third, NULL, NULL);
   if (difference != NULL)
-    ts_tensor_view_set_array (third, difference, "A − B");
+    ts_tensor_view_set_labelled (third, difference, names, "A − B");
   else
     ts_tensor_view_set_message (third, "A − B",
                                 excuse != NULL ? excuse : _ ("One side is missing"));

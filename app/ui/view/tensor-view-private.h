@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/view/attribute-list.h"
 #include "ui/view/canvas.h"
 #include "ui/view/profile.h"
 #include "ui/view/readout.h"
@@ -19,13 +20,16 @@ struct _TsTensorView {
   TsWorker loader;
   char *loading_title;
   guint loading_source;
-  bool compact, wants_panel;
+  bool compact, wants_panel, wants_attributes, is_arranging;
+  bool is_raw;    /* it shows the stored numbers of the labels' member */
   bool is_linked; /* its sliders are elsewhere */
 
   GtkWidget *root, *toolbar, *tools, *header_tools, *panel, *footer, *options_button, *zoom_box,
       *note_box;
   GtkLabel *title_label, *type_label, *note;
-  GtkStack *stack;
+  GtkStack *stack, *panel_pages;
+  GtkWidget *panel_switcher, *values_page;
+  TsAttributeList *attributes;
   AdwStatusPage *status;
   AdwBin *bar_slot, *panel_slot, *popover_bar_slot, *popover_panel_slot;
   GtkProgressBar *loading_bar;
@@ -49,9 +53,15 @@ void ts_tensor_view_remove_commands (TsTensorView *self);
 
 /* In view-loading.c. */
 void ts_tensor_view_stop_loading (TsTensorView *self);
+void ts_tensor_view_set_raw (TsTensorView *self, bool raw);
 
-/* In view-display.c. `note` may be NULL. */
-void ts_tensor_view_show (TsTensorView *self, TsArray *array, const char *title, const char *note);
+/* As ts_tensor_view_set_array(). `labels` may be NULL. */
+void ts_tensor_view_set_labelled (TsTensorView *self, TsArray *array, TsLabels *labels,
+                                  const char *title);
+
+/* In view-display.c. `labels` and `note` may be NULL. */
+void ts_tensor_view_show (TsTensorView *self, TsArray *array, TsLabels *labels, const char *title,
+                          const char *note);
 
 /* Shows plain text in place of the values. */
 void ts_tensor_view_show_status (TsTensorView *self, const char *heading, const char *text);

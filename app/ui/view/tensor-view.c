@@ -40,6 +40,14 @@ on_message (TsTensorView *self, const char *text)
 }
 
 static void
+on_panel_page (TsTensorView *self)
+{
+  if (!self->is_arranging && self->attributes != NULL)
+    self->wants_attributes =
+        gtk_stack_get_visible_child (self->panel_pages) == GTK_WIDGET (self->attributes);
+}
+
+static void
 on_failed (TsTensorView *self, const char *cause)
 {
   g_autofree char *title = g_strdup (self->title);
@@ -138,8 +146,9 @@ ts_tensor_view_dispose (GObject *object)
 
   if (self->model != NULL) {
     ts_tensor_view_stop_loading (self);
+    ts_view_model_set_array (self->model, NULL, NULL, false);
     ts_tensor_view_remove_commands (self);
-    ts_view_model_set_array (self->model, NULL, false);
+    self->is_arranging = true;
     g_signal_handlers_disconnect_by_data (self->model, self);
   }
   g_clear_pointer (&self->context_menu, gtk_widget_unparent);
@@ -171,6 +180,7 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
   signals[SIGNAL_MESSAGE] = g_signal_new ("message", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                           G_TYPE_NONE, 1, G_TYPE_STRING);
 
+  g_type_ensure (TS_TYPE_ATTRIBUTE_LIST);
   g_type_ensure (TS_TYPE_PROFILE);
   g_type_ensure (TS_TYPE_READOUT);
   g_type_ensure (TS_TYPE_SLIDERS);
@@ -184,6 +194,10 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, tools);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, header_tools);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, panel);
+  gtk_widget_class_bind_template_child (widget_class, TsTensorView, panel_pages);
+  gtk_widget_class_bind_template_child (widget_class, TsTensorView, panel_switcher);
+  gtk_widget_class_bind_template_child (widget_class, TsTensorView, values_page);
+  gtk_widget_class_bind_template_child (widget_class, TsTensorView, attributes);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, footer);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, options_button);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, zoom_box);
@@ -211,6 +225,8 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, sliders);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, readout);
   gtk_widget_class_bind_template_callback (widget_class, on_go);
+  gtk_widget_class_bind_template_callback (widget_class, on_message);
+  gtk_widget_class_bind_template_callback (widget_class, on_panel_page);
   gtk_widget_class_bind_template_callback (widget_class, on_context_click);
 }
 

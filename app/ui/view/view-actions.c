@@ -287,6 +287,12 @@ zoom_fit (GSimpleAction *action, GVariant *unused, gpointer model)
 }
 
 static void
+measure_all (GSimpleAction *action, GVariant *unused, gpointer model)
+{
+  ts_view_model_measure_all (model);
+}
+
+static void
 follow_model (GSimpleActionGroup *group, TsChange changes, TsViewModel *model)
 {
   const TsViewSpec *spec = &model->spec;
@@ -337,6 +343,7 @@ ts_view_actions_add (GSimpleActionGroup *group, TsViewModel *model)
     { "select-all", select_all },
     { "clear-selection", clear_selection },
     { "zoom-fit", zoom_fit },
+    { "measure-all", measure_all },
   };
   GActionMap *map = G_ACTION_MAP (group);
 

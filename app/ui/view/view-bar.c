@@ -27,10 +27,13 @@ ts_axis_menu_new (TsViewModel *model, TsRole role)
 
     g_autofree char *action =
         g_strdup_printf ("view.%s(%d)", is_profile ? "profile" : ts_role_names[role], axis);
-    g_autofree char *label = axis < 0 ? g_strdup (C_ ("axis", "None"))
-                                      : g_strdup_printf (_ ("Axis %d (%'lld)"), axis,
-                                                         (long long) model->array->shape[axis]);
-    g_menu_append (menu, label, action);
+    g_autofree char *title = ts_labels_dup_title (ts_view_model_get_labels (model), axis);
+    g_autoptr (GString) label = g_string_new (axis < 0 ? C_ ("axis", "None") : title);
+
+    if (axis >= 0)
+      g_string_append_printf (label, " (%'lld)", (long long) model->array->shape[axis]);
+    g_string_replace (label, "_", "__", 0);
+    g_menu_append (menu, label->str, action);
   }
   return G_MENU_MODEL (menu);
 }
@@ -111,8 +114,10 @@ on_model_changed (TsViewBar *self, TsChange changes)
                            ? _ (model->spec.kind->roles[role].label)
                            : "";
     int axis = model->spec.axes[role];
-    g_autofree char *label =
-        axis >= 0 ? g_strdup_printf ("%s %d", name, axis) : g_strconcat (name, " –", NULL);
+    const char *own = ts_labels_get_name (ts_view_model_get_labels (model), axis);
+    g_autofree char *label = own != NULL ? g_strdup_printf ("%s: %s", name, own)
+                             : axis >= 0 ? g_strdup_printf ("%s %d", name, axis)
+                                         : g_strconcat (name, " –", NULL);
 
     set_label (self->roles[role], label);
     gtk_widget_set_visible (GTK_WIDGET (self->roles[role]), is_offered (model, role));

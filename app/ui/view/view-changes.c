@@ -47,7 +47,9 @@ show_array (TsViewModel *self, TsArray *array, bool keep_place)
   }
   if (!kept) {
     ts_view_model_play (self, -1);
-    self->spec = array != NULL ? ts_view_spec_choose (array) : (TsViewSpec){ &ts_heatmap_kind };
+    self->spec = array != NULL
+                     ? ts_view_spec_choose_labelled (array, ts_view_model_get_labels (self))
+                     : (TsViewSpec){ &ts_heatmap_kind };
     self->viewport = (TsViewport){ 0 };
     self->cursor = self->pointer = (TsSpot){ 0 };
     self->plane = (TsPlane){ 0 };
@@ -62,14 +64,18 @@ show_array (TsViewModel *self, TsArray *array, bool keep_place)
 }
 
 void
-ts_view_model_set_array (TsViewModel *self, TsArray *array, bool keep_place)
+ts_view_model_set_array (TsViewModel *self, TsArray *array, TsLabels *labels, bool keep_place)
 {
+  g_autoptr (TsLabels) old_labels = self->labels;
   g_autoptr (TsArray) old = self->stored;
   g_autoptr (TsArray) other = array != NULL && keep_place && self->read_as != TS_DTYPE_AUTO
                                   ? ts_array_reinterpret (array, self->read_as, NULL)
                                   : NULL;
 
   self->stored = array != NULL ? ts_array_ref (array) : NULL;
+  self->labels = labels != NULL && array != NULL && ts_labels_fit (labels, array)
+                     ? ts_labels_ref (labels)
+                     : NULL;
   if (other == NULL)
     self->read_as = TS_DTYPE_AUTO;
   show_array (self, other != NULL ? other : array, keep_place);
@@ -102,7 +108,8 @@ ts_view_model_set_spec (TsViewModel *self, const TsViewSpec *spec)
   settle_spec (self);
   spec = &self->spec;
 
-  bool laid_out = old.kind != spec->kind || memcmp (old.axes, spec->axes, sizeof old.axes) != 0;
+  bool laid_out = old.kind != spec->kind || old.upward != spec->upward
+                  || memcmp (old.axes, spec->axes, sizeof old.axes) != 0;
   bool moved =
       laid_out || old.part != spec->part || memcmp (old.index, spec->index, sizeof old.index) != 0;
   bool needs_percentiles = spec->range == TS_RANGE_PERCENTILE

@@ -1,4 +1,5 @@
 /* A tensor view's commands that reach beyond its model, and its keys. */
+#include "document/export.h"
 #include "render/array/export.h"
 #include "ui/common/dialogs.h"
 #include "ui/view/tensor-view-private.h"
@@ -20,6 +21,7 @@ typedef struct {
   char *title, *text;
   TsTensor *tensor;
   cairo_surface_t *image;
+  TsLabels *labels;
 } Job;
 
 static void
@@ -30,6 +32,7 @@ free_job (gpointer data)
   g_clear_pointer (&job->array, ts_array_unref);
   g_clear_pointer (&job->tensor, ts_tensor_unref);
   g_clear_pointer (&job->image, cairo_surface_destroy);
+  ts_labels_unref (job->labels);
   g_free (job->name);
   g_free (job->title);
   g_free (job->text);
@@ -173,7 +176,8 @@ write_data (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Job *job = data;
 
-  return ts_save_arrays (job->name, NULL, &job->array, 1, monitor, error);
+  return ts_save_arrays_as (job->name, ts_choose_export_mode (job->name), NULL, &job->array, 1,
+                            monitor, error);
 }
 
 static void
@@ -211,6 +215,7 @@ new_picture_job (TsTensorView *self, const char *path)
   job->name = g_strdup (path);
   job->title = g_strjoin (*slice != '\0' ? " " : "", self->title, slice, NULL);
   job->colouring = model->colouring;
+  job->labels = ts_labels_ref (ts_view_model_get_labels (model));
   job->export = (TsExport){
     .array = job->array,
     .spec = model->spec,
@@ -222,6 +227,7 @@ new_picture_job (TsTensorView *self, const char *path)
               MAX (gtk_widget_get_height (GTK_WIDGET (self->stack)), MIN_EXPORT_HEIGHT)
                   + TS_FIGURE_TITLE_HEIGHT },
     .resolution = EXPORT_RESOLUTION,
+    .labels = job->labels,
   };
   return job;
 }
@@ -318,6 +324,22 @@ show_panel (GSimpleAction *action, GVariant *value, gpointer self)
 }
 
 static void
+show_raw (GSimpleAction *action, GVariant *value, gpointer self)
+{
+  ts_tensor_view_set_raw (self, g_variant_get_boolean (value));
+}
+
+static void
+show_attributes (GSimpleAction *action, GVariant *unused, gpointer data)
+{
+  TsTensorView *self = data;
+
+  self->wants_attributes = !self->wants_attributes || !self->wants_panel;
+  g_action_group_change_action_state (G_ACTION_GROUP (self->actions), "panel",
+                                      g_variant_new_boolean (TRUE));
+}
+
+static void
 cancel (GSimpleAction *action, GVariant *unused, gpointer data)
 {
   TsTensorView *self = data;
@@ -342,6 +364,8 @@ static const GActionEntry entries[] = {
   { "pan", pan, "(dd)" },
   { "ask-index", ask_for_index },
   { "panel", NULL, NULL, "true", show_panel },
+  { "attributes", show_attributes },
+  { "raw", NULL, NULL, "false", show_raw },
   { "cancel", cancel },
 };
 
@@ -367,6 +391,7 @@ static const struct {
   { "<Control>c", "view.copy" },
   { "<Control><Shift>c", "view.copy-picture" },
   { "k", "view.keep" },
+  { "a|<Alt>Return", "view.attributes" },
   { "Escape", "view.clear-selection" },
 };
 

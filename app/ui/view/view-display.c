@@ -1,4 +1,6 @@
 /* What a tensor view shows of its model: the title, the type, and the parts that apply. */
+#include "document/attributes.h"
+#include "ui/common/actions.h"
 #include "ui/view/inspector.h"
 #include "ui/view/tensor-view-private.h"
 #include "ui/view/view-state.h"
@@ -29,6 +31,32 @@ ts_tensor_view_fill_slots (TsTensorView *self, AdwBin *bar_slot, AdwBin *panel_s
     adw_bin_set_child (panel_slot, ts_inspector_new (self->model));
 }
 
+/* The panel has a page for the values and one for the attributes, where there are any. */
+static void
+arrange_panel (TsTensorView *self, bool has_values)
+{
+  TsLabels *labels = self->model->labels;
+  TsFile *file = labels != NULL ? labels->file : NULL;
+  bool has_attributes = file != NULL && ts_has_attributes (file, labels);
+
+  ts_attribute_list_show (self->attributes, file, file != NULL ? labels : NULL);
+  gtk_widget_set_visible (self->panel,
+                          !self->compact && self->wants_panel && (has_values || has_attributes));
+  gtk_widget_set_visible (self->panel_switcher, has_values && has_attributes);
+  ts_enable_action (self->actions, "attributes", has_attributes);
+  ts_enable_action (self->actions, "raw",
+                    file != NULL && ts_file_get_raw (file, labels->member) != NULL);
+  ts_set_action_state (self->actions, "raw", g_variant_new_boolean (self->is_raw));
+
+  /* The page that the user chose comes back after a tensor that lacks it. */
+  self->is_arranging = true;
+  gtk_stack_set_visible_child (self->panel_pages,
+                               has_attributes && (self->wants_attributes || !has_values)
+                                   ? GTK_WIDGET (self->attributes)
+                                   : self->values_page);
+  self->is_arranging = false;
+}
+
 void
 ts_tensor_view_arrange (TsTensorView *self)
 {
@@ -47,7 +75,7 @@ ts_tensor_view_arrange (TsTensorView *self)
   gtk_widget_set_visible (self->zoom_box, !is_table && !model->spec.kind->is_histogram);
   gtk_widget_set_visible (self->header_tools, full);
   gtk_widget_set_visible (self->options_button, self->compact && count > 1);
-  gtk_widget_set_visible (self->panel, full && many_numbers && self->wants_panel);
+  arrange_panel (self, many_numbers);
   gtk_widget_set_visible (self->footer, count > 1);
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->sliders)), !self->is_linked);
   if (count > 0)
@@ -76,7 +104,8 @@ show_type (TsTensorView *self)
       : model->read_as != TS_DTYPE_AUTO
           ? g_strdup_printf (_ ("%s read as %s · %s"), ts_array_get_type_name (model->stored),
                              ts_array_get_type_name (model->array), shape)
-          : g_strdup_printf ("%s · %s", ts_array_get_type_name (model->array), shape);
+          : g_strjoin (" · ", ts_array_get_type_name (model->array), shape,
+                       model->labels != NULL ? model->labels->unit : NULL, NULL);
 
   if (strcmp (text, gtk_label_get_text (self->type_label)) != 0)
     gtk_label_set_text (self->type_label, text);
@@ -89,7 +118,7 @@ ts_tensor_view_follow_model (TsTensorView *self, TsChange changes)
 {
   if (changes & TS_CHANGE_DATA)
     show_type (self);
-  if (changes & TS_CHANGE_LAYOUT)
+  if (changes & (TS_CHANGE_LAYOUT | TS_CHANGE_DATA))
     ts_tensor_view_arrange (self);
 }
 
@@ -118,7 +147,8 @@ set_note (TsTensorView *self, const char *note)
 }
 
 void
-ts_tensor_view_show (TsTensorView *self, TsArray *array, const char *title, const char *note)
+ts_tensor_view_show (TsTensorView *self, TsArray *array, TsLabels *labels, const char *title,
+                     const char *note)
 {
   g_autofree char *old_title = g_steal_pointer (&self->title);
   g_autofree char *state = g_steal_pointer (&self->next_state);
@@ -128,7 +158,9 @@ ts_tensor_view_show (TsTensorView *self, TsArray *array, const char *title, cons
   self->next_cursor.is_set = false;
   set_title (self, self->title);
   set_note (self, note);
-  ts_view_model_set_array (self->model, array, g_strcmp0 (old_title, self->title) == 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->read_as_button),
+                          array != NULL && array->data != NULL && !self->is_raw);
+  ts_view_model_set_array (self->model, array, labels, g_strcmp0 (old_title, self->title) == 0);
   if (array == NULL) {
     ts_tensor_view_show_status (self, "", NULL);
     return;

@@ -2,6 +2,8 @@
 #include "ui/view/tensor-view-private.h"
 #include "ui/view/view-state.h"
 
+#include <glib/gi18n.h>
+
 #define PROGRESS_MS 150
 
 typedef struct {
@@ -9,7 +11,9 @@ typedef struct {
   const TsMember *member;
   TsTensor *tensor;
   char *title;
+  bool is_raw;
   TsArray *array;
+  TsLabels *labels;
 } Load;
 
 /* Drops what was waiting for data of another title. */
@@ -24,10 +28,18 @@ prepare (TsTensorView *self, const char *title)
 }
 
 void
-ts_tensor_view_set_array (TsTensorView *self, TsArray *array, const char *title)
+ts_tensor_view_set_labelled (TsTensorView *self, TsArray *array, TsLabels *labels,
+                             const char *title)
 {
   prepare (self, title);
-  ts_tensor_view_show (self, array, title, NULL);
+  self->is_raw = false;
+  ts_tensor_view_show (self, array, labels, title, NULL);
+}
+
+void
+ts_tensor_view_set_array (TsTensorView *self, TsArray *array, const char *title)
+{
+  ts_tensor_view_set_labelled (self, array, NULL, title);
 }
 
 void
@@ -78,9 +90,16 @@ load (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Load *job = data;
 
-  job->array = job->file != NULL
-                   ? ts_file_open_member (job->file, job->member, TS_ACCESS_RANDOM, monitor, error)
-                   : ts_array_new_from_tensor (job->tensor, error);
+  if (job->file == NULL)
+    return (job->array = ts_array_new_from_tensor (job->tensor, error)) != NULL;
+
+  const TsMember *raw = ts_file_get_raw (job->file, job->member);
+  job->is_raw &= raw != NULL;
+  job->array = ts_file_open_member (job->file, job->is_raw ? raw : job->member, TS_ACCESS_RANDOM,
+                                    monitor, error);
+  job->labels = ts_labels_read (job->file, job->member, monitor->cancellable);
+  if (job->is_raw)
+    g_clear_pointer (&job->labels->unit, g_free);
   return job->array != NULL;
 }
 
@@ -92,6 +111,7 @@ free_load (gpointer data)
   g_clear_pointer (&job->file, ts_file_unref);
   g_clear_pointer (&job->tensor, ts_tensor_unref);
   g_clear_pointer (&job->array, ts_array_unref);
+  ts_labels_unref (job->labels);
   g_free (job->title);
   g_free (job);
 }
@@ -101,6 +121,11 @@ static const char *
 find_note (const Load *job)
 {
   if (job->member == NULL)
+    return NULL;
+  if (job->is_raw)
+    return _ (
+        "These are the numbers as they are stored, before scaling and with their fill values.");
+  if (ts_file_get_raw (job->file, job->member) != NULL)
     return NULL;
   return job->member->note != NULL || !ts_file_is_single (job->file)
              ? job->member->note
@@ -114,10 +139,11 @@ on_loaded (gpointer data, gpointer result, const GError *error)
   const Load *job = result;
 
   g_clear_handle_id (&self->loading_source, g_source_remove);
+  self->is_raw = job->is_raw;
   if (error != NULL)
     ts_tensor_view_set_message (self, job->title, error->message);
   else
-    ts_tensor_view_show (self, job->array, job->title, find_note (job));
+    ts_tensor_view_show (self, job->array, job->labels, job->title, find_note (job));
 }
 
 /* What was there stays for a moment, so that quick loads do not flash, and stays for good while the
@@ -133,7 +159,7 @@ show_progress (gpointer data)
     char *state = g_steal_pointer (&self->next_state);
     TsSpot cursor = self->next_cursor;
 
-    ts_tensor_view_show (self, NULL, self->loading_title, NULL);
+    ts_tensor_view_show (self, NULL, NULL, self->loading_title, NULL);
     self->next_state = state;
     self->next_cursor = cursor;
   }
@@ -169,7 +195,19 @@ void
 ts_tensor_view_set_member (TsTensorView *self, TsFile *file, const TsMember *member,
                            const char *title)
 {
-  start_loading (self, (Load){ ts_file_ref (file), member }, title);
+  bool stays_raw = self->is_raw && g_strcmp0 (title, self->title) == 0;
+
+  start_loading (self, (Load){ ts_file_ref (file), member, .is_raw = stays_raw }, title);
+}
+
+void
+ts_tensor_view_set_raw (TsTensorView *self, bool raw)
+{
+  const TsLabels *labels = self->model->labels;
+
+  if (labels != NULL && labels->file != NULL && !ts_worker_is_busy (&self->loader))
+    start_loading (self, (Load){ ts_file_ref (labels->file), labels->member, .is_raw = raw },
+                   self->title);
 }
 
 void

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Looking at a slice of a larger array in chunks does not start to unpack all the others. */
+#define MEASURED_UNASKED (INT64_C (1) << 30)
+
 typedef struct {
   TsArray *array;
   TsArray *whole; /* to be sampled as well, or NULL */
@@ -160,6 +163,14 @@ on_whole_measured (gpointer data, gpointer job, const GError *error)
   ts_view_model_recolour (self, TS_CHANGE_ACTIVITY);
 }
 
+bool
+ts_view_model_can_measure_all (TsViewModel *self)
+{
+  return ts_view_model_has_numbers (self) && !self->slice_only && self->whole.is_set
+         && !self->whole.measures.exact && !ts_worker_is_busy (&self->whole_worker)
+         && !ts_worker_is_busy (&self->slice_worker);
+}
+
 static void
 measure_whole (TsViewModel *self)
 {
@@ -171,6 +182,21 @@ measure_whole (TsViewModel *self)
   Job *job = new_job (self, ts_array_ref (self->array), false);
   job->spec.range = TS_RANGE_AUTO;
   ts_worker_start (&self->whole_worker, &work, self, job);
+}
+
+void
+ts_view_model_measure_all (TsViewModel *self)
+{
+  if (ts_view_model_has_numbers (self))
+    measure_whole (self);
+  ts_view_model_emit (self, TS_CHANGE_ACTIVITY | TS_CHANGE_FIGURES);
+}
+
+static bool
+waits_to_be_asked (const TsArray *array)
+{
+  return ts_array_is_chunked (array)
+         && ts_array_get_numel (array) > MEASURED_UNASKED / array->item_size;
 }
 
 static void start_slice (TsViewModel *self, bool sampled, bool with_whole);
@@ -192,7 +218,7 @@ on_slice_measured (gpointer data, gpointer result, const GError *error)
   }
   if (is_newest && job->sampled)
     start_slice (self, false, false);
-  else if (is_newest)
+  else if (is_newest && !waits_to_be_asked (self->array))
     measure_whole (self);
   update_histogram (self, true);
   ts_view_model_recolour (self, TS_CHANGE_PICTURE | TS_CHANGE_ACTIVITY);
@@ -234,6 +260,8 @@ on_region_measured (gpointer data, gpointer job, const GError *error)
 {
   TsViewModel *self = data;
 
+  if (!ts_view_model_verify (self))
+    return;
   self->selected = (TsKnown){ error == NULL, ((Job *) job)->measures };
   ts_view_model_emit (self, TS_CHANGE_FIGURES);
 }

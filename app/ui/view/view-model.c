@@ -40,6 +40,12 @@ ts_view_model_follow (TsViewModel *self, GCallback callback, gpointer part)
   g_signal_connect_object (self, "changed", callback, part, G_CONNECT_SWAPPED);
 }
 
+TsLabels *
+ts_view_model_get_labels (const TsViewModel *self)
+{
+  return self->read_as == TS_DTYPE_AUTO ? self->labels : NULL;
+}
+
 bool
 ts_view_model_has_numbers (TsViewModel *self)
 {
@@ -127,6 +133,7 @@ ts_view_model_dispose (GObject *object)
   g_clear_handle_id (&self->play_source, g_source_remove);
   g_clear_pointer (&self->array, ts_array_unref);
   g_clear_pointer (&self->stored, ts_array_unref);
+  g_clear_pointer (&self->labels, ts_labels_unref);
   if (self->peer != NULL)
     g_steal_pointer (&self->peer)->peer = NULL;
   G_OBJECT_CLASS (ts_view_model_parent_class)->dispose (object);

@@ -46,6 +46,7 @@ struct _TsViewModel {
   TsArray *stored; /* NULL if nothing is shown */
   TsArray *array;  /* the same, or its bytes as `read_as` */
   TsDType read_as;
+  TsLabels *labels; /* of `stored`, or NULL; see ts_view_model_get_labels() */
   TsViewSpec spec;
   TsPlane plane;
   TsViewport viewport;
@@ -76,7 +77,7 @@ struct _TsViewModel {
 TsViewModel *ts_view_model_new (void);
 
 /* With `keep_place`, all that still fits the array stays as it is. */
-void ts_view_model_set_array (TsViewModel *self, TsArray *array, bool keep_place);
+void ts_view_model_set_array (TsViewModel *self, TsArray *array, TsLabels *labels, bool keep_place);
 bool ts_view_model_set_read_as (TsViewModel *self, TsDType dtype, GError **error);
 void ts_view_model_set_spec (TsViewModel *self, const TsViewSpec *spec);
 void ts_view_model_set_index (TsViewModel *self, int axis, int64_t position);
@@ -102,8 +103,15 @@ void ts_view_model_reveal (TsViewModel *self, const int64_t *index);
 /* Reveals the next element with a value, or the first if the cursor is on no such element. */
 void ts_view_model_find (TsViewModel *self, double value);
 
+/* Starts to measure all of the array, which a huge one in chunks waits to be asked for. */
+void ts_view_model_measure_all (TsViewModel *self);
+bool ts_view_model_can_measure_all (TsViewModel *self);
+
 /* Plays along an axis, or stops if it is -1. */
 void ts_view_model_play (TsViewModel *self, int axis);
+
+/* NULL if there are none, or while the bytes are read as another type. */
+TsLabels *ts_view_model_get_labels (const TsViewModel *self);
 
 bool ts_view_model_has_numbers (TsViewModel *self);
 bool ts_view_model_has_region (TsViewModel *self);

@@ -34,8 +34,12 @@ static void
 on_found (gpointer self, gpointer data, const GError *error)
 {
   ts_view_model_emit (self, TS_CHANGE_ACTIVITY);
+  if (!ts_view_model_verify (self))
+    return;
   if (error != NULL)
-    ts_view_model_say (self, _ ("There is no such value"));
+    ts_view_model_say (self, g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)
+                                 ? _ ("There is no such value")
+                                 : error->message);
   else
     ts_view_model_reveal (self, ((Search *) data)->spot.index);
 }

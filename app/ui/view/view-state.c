@@ -97,9 +97,9 @@ get_index (JsonObject *state, const char *key, int64_t *index, int count)
 }
 
 static TsViewSpec
-read_spec (JsonObject *state, const TsArray *array)
+read_spec (JsonObject *state, const TsArray *array, const TsLabels *labels)
 {
-  TsViewSpec spec = ts_view_spec_choose (array);
+  TsViewSpec spec = ts_view_spec_choose_labelled (array, labels);
 
   ts_view_spec_set_kind (&spec, array, ts_view_kind_find (get_string (state, "kind")));
 
@@ -132,7 +132,7 @@ ts_view_state_restore (TsViewModel *model, const char *json)
   ts_view_model_set_read_as (model, dtype != NULL ? ts_dtype_from_name (dtype) : TS_DTYPE_AUTO,
                              NULL);
 
-  TsViewSpec spec = read_spec (state, model->array);
+  TsViewSpec spec = read_spec (state, model->array, ts_view_model_get_labels (model));
   ts_view_model_set_spec (model, &spec);
   ts_view_model_set_viewport (model, (TsViewport){ fabs (get_number (state, "zoom", 100, 0)),
                                                    { get_number (state, "pan-x", 1, 0),

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/io/github/tensorscope/Tensorscope/view">
+    <file preprocess="xml-stripblanks">attribute-list.ui</file>
     <file preprocess="xml-stripblanks">compare-view.ui</file>
     <file preprocess="xml-stripblanks">inspector.ui</file>
     <file preprocess="xml-stripblanks">profile.ui</file>

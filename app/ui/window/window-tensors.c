@@ -1,16 +1,12 @@
 /* Commands on a tensor or a file. Each takes an id, or "" for the selected tensor. */
 #include "config.h"
 
+#include "document/export.h"
 #include "ui/common/actions.h"
 #include "ui/explore/compare-dialog.h"
 #include "ui/window/window-private.h"
 
 #include <glib/gi18n.h>
-
-typedef struct {
-  GPtrArray *entries;
-  char *path;
-} Export;
 
 static TsEntry *
 find_entry (TsWindow *self, GVariant *target)
@@ -95,55 +91,10 @@ on_keep (GSimpleAction *action, GVariant *target, gpointer self)
   ts_saved_list_keep (TS_WINDOW (self)->document->saved, entries);
 }
 
-static bool
-write_export (gpointer data, const TsMonitor *monitor, GError **error)
-{
-  Export *export = data;
-  guint n = export->entries->len;
-  g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_array_unref);
-  g_autofree const char **names = g_new (const char *, n);
-
-  for (guint i = 0; i < n; i++) {
-    TsArray *array = ts_entry_read_array (export->entries->pdata[i], monitor, error);
-
-    if (!array)
-      return false;
-    g_ptr_array_add (arrays, array);
-    names[i] = ts_entry_get_name (export->entries->pdata[i]);
-  }
-  return ts_save_arrays (export->path, names, (TsArray **) arrays->pdata, n, monitor, error);
-}
-
-static void
-finish_export (gpointer document, gpointer data, const GError *error)
-{
-  Export *export = data;
-  g_autofree char *name = g_filename_display_basename (export->path);
-
-  ts_messages_report (TS_DOCUMENT (document)->messages, error);
-  if (!error)
-    ts_messages_toast (TS_DOCUMENT (document)->messages, _ ("Exported to “%s”"), name);
-}
-
-static void
-free_export (gpointer data)
-{
-  g_ptr_array_unref (((Export *) data)->entries);
-  g_free (((Export *) data)->path);
-  g_free (data);
-}
-
 static void
 export_to (GtkWidget *self, const char *const *paths, gpointer entries)
 {
-  static const TsJobKind kind = { write_export, finish_export, free_export };
-  TsDocument *document = TS_WINDOW (self)->document;
-  Export export = { g_ptr_array_new_with_free_func (g_object_unref), g_strdup (paths[0]) };
-
-  for (guint i = 0; i < g_list_model_get_n_items (entries); i++)
-    g_ptr_array_add (export.entries, g_list_model_get_item (entries, i));
-  ts_jobs_start (document->jobs, TS_LANE_FILES, &kind, document, g_memdup2 (&export, sizeof export),
-                 _ ("Exporting"));
+  ts_document_export (TS_WINDOW (self)->document, entries, paths[0]);
 }
 
 static void
