@@ -148,7 +148,7 @@ ts_list_attributes (TsFile *file, const TsLabels *labels, const char *query)
   listing.heading = _ ("Tensor");
   if (labels)
     add_attributes (&listing, file, labels->member);
-  listing.heading = _ ("File");
+  listing.heading = labels ? _ ("File") : NULL;
   add_attributes (&listing, file, NULL);
   return listing.rows;
 }

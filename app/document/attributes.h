@@ -14,7 +14,7 @@ struct _TsAttribute {
 };
 
 /* The member's axes and attributes, then the file's, each under a heading. `labels` is NULL for the
- * file alone. With a query, only those whose name or text holds it. */
+ * file alone, which needs none. With a query, only those whose name or text holds it. */
 GPtrArray *ts_list_attributes (TsFile *file, const TsLabels *labels, const char *query);
 
 /* Whether that list would have any row. It is quick. */

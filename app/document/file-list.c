@@ -25,6 +25,7 @@ typedef struct {
   GDestroyNotify free_data;
   TsFile *file;
   const TsMember *member;
+  char *title; /* of a stack */
 } Opening;
 
 TsFileList *
@@ -63,6 +64,12 @@ find_source (TsFileList *self, size_t field, const char *text)
 }
 
 TsSource *
+ts_file_list_find_path (TsFileList *self, const char *path)
+{
+  return find_source (self, offsetof (TsSource, path), path);
+}
+
+TsSource *
 ts_file_list_find (TsFileList *self, const char *id)
 {
   return find_source (self, offsetof (TsSource, id), id);
@@ -70,10 +77,10 @@ ts_file_list_find (TsFileList *self, const char *id)
 
 /* Files of the same name are told apart by their folders, and then by number. */
 static TsSource *
-add_source (TsFileList *self, const char *path)
+add_source (TsFileList *self, const char *path, const char *title)
 {
   g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *base = g_filename_display_basename (path);
+  g_autofree char *base = g_strdup (title) ?: g_filename_display_basename (path);
   g_autofree char *place = g_filename_display_basename (folder);
   g_autofree char *name = g_strdup (base);
 
@@ -123,29 +130,46 @@ show_file (TsFileList *self, TsSource *source, TsFile *file)
     ts_messages_problem (self->services.messages, ts_file_get_warning (file));
 }
 
-/* Without a member, the first. */
+/* Without a member, its main one. */
 static void
 show_member (TsFileList *self, TsSource *source, const TsMember *member)
 {
-  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (source->entries)); i++) {
-    g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (source->entries), i);
+  TsEntry *shown = ts_source_get_main_entry (source);
 
-    if (!member || ts_entry_get_member (entry) == member) {
-      g_signal_emit_by_name (self, "opened", ts_entry_get_id (entry));
-      return;
-    }
+  for (guint i = 0; member && i < g_list_model_get_n_items (G_LIST_MODEL (source->entries)); i++) {
+    g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (source->entries), i);
+    const TsMember *own = ts_entry_get_member (entry);
+
+    if (own == member || ts_file_get_raw (source->file, own) == member)
+      shown = entry;
   }
+  if (shown)
+    g_signal_emit_by_name (self, "opened", ts_entry_get_id (shown));
+}
+
+/* A chooser of files cannot pick a folder, but it can pick the file that describes one. */
+static char *
+find_described (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  return g_regex_match_simple ("/(zarr\\.json|\\.z(array|group|attrs|metadata))$", path,
+                               G_REGEX_RAW, 0)
+                 && ts_is_array_folder (folder)
+             ? ts_path_dup_lasting (folder)
+             : ts_path_dup_lasting (path);
 }
 
 static bool
 open_file (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Opening *opening = data;
-
-  g_autofree char *location = ts_path_dup_lasting (opening->location);
+  g_autofree char *location = find_described (opening->location);
 
   opening->file = opening->source ? ts_file_open (location, monitor, error)
                                   : ts_source_open (location, &opening->member, monitor, error);
+  if (opening->file && !g_file_test (ts_file_get_path (opening->file), G_FILE_TEST_EXISTS))
+    opening->title = ts_pattern_dup_title (ts_file_get_path (opening->file));
   return opening->file != NULL;
 }
 
@@ -159,13 +183,15 @@ free_opening (gpointer data)
   g_clear_object (&opening->source);
   g_clear_pointer (&opening->file, ts_file_unref);
   g_free (opening->location);
+  g_free (opening->title);
   g_free (opening);
 }
 
 static void
 start_opening (const TsJobKind *kind, gpointer owner, Opening opening)
 {
-  g_autofree char *name = g_filename_display_basename (opening.location);
+  g_autofree char *path = ts_path_dup_display (opening.location);
+  g_autofree char *name = g_path_get_basename (path);
   g_autofree char *label = g_strdup_printf (_ ("Opening “%s”"), name);
 
   ts_jobs_start (opening.list->services.jobs, TS_LANE_FILES, kind, owner,
@@ -181,11 +207,11 @@ finish_new_file (gpointer owner, gpointer data, const GError *error)
   ts_messages_report (self->services.messages, error);
   if (!error) {
     const char *path = ts_file_get_path (opening->file);
-    TsSource *source = find_source (self, offsetof (TsSource, path), path);
+    TsSource *source = ts_file_list_find_path (self, path);
 
     if (!source)
       ts_draft_mark_touched (self->services.draft);
-    opening->source = g_object_ref (source ?: add_source (self, path));
+    opening->source = g_object_ref (source ?: add_source (self, path, opening->title));
     show_file (self, opening->source, opening->file);
     show_member (self, opening->source, opening->member);
   }
@@ -248,8 +274,7 @@ accept_new_place (TsFileList *self, const Opening *opening)
 static bool
 open_if_moved (gpointer data, const TsMonitor *monitor, GError **error)
 {
-  return g_file_test (((Opening *) data)->data, G_FILE_TEST_EXISTS)
-         || open_file (data, monitor, error);
+  return ts_path_exists (((Opening *) data)->data) || open_file (data, monitor, error);
 }
 
 static void
@@ -305,12 +330,29 @@ finish_relocation (gpointer owner, gpointer data, const GError *error)
   g_signal_emit_by_name (self, "located", opening->source->path);
 }
 
+/* `data` is the pattern of a stack, which has moved to the folder. */
+static bool
+open_in_new_place (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Opening *opening = data;
+
+  if (opening->data && g_file_test (opening->location, G_FILE_TEST_IS_DIR)) {
+    g_autofree char *given = opening->location;
+    g_autofree char *folder = ts_path_dup_lasting (given);
+
+    opening->location = ts_pattern_move (opening->data, folder);
+  }
+  return open_file (data, monitor, error);
+}
+
 void
 ts_file_list_relocate (TsFileList *self, TsSource *source, const char *path)
 {
-  static const TsJobKind kind = { open_file, finish_relocation, free_opening };
+  static const TsJobKind kind = { open_in_new_place, finish_relocation, free_opening };
 
-  start_opening (&kind, self, (Opening){ self, g_strdup (path), g_object_ref (source) });
+  start_opening (&kind, self,
+                 (Opening){ self, g_strdup (path), g_object_ref (source), NULL,
+                            ts_source_is_stack (source) ? g_strdup (source->path) : NULL, g_free });
 }
 
 void
@@ -359,7 +401,7 @@ write_links (gpointer data, TsProject *project, GCancellable *cancellable, GErro
     const char *path = links->paths->pdata[i];
 
     /* A file that has just gone must not keep the rest from being saved. */
-    if (path && g_file_test (path, G_FILE_TEST_EXISTS)
+    if (path && ts_path_exists (path)
         && !ts_project_put_link (project, links->names->pdata[i], path, error))
       return false;
   }

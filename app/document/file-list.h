@@ -16,6 +16,7 @@ TsFileList *ts_file_list_new (TsServices services);
 
 GListModel *ts_file_list_get_sources (TsFileList *self);
 TsSource *ts_file_list_find (TsFileList *self, const char *id); /* or NULL */
+TsSource *ts_file_list_find_path (TsFileList *self, const char *path);
 
 /* `source` is NULL if the file could not be opened, which the user has been told. */
 typedef void (*TsOpenedFunc) (gpointer owner, TsSource *source, gpointer data);
@@ -29,8 +30,8 @@ void ts_file_list_open (TsFileList *self, const char *location, gpointer owner, 
 void ts_file_list_open_link (TsFileList *self, const TsLinkInfo *link, gpointer owner,
                              TsOpenedFunc opened);
 
-/* Reads a source from `path` from now on. Other missing files are looked for where the same move
- * would have taken them. */
+/* Reads a source from `path` from now on, which for a stack is its folder. Other missing files are
+ * looked for where the same move would have taken them. */
 void ts_file_list_relocate (TsFileList *self, TsSource *source, const char *path);
 
 void ts_file_list_close (TsFileList *self, TsSource *source);

@@ -11,6 +11,7 @@
  * at this often, and for no more than this share of the time. */
 #define POLL_MS 2000
 #define POLL_SHARE 0.05
+#define MAX_MONITORS 64 /* a file of more parts is left to that */
 
 struct _TsFileWatcher {
   GObject parent_instance;
@@ -145,7 +146,8 @@ watch_sources (TsFileWatcher *self, TsFile *file)
 {
   g_clear_pointer (&self->file, ts_file_unref);
   self->file = ts_file_ref (file);
-  for (const char *const *path = ts_file_get_sources (file); *path != NULL; path++) {
+  for (const char *const *path = ts_file_get_sources (file);
+       *path != NULL && g_hash_table_size (self->monitors) < MAX_MONITORS; path++) {
     g_autofree char *absolute = g_canonicalize_filename (*path, NULL);
     g_autofree char *target = realpath (*path, NULL);
 

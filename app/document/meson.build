@@ -10,6 +10,7 @@ model_sources += files(
   'file-list.c',
   'file-watcher.c',
   'load.c',
+  'locations.c',
   'messages.c',
   'run-list.c',
   'save.c',
@@ -17,4 +18,5 @@ model_sources += files(
   'sessions.c',
   'source.c',
   'state.c',
+  'tree.c',
 )

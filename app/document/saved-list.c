@@ -21,6 +21,7 @@ typedef struct {
   GPtrArray *entries;
   GPtrArray *names;
   GPtrArray *saved;
+  guint n_left_out; /* of a whole file: its members that hold no numbers to read */
 } Keeping;
 
 TsSavedList *
@@ -127,6 +128,15 @@ finish_keeping (gpointer owner, gpointer data, const GError *error)
   guint n = keeping->names->len;
 
   ts_messages_report (messages, error);
+  if (keeping->n_left_out > 0) {
+    g_autofree char *text =
+        g_strdup_printf (ngettext ("%u member has no numbers that can be read, and was not kept",
+                                   "%u members have no numbers that can be read, and were not kept",
+                                   keeping->n_left_out),
+                         keeping->n_left_out);
+
+    ts_messages_problem (messages, text);
+  }
   if (n == 0 || !keeping->saved)
     return;
   ts_saved_list_set (self, keeping->saved);
@@ -163,8 +173,15 @@ ts_saved_list_keep (TsSavedList *self, GListModel *entries)
 
   Keeping keeping = { ts_project_ref (project), g_ptr_array_new_with_free_func (g_object_unref),
                       g_ptr_array_new_with_free_func (g_free) };
-  for (guint i = 0; i < g_list_model_get_n_items (entries); i++)
-    g_ptr_array_add (keeping.entries, g_list_model_get_item (entries, i));
+  for (guint i = 0, n = g_list_model_get_n_items (entries); i < n; i++) {
+    g_autoptr (TsEntry) entry = g_list_model_get_item (entries, i);
+    const TsMember *member = ts_entry_get_member (entry);
+
+    if (n > 1 && member && (member->problem || member->dtype == TS_DTYPE_AUTO))
+      keeping.n_left_out++;
+    else
+      g_ptr_array_add (keeping.entries, g_steal_pointer (&entry));
+  }
   ts_jobs_start (self->services.jobs, TS_LANE_PROJECT, &kind, self,
                  g_memdup2 (&keeping, sizeof keeping), _ ("Copying into the project"));
 }

@@ -32,6 +32,45 @@ ts_source_set_file (TsSource *self, TsFile *file)
                        entries->pdata, entries->len);
 }
 
+bool
+ts_source_is_stack (TsSource *self)
+{
+  return self->file ? g_str_equal (ts_file_get_format_name (self->file), "stack")
+                    : strchr (self->name, '*') != NULL;
+}
+
+bool
+ts_source_is_folder (TsSource *self)
+{
+  return g_str_has_suffix (self->path, ".zarr");
+}
+
+static bool
+is_main (TsFile *file, const TsMember *member)
+{
+  const TsAxis *axis = ts_file_get_axis (file, member, 0);
+
+  if (member->problem || member->dtype == TS_DTYPE_AUTO || member->shape.n == 0)
+    return false;
+  return !axis
+         || (g_strcmp0 (axis->coordinates, member->name) != 0
+             && g_strcmp0 (axis->name, member->name) != 0
+             && !g_regex_match_simple ("_(bnds|bounds)$", member->name, 0, 0));
+}
+
+TsEntry *
+ts_source_get_main_entry (TsSource *self)
+{
+  guint count = self->file ? ts_file_get_n_members (self->file) : 0, position = 0;
+
+  while (position < count && !is_main (self->file, ts_file_get_member (self->file, position)))
+    position++;
+
+  g_autoptr (TsEntry) entry =
+      g_list_model_get_item (G_LIST_MODEL (self->entries), position < count ? position : 0);
+  return entry;
+}
+
 void
 ts_source_set_problem (TsSource *self, const char *problem)
 {

@@ -24,4 +24,12 @@ TsSource *ts_source_new (const char *name, const char *path);
 
 /* Lists the members of `file`, which replaces any earlier one. */
 void ts_source_set_file (TsSource *self, TsFile *file);
+
+/* Whether its path is a pattern, and whether it is a folder. For a missing one, the name tells. */
+bool ts_source_is_stack (TsSource *self);
+bool ts_source_is_folder (TsSource *self);
+
+/* The entry to show first, which is not merely the positions along an axis; NULL if it has none. */
+TsEntry *ts_source_get_main_entry (TsSource *self);
+
 void ts_source_set_problem (TsSource *self, const char *problem);

@@ -51,7 +51,7 @@ open_locations (GApplication *application, const char *const *locations)
 {
   TsWindow *window = ts_window_find_blank (GTK_APPLICATION (application));
 
-  ts_window_open (window, locations, TS_PAIR_OFFER);
+  ts_window_open (window, locations, TS_GROUP_OFFER);
   gtk_window_present (GTK_WINDOW (window));
 }
 

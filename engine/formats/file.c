@@ -66,7 +66,7 @@ ts_file_new (const char *path)
 {
   TsFile *file = g_atomic_rc_box_new0 (TsFile);
 
-  file->display_path = g_filename_display_name (path);
+  file->display_path = ts_path_dup_display (path);
   file->paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   file->members = g_ptr_array_new_with_free_func (free_member);
   file->extras = g_ptr_array_new_with_free_func (free_member);

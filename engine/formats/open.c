@@ -68,7 +68,7 @@ ts_file_open (const char *path, const TsMonitor *monitor, GError **error)
   if (list (file, path, monitor, error))
     return g_steal_pointer (&file);
 
-  g_autofree char *display_path = g_filename_display_name (path);
+  g_autofree char *display_path = ts_path_dup_display (path);
   g_prefix_error (error, "%s: ", display_path);
   return NULL;
 }

@@ -3,7 +3,7 @@
  * for any part of a name or with one list such as `{a,b,c}`. A backslash makes the next character
  * plain. A list keeps its order, and the matches of `*` come in natural order: 9 before 10.
  *
- * Any thread may call. All of these look at the disk. */
+ * Any thread may call. All but the last look at the disk. */
 #pragma once
 
 #include "formats/file.h"
@@ -31,3 +31,7 @@ char *ts_pattern_dup_title (const char *pattern);
 
 /* The same pattern in another folder. */
 char *ts_pattern_move (const char *pattern, const char *folder);
+
+/* As g_filename_display_name(), but a long list is cut short after its first item. It works by the
+ * text alone. */
+char *ts_path_dup_display (const char *path);

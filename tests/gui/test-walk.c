@@ -14,7 +14,8 @@
 
 /* Building their windows takes as long as a hundred other events, so they come less often. */
 #define SLOW_ACTIONS                                                                               \
-  "^(open(-folder)?|save(-as)?|operations|show-help-overlay|(tensor-)?export(-data)?|file-locate)" \
+  "^(open(-folder|-as-stack)?|save(-as)?|operations|show-help-overlay|(tensor-)?export(-data)?|"   \
+  "file-locate)"                                                                                   \
   "$"
 
 static GRand *dice;
@@ -45,7 +46,8 @@ static const char *const texts[][2] = {
 /* The texts to give each action that takes one. The first pattern that matches counts. */
 static const char *const samples[][2] = {
   { "open-path", "data.npz|data.npz|a.npy|b.npy|odd.npz|table.csv|good.tscript|good.tscript|"
-                 "nan.tscript|wrong.tscript|p.tscope|missing.npy" },
+                 "nan.tscript|wrong.tscript|p.tscope|missing.npy|{a,b}.npy" },
+  { "open-stack", "*.npy|{a,b}.npy|*.npz|a.npy|." },
   { "recover", "missing.tscope-draft" },
   { "save-to", "p.tscope|missing/p.tscope" },
   { "page", "explore|graph|train" },

@@ -122,7 +122,7 @@ test_model_with_table (Gui *gui)
   g_assert_true (g_file_set_contents ("t.csv", "width,height,kind\n1,2,0\n3,4,1\n", -1, NULL));
   g_assert_true (g_file_set_contents ("m.tscript", "def forward(x): return x", -1, NULL));
   ts_window_open (gui->window, (const char *[]){ gui_path ("m.tscript"), gui_path ("t.csv"), NULL },
-                  TS_PAIR_OFFER);
+                  TS_GROUP_OFFER);
   wait_until (gui_shows (gui->window, "def forward"));
   gtk_stack_set_visible_child_name (gui_find_id (gui->window, "setup_tabs"), "data");
   wait_until (gui_shows (gui->window, "width, height"));
@@ -147,7 +147,7 @@ test_members_in_console (Gui *gui)
   write_files ("save('ref.npz', w=ones(3), b=zeros(2)); save('port.safetensors', w=ones(3) * 2)");
   ts_window_open (gui->window,
                   (const char *[]){ gui_path ("ref.npz"), gui_path ("port.safetensors"), NULL },
-                  TS_PAIR_COMPARE);
+                  TS_GROUP_COMPARE);
   wait_until (gui_find (gui->window, TS_TYPE_COMPARE_VIEW));
   gui_assert_prints (gui, "(port_w - w).tolist()", "[1.0, 1.0, 1.0]");
   gui_run (gui, "b.add_(5)");

@@ -5,6 +5,7 @@
 #include "document/state.h"
 #include "ui/common/resources.h"
 #include "ui/explore/welcome-page.h"
+#include "ui/view/attribute-list.h"
 #include "ui/view/compare-view.h"
 #include "ui/view/tensor-view.h"
 
@@ -13,7 +14,9 @@
 struct _TsExplorePage {
   AdwBin parent;
   GtkStack *stack;
-  GtkWidget *blank, *welcome, *nothing;
+  GtkWidget *blank, *welcome, *nothing, *file_page;
+  GtkLabel *file_name;
+  TsAttributeList *attributes;
   TsTensorView *view;
   TsCompareView *comparison;
 
@@ -24,6 +27,7 @@ struct _TsExplorePage {
   char *compared[2];       /* ids, or NULL */
   GObject *compared_as[2]; /* the entries, or the sources' first ones, that are being compared */
   char *selected_id;
+  char *file_id; /* whose attributes show while no entry is selected, or NULL */
   bool is_opening;
 };
 
@@ -153,13 +157,30 @@ forget_comparison (TsExplorePage *self)
   }
 }
 
+/* The file that was asked for, or else the first, if it has nothing but attributes. */
+static TsSource *
+find_shown_file (TsExplorePage *self)
+{
+  TsSource *asked = self->file_id ? ts_file_list_find (self->document->files, self->file_id) : NULL;
+  g_autoptr (TsSource) first =
+      g_list_model_get_item (ts_file_list_get_sources (self->document->files), 0);
+  TsSource *source = asked ?: first && !ts_source_get_main_entry (first) ? first : NULL;
+
+  return source && source->file ? source : NULL;
+}
+
 static void
 show_selected (TsExplorePage *self)
 {
   TsEntry *entry = ts_document_get_selected (self->document);
+  TsSource *source = entry ? NULL : find_shown_file (self);
 
   ts_job_abandon (self->reading);
-  if (entry && entry == self->shown) {
+  ts_attribute_list_show (self->attributes, source ? source->file : NULL, NULL);
+  if (source) {
+    gtk_label_set_text (self->file_name, source->name);
+    gtk_stack_set_visible_child (self->stack, self->file_page);
+  } else if (entry && entry == self->shown) {
     gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
   } else if (entry && ts_entry_get_file (entry)) {
     give_to_view (self, entry, NULL);
@@ -184,6 +205,15 @@ ts_explore_page_show_selected (TsExplorePage *self)
 {
   forget_comparison (self);
   show_selected (self);
+}
+
+void
+ts_explore_page_show_file (TsExplorePage *self, const char *id)
+{
+  g_free (self->file_id);
+  self->file_id = g_strdup (id);
+  ts_document_select (self->document, NULL);
+  ts_explore_page_show_selected (self);
 }
 
 /* Compares again if either side has been replaced, and gives up if either has gone. */
@@ -231,6 +261,8 @@ on_selected (TsExplorePage *self)
 
   if (id && g_strcmp0 (id, self->selected_id) != 0)
     forget_comparison (self);
+  if (id)
+    g_clear_pointer (&self->file_id, g_free);
   g_free (self->selected_id);
   self->selected_id = g_strdup (id);
   if (!self->compared[0])
@@ -282,7 +314,7 @@ restore_state (TsExplorePage *self)
       ts_document_find_entry (self->document, ts_state_get_string (state, "selected"));
   g_autoptr (TsEntry) first = g_list_model_get_item (ts_document_get_entries (self->document), 0);
 
-  if (!state && self->selected_id)
+  if (!state && (self->selected_id || self->file_id))
     return;
 
   /* The view is emptied first, or it would carry its place over from the other session. */
@@ -342,6 +374,7 @@ ts_explore_page_finalize (GObject *object)
   g_clear_object (&self->shown);
   json_object_unref (self->views);
   g_free (self->selected_id);
+  g_free (self->file_id);
   G_OBJECT_CLASS (ts_explore_page_parent_class)->finalize (object);
 }
 
@@ -351,6 +384,7 @@ ts_explore_page_class_init (TsExplorePageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = ts_explore_page_finalize;
+  g_type_ensure (TS_TYPE_ATTRIBUTE_LIST);
   g_type_ensure (TS_TYPE_WELCOME_PAGE);
   g_type_ensure (TS_TYPE_TENSOR_VIEW);
   g_type_ensure (TS_TYPE_COMPARE_VIEW);
@@ -360,6 +394,9 @@ ts_explore_page_class_init (TsExplorePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, blank);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, welcome);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, nothing);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, file_page);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, file_name);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, attributes);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, view);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, comparison);
 }
@@ -369,6 +406,8 @@ ts_explore_page_init (TsExplorePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->views = json_object_new ();
+
+  g_signal_connect_swapped (self->attributes, "message", G_CALLBACK (on_message), self);
 
   gpointer views[] = { self->view, self->comparison };
   for (size_t i = 0; i < G_N_ELEMENTS (views); i++) {

@@ -17,6 +17,9 @@ void ts_explore_page_compare (TsExplorePage *self, const char *a, const char *b)
 /* Leaves a comparison for the selected tensor. */
 void ts_explore_page_show_selected (TsExplorePage *self);
 
+/* Shows the attributes of a source, in place of any tensor. */
+void ts_explore_page_show_file (TsExplorePage *self, const char *id);
+
 /* While a file is on its way the page stays blank. Laying out the welcome page would delay it. */
 void ts_explore_page_set_opening (TsExplorePage *self, bool is_opening);
 

@@ -1,5 +1,4 @@
 ui_sources += files(
   'sidebar-row.c',
   'sidebar.c',
-  'tree.c',
 )

@@ -148,11 +148,12 @@ ts_sidebar_row_set_row (TsSidebarRow *self, TsRow *row, TsJobs *jobs)
   gtk_image_set_from_icon_name (self->arrow,
                                 row->is_expanded ? "pan-down-symbolic" : "pan-end-symbolic");
 
-  bool is_cut = row->entry && strlen (ts_entry_get_name (row->entry)) > SHORT_NAME;
-  g_autofree char *path = row->source ? g_filename_display_name (row->source->path) : NULL;
+  const char *name = row->entry ? ts_entry_get_name (row->entry) : row->label;
+  bool is_cut = strlen (name) > SHORT_NAME;
+  g_autofree char *path = row->source ? ts_path_dup_display (row->source->path) : NULL;
   gtk_widget_set_tooltip_text (widget, row->warning ? row->warning
                                        : path       ? path
-                                       : is_cut     ? ts_entry_get_name (row->entry)
+                                       : is_cut     ? name
                                                     : NULL);
   update_thumbnail (self);
 }

@@ -1,7 +1,7 @@
 /* The widget of one TsRow, with the thumbnail of its tensor. */
 #pragma once
 
-#include "ui/sidebar/tree.h"
+#include "document/tree.h"
 
 #include <gtk/gtk.h>
 

@@ -118,6 +118,8 @@ activate_position (TsSidebar *self, guint position)
     g_signal_emit_by_name (self, "run-chosen", row->label);
   } else if (row->source && row->source->problem) {
     gtk_widget_activate_action (GTK_WIDGET (self), "win.file-explain", "s", row->source->id);
+  } else if (row->source && row->source->file) {
+    gtk_widget_activate_action (GTK_WIDGET (self), "win.file-attributes", "s", row->source->id);
   }
 }
 
@@ -177,6 +179,11 @@ new_menu (const TsRow *row)
     add_item (uses, _ ("_Keep in Project"), "win.tensor-keep", row->key);
   if (row->entry || row->source->file)
     add_item (uses, _ ("_Export…"), "win.tensor-export", row->key);
+  if (row->source && row->source->file && ts_file_count_attributes (row->source->file, NULL) > 0)
+    add_item (uses, _ ("File _Attributes"), "win.file-attributes", row->source->id);
+  if (row->source && row->source->file && !ts_source_is_stack (row->source)
+      && strpbrk (row->source->name, "0123456789"))
+    add_item (changes, _ ("Open Series as _Stack"), "win.file-stack", row->source->id);
   if (row->entry && ts_document_can_edit (row->entry)) {
     add_item (changes, _ ("_Rename…"), "win.tensor-rename", row->key);
     add_item (changes, _ ("_Delete"), "win.tensor-delete", row->key);

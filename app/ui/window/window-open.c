@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "common/settings.h"
+#include "document/locations.h"
 #include "ui/common/recent.h"
 #include "ui/common/resources.h"
 #include "ui/window/file-drop.h"
@@ -10,25 +11,17 @@
 #include <glib/gi18n.h>
 
 #define MAX_RECENT 10
-#define MAX_FOLDER_FILES 200
 
 /* What was asked for together. */
 typedef struct {
   TsWindow *window; /* a weak pointer, once it has started */
   GStrv locations;
-  TsPairMode mode;
-  GPtrArray *sources, *scripts; /* a script is its name, then its text */
-  GPtrArray *opened;            /* the id of each file's only tensor, and then of the file */
+  TsGroupMode mode;
+  TsLocations sorted;
+  GPtrArray *opened; /* the id of each file's only tensor, and then of the file */
   int n_pending;
+  guint n_answered;
 } Batch;
-
-static bool
-has_extension (const char *path, const char *extension)
-{
-  const char *dot = strrchr (path, '.');
-
-  return dot && g_ascii_strcasecmp (dot + 1, extension) == 0;
-}
 
 static void
 update_opening (TsWindow *self)
@@ -50,8 +43,7 @@ free_batch (gpointer data)
   }
   g_clear_weak_pointer (&batch->window);
   g_strfreev (batch->locations);
-  g_ptr_array_unref (batch->sources);
-  g_ptr_array_unref (batch->scripts);
+  ts_locations_clear (&batch->sorted);
   g_ptr_array_unref (batch->opened);
   g_free (batch);
 }
@@ -63,105 +55,98 @@ offer_comparison (Batch *batch)
   int part = ids[0] && ids[2] ? 0 : 1;
   GVariant *pair = g_variant_new ("(ss)", ids[part], ids[2 + part]);
 
-  if (batch->mode == TS_PAIR_COMPARE)
+  if (batch->mode == TS_GROUP_COMPARE)
     g_action_group_activate_action (G_ACTION_GROUP (batch->window), "compare", pair);
   else
     ts_window_toast (batch->window, _ ("Two files opened"), _ ("_Compare"), "win.compare", pair);
+}
+
+/* Of the stack's files, those that are open must start with the same kind of tensor. */
+static bool
+are_alike (Batch *batch)
+{
+  const char *summary = NULL;
+
+  for (char **path = batch->sorted.frames; *path; path++) {
+    TsSource *source = ts_file_list_find_path (batch->window->document->files, *path);
+    TsEntry *entry = source ? ts_source_get_main_entry (source) : NULL;
+
+    if (source && (!entry || (summary && !g_str_equal (summary, ts_entry_get_summary (entry)))))
+      return false;
+    summary = entry ? ts_entry_get_summary (entry) : summary;
+  }
+  return summary != NULL;
+}
+
+static void
+offer_stack (Batch *batch)
+{
+  guint count = g_strv_length (batch->sorted.frames);
+  g_autofree char *text =
+      g_strdup_printf (batch->sorted.sources->len == 1 ? _ ("One of a series of %'u files")
+                                                       : _ ("%'u files are alike"),
+                       count);
+
+  if (are_alike (batch))
+    ts_window_toast (batch->window, text, _ ("Open as _Stack"), "win.open-stack",
+                     g_variant_new_bytestring (batch->sorted.stack));
+}
+
+/* The stack takes the place of its files. */
+static void
+close_frames (Batch *batch)
+{
+  TsFileList *files = batch->window->document->files;
+
+  for (char **path = batch->sorted.frames; path && *path; path++)
+    if (ts_file_list_find_path (files, *path))
+      ts_file_list_close (files, ts_file_list_find_path (files, *path));
+}
+
+static void
+show_opened (Batch *batch, TsSource *source)
+{
+  TsEntry *first = ts_source_get_main_entry (source);
+  bool is_alone = ts_file_get_n_members (source->file) == 1;
+
+  if (strlen (source->path) < PATH_MAX)
+    ts_recent_add (source->path);
+  if (batch->sorted.scripts->len == 0)
+    ts_window_show_page (batch->window, "explore");
+  if (!first) {
+    ts_explore_page_show_file (batch->window->explore, source->id);
+    return;
+  }
+  ts_explore_page_show_selected (batch->window->explore);
+  g_ptr_array_add (batch->opened, is_alone ? g_strdup (ts_entry_get_id (first)) : NULL);
+  g_ptr_array_add (batch->opened, g_strdup (source->id));
 }
 
 static void
 on_file_opened (gpointer self, TsSource *source, gpointer data)
 {
   Batch *batch = data;
-  GListModel *entries = source ? G_LIST_MODEL (source->entries) : NULL;
-  g_autoptr (TsEntry) first = entries ? g_list_model_get_item (entries, 0) : NULL;
+  const TsLocations *sorted = &batch->sorted;
 
-  if (first) {
-    bool is_alone = ts_file_get_n_members (ts_entry_get_file (first)) == 1;
-
-    ts_recent_add (ts_entry_get_path (first));
-    ts_explore_page_show_selected (batch->window->explore);
-    if (batch->scripts->len == 0)
-      ts_window_show_page (batch->window, "explore");
-    g_ptr_array_add (batch->opened, is_alone ? g_strdup (ts_entry_get_id (first)) : NULL);
-    g_ptr_array_add (batch->opened, g_strconcat ("file:", ts_entry_get_source_name (first), NULL));
-    if (batch->sources->len == 2 && batch->opened->len == 4)
-      offer_comparison (batch);
-  }
-}
-
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
-/* A folder stands for its files of tensors, and an index for its shards. */
-static bool
-list_folder (GPtrArray *sources, const char *given, GError **error)
-{
-  g_autofree char *path = ts_path_dup_lasting (given);
-  g_autoptr (GDir) folder = g_dir_open (path, 0, error);
-  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
-  g_auto (GStrv) extensions = ts_list_extensions (false);
-  bool is_sharded = false;
-
-  if (!folder)
-    return false;
-  for (const char *name; (name = g_dir_read_name (folder));) {
-    bool is_index = g_str_has_suffix (name, ".index.json"), is_known = is_index;
-
-    for (char **extension = extensions; *extension; extension++)
-      is_known |= has_extension (name, *extension) && !has_extension (name, "json");
-    if (is_index && !is_sharded)
-      g_ptr_array_set_size (found, 0);
-    is_sharded |= is_index;
-    if (is_sharded ? is_index : is_known)
-      g_ptr_array_add (found, g_build_filename (path, name, NULL));
-  }
-  if (found->len == 0 || found->len > MAX_FOLDER_FILES) {
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                 _ ("%s has %u files of tensors; a folder opens with 1 to %d"), path, found->len,
-                 MAX_FOLDER_FILES);
-    return false;
-  }
-  g_ptr_array_sort (found, compare_paths);
-  g_ptr_array_extend_and_steal (sources, g_steal_pointer (&found));
-  return true;
-}
-
-static bool
-sort_location (Batch *batch, const char *location, GError **error)
-{
-  if (!g_path_is_absolute (location) && strstr (location, "://")) {
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                 _ ("%s is not a local file; copy it here first"), location);
-    return false;
-  }
-  if (g_file_test (location, G_FILE_TEST_IS_DIR))
-    return list_folder (batch->sources, location, error);
-  if (!has_extension (location, "tscript")) {
-    g_ptr_array_add (batch->sources, g_strdup (location));
-    return true;
-  }
-
-  char *text = ts_syntax_read_file (location, error);
-  if (text) {
-    g_ptr_array_add (batch->scripts, g_strdup (location));
-    g_ptr_array_add (batch->scripts, text);
-  }
-  return text != NULL;
+  if (source)
+    show_opened (batch, source);
+  if (source && batch->mode == TS_GROUP_STACK)
+    close_frames (batch);
+  if (++batch->n_answered < sorted->sources->len || batch->mode == TS_GROUP_STACK)
+    return;
+  if (sorted->sources->len == 2 && batch->opened->len == 4 && !sorted->stack)
+    offer_comparison (batch);
+  else if (sorted->stack)
+    offer_stack (batch);
 }
 
 static bool
 sort_batch (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Batch *batch = data;
-  bool is_whole = true;
 
-  for (char **location = batch->locations; *location; location++)
-    is_whole &= sort_location (batch, *location, is_whole ? error : NULL);
-  return is_whole;
+  return (batch->mode == TS_GROUP_STACK ? ts_locations_stack : ts_locations_sort) (
+      &batch->sorted, (const char *const *) batch->locations, error);
 }
 
 /* A model goes to the Train page. Any other script waits in the console, to be read before it runs.
@@ -188,12 +173,12 @@ open_batch (gpointer owner, gpointer data, const GError *error)
   TsWindow *self = owner;
 
   ts_messages_report (self->document->messages, error);
-  for (guint i = 0; i < batch->scripts->len; i += 2)
-    open_script (self, batch->scripts->pdata[i], batch->scripts->pdata[i + 1]);
-  for (guint i = 0; i < batch->sources->len; i++) {
+  for (guint i = 0; i < batch->sorted.scripts->len; i += 2)
+    open_script (self, batch->sorted.scripts->pdata[i], batch->sorted.scripts->pdata[i + 1]);
+  for (guint i = 0; i < batch->sorted.sources->len; i++) {
     batch->n_pending++;
-    ts_file_list_open (self->document->files, batch->sources->pdata[i], self, on_file_opened, batch,
-                       free_batch);
+    ts_file_list_open (self->document->files, batch->sorted.sources->pdata[i], self, on_file_opened,
+                       batch, free_batch);
   }
 }
 
@@ -268,25 +253,21 @@ on_loaded (TsWindow *self)
 }
 
 void
-ts_window_open (TsWindow *self, const char *const *locations, TsPairMode mode)
+ts_window_open (TsWindow *self, const char *const *locations, TsGroupMode mode)
 {
   g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
   Batch *batch = g_new (Batch, 1);
 
   gtk_revealer_set_reveal_child (self->problem_bar, FALSE);
   for (; *locations; locations++) {
-    if (has_extension (*locations, "tscope"))
+    if (ts_path_has_extension (*locations, "tscope"))
       open_project (self, *locations, TS_OPEN_PROJECT);
     else
       g_strv_builder_add (others, *locations);
   }
-  *batch = (Batch){ NULL,
-                    g_strv_builder_end (others),
-                    mode,
-                    g_ptr_array_new_with_free_func (g_free),
-                    g_ptr_array_new_with_free_func (g_free),
-                    g_ptr_array_new_with_free_func (g_free),
-                    1 };
+  *batch = (Batch){ NULL, g_strv_builder_end (others), mode,
+                    .opened = g_ptr_array_new_with_free_func (g_free), .n_pending = 1 };
+  ts_locations_init (&batch->sorted);
   self->n_opening++;
   update_opening (self);
   g_ptr_array_add (self->waiting, batch);
@@ -296,7 +277,7 @@ ts_window_open (TsWindow *self, const char *const *locations, TsPairMode mode)
 static void
 open_chosen (GtkWidget *self, const char *const *paths, gpointer unused)
 {
-  ts_window_open (TS_WINDOW (self), paths, TS_PAIR_OFFER);
+  ts_window_open (TS_WINDOW (self), paths, TS_GROUP_OFFER);
 }
 
 static void
@@ -306,7 +287,7 @@ on_open (GSimpleAction *action, GVariant *parameter, gpointer self)
   g_auto (GStrv) formats = ts_list_extensions (false);
 
   g_strv_builder_addv (builder, (const char **) formats);
-  g_strv_builder_add_many (builder, "tscope", "tscript", NULL);
+  g_strv_builder_add_many (builder, "tscope", "tscript", "tar", "zip", NULL);
 
   g_auto (GStrv) extensions = g_strv_builder_end (builder);
   ts_choose_files (self,
@@ -321,6 +302,30 @@ on_open_folder (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   ts_choose_files (self, &(TsChooser){ TS_CHOOSE_FOLDER, _ ("Open Folder") }, open_chosen, NULL,
                    NULL);
+}
+
+static void
+stack_chosen (GtkWidget *self, const char *const *paths, gpointer unused)
+{
+  ts_window_open (TS_WINDOW (self), paths, TS_GROUP_STACK);
+}
+
+static void
+on_open_as_stack (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  g_auto (GStrv) extensions = ts_list_extensions (false);
+
+  ts_choose_files (self,
+                   &(TsChooser){ TS_CHOOSE_MANY, _ ("Choose Like Files, or One of a Series"),
+                                 .kind = _ ("Tensors"),
+                                 .extensions = (const char *const *) extensions },
+                   stack_chosen, NULL, NULL);
+}
+
+static void
+on_open_stack (GSimpleAction *action, GVariant *path, gpointer self)
+{
+  stack_chosen (self, (const char *[]){ g_variant_get_bytestring (path), NULL }, NULL);
 }
 
 static void
@@ -353,7 +358,7 @@ on_example (GSimpleAction *action, GVariant *name, gpointer self)
 static void
 open_dropped (gpointer self, const char *const *locations)
 {
-  ts_window_open (self, locations, TS_PAIR_COMPARE);
+  ts_window_open (self, locations, TS_GROUP_COMPARE);
 }
 
 static void
@@ -363,7 +368,8 @@ update_recent (TsWindow *self)
 
   g_menu_remove_all (self->recent_menu);
   for (char **path = paths; *path; path++) {
-    g_autofree char *name = g_filename_display_basename (*path);
+    g_autofree char *shown = ts_path_dup_display (*path);
+    g_autofree char *name = g_path_get_basename (shown);
 
     ts_menu_append_text (self->recent_menu, name, "win.open-path",
                          g_variant_new_bytestring (*path));
@@ -376,6 +382,8 @@ init_opening (TsWindow *self)
   static const GActionEntry actions[] = {
     { "open", on_open },
     { "open-folder", on_open_folder },
+    { "open-as-stack", on_open_as_stack },
+    { "open-stack", on_open_stack, "ay" },
     { "open-path", on_open_path, "ay" },
     { "recover", on_recover, "ay" },
     { "example", on_example, "s" },

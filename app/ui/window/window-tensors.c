@@ -159,8 +159,12 @@ on_locate (GSimpleAction *action, GVariant *target, gpointer self)
   g_autofree char *title = source ? g_strdup_printf (_ ("Locate “%s”"), source->name) : NULL;
 
   if (source)
-    ts_choose_files (self, &(TsChooser){ TS_CHOOSE_ONE, title }, relocate_to, g_object_ref (source),
-                     g_object_unref);
+    ts_choose_files (self,
+                     &(TsChooser){ ts_source_is_stack (source) || ts_source_is_folder (source)
+                                       ? TS_CHOOSE_FOLDER
+                                       : TS_CHOOSE_ONE,
+                                   title },
+                     relocate_to, g_object_ref (source), g_object_unref);
 }
 
 static void
@@ -172,6 +176,23 @@ on_explain (GSimpleAction *action, GVariant *target, gpointer self)
     ts_messages_problem (TS_WINDOW (self)->document->messages, source->problem);
     ts_window_toast (self, _ ("Has the file moved?"), _ ("_Locate…"), "win.file-locate", target);
   }
+}
+
+static void
+on_attributes (GSimpleAction *action, GVariant *target, gpointer self)
+{
+  if (find_source (self, target)) {
+    ts_explore_page_show_file (TS_WINDOW (self)->explore, g_variant_get_string (target, NULL));
+    ts_window_show_page (self, "explore");
+  }
+}
+
+static void
+on_stack (GSimpleAction *action, GVariant *target, gpointer self)
+{
+  if (find_source (self, target))
+    g_action_group_activate_action (self, "open-stack",
+                                    g_variant_new_bytestring (find_source (self, target)->path));
 }
 
 static void
@@ -208,6 +229,7 @@ ts_window_init_tensors (TsWindow *self)
     { "tensor-export", on_export, "s" },        { "tensor-rename", on_rename, "s" },
     { "tensor-delete", on_delete, "s" },        { "undo", on_undo },
     { "file-locate", on_locate, "s" },          { "file-explain", on_explain, "s" },
+    { "file-attributes", on_attributes, "s" },  { "file-stack", on_stack, "s" },
     { "file-close", on_close_file, "s" },
   };
 

@@ -7,8 +7,12 @@
 #define TS_TYPE_WINDOW (ts_window_get_type ())
 G_DECLARE_FINAL_TYPE (TsWindow, ts_window, TS, WINDOW, AdwApplicationWindow)
 
-/* What becomes of exactly two files that are opened together. */
-typedef enum { TS_PAIR_OFFER, TS_PAIR_COMPARE } TsPairMode;
+/* What becomes of files that are opened together. */
+typedef enum {
+  TS_GROUP_OFFER,   /* two can be compared, and more can be stacked */
+  TS_GROUP_COMPARE, /* the same, but two are compared at once */
+  TS_GROUP_STACK,
+} TsGroupMode;
 
 TsWindow *ts_window_new (GtkApplication *application);
 
@@ -18,7 +22,7 @@ TsWindow *ts_window_find_blank (GtkApplication *application);
 TsDocument *ts_window_get_document (TsWindow *self);
 
 /* Opens files, members, folders and scripts. A project goes to a blank window. */
-void ts_window_open (TsWindow *self, const char *const *locations, TsPairMode mode);
+void ts_window_open (TsWindow *self, const char *const *locations, TsGroupMode mode);
 
 /* Shows plain text in place of the toast on screen. The last three may be NULL, for no button. */
 void ts_window_toast (TsWindow *self, const char *text, const char *button, const char *action,

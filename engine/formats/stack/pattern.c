@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <glob.h>
 
+#define LONGEST_SHOWN_LIST 80
+
 int
 ts_compare_naturally (const void *a, const void *b)
 {
@@ -173,6 +175,19 @@ ts_pattern_dup_title (const char *pattern)
   g_autofree char *plain = unescape ("", title);
 
   return g_filename_display_name (plain);
+}
+
+char *
+ts_path_dup_display (const char *path)
+{
+  const char *close, *open = find_list (path, &close);
+
+  if (open == NULL || close - open <= LONGEST_SHOWN_LIST)
+    return g_filename_display_name (path);
+
+  g_autofree char *start = g_strndup (path, find_special (open, ",") - path);
+  g_autofree char *shorter = g_strconcat (start, ",...", close, NULL);
+  return g_filename_display_name (shorter);
 }
 
 char *

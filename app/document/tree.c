@@ -1,11 +1,12 @@
 #include "config.h"
 
-#include "ui/sidebar/tree.h"
+#include "document/tree.h"
 
 #include <glib/gi18n.h>
 
-/* Up to this many tensors are listed as they are. */
-#define MAX_UNGROUPED 24
+/* Up to this many tensors are all in view at first: a file's in open groups, others with none. */
+#define MAX_UNFOLDED 24
+#define MAX_LOOSE_EXTRAS 8
 #define MAX_DEPTH 8
 
 G_DEFINE_FINAL_TYPE (TsRow, ts_row, G_TYPE_OBJECT)
@@ -14,6 +15,7 @@ typedef struct {
   const TsTreeOptions *options;
   GStrv words; /* NULL unless searching */
   GPtrArray *rows;
+  bool is_file, is_small; /* the list that is being grouped */
 } Tree;
 
 static TsRow *
@@ -31,10 +33,8 @@ add_row (Tree *tree, TsRowKind kind, int depth, const char *key, const char *lab
 
 /* Makes a row one that opens, and says whether it is open. */
 static bool
-expand (Tree *tree, TsRow *row, bool holds_revealed)
+expand (Tree *tree, TsRow *row, bool begins_open, bool holds_revealed)
 {
-  bool begins_open = row->kind != TS_ROW_GROUP;
-
   if (holds_revealed && begins_open)
     g_hash_table_remove (tree->options->toggled, row->key);
   else if (holds_revealed)
@@ -48,7 +48,7 @@ expand (Tree *tree, TsRow *row, bool holds_revealed)
 static char *
 count_tensors (guint n)
 {
-  return g_strdup_printf (ngettext ("%u tensor", "%u tensors", n), n);
+  return g_strdup_printf (ngettext ("%'u tensor", "%'u tensors", n), n);
 }
 
 static TsRow *
@@ -58,8 +58,8 @@ add_tensor (Tree *tree, TsEntry *entry, int depth, const char *label)
   const TsMember *member = ts_entry_get_member (entry);
 
   row->entry = g_object_ref (entry);
-  row->detail = g_strdup (ts_entry_get_summary (entry));
   row->warning = member ? g_strdup (member->problem) : NULL;
+  row->detail = g_strdup (row->warning ?: ts_entry_get_summary (entry));
   return row;
 }
 
@@ -69,13 +69,15 @@ holds_revealed (Tree *tree, GPtrArray *entries)
   return tree->options->revealed && g_ptr_array_find (entries, tree->options->revealed, NULL);
 }
 
-/* The length of a name's start up to its next separator after `skipped`, or 0 if there is none. */
+/* The length of a name's start up to its next separator after `skipped`, or 0 if there is none. In
+ * a path, only the last name is cut at its dots. */
 static size_t
 measure_prefix (const char *name, size_t skipped)
 {
-  size_t end = name[skipped] ? skipped + 1 + strcspn (name + skipped + 1, "./[") : skipped;
+  const char *rest = name + skipped + (name[skipped] != '\0');
+  const char *end = strchr (rest, '/') ?: rest + strcspn (rest, ".[");
 
-  return name[end] && name[end + 1] ? end : 0;
+  return *end && end[1] ? (size_t) (end - name) : 0;
 }
 
 /* What is left of a name when its group's part is taken away. */
@@ -85,6 +87,38 @@ shorten (const char *name, size_t skipped)
   return name + skipped + (skipped > 0 && name[skipped] != '[');
 }
 
+/* A group that holds only one other is shown as one with it. */
+static size_t
+extend_prefix (GPtrArray *group, size_t length)
+{
+  const char *first = ts_entry_get_name (group->pdata[0]);
+
+  for (size_t longer; (longer = measure_prefix (first, length)) > 0; length = longer)
+    for (guint i = 1; i < group->len; i++) {
+      const char *name = ts_entry_get_name (group->pdata[i]);
+
+      if (measure_prefix (name, length) != longer || strncmp (name, first, longer) != 0)
+        return length;
+    }
+  return length;
+}
+
+static void add_grouped (Tree *tree, GPtrArray *entries, const char *key, size_t skipped,
+                         int depth);
+
+static void
+add_group (Tree *tree, GPtrArray *group, const char *key, size_t skipped, int depth, bool is_alone)
+{
+  const char *name = ts_entry_get_name (group->pdata[0]);
+  g_autofree char *prefix = g_strndup (name, extend_prefix (group, measure_prefix (name, skipped)));
+  g_autofree char *group_key = g_strconcat (key, "//", prefix, NULL);
+  TsRow *row = add_row (tree, TS_ROW_GROUP, depth, group_key, shorten (prefix, skipped));
+
+  row->detail = count_tensors (group->len);
+  if (expand (tree, row, is_alone || tree->is_small, holds_revealed (tree, group)))
+    add_grouped (tree, group, key, strlen (prefix), depth + 1);
+}
+
 /* The entries' names agree in their first `skipped` bytes. */
 static void
 add_grouped (Tree *tree, GPtrArray *entries, const char *key, size_t skipped, int depth)
@@ -92,13 +126,15 @@ add_grouped (Tree *tree, GPtrArray *entries, const char *key, size_t skipped, in
   g_autoptr (GHashTable) groups =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
   g_autofree GPtrArray **group_of = g_new0 (GPtrArray *, entries->len);
-  bool is_grouped = !tree->words && entries->len > MAX_UNGROUPED && depth < MAX_DEPTH;
+  bool is_grouped =
+      !tree->words && depth < MAX_DEPTH && (tree->is_file || entries->len > MAX_UNFOLDED);
 
   for (guint i = 0; is_grouped && i < entries->len; i++) {
     const char *name = ts_entry_get_name (entries->pdata[i]);
-    g_autofree char *prefix = g_strndup (name, measure_prefix (name, skipped));
+    size_t length = measure_prefix (name, skipped);
+    g_autofree char *prefix = length > 0 ? g_strndup (name, length) : NULL;
 
-    if (!*prefix)
+    if (!prefix)
       continue;
     group_of[i] = g_hash_table_lookup (groups, prefix);
     if (!group_of[i])
@@ -107,21 +143,40 @@ add_grouped (Tree *tree, GPtrArray *entries, const char *key, size_t skipped, in
   }
 
   for (guint i = 0; i < entries->len; i++) {
-    const char *name = ts_entry_get_name (entries->pdata[i]);
     GPtrArray *group = group_of[i];
 
-    if (!group || group->len == 1) {
-      add_tensor (tree, entries->pdata[i], depth, shorten (name, skipped));
-    } else if (group->pdata[0] == entries->pdata[i]) {
-      g_autofree char *prefix = g_strndup (name, measure_prefix (name, skipped));
-      g_autofree char *group_key = g_strconcat (key, "//", prefix, NULL);
-      TsRow *row = add_row (tree, TS_ROW_GROUP, depth, group_key, shorten (prefix, skipped));
-
-      row->detail = count_tensors (group->len);
-      if (expand (tree, row, holds_revealed (tree, group)))
-        add_grouped (tree, group, key, strlen (prefix), depth + 1);
-    }
+    if (!group || group->len == 1)
+      add_tensor (tree, entries->pdata[i], depth,
+                  shorten (ts_entry_get_name (entries->pdata[i]), skipped));
+    else if (group->pdata[0] == entries->pdata[i])
+      add_group (tree, group, key, skipped, depth, group->len == entries->len);
   }
+}
+
+static void
+add_list (Tree *tree, GPtrArray *entries, const char *key, bool is_file, int depth)
+{
+  tree->is_file = is_file;
+  tree->is_small = entries->len <= MAX_UNFOLDED;
+  add_grouped (tree, entries, key, 0, depth);
+}
+
+/* The members of a file beside the one that it stands for. */
+static void
+add_extras (Tree *tree, TsSource *source, GPtrArray *extras)
+{
+  bool is_folded = !tree->words && extras->len > MAX_LOOSE_EXTRAS;
+
+  if (is_folded) {
+    g_autofree char *key = g_strconcat (source->id, "//", NULL);
+    TsRow *row = add_row (tree, TS_ROW_GROUP, 1, key, _ ("Other Members"));
+
+    row->detail = count_tensors (extras->len);
+    if (!expand (tree, row, false, holds_revealed (tree, extras)))
+      return;
+  }
+  for (guint i = 0; i < extras->len; i++)
+    add_tensor (tree, extras->pdata[i], 1 + is_folded, ts_entry_get_name (extras->pdata[i]));
 }
 
 static GPtrArray *
@@ -157,15 +212,17 @@ add_source (Tree *tree, TsSource *source)
         g_strdup (source->problem ? source->problem
                                   : _ ("This file has changed since the project was saved"));
   }
-  for (guint i = 1; is_single && i < entries->len; i++)
-    add_tensor (tree, entries->pdata[i], 1, ts_entry_get_name (entries->pdata[i]));
-  if (is_single)
+  if (is_single) {
+    g_ptr_array_remove_index (entries, 0);
+    add_extras (tree, source, entries);
     return;
-  row->detail = source->file      ? count_tensors (entries->len)
+  }
+  row->detail = entries->len > 0  ? count_tensors (entries->len)
+                : source->file    ? g_strdup (_ ("Attributes only"))
                 : source->problem ? g_strdup (_ ("Cannot be opened"))
                                   : g_strdup (_ ("Opening…"));
-  if (entries->len > 0 && expand (tree, row, holds_revealed (tree, entries)))
-    add_grouped (tree, entries, source->id, 0, 1);
+  if (entries->len > 0 && expand (tree, row, true, holds_revealed (tree, entries)))
+    add_list (tree, entries, source->id, true, 1);
 }
 
 static void
@@ -175,7 +232,7 @@ add_files (Tree *tree)
   TsEntry *revealed = tree->options->revealed;
 
   if (g_list_model_get_n_items (sources) == 0
-      || !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "files", _ ("Files")),
+      || !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "files", _ ("Files")), true,
                   revealed && ts_entry_get_kind (revealed) == TS_ENTRY_MEMBER))
     return;
   for (guint i = 0; i < g_list_model_get_n_items (sources); i++) {
@@ -193,9 +250,9 @@ add_section (Tree *tree, const char *key, const char *label, GListModel *list)
   g_autoptr (GPtrArray) entries = find_entries (tree, list);
 
   if (entries->len > 0
-      && expand (tree, add_row (tree, TS_ROW_SECTION, 0, key, label),
+      && expand (tree, add_row (tree, TS_ROW_SECTION, 0, key, label), true,
                  holds_revealed (tree, entries)))
-    add_grouped (tree, entries, key, 0, 0);
+    add_list (tree, entries, key, false, 0);
 }
 
 static void
@@ -210,7 +267,7 @@ add_runs (Tree *tree)
     if (tree->words && !g_str_match_string (tree->options->query, name, FALSE))
       continue;
     if (!has_heading
-        && !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "runs", _ ("Runs")), false))
+        && !expand (tree, add_row (tree, TS_ROW_SECTION, 0, "runs", _ ("Runs")), true, false))
       return;
     has_heading = true;
 
