@@ -1,4 +1,6 @@
 model_sources += files(
+  'entry.c',
   'list-update.c',
   'settings.c',
+  'state.c',
 )

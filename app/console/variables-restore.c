@@ -3,7 +3,7 @@
 
 #include "console/variables.h"
 
-#include "document/state.h"
+#include "common/state.h"
 #include "script/walk.h"
 
 #include <glib/gi18n.h>

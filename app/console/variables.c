@@ -2,7 +2,7 @@
 
 #include "console/variables.h"
 
-#include "document/state.h"
+#include "common/state.h"
 #include "script/walk.h"
 
 #define MAX_DEPTH 32

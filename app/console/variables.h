@@ -4,7 +4,7 @@
  * values. Both functions run on the interpreter's thread. */
 #pragma once
 
-#include "document/entry.h"
+#include "common/entry.h"
 
 /* Never changes once made. */
 typedef struct {

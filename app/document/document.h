@@ -7,11 +7,11 @@
  *   "loaded"             every load has ended */
 #pragma once
 
-#include "console/workspace.h"
 #include "document/file-list.h"
 #include "document/run-list.h"
 #include "document/saved-list.h"
 #include "document/sessions.h"
+#include "document/workspace.h"
 
 #define TS_TYPE_DOCUMENT (ts_document_get_type ())
 G_DECLARE_FINAL_TYPE (TsDocument, ts_document, TS, DOCUMENT, GObject)

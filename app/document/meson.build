@@ -5,7 +5,6 @@ model_sources += files(
   'document.c',
   'draft.c',
   'edits.c',
-  'entry.c',
   'export.c',
   'file-list.c',
   'file-watcher.c',
@@ -17,6 +16,7 @@ model_sources += files(
   'saved-list.c',
   'sessions.c',
   'source.c',
-  'state.c',
   'tree.c',
+  'variable-store.c',
+  'workspace.c',
 )

@@ -3,7 +3,7 @@
  * Signal "changed": the entries have. */
 #pragma once
 
-#include "document/entry.h"
+#include "common/entry.h"
 #include "document/services.h"
 
 #define TS_TYPE_SAVED_LIST (ts_saved_list_get_type ())

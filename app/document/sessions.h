@@ -6,8 +6,8 @@
  *   "restore-state"  a project or session was opened; each page reads ts_sessions_get_state() */
 #pragma once
 
+#include "common/state.h"
 #include "document/draft.h"
-#include "document/state.h"
 
 #define TS_TYPE_SESSIONS (ts_sessions_get_type ())
 G_DECLARE_FINAL_TYPE (TsSessions, ts_sessions, TS, SESSIONS, GObject)

@@ -3,7 +3,7 @@
  * Only the file list changes a source. */
 #pragma once
 
-#include "document/entry.h"
+#include "common/entry.h"
 
 #define TS_TYPE_SOURCE (ts_source_get_type ())
 G_DECLARE_FINAL_TYPE (TsSource, ts_source, TS, SOURCE, GObject)

@@ -2,7 +2,7 @@
  * so a copy can go to another thread. */
 #pragma once
 
-#include "document/entry.h"
+#include "common/entry.h"
 
 /* Where one part of the data comes from: an open tensor, or the same part of an earlier run. */
 typedef struct {

@@ -9,6 +9,7 @@ render_sources += files(
   'figure-colour-bar.c',
   'figure.c',
   'labels.c',
+  'named-axes.c',
   'page.c',
   'pen.c',
   'picture-cells.c',
@@ -17,6 +18,7 @@ render_sources += files(
   'table.c',
   'thumbnail.c',
   'value-scale.c',
+  'view-kind.c',
   'view-spec.c',
   'viewport.c',
 )

@@ -69,8 +69,8 @@ struct TsViewKind {
 /* In the order of the menu. Ends with NULL. */
 extern const TsViewKind *const ts_view_kinds[];
 
-/* What other kinds fall back on. */
-extern const TsViewKind ts_heatmap_kind, ts_line_kind;
+/* What other kinds fall back on, and named axes lead to. */
+extern const TsViewKind ts_grid_kind, ts_heatmap_kind, ts_image_kind, ts_line_kind;
 
 /* NULL if none has that name, or if `name` is NULL. */
 const TsViewKind *ts_view_kind_find (const char *name);

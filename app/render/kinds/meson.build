@@ -6,6 +6,5 @@ render_sources += files(
   'image.c',
   'kinds.c',
   'line.c',
-  'named-axes.c',
   'table.c',
 )

@@ -2,7 +2,7 @@
 
 #include "ui/console/console.h"
 
-#include "document/state.h"
+#include "common/state.h"
 #include "ui/common/gtk-workarounds.h"
 #include "ui/common/resources.h"
 #include "ui/common/script-view.h"

@@ -2,7 +2,7 @@
 
 #include "ui/explore/explore-page.h"
 
-#include "document/state.h"
+#include "common/state.h"
 #include "ui/common/resources.h"
 #include "ui/explore/welcome-page.h"
 #include "ui/view/attribute-list.h"

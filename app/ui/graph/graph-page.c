@@ -1,4 +1,4 @@
-#include "document/state.h"
+#include "common/state.h"
 #include "ui/common/actions.h"
 #include "ui/common/resources.h"
 #include "ui/graph/graph-page-private.h"

@@ -1,6 +1,6 @@
 #include "ui/train/charts.h"
 
-#include "document/state.h"
+#include "common/state.h"
 #include "render/chart/run-chart.h"
 #include "ui/common/resources.h"
 #include "ui/train/card-grid.h"

@@ -1,6 +1,6 @@
 #include "ui/train/train-page.h"
 
-#include "document/state.h"
+#include "common/state.h"
 #include "jobs/later.h"
 #include "ui/common/resources.h"
 #include "ui/train/charts.h"

@@ -1,6 +1,6 @@
 #include "ui/train/watch.h"
 
-#include "document/state.h"
+#include "common/state.h"
 #include "ui/common/resources.h"
 #include "ui/train/figure-card.h"
 #include "ui/view/tensor-view.h"

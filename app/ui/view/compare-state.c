@@ -1,5 +1,5 @@
 /* A compare view's part of the session. */
-#include "document/state.h"
+#include "common/state.h"
 #include "ui/view/compare-view-private.h"
 
 void

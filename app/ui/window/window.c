@@ -3,7 +3,7 @@
 #include "ui/window/window-private.h"
 
 #include "common/settings.h"
-#include "document/state.h"
+#include "common/state.h"
 #include "ui/common/actions.h"
 #include "ui/common/gtk-workarounds.h"
 #include "ui/common/resources.h"

@@ -1,4 +1,4 @@
-#include "document/state.h"
+#include "common/state.h"
 
 #include "core/json-text.h"
 

@@ -1,8 +1,6 @@
 /* The first view of an array whose file says what its axes are. */
 #include "render/array/view-kind.h"
 
-extern const TsViewKind ts_grid_kind, ts_image_kind;
-
 static int
 find_long_axis (const TsArray *array, const TsLabels *labels, const char *names)
 {

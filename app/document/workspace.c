@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "console/workspace.h"
+#include "document/workspace.h"
 
 #include "common/list-update.h"
 #include "common/signals.h"
-#include "console/variable-store.h"
+#include "document/variable-store.h"
 
 #include <glib/gi18n.h>
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "console/variable-store.h"
+#include "document/variable-store.h"
 
 #include <glib/gi18n.h>
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "document/entry.h"
+#include "common/entry.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
