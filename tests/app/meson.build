@@ -6,7 +6,7 @@ desk_dep = declare_dependency(
   dependencies: model_dep,
 )
 
-foreach name : ['document', 'jobs', 'transport']
+foreach name : ['document', 'files', 'jobs', 'transport']
   test_programs += {
     'name': 'app-' + name,
     'sources': files('test-' + name + '.c'),

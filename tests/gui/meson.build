@@ -12,6 +12,7 @@ gui_dep = declare_dependency(
 
 foreach name : [
   'desktop',
+  'files',
   'keyboard',
   'project',
   'tables',

@@ -1,6 +1,8 @@
-test_programs += {
-  'name': 'render-arrays',
-  'sources': [files('test-arrays.c'), format_fixtures],
-  'dependencies': render_dep,
-  'suite': 'app',
-}
+foreach name : ['arrays', 'labels']
+  test_programs += {
+    'name': 'render-' + name,
+    'sources': [files('test-' + name + '.c'), format_fixtures],
+    'dependencies': render_dep,
+    'suite': 'app',
+  }
+endforeach
