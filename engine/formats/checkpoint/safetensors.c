@@ -119,6 +119,19 @@ parse_header (GBytes *contents, GBytes **data, GError **error)
   return g_steal_pointer (&header);
 }
 
+/* The shards of one checkpoint each repeat it. */
+static void
+add_metadata (TsFile *file, const TsLiteral *metadata)
+{
+  bool is_first = ts_file_count_attributes (file, NULL) == 0;
+
+  for (guint i = 0; is_first && metadata->kind == TS_LITERAL_DICT && i < metadata->n_items; i += 2)
+    if (metadata->items[i].kind == TS_LITERAL_STRING
+        && metadata->items[i + 1].kind == TS_LITERAL_STRING)
+      ts_file_set_attribute (file, NULL, metadata->items[i].string,
+                             ts_attribute_new_text (metadata->items[i + 1].string, -1));
+}
+
 bool
 ts_safetensors_add_members (TsFile *file, GBytes *contents, GError **error)
 {
@@ -138,8 +151,10 @@ ts_safetensors_add_members (TsFile *file, GBytes *contents, GError **error)
     g_autoptr (GError) problem = NULL;
     int64_t begin, end;
 
-    if (strcmp (name, "__metadata__") == 0)
+    if (strcmp (name, "__metadata__") == 0) {
+      add_metadata (file, &header->items[i + 1]);
       continue;
+    }
     if (get_offsets (&header->items[i + 1], &begin, &end))
       claimed += (double) (end - begin);
     if (add_tensor (file, name, &header->items[i + 1], data, &problem)) {
