@@ -148,7 +148,7 @@ test_full_drafts_disk (Desk *desk)
     desk_assert_prints (desk, "kept = arange(5)", NULL);
     g_atomic_int_set (&lack_of_room, causes[i]);
     ts_training_start_example (ts_training_get (desk->document), "spirals");
-    wait_until (strstr (desk->told->str, "the disk is full")
+    wait_until (strstr (desk->told->str, "the disk for private copies is full")
                 && ts_transport_get_position (desk->transport) > 0);
     ts_transport_pause (desk->transport);
     settle ();
