@@ -24,10 +24,17 @@ typedef struct {
 
   GMutex filling;
   int fd; /* of the nameless, sparse file that is the storage's memory; -1 until it is needed */
-  void *data;
-  uint8_t *_Atomic filled; /* a flag for each segment */
+  TsArray *overlay;        /* the memory where it is filled in, and else the array */
+  uint8_t *_Atomic filled; /* a flag for each segment; the overlay owns them */
   _Atomic int64_t n_missing;
 } Lazy;
+
+/* It outlives the tensor if an array of the overlay does. */
+typedef struct {
+  uint8_t *data, *filled;
+  size_t size;
+  int64_t segment;
+} Memory;
 
 typedef struct {
   int64_t first, end;
@@ -50,13 +57,11 @@ free_lazy (gpointer data)
 {
   Lazy *lazy = data;
 
-  if (lazy->data != NULL)
-    munmap (lazy->data, get_size (lazy));
+  g_clear_pointer (&lazy->overlay, ts_array_unref);
   if (lazy->fd >= 0)
     close (lazy->fd);
   g_mutex_clear (&lazy->filling);
   ts_array_unref (lazy->array);
-  g_free (lazy->filled);
   g_free (lazy);
 }
 
@@ -89,7 +94,29 @@ is_unread (const TsTensor *view)
 {
   const Lazy *lazy = get_lazy (view);
 
-  return view->dtype == lazy->array->dtype && !has_flag (lazy, find_segments (view), true);
+  return view->dtype == lazy->array->dtype && has_flag (lazy, find_segments (view), false);
+}
+
+static void
+free_memory (gpointer data)
+{
+  Memory *memory = data;
+
+  munmap (memory->data, memory->size);
+  g_free (memory->filled);
+  g_free (memory);
+}
+
+static void
+read_overlay (const TsElementRun *run, const TsArray *a, const TsArray *b, gconstpointer data,
+              void *items)
+{
+  const Memory *memory = data;
+
+  ts_element_run_copy (run, a, items);
+  for (int64_t i = 0, at = run->start; i < run->count; i++, at += run->step)
+    if (__atomic_load_n (&memory->filled[at / memory->segment], __ATOMIC_ACQUIRE))
+      memcpy ((uint8_t *) items + i * a->item_size, memory->data + at * a->item_size, a->item_size);
 }
 
 static bool
@@ -103,21 +130,31 @@ reserve (Lazy *lazy, TsStorage *storage, GError **error)
                    : MAP_FAILED;
   if (data == MAP_FAILED)
     return ts_set_system_error (error);
-  storage->data = lazy->data = data;
-  lazy->filled = g_malloc0 (lazy->n_missing);
+
+  /* The second operand only keeps the memory alive. */
+  Memory memory = { data, g_malloc0 (lazy->n_missing), get_size (lazy), lazy->segment };
+  g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (data, memory.size, free_memory,
+                                                         g_memdup2 (&memory, sizeof memory));
+  g_autoptr (TsArray) own =
+      ts_array_new (bytes, 0, lazy->array->dtype, ts_array_get_shape (lazy->array), NULL);
+
+  lazy->overlay = ts_array_new_computed (lazy->array, own, own->dtype, read_overlay,
+                                         g_memdup2 (&memory, sizeof memory));
+  storage->data = data;
+  lazy->filled = memory.filled;
   return true;
 }
 
 /* Room on the disk is claimed first: a write to a mapped hole has no way to fail. */
 static bool
-fill_segments (Lazy *lazy, const TsArray *array, Segments run, GError **error)
+fill_segments (Lazy *lazy, const TsArray *array, uint8_t *data, Segments run, GError **error)
 {
   int64_t start = run.first * lazy->segment, size = array->item_size;
   int64_t count = MIN (run.end * lazy->segment, ts_array_get_numel (array)) - start;
 
   if ((errno = posix_fallocate (lazy->fd, start * size, count * size)) != 0)
     return ts_set_system_error (error);
-  ts_array_copy_flat (array, start, count, (uint8_t *) lazy->data + start * size);
+  ts_array_copy_flat (array, start, count, data + start * size);
   if (!ts_array_check (array, error))
     return false;
   for (int64_t i = run.first; i < run.end; i++)
@@ -139,7 +176,7 @@ fill (const TsTensor *view, GCancellable *cancellable, GError **error)
   g_autoptr (TsArray) array = ts_array_with_cancellable (lazy->array, cancellable);
   int64_t n_missing = 0, longest = MAX (ts_array_get_copy_step (array) / lazy->segment, 1);
 
-  if (lazy->data == NULL && !reserve (lazy, view->storage, error))
+  if (lazy->filled == NULL && !reserve (lazy, view->storage, error))
     return false;
   for (int64_t i = wanted.first; i < wanted.end; i++)
     n_missing += !lazy->filled[i];
@@ -149,7 +186,7 @@ fill (const TsTensor *view, GCancellable *cancellable, GError **error)
     for (run.end = run.first + 1; run.end < MIN (wanted.end, run.first + longest)
                                   && lazy->filled[run.end] == lazy->filled[run.first];)
       run.end++;
-    if (!lazy->filled[run.first] && !fill_segments (lazy, array, run, error))
+    if (!lazy->filled[run.first] && !fill_segments (lazy, array, view->storage->data, run, error))
       return false;
   }
   return true;
@@ -158,7 +195,8 @@ fill (const TsTensor *view, GCancellable *cancellable, GError **error)
 TsArray *
 ts_lazy_tensor_dup_array (const TsTensor *tensor)
 {
-  TsArray *whole = get_lazy (tensor)->array;
+  const Lazy *lazy = get_lazy (tensor);
+  TsArray *whole = has_flag (lazy, find_segments (tensor), true) ? lazy->overlay : lazy->array;
   int64_t strides[TS_MAX_RANK];
 
   for (int axis = 0; axis < tensor->rank; axis++)

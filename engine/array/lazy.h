@@ -5,5 +5,5 @@
 
 TsTensor *ts_lazy_tensor_new (TsArray *array, GError **error);
 
-/* The elements of a lazy tensor as its file has them. */
+/* The elements of a lazy tensor without reading them. */
 TsArray *ts_lazy_tensor_dup_array (const TsTensor *tensor);

@@ -14,7 +14,7 @@ struct TsLazyKind {
   /* Gives the storage's `data` all the elements of the view. */
   bool (*fill) (const TsTensor *view, GCancellable *cancellable, GError **error);
 
-  /* True while none of the view is filled in. */
+  /* True while some of the view is not filled in. */
   bool (*is_unread) (const TsTensor *view);
 
   /* Reads the slices of an unread view at `count` positions of its first axis. The positions are
