@@ -72,7 +72,7 @@ ts_document_select_id (TsDocument *self, const char *id)
 static void
 gather (GPtrArray *entries, GListModel *list)
 {
-  for (guint i = 0; i < g_list_model_get_n_items (list); i++)
+  for (guint i = 0, n = g_list_model_get_n_items (list); i < n; i++)
     g_ptr_array_add (entries, g_list_model_get_item (list, i));
 }
 
@@ -90,7 +90,6 @@ update_entries (TsDocument *self)
   gather (entries, ts_workspace_get_entries (self->workspace));
   gather (entries, ts_saved_list_get_entries (self->saved));
 
-  g_clear_pointer (&self->by_name, g_hash_table_unref);
   g_hash_table_remove_all (self->by_id);
   for (guint i = 0; i < entries->len; i++)
     g_hash_table_replace (self->by_id, (gpointer) ts_entry_get_id (entries->pdata[i]),
@@ -99,6 +98,14 @@ update_entries (TsDocument *self)
   if (self->selected)
     ts_document_select (self, ts_document_find_entry (self, ts_entry_get_id (self->selected)));
   g_signal_emit_by_name (self, "entries-changed");
+}
+
+/* The console's names for the tensors of files do not depend on its own variables. */
+static void
+update_named_entries (TsDocument *self)
+{
+  g_clear_pointer (&self->by_name, g_hash_table_unref);
+  update_entries (self);
 }
 
 static void
@@ -153,9 +160,11 @@ ts_document_init (TsDocument *self)
   self->entries = g_list_store_new (TS_TYPE_ENTRY);
   self->by_id = g_hash_table_new (g_str_hash, g_str_equal);
 
-  g_signal_connect_object (self->files, "changed", G_CALLBACK (update_entries), self, swapped);
+  g_signal_connect_object (self->files, "changed", G_CALLBACK (update_named_entries), self,
+                           swapped);
   g_signal_connect_object (self->workspace, "listed", G_CALLBACK (update_entries), self, swapped);
-  g_signal_connect_object (self->saved, "changed", G_CALLBACK (update_entries), self, swapped);
+  g_signal_connect_object (self->saved, "changed", G_CALLBACK (update_named_entries), self,
+                           swapped);
   g_signal_connect_object (self->files, "opened", G_CALLBACK (ts_document_select_id), self,
                            swapped);
   g_signal_connect_object (self->files, "located", G_CALLBACK (ts_run_list_set_data_hint),

@@ -126,8 +126,11 @@ show_file (TsFileList *self, TsSource *source, TsFile *file)
   g_signal_connect_object (source->watcher, "reloaded", G_CALLBACK (on_reloaded), self, 0);
   g_signal_connect_object (source->watcher, "failed", G_CALLBACK (on_watch_failed), self, 0);
   g_signal_emit_by_name (self, "changed");
-  if (ts_file_get_warning (file))
-    ts_messages_problem (self->services.messages, ts_file_get_warning (file));
+  if (ts_file_get_warning (file)) {
+    g_autofree char *text = g_strjoin (": ", source->name, ts_file_get_warning (file), NULL);
+
+    ts_messages_problem (self->services.messages, text);
+  }
 }
 
 /* Without a member, its main one. */

@@ -9,6 +9,9 @@
 #define MAX_LOOSE_EXTRAS 8
 #define MAX_DEPTH 8
 
+/* More rows of one group are cut into ranges, and a search lists no more of one file. */
+#define MAX_ROWS 1000
+
 G_DEFINE_FINAL_TYPE (TsRow, ts_row, G_TYPE_OBJECT)
 
 typedef struct {
@@ -119,37 +122,101 @@ add_group (Tree *tree, GPtrArray *group, const char *key, size_t skipped, int de
     add_grouped (tree, group, key, strlen (prefix), depth + 1);
 }
 
+/* A row to be: a tensor, or the group that starts with it. */
+typedef struct {
+  TsEntry *first;
+  GPtrArray *group; /* may be NULL */
+} Child;
+
+static void
+clear_child (gpointer child)
+{
+  g_clear_pointer (&((Child *) child)->group, g_ptr_array_unref);
+}
+
+static GArray *
+list_children (GPtrArray *entries, size_t skipped, bool is_grouped)
+{
+  g_autoptr (GHashTable) groups = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GString) prefix = g_string_new (NULL);
+  GArray *children = g_array_new (FALSE, FALSE, sizeof (Child));
+
+  g_array_set_clear_func (children, clear_child);
+  for (guint i = 0; i < entries->len; i++) {
+    const char *name = ts_entry_get_name (entries->pdata[i]);
+    size_t length = is_grouped ? measure_prefix (name, skipped) : 0;
+    Child child = { entries->pdata[i] };
+
+    g_string_append_len (g_string_truncate (prefix, 0), name, (gssize) length);
+
+    GPtrArray *group = length > 0 ? g_hash_table_lookup (groups, prefix->str) : NULL;
+    if (!group && length > 0)
+      g_hash_table_insert (groups, g_strdup (prefix->str), child.group = g_ptr_array_new ());
+    if (!group)
+      g_array_append_val (children, child);
+    if (length > 0)
+      g_ptr_array_add (group ?: child.group, child.first);
+  }
+  return children;
+}
+
+static char *
+name_child (const Child *child, size_t skipped)
+{
+  const char *name = ts_entry_get_name (child->first);
+  g_autofree char *start = child->group ? g_strndup (name, measure_prefix (name, skipped)) : NULL;
+
+  return g_strdup (shorten (start ?: name, skipped));
+}
+
+/* Adds the row of a range of children, and says whether it is open. */
+static bool
+add_range (Tree *tree, const Child *children, guint count, const char *key, size_t skipped,
+           int depth)
+{
+  g_autofree char *first = name_child (children, skipped);
+  g_autofree char *last = name_child (children + count - 1, skipped);
+  g_autofree char *label = g_strjoin (" – ", first, last, NULL);
+  g_autofree char *range_key = g_strconcat (key, "///", ts_entry_get_name (children->first), NULL);
+  TsRow *row = add_row (tree, TS_ROW_GROUP, depth, range_key, label);
+  bool is_revealed = false;
+  guint n_tensors = 0;
+
+  for (const Child *child = children; child < children + count; child++) {
+    n_tensors += child->group ? child->group->len : 1;
+    is_revealed |= child->group ? holds_revealed (tree, child->group)
+                                : child->first == tree->options->revealed;
+  }
+  row->detail = count_tensors (n_tensors);
+  return expand (tree, row, false, is_revealed);
+}
+
 /* The entries' names agree in their first `skipped` bytes. */
 static void
 add_grouped (Tree *tree, GPtrArray *entries, const char *key, size_t skipped, int depth)
 {
-  g_autoptr (GHashTable) groups =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
-  g_autofree GPtrArray **group_of = g_new0 (GPtrArray *, entries->len);
   bool is_grouped =
       !tree->words && depth < MAX_DEPTH && (tree->is_file || entries->len > MAX_UNFOLDED);
+  g_autoptr (GArray) children = list_children (entries, skipped, is_grouped);
+  bool has_ranges = children->len > MAX_ROWS && !tree->words;
 
-  for (guint i = 0; is_grouped && i < entries->len; i++) {
-    const char *name = ts_entry_get_name (entries->pdata[i]);
-    size_t length = measure_prefix (name, skipped);
-    g_autofree char *prefix = length > 0 ? g_strndup (name, length) : NULL;
+  for (guint start = 0; start < children->len && (start == 0 || has_ranges); start += MAX_ROWS) {
+    const Child *first = &g_array_index (children, Child, start);
+    guint count = MIN (MAX_ROWS, children->len - start);
 
-    if (!prefix)
+    if (has_ranges && !add_range (tree, first, count, key, skipped, depth))
       continue;
-    group_of[i] = g_hash_table_lookup (groups, prefix);
-    if (!group_of[i])
-      g_hash_table_insert (groups, g_steal_pointer (&prefix), group_of[i] = g_ptr_array_new ());
-    g_ptr_array_add (group_of[i], entries->pdata[i]);
+    for (const Child *child = first; child < first + count; child++)
+      if (child->group && child->group->len > 1)
+        add_group (tree, child->group, key, skipped, depth + has_ranges, children->len == 1);
+      else
+        add_tensor (tree, child->first, depth + has_ranges,
+                    shorten (ts_entry_get_name (child->first), skipped));
   }
+  if (children->len > MAX_ROWS && tree->words) {
+    g_autofree char *label = g_strdup_printf (_ ("%'u more"), children->len - MAX_ROWS);
 
-  for (guint i = 0; i < entries->len; i++) {
-    GPtrArray *group = group_of[i];
-
-    if (!group || group->len == 1)
-      add_tensor (tree, entries->pdata[i], depth,
-                  shorten (ts_entry_get_name (entries->pdata[i]), skipped));
-    else if (group->pdata[0] == entries->pdata[i])
-      add_group (tree, group, key, skipped, depth, group->len == entries->len);
+    add_row (tree, TS_ROW_GROUP, depth, "", label)->detail = g_strdup (_ ("Narrow the search"));
   }
 }
 
@@ -175,8 +242,7 @@ add_extras (Tree *tree, TsSource *source, GPtrArray *extras)
     if (!expand (tree, row, false, holds_revealed (tree, extras)))
       return;
   }
-  for (guint i = 0; i < extras->len; i++)
-    add_tensor (tree, extras->pdata[i], 1 + is_folded, ts_entry_get_name (extras->pdata[i]));
+  add_list (tree, extras, source->id, false, 1 + is_folded);
 }
 
 static GPtrArray *
@@ -184,7 +250,7 @@ find_entries (Tree *tree, GListModel *list)
 {
   GPtrArray *entries = g_ptr_array_new ();
 
-  for (guint i = 0; i < g_list_model_get_n_items (list); i++) {
+  for (guint i = 0, n = g_list_model_get_n_items (list); i < n; i++) {
     g_autoptr (TsEntry) entry = g_list_model_get_item (list, i);
 
     if (!tree->words || ts_entry_matches (entry, (const char *const *) tree->words))

@@ -62,6 +62,17 @@ test_large_tree (Desk *desk)
   save_named ("a.safetensors", (const char *const *) names);
   desk_open (desk, "a.safetensors");
   assert_tree (desk, "", NULL, "model- .a+ .b+");
+
+  g_autoptr (GHashTable) toggled = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  TsEntry *last = ts_document_find_entry (desk->document, "file:a.safetensors/model.b.4999.1");
+  g_autoptr (GPtrArray) rows =
+      ts_tree_list_rows (&(TsTreeOptions){ desk->document, "", toggled, last });
+  g_autoptr (GPtrArray) found =
+      ts_tree_list_rows (&(TsTreeOptions){ desk->document, "model", toggled });
+  g_assert_cmpuint (rows->len, ==, 5 + 5 + 1000 + 2);
+  g_assert_cmpstr (((TsRow *) rows->pdata[9])->label, ==, "4000 – 4999");
+  g_assert_true (((TsRow *) rows->pdata[rows->len - 1])->entry == last);
+  g_assert_cmpstr (((TsRow *) found->pdata[found->len - 1])->label, ==, "19000 more");
   assert_tree (desk, "b.4999.", NULL, "model.b.4999.0 model.b.4999.1");
 }
 

@@ -19,10 +19,24 @@ struct _TsSidebar {
   GtkSingleSelection *selection;
   GHashTable *toggled;
   char *revealed_id;
+  int n_scrolls; /* frames in which the selected row is still to be brought into sight */
   bool is_updating;
 };
 
 G_DEFINE_FINAL_TYPE (TsSidebar, ts_sidebar, GTK_TYPE_BOX)
+
+/* A list that has not laid out its new rows yet scrolls to where they were, so it is asked again
+ * in the next frames. */
+static gboolean
+scroll_to_selected (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+  TsSidebar *self = TS_SIDEBAR (widget);
+  guint position = gtk_single_selection_get_selected (self->selection);
+
+  if (position != GTK_INVALID_LIST_POSITION)
+    gtk_widget_activate_action (self->list, "list.scroll-to-item", "u", position);
+  return --self->n_scrolls > 0;
+}
 
 static void
 update_rows (TsSidebar *self, TsEntry *revealed)
@@ -41,8 +55,11 @@ update_rows (TsSidebar *self, TsEntry *revealed)
   ts_list_store_update (self->rows, rows, ts_row_equal);
   gtk_single_selection_set_selected (self->selection, position);
   self->is_updating = false;
-  if (revealed && position != GTK_INVALID_LIST_POSITION)
-    gtk_widget_activate_action (self->list, "list.scroll-to-item", "u", position);
+  if (revealed && position != GTK_INVALID_LIST_POSITION) {
+    if (self->n_scrolls == 0)
+      gtk_widget_add_tick_callback (GTK_WIDGET (self), scroll_to_selected, NULL, NULL);
+    self->n_scrolls = 2;
+  }
   gtk_label_set_text (self->empty, *query ? _ ("No results") : _ ("No tensors yet"));
   gtk_widget_set_visible (GTK_WIDGET (self->empty), rows->len == 0);
 }

@@ -57,7 +57,7 @@ new_position_label (TsSliders *self, int axis)
   width = MIN (width, MAX_POSITION_CHARACTERS);
   return g_object_new (GTK_TYPE_LABEL, "visible", width > 0 && !self->compact, "width-chars", width,
                        "max-width-chars", width, "ellipsize", PANGO_ELLIPSIZE_END, "xalign", 1.0,
-                       "css-classes", (const char *[]){ "numeric", NULL }, NULL);
+                       "margin-start", 6, "css-classes", (const char *[]){ "numeric", NULL }, NULL);
 }
 
 static void
