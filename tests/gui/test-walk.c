@@ -215,6 +215,11 @@ use_widget (GtkWidget *widget)
   } else if (GTK_IS_RANGE (widget)) {
     gtk_range_set_value (GTK_RANGE (widget), roll (30));
   } else {
+    /* Until the next frame, the focus may be on a widget that only the window still holds. A label
+     * of GTK 4.8 looks at that widget after taking the focus from it. */
+    g_autoptr (GtkWidget) focus = NULL;
+
+    g_set_object (&focus, gtk_root_get_focus (gtk_widget_get_root (widget)));
     gtk_widget_grab_focus (widget);
     if (GTK_IS_TEXT (widget))
       gtk_editable_set_text (GTK_EDITABLE (widget), word);
