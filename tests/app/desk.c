@@ -1,13 +1,14 @@
 #include "app/desk.h"
 
-#include <glib/gstdio.h>
+#include "app/home.h"
 
 void
 desk_init (int *argc, char ***argv)
 {
   g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
   g_setenv ("GIO_USE_VFS", "local", TRUE);
-  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  home_init ();
+  g_test_init (argc, argv, NULL);
 }
 
 const char *
@@ -47,14 +48,13 @@ run_case (gconstpointer test)
   g_autoptr (GString) told = g_string_new (NULL);
   Desk desk = { .told = told };
 
-  g_assert_no_errno (g_mkdir_with_parents (g_get_home_dir (), 0700));
-  g_assert_no_errno (g_chdir (g_get_home_dir ()));
+  home_enter ();
   desk_load (&desk, NULL, TS_OPEN_PROJECT);
   ((void (*) (Desk *)) test) (&desk);
   settle ();
   ts_document_close (desk.document);
   g_assert_finalize_object (desk.document);
-  g_assert_no_errno (g_chdir ("/"));
+  home_leave ();
 }
 
 void

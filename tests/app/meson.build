@@ -1,5 +1,5 @@
 desk_dep = declare_dependency(
-  link_with: static_library('desk', 'desk.c', 'loop.c',
+  link_with: static_library('desk', 'desk.c', 'home.c', 'loop.c',
     include_directories: test_include,
     dependencies: model_dep,
   ),

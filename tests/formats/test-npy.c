@@ -140,7 +140,8 @@ test_refusals (void)
   assert_refused (write_file ("lfs.npy", BYTES ("version https://git-lfs.example")), NULL,
                   "git lfs pull");
   assert_refused (scratch_path ("absent.npy"), NULL, "No such file");
-  assert_refused (scratch_path (""), NULL, "folder");
+  g_assert_no_errno (g_mkdir_with_parents (scratch_path ("empty"), 0700));
+  assert_refused (scratch_path ("empty"), NULL, "folder");
 }
 
 static void

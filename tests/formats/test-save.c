@@ -101,7 +101,7 @@ test_failure_loses_nothing (void)
   g_cancellable_cancel (cancellable);
   assert_not_saved ("t.npy", cube, TS_MONITOR (cancellable), "cancelled");
   assert_not_saved ("t.csv", cube, NULL, "at most 2 axes");
-  assert_not_saved ("t.h5", cube, NULL, ".npy .npz");
+  assert_not_saved ("t.xlsx", cube, NULL, ".npy .npz");
 }
 
 static void

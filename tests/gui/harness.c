@@ -1,5 +1,6 @@
 #include "gui/harness.h"
 
+#include "app/home.h"
 #include "ui/application.h"
 
 #include <glib/gstdio.h>
@@ -12,9 +13,7 @@ gui_init (int *argc, char ***argv)
   g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
   g_setenv ("GTK_A11Y", "test", TRUE);
 
-  /* Drafts, recent files and the files of a case all go here. */
-  g_autofree char *home = g_dir_make_tmp ("tensorscope-gui-XXXXXX", NULL);
-  g_setenv ("XDG_DATA_HOME", home, TRUE);
+  home_init ();
   g_set_prgname ("tensorscope-test");
   application = GTK_APPLICATION (ts_application_new (G_APPLICATION_NON_UNIQUE));
   g_assert_true (g_application_register (G_APPLICATION (application), NULL, NULL));
@@ -81,30 +80,16 @@ gui_restart (Gui *gui)
 }
 
 static void
-remove_tree (const char *path)
-{
-  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
-
-  for (const char *name; folder && (name = g_dir_read_name (folder));) {
-    g_autofree char *child = g_build_filename (path, name, NULL);
-
-    remove_tree (child);
-  }
-  g_remove (path);
-}
-
-static void
 run_case (gconstpointer test)
 {
   g_autoptr (GString) problems = g_string_new (NULL);
   Gui gui = { .problems = problems };
 
-  g_assert_cmpint (g_mkdir_with_parents (g_get_user_data_dir (), 0700), ==, 0);
-  g_assert_cmpint (g_chdir (g_get_user_data_dir ()), ==, 0);
+  home_enter ();
   open_window (&gui);
   ((GuiTest) test) (&gui);
   close_window (&gui);
-  remove_tree (g_get_user_data_dir ());
+  home_leave ();
 }
 
 void

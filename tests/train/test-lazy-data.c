@@ -176,7 +176,8 @@ test_damage_stops_training (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
+  g_setenv ("XDG_CACHE_HOME", g_test_get_dir (G_TEST_BUILT), TRUE);
   g_test_add_func ("/lazy-data/same-as-in-memory", test_same_as_in_memory);
   g_test_add_func ("/lazy-data/reads-only-its-part", test_reads_only_its_part);
   g_test_add_func ("/lazy-data/training", test_training);
