@@ -226,7 +226,10 @@ ts_recipe_write_preset (const TsRecipe *recipe, TsPreset preset, TsProject *proj
       ts_dataset_get_classes (data) && ts_pick_is_set (&recipe->picks[TS_DATA_TEST_Y])
           ? ts_recipe_load_data (recipe, project, cancellable, NULL)
           : NULL;
-  return ts_preset_write (preset, ts_dataset_get_part (data, TS_DATA_X)->tensor,
-                          ts_dataset_get_part (data, TS_DATA_Y)->tensor,
-                          ts_dataset_get_classes (with_test ?: data), error);
+  g_cancellable_push_current (cancellable);
+  char *script = ts_preset_write (preset, ts_dataset_get_part (data, TS_DATA_X)->tensor,
+                                  ts_dataset_get_part (data, TS_DATA_Y)->tensor,
+                                  ts_dataset_get_classes (with_test ?: data), error);
+  g_cancellable_pop_current (cancellable);
+  return script;
 }

@@ -173,6 +173,22 @@ test_damage_stops_training (void)
   g_assert_cmpint (ts_run_get_n_steps (run), <=, 2);
 }
 
+static void
+test_preset_is_cancelled (void)
+{
+  Store store = { { 3, 0, { 100000, 1024, 1024 }, { 1, 512, 512 } } };
+  g_autoptr (TsArray) array = open_store (&store);
+  g_autoptr (TsTensor) x = ts_array_to_lazy_tensor (array, NULL, NULL);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GError) error = NULL;
+
+  g_cancellable_cancel (cancellable);
+  g_cancellable_push_current (cancellable);
+  g_assert_null (ts_preset_write (TS_PRESET_AUTOENCODER, x, x, NULL, &error));
+  g_cancellable_pop_current (cancellable);
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -182,5 +198,6 @@ main (int argc, char **argv)
   g_test_add_func ("/lazy-data/reads-only-its-part", test_reads_only_its_part);
   g_test_add_func ("/lazy-data/training", test_training);
   g_test_add_func ("/lazy-data/damage-stops-training", test_damage_stops_training);
+  g_test_add_func ("/lazy-data/preset-is-cancelled", test_preset_is_cancelled);
   return g_test_run ();
 }

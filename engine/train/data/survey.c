@@ -21,9 +21,13 @@ static void
 walk_tensor (Walk *walk, TsTensor *tensor)
 {
   int64_t count = ts_tensor_get_numel (tensor);
+  GError *error = NULL;
 
+  if (g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), &error)) {
+    ts_scope_take_error (walk->s, error);
+    return;
+  }
   if (count <= walk->capacity) {
-    GError *error = NULL;
     if (ts_tensor_read_into (tensor, walk->dtype, walk->buffer, 0, walk->capacity, &error) < 0)
       ts_scope_take_error (walk->s, error);
     else

@@ -19,7 +19,8 @@ ts_survey_is_finite (const TsSurvey *survey)
 }
 
 /* Hands over all the values, row-major and converted to `dtype`, a block at a time. `first` is the
- * place of the block's first value. A tensor of any size takes little memory. */
+ * place of the block's first value. A tensor of any size takes little memory. It stops once
+ * the thread's current GCancellable is cancelled. */
 typedef void (*TsBlockFunc) (const void *values, int64_t first, int64_t count, TsDType dtype,
                              gpointer data);
 bool ts_visit_blocks (TsTensor *tensor, TsDType dtype, TsBlockFunc visit, gpointer data,

@@ -114,9 +114,10 @@ static void
 measure (Draft *draft, TsTensor *tensor, double *mean, double *spread)
 {
   Moments moments = { survey (draft, tensor).mean };
+  GError *error = NULL;
 
-  if (tensor)
-    ts_visit_blocks (tensor, TS_FLOAT64, add_squares, &moments, NULL);
+  if (tensor && !ts_visit_blocks (tensor, TS_FLOAT64, add_squares, &moments, &error))
+    ts_scope_take_error (draft->s, error);
   *mean = isfinite (moments.mean) ? moments.mean : 0;
   *spread = moments.squares > 0 && isfinite (moments.squares)
                 ? sqrt (moments.squares / moments.count)
