@@ -167,8 +167,6 @@ spill (gpointer owner, int64_t unused, GCancellable *cancellable, GError **error
 
   if (source->spilled != NULL)
     return g_bytes_new (NULL, 0);
-  if (!ts_spool_check_room (ts_array_source_get_size (source), error))
-    return NULL;
   for (int64_t number = 0; number < count_blocks (source); number++) {
     g_autoptr (GBytes) block = fetch_cached (source, number, cancellable, error);
 
@@ -179,6 +177,18 @@ spill (gpointer owner, int64_t unused, GCancellable *cancellable, GError **error
   }
   source->spilled = ts_spool_finish (spool, error);
   return source->spilled != NULL ? g_bytes_new (NULL, 0) : NULL;
+}
+
+/* Without room on the disk it goes on slowly, and asks again after as much waste. */
+static bool
+should_spill (TsArraySource *source)
+{
+  if (source->waste / WASTED_PASSES <= ts_array_source_get_size (source))
+    return false;
+  if (ts_spool_check_room (ts_array_source_get_size (source), NULL))
+    return true;
+  source->waste = 0;
+  return false;
 }
 
 /* The last block that a thread has read. Most reads are short and follow one another, and this
@@ -324,8 +334,7 @@ enter_block (TsArraySource *source, const Place *place, TsPieces pieces, GCancel
     return NULL;
 
   GBytes *bytes = NULL;
-  if (source->spilled == NULL
-      && source->waste / WASTED_PASSES > ts_array_source_get_size (source)) {
+  if (source->spilled == NULL && should_spill (source)) {
     g_bytes_unref (ts_cache_fetch (source, SPILL_NUMBER, spill, cancellable, &error));
   } else if (source->spilled == NULL) {
     if (place->pieces.count < pieces.count && !source->kind->is_stream

@@ -304,8 +304,12 @@ add_variable (Parser *p, GBytes *contents, const TsMatlabElement *outer, GError 
   if (is_compressed
       && !ts_matlab_read_tag (&p->reader, outer->size * TS_MAX_DEFLATE_RATIO, &whole, error))
     return false;
+
+  /* Reading its numbers takes a variable through its checksum. One without any goes there now. */
   if (size == outer->size)
-    return add_matrix (p, &whole, NULL, 0, error);
+    return add_matrix (p, &whole, NULL, 0, error)
+           && (!is_compressed || p->variable->packed.size > 0 || p->name == NULL
+               || ts_inflater_finish (inflater, 0, TS_MONITOR (p->reader.cancellable), error) >= 0);
   if (read_head (p, &whole, &matrix, NULL))
     p->name = g_strdup (matrix.name);
   return ts_format_error (error,

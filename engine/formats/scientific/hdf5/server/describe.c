@@ -143,6 +143,18 @@ list_filters (hid_t settings, GVariant **filters, GError **error)
   return true;
 }
 
+/* A dataset that was never written has no bytes at all. */
+static bool
+fits_its_storage (hid_t dataset)
+{
+  g_auto (Handle) space = H5Dget_space (dataset);
+  g_auto (Handle) type = H5Dget_type (dataset);
+  hsize_t size = H5Dget_storage_size (dataset);
+
+  return size == 0
+         || (hsize_t) H5Sget_simple_extent_npoints (space) <= size / MAX (H5Tget_size (type), 1);
+}
+
 /* Says where the stored bytes are, if they can be had without libhdf5's reading them. */
 static bool
 describe_storage (hid_t dataset, bool *is_stored, GVariantBuilder *reply, GError **error)
@@ -154,6 +166,8 @@ describe_storage (hid_t dataset, bool *is_stored, GVariantBuilder *reply, GError
 
   if (!list_filters (settings, &filters, error))
     return false;
+  if (*is_stored && layout != H5D_CHUNKED && layout != H5D_VIRTUAL && !fits_its_storage (dataset))
+    return ts_format_error (error, "it is damaged: its shape needs more bytes than it has");
   if (*is_stored && layout == H5D_CHUNKED && filters != NULL
       && H5Pget_chunk_opts (settings, &options) >= 0 && options == 0)
     ts_hdf5_put (reply, "filters", filters);
@@ -185,6 +199,9 @@ describe_dataset (hid_t dataset, GVariantBuilder *reply, GError **error)
     rank = 1;
     shape[0] = limits[0] = 0;
   }
+  for (int axis = 0; axis < rank; axis++)
+    if (shape[axis] > limits[axis])
+      return ts_format_error (error, "it is damaged: its shape is above its own maximum");
   ts_hdf5_put_sizes (reply, "shape", shape, rank);
   ts_hdf5_put_sizes (reply, "limits", limits, rank);
   if (chunk.rank > 0 && chunk.rank <= rank)
