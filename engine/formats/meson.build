@@ -128,6 +128,7 @@ hdf5_server_sources = files(
   'scientific/hdf5/server/handles.c',
   'scientific/hdf5/server/main.c',
   'scientific/hdf5/server/old-library.c',
+  'scientific/hdf5/server/selection-versions.c',
   'scientific/hdf5/server/type-versions.c',
   'scientific/hdf5/server/values.c',
 )

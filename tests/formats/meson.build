@@ -28,3 +28,11 @@ foreach name : ['fits', 'tiff', 'volumes']
     'suite': 'engine',
   }
 endforeach
+
+foreach name : ['hdf5', 'matlab', 'netcdf', 'zarr']
+  test_programs += {
+    'name': 'formats-' + name,
+    'sources': [files('test-' + name + '.c', 'imaging.c', 'scientific.c'), format_fixtures],
+    'suite': 'engine',
+  }
+endforeach

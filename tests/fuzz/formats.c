@@ -1,5 +1,6 @@
 /* Opens bytes as a file with each of the EXTENSIONS, and reads all that it lists. */
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <tensorscope.h>
 #include <unistd.h>
 
@@ -36,21 +37,12 @@ exercise_metadata (TsFile *file, const TsMember *member)
   g_assert_true (g_utf8_validate (text, -1, NULL));
 }
 
-/* The file lives in memory, behind a link that gives it its extension. */
 static void
-exercise_file (const char *extension, const uint8_t *data, size_t size)
+exercise_path (const char *path)
 {
-  g_autofree char *path = g_strdup_printf ("%s/fuzz-%d.%s", g_get_tmp_dir (), getpid (), extension);
-  int fd = memfd_create ("input", 0);
-  g_autofree char *target = g_strdup_printf ("/proc/self/fd/%d", fd);
   g_autoptr (GError) error = NULL;
-
-  g_assert_true (write (fd, data, size) == (ssize_t) size);
-  g_assert_true (symlink (target, path) == 0);
-
   g_autoptr (TsFile) file = ts_file_open (path, NULL, &error);
-  unlink (path);
-  close (fd);
+
   g_assert_true (file != NULL || g_utf8_validate (error->message, -1, NULL));
   if (file != NULL)
     exercise_metadata (file, NULL);
@@ -68,12 +60,63 @@ exercise_file (const char *extension, const uint8_t *data, size_t size)
   }
 }
 
+/* A file lives in memory, behind a link that gives it its name. Returns its descriptor. */
+static int
+make_file (const char *path, const uint8_t *data, size_t size)
+{
+  int fd = memfd_create ("input", 0);
+  g_autofree char *target = g_strdup_printf ("/proc/self/fd/%d", fd);
+
+  g_assert_true (write (fd, data, size) == (ssize_t) size);
+  unlink (path);
+  g_assert_true (symlink (target, path) == 0);
+  return fd;
+}
+
+static void
+exercise_file (const char *path, const uint8_t *data, size_t size)
+{
+  int fd = make_file (path, data, size);
+
+  exercise_path (path);
+  unlink (path);
+  close (fd);
+}
+
+/* The bytes up to the first zero are a Zarr array's metadata, and the rest its first chunk. */
+static void
+exercise_store (const char *folder, const uint8_t *data, size_t size)
+{
+  static const char *const names[] = { "zarr.json", "0.0", "c.0.0" };
+  size_t length = strnlen ((const char *) data, size), start = MIN (length + 1, size);
+  char *paths[G_N_ELEMENTS (names)];
+  int fds[G_N_ELEMENTS (names)];
+
+  mkdir (folder, 0700);
+  for (size_t i = 0; i < G_N_ELEMENTS (names); i++) {
+    paths[i] = g_build_filename (folder, names[i], NULL);
+    fds[i] = i == 0 ? make_file (paths[i], data, length)
+                    : make_file (paths[i], data + start, size - start);
+  }
+  exercise_path (folder);
+  for (size_t i = 0; i < G_N_ELEMENTS (names); i++) {
+    unlink (paths[i]);
+    close (fds[i]);
+    g_free (paths[i]);
+  }
+  rmdir (folder);
+}
+
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   g_auto (GStrv) extensions = g_strsplit (EXTENSIONS, " ", -1);
 
-  for (char **extension = extensions; *extension != NULL; extension++)
-    exercise_file (*extension, data, size);
+  for (char **extension = extensions; *extension != NULL; extension++) {
+    g_autofree char *path =
+        g_strdup_printf ("%s/fuzz-%d.%s", g_get_tmp_dir (), getpid (), *extension);
+
+    (strcmp (*extension, "zarr") == 0 ? exercise_store : exercise_file) (path, data, size);
+  }
   return 0;
 }

@@ -4,6 +4,8 @@ fuzzed_formats = {
   'csv': 'csv',
   'fits': 'fits',
   'gguf': 'gguf',
+  'matlab': 'mat',
+  'netcdf': 'nc',
   'npy': 'npz',
   'onnx': 'onnx',
   'pickle': 'pkl',
@@ -12,9 +14,15 @@ fuzzed_formats = {
   'safetensors': 'safetensors json',
   'tiff': 'tif',
   'volumes': 'nii mrc',
+  'zarr': 'zarr zip',
 }
 
 fuzz_targets = {
+  'codecs': static_library('fuzz-codecs', 'codecs.c',
+    '../../engine/formats/scientific/hdf5/server/selection-versions.c',
+    '../../engine/formats/scientific/hdf5/server/type-versions.c',
+    dependencies: engine_insides_dep,
+  ),
   'script': static_library('fuzz-script', 'script.c', dependencies: engine_insides_dep),
 }
 foreach name, extensions : fuzzed_formats

@@ -201,11 +201,14 @@ static void
 explain_end (TsHdf5 *hdf5, int status, GError **error)
 {
   bool hung = WIFSIGNALED (status) && WTERMSIG (status) == SIGPROF;
+  bool stalled = WIFSIGNALED (status) && WTERMSIG (status) == SIGALRM;
 
-  hdf5->trouble += hung ? TROUBLE_OF_HANG : 1;
+  hdf5->trouble += hung || stalled ? TROUBLE_OF_HANG : 1;
   if (WIFEXITED (status) && WEXITSTATUS (status) == CANNOT_START)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                          "it needs the HDF5 library, which cannot be loaded");
+  else if (stalled)
+    ts_format_error (error, "reading it has stalled for a minute or more");
   else if (WIFSIGNALED (status) && (WTERMSIG (status) == SIGKILL || WTERMSIG (status) == SIGTERM))
     ts_format_error (error, "the program that was reading it, " TS_HDF5_PROGRAM ", was stopped");
   else

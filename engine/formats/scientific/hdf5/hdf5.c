@@ -137,13 +137,11 @@ free_member (gpointer member)
 
 /* A lone text is no array. */
 static bool
-add_as_attribute (TsFile *file, const char *name, TsHdf5Object *dataset, guint position)
+add_as_attribute (TsFile *file, const char *name, TsHdf5Object *dataset, guint position,
+                  const TsLayout *layout)
 {
-  TsHdf5Field field = ts_hdf5_dataset_get_field (dataset, position);
-
-  if (field.layout.element != TS_ELEMENT_BYTES || field.layout.rank > 1
-      || (field.layout.rank == 1 && field.layout.shape[0] != 1)
-      || field.layout.item_size > TS_HDF5_MAX_TEXT_SIZE)
+  if (layout->element != TS_ELEMENT_BYTES || layout->rank > 1
+      || (layout->rank == 1 && layout->shape[0] != 1) || layout->item_size > TS_HDF5_MAX_TEXT_SIZE)
     return false;
 
   g_autoptr (TsArray) text = ts_hdf5_dataset_open (dataset, position, NULL);
@@ -170,7 +168,7 @@ add_field (Walk *walk, const TsHdf5Variable *variable, guint position)
   }
   if (header.problem != NULL)
     header.dtype = TS_DTYPE_AUTO;
-  else if (add_as_attribute (walk->file, name, variable->dataset, position))
+  else if (add_as_attribute (walk->file, name, variable->dataset, position, &field.layout))
     return;
 
   Member member = { ts_hdf5_object_ref (variable->dataset), position };

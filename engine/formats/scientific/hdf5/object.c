@@ -60,7 +60,8 @@ ts_hdf5_texts_to_attribute (TsArray *texts)
   g_autofree GVariant **items = g_new (GVariant *, count);
   for (int64_t i = 0; i < count; i++) {
     ts_array_copy_flat (texts, i, 1, bytes);
-    items[i] = ts_attribute_new_text (g_strchomp (bytes), -1); /* Fortran pads with spaces */
+    g_strchomp (bytes); /* Fortran pads with spaces. */
+    items[i] = ts_attribute_new_text (bytes, TS_MAX_ATTRIBUTE_SIZE);
   }
   return count == 0   ? g_variant_new_string ("")
          : count == 1 ? items[0]

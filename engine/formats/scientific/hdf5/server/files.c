@@ -8,9 +8,13 @@
 
 #define MAX_VIRTUAL_DEPTH 8
 
+/* In a file that is being written, libhdf5 reads again what has a wrong checksum, and waits twice
+ * as long each time, from a nanosecond on. Its own limit of 100 would never end. */
+#define MAX_READ_ATTEMPTS 27
+
 static struct {
   int64_t serial;
-  Handle file, access;
+  Handle file, file_access, access;
   char *folder;
   bool is_live;
 
@@ -87,7 +91,7 @@ close_file (void)
 static hid_t
 open_for_reading (const char *path, bool *is_live, GError **error)
 {
-  hid_t file = H5Fopen (path, H5F_ACC_RDONLY, get_file_access ());
+  hid_t file = H5Fopen (path, H5F_ACC_RDONLY, current.file_access);
   g_autoptr (GError) cause = NULL;
 
   *is_live = false;
@@ -97,7 +101,7 @@ open_for_reading (const char *path, bool *is_live, GError **error)
 
   /* This mode would also pass over the missing end of a truncated file. */
   if (g_str_has_prefix (cause->message, "another program"))
-    file = H5Fopen (path, H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, get_file_access ());
+    file = H5Fopen (path, H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, current.file_access);
   *is_live = file >= 0;
   if (file < 0)
     g_propagate_error (error, g_steal_pointer (&cause));
@@ -113,6 +117,9 @@ open_file (GVariant *request, GError **error)
   close_file ();
   if (current.sources == NULL) {
     current.sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+    current.file_access = H5Pcreate (H5P_FILE_ACCESS);
+    choose_driver (current.file_access);
+    H5Pset_metadata_read_attempts (current.file_access, MAX_READ_ATTEMPTS);
     current.access = H5Pcreate (H5P_DATASET_ACCESS);
     H5Pset_elink_cb (current.access, on_external_link, NULL);
     H5Pset_efile_prefix (current.access, "${ORIGIN}");
@@ -237,7 +244,7 @@ check_source (const char *parent, const char *file_name, const char *name, int d
     return false;
 
   g_auto (Handle) file =
-      current.is_live ? H5Fopen (path, H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, get_file_access ())
+      current.is_live ? H5Fopen (path, H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, current.file_access)
                       : open_for_reading (path, &is_live, NULL);
   g_auto (Handle) source =
       file > 0 && (current.is_live || !is_live) ? H5Dopen2 (file, name, current.access) : 0;

@@ -2,6 +2,9 @@
 
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <unistd.h>
+
+#define WAITING_FACTOR 30 /* for a slow disk or a busy machine */
 
 static char *cause;
 static GError *own_cause;
@@ -71,6 +74,7 @@ void
 allow_time (int64_t seconds)
 {
   setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = seconds }, NULL);
+  alarm (seconds * WAITING_FACTOR);
 }
 
 /* The limit counts from what the process started with, which a sanitizer makes very large. */

@@ -20,7 +20,8 @@ void blame (GError *error);
 /* Sets the error of the last failure, and returns false. */
 bool fail (GError **error);
 
-/* The process ends if it uses more processor time than this from now on. */
+/* The process ends if it uses more processor time than this from now on, or waits much longer. 0
+ * means no limit. */
 void allow_time (int64_t seconds);
 void allow_memory (int64_t bytes);
 

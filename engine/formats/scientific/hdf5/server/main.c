@@ -42,8 +42,11 @@ serve (void)
   size_t size = 0;
 
   /* An open file would keep its room on the disk after it is deleted. */
-  if (poll (&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, IDLE_MILLISECONDS) == 0)
+  if (poll (&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, IDLE_MILLISECONDS) == 0) {
+    allow_time (USUAL_SECONDS);
     close_file ();
+    allow_time (0);
+  }
 
   g_autoptr (GVariant) request = ts_hdf5_receive (STDIN_FILENO, &size);
   g_auto (GVariantBuilder) reply = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
@@ -54,6 +57,7 @@ serve (void)
     return false;
   if (!answer (request, &reply, &payload, &error))
     ts_hdf5_put (&reply, "error", g_variant_new_bytestring (error->message));
+  allow_time (0);
 
   const void *bytes = payload != NULL ? g_bytes_get_data (payload, &size) : NULL;
   return ts_hdf5_send (STDIN_FILENO, g_variant_builder_end (&reply), bytes, size);
@@ -67,8 +71,11 @@ main (void)
   struct rlimit files;
 
   closefrom (STDERR_FILENO + 1);
-  (void) signal (SIGINT, SIG_IGN); /* Ctrl+C is for the program that asked. */
-  prctl (PR_SET_DUMPABLE, 0);      /* A crash is an answer here, and wants no report. */
+  (void) signal (SIGINT, SIG_IGN);                   /* Ctrl+C is for the program that asked. */
+  sigprocmask (SIG_SETMASK, &(sigset_t){ 0 }, NULL); /* The timers have to get through. */
+  (void) signal (SIGPROF, SIG_DFL);
+  (void) signal (SIGALRM, SIG_DFL);
+  prctl (PR_SET_DUMPABLE, 0); /* A crash is an answer here, and wants no report. */
 
   /* A virtual dataset keeps all its sources open. */
   getrlimit (RLIMIT_NOFILE, &files);

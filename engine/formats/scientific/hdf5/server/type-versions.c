@@ -8,10 +8,11 @@
 #define MAX_DEPTH 32
 #define ATTRIBUTE_HEAD_SIZE 9
 #define HEAP_CHECKSUM_OFFSET 18
+#define VIRTUAL_LAYOUT "\4\3" /* a version and a class, before an address and a number */
 #define NOT_A_TYPE ((size_t) G_MAXINT64)
 
 enum { OPAQUE = 5, COMPOUND, REFERENCE, ENUM, LIST, ARRAY };
-enum { DATATYPE_MESSAGE = 3, ATTRIBUTE_MESSAGE = 12 };
+enum { DATATYPE_MESSAGE = 3, LAYOUT_MESSAGE = 8, ATTRIBUTE_MESSAGE = 12 };
 enum { IS_SHARED = 2 };
 enum { HAS_ORDER = 4, HAS_LIMITS = 16, HAS_TIMES = 32 };
 
@@ -86,7 +87,18 @@ lower_attribute (uint8_t *bytes, size_t at, size_t end)
 }
 
 static void
-lower_messages (uint8_t *bytes, size_t at, size_t end, int flags)
+move_sources (uint8_t *layout, size_t size, MoveHeapFunc *move_heap, void *data)
+{
+  if (size < 2 + 8 + 4 || memcmp (layout, VIRTUAL_LAYOUT, 2) != 0)
+    return;
+
+  uint64_t address = move_heap (ts_read_le (layout + 2, 8), ts_read_le (layout + 10, 4), data);
+  memcpy (layout + 2, &address, sizeof address);
+}
+
+static void
+lower_messages (uint8_t *bytes, size_t at, size_t end, int flags, MoveHeapFunc *move_heap,
+                void *data)
 {
   for (size_t head_size = flags & HAS_ORDER ? 6 : 4, next; at + head_size <= end; at = next) {
     next = at + head_size + ts_read_le (bytes + at + 1, 2);
@@ -96,6 +108,8 @@ lower_messages (uint8_t *bytes, size_t at, size_t end, int flags)
       lower_type (bytes, at + head_size, next);
     else if (bytes[at] == ATTRIBUTE_MESSAGE)
       lower_attribute (bytes, at + head_size, next);
+    else if (bytes[at] == LAYOUT_MESSAGE)
+      move_sources (bytes + at + head_size, next - at - head_size, move_heap, data);
   }
 }
 
@@ -131,7 +145,7 @@ lower_heap (uint8_t *bytes, size_t size)
 }
 
 void
-lower_type_versions (uint8_t *bytes, size_t size)
+lower_type_versions (uint8_t *bytes, size_t size, MoveHeapFunc *move_heap, void *data)
 {
   static int flags; /* of the last header */
   bool is_header = measure_header (bytes, size) == size;
@@ -144,7 +158,7 @@ lower_type_versions (uint8_t *bytes, size_t size)
       || ts_lookup3 (bytes, size - 4) != ts_read_le (bytes + size - 4, 4))
     return;
   flags = is_header ? bytes[5] : flags;
-  lower_messages (bytes, is_header ? get_prefix_size (flags) : 4, size - 4, flags);
+  lower_messages (bytes, is_header ? get_prefix_size (flags) : 4, size - 4, flags, move_heap, data);
 
   uint32_t checksum = ts_lookup3 (bytes, size - 4);
   memcpy (bytes + size - 4, &checksum, 4);
