@@ -156,7 +156,7 @@ find_stack (TsLocations *self, GError **error)
   /* The others are opened beside the stack. */
   g_autoptr (GPtrArray) all = g_steal_pointer (&self->sources);
   self->sources = g_ptr_array_new_with_free_func (g_free);
-  if (!self->stack || count - like->len > MAX_SEPARATE_FILES) {
+  if (!like || !self->stack || count - like->len > MAX_SEPARATE_FILES) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
                  _ ("%u files are too many to open one by one, and not of one kind to stack; the "
                     "limit is %d"),

@@ -197,7 +197,7 @@ ts_lazy_tensor_dup_array (const TsTensor *tensor)
 {
   const Lazy *lazy = get_lazy (tensor);
   TsArray *whole = has_flag (lazy, find_segments (tensor), true) ? lazy->overlay : lazy->array;
-  int64_t strides[TS_MAX_RANK];
+  int64_t strides[TS_MAX_RANK] = { 0 };
 
   for (int axis = 0; axis < tensor->rank; axis++)
     strides[axis] = tensor->strides[axis] * whole->item_size;

@@ -76,7 +76,7 @@ ts_pattern_for_folder (const char *folder)
     const char *ending = strrchr (name, '.');
     guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, ending)) + 1;
     g_hash_table_insert (counts, g_strdup (ending), GUINT_TO_POINTER (count));
-    if (count > most || (count == most && strcmp (ending, best) < 0)) {
+    if (best == NULL || count > most || (count == most && strcmp (ending, best) < 0)) {
       g_free (best);
       best = g_strdup (ending);
       most = count;
