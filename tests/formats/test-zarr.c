@@ -81,10 +81,12 @@ test_damage (void)
   write_file ("store/ramps/sharded/c/0/1", junk, sizeof junk);
   write_file ("store/ramps/index_first/c/0/0", junk, 4);
   write_file ("store/holes/zarr.json", BYTES ("{\"shape\": [2"));
+  write_file ("store/air/zarr.json", BYTES ("{\"shape\": [2], \"data_type\": \"x4\"}"));
   g_assert_cmpint (symlink ("..", scratch_path ("store/ramps/loop")), ==, 0);
   assert_refused (path, "ramps/plain", "zstd");
   assert_refused (path, "ramps/sharded", "checksum");
   assert_refused (path, "ramps/index_first", "truncated");
+  assert_refused (path, "air", "“x4” is not supported");
   assert_refused (path, "holes", "zarr.json");
   assert_refused (path, "ramps/loop/air", "no member");
   assert_ramp (path, "ramps/turned", TS_INT32, TS_INTS (5, 7));

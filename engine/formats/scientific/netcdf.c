@@ -121,9 +121,9 @@ take_attributes (Header *header, TsFile *file, const TsMember *member)
 
     g_autoptr (TsArray) array = ts_array_new_from_layout (header->contents, &layout, NULL);
     ts_file_set_attribute (file, member, name,
-                           layout.element == TS_ELEMENT_BYTES
-                               ? ts_attribute_new_text (bytes, layout.shape[0])
-                               : ts_attribute_new_numbers (array));
+                           layout.element == TS_ELEMENT_BYTES ? ts_attribute_new_text (
+                               bytes, MIN (layout.shape[0], TS_MAX_ATTRIBUTE_SIZE))
+                                                              : ts_attribute_new_numbers (array));
   }
 }
 
@@ -210,7 +210,8 @@ add_variable (TsFile *file, Header *header, Variable *variable)
   g_autoptr (TsArray) array = ts_array_new_from_layout (header->contents, layout, &problem);
   if (array != NULL && array->element == TS_ELEMENT_BYTES && array->rank == 0) {
     ts_file_set_attribute (file, NULL, variable->name,
-                           ts_attribute_new_text ((const char *) array->data, array->item_size));
+                           ts_attribute_new_text ((const char *) array->data,
+                                                  MIN (array->item_size, TS_MAX_ATTRIBUTE_SIZE)));
     return;
   }
   if (array != NULL)

@@ -70,7 +70,10 @@ def write_types():
         file["people"] = np.array([("Zoë", 0), ("Al", 7)], [("name", text), ("age", "u1")])
         file["colour"] = np.array([0, 7], h5py.enum_dtype({"RED": 0, "BLUE": 7}, "i2"))
         file.create_dataset("ragged", (2,), h5py.vlen_dtype("i4"))
-        image, x = file.create_dataset("g/image", data=ramp((2, 3))), file.create_dataset("g/x", 3, "f4")
+        image, x = (
+            file.create_dataset("g/image", data=ramp((2, 3))),
+            file.create_dataset("g/x", 3, "f4"),
+        )
         x.make_scale()
         x.attrs["units"] = "mm"
         image.dims[0].label = "row"
@@ -192,8 +195,10 @@ def fill_zarr(group, variants):
 
 
 def write_zarr_2(path):
-    group = zarr.create_group(path, zarr_format=2, attributes=dict(odd=np.nan, deep={"a": [1, "b"]}))
-    compressors = "Blosc Zlib GZip Zstd LZ4 BZ2 LZMA".split()
+    group = zarr.create_group(
+        path, zarr_format=2, attributes=dict(odd=np.nan, deep={"a": [1, "b"]})
+    )
+    compressors = ["Blosc", "Zlib", "GZip", "Zstd", "LZ4", "BZ2", "LZMA"]
     variants = {name: dict(compressors=getattr(numcodecs, name)()) for name in compressors}
     variants["fortran"] = dict(order="F", chunk_key_encoding=dict(name="v2", separator="/"))
     variants["delta"] = dict(filters=[numcodecs.Delta("i4", "i1"), numcodecs.Shuffle(2)])

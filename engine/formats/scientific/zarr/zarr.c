@@ -98,9 +98,9 @@ add_field (TsFile *file, TsZarrArray *array, guint position, const GError *probl
   if (problem != NULL)
     header.problem = problem->message;
   if (header.problem != NULL) {
-    header.type_name = header.type_name != NULL      ? header.type_name
-                       : field->layout.item_size > 0 ? ts_dtype_get_name (header.dtype)
-                                                     : "unknown";
+    if (header.type_name == NULL)
+      header.type_name =
+          header.dtype != TS_DTYPE_AUTO ? ts_dtype_get_name (header.dtype) : "unknown";
     header.dtype = TS_DTYPE_AUTO;
   }
 
