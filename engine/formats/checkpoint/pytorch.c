@@ -122,7 +122,7 @@ ts_pytorch_add_members (TsFile *file, GBytes *contents, const TsMonitor *monitor
                                                              : NULL;
 
   if (list_kind == NULL)
-    return ts_format_error (error, "it is truncated, or is no PyTorch file: it starts like none");
+    return ts_format_error (error, "it is truncated, or does not start as a PyTorch file does");
   return list_kind (file, contents, monitor, error);
 }
 

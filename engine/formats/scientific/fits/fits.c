@@ -37,7 +37,7 @@ add_attributes (TsFile *file, const TsMember *member, const char *prefix, const 
   static const char *const hidden[] = {
     "SIMPLE", "XTENSION", "EXTEND",  "NAXIS",   "PCOUNT",   "GCOUNT",  "TFIELDS", "TTYPE",
     "TFORM",  "TBCOL",    "TDIM",    "TUNIT",   "TDISP",    "THEAP",   "BITPIX",  "ZIMAGE",
-    "ZNAXIS", "ZBITPIX",  "ZSIMPLE", "ZEXTEND", "ZTENSION", "ZPCOUNT", "ZGCOUNT", NULL,
+    "ZNAXIS", "ZBITPIX",  "ZSIMPLE", "ZEXTEND", "ZTENSION", "ZPCOUNT", "ZGCOUNT", "ZTILE", "ZNAME", "ZVAL", NULL,
   };
 
   for (guint i = 0; i < unit->keys->len; i++) {
