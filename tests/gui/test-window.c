@@ -208,6 +208,20 @@ test_examples (Gui *gui)
   gui_assert_prints (gui, "features.grad.shape", "(4, 48, 48)");
 }
 
+/* A tooltip's timer holds such a weak reference, and must not find a popover without a surface. */
+static void
+test_popovers_end_with_the_window (Gui *gui)
+{
+  GtkMenuButton *button = gui_find (gui->window, GTK_TYPE_MENU_BUTTON);
+  g_autoptr (GObject) kept = g_object_ref (G_OBJECT (gtk_menu_button_get_popover (button)));
+  gpointer watched = kept;
+
+  g_object_add_weak_pointer (kept, &watched);
+  gtk_menu_button_popup (button);
+  gui_restart (gui);
+  g_assert_null (watched);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -223,5 +237,6 @@ main (int argc, char **argv)
   gui_add ("/gui/window/reload", test_reload);
   gui_add ("/gui/window/many-tensors", test_many_tensors);
   gui_add ("/gui/window/examples", test_examples);
+  gui_add ("/gui/window/popovers-end-with-the-window", test_popovers_end_with_the_window);
   return g_test_run ();
 }

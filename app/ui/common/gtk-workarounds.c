@@ -95,12 +95,14 @@ ts_steady_text_view (GtkTextView *view, bool follows_end)
   g_signal_connect_object (adjustment, "value-changed", G_CALLBACK (stop_at_end), view, 0);
 }
 
+/* Popovers too: a tooltip that is due asks the one under the pointer for its surface, until that
+ * popover is disposed. */
 static void
 list_our_widgets (GtkWidget *parent, GPtrArray *widgets)
 {
   for (GtkWidget *child = gtk_widget_get_first_child (parent); child;
        child = gtk_widget_get_next_sibling (child)) {
-    if (g_str_has_prefix (G_OBJECT_TYPE_NAME (child), "Ts"))
+    if (g_str_has_prefix (G_OBJECT_TYPE_NAME (child), "Ts") || GTK_IS_POPOVER (child))
       g_ptr_array_add (widgets, g_object_ref (child));
     list_our_widgets (child, widgets);
   }
