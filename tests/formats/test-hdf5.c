@@ -172,10 +172,33 @@ test_crash (void)
   assert_element (array, TS_INTS (0, 1), "7");
 }
 
+/* HDF5 1.10 goes round for ever in a heap whose first object has no size. */
+static void
+test_hang (void)
+{
+  g_autofree char *bytes = NULL;
+  size_t size;
+
+  g_assert_true (g_file_get_contents (scientific_sample ("types.h5"), &bytes, &size, NULL));
+  memset ((char *) memmem (bytes, size, "GCOL", 4) + 16, 0, 16);
+
+  g_autoptr (TsFile) file = open_path (write_file ("x.h5", bytes, size));
+  g_autoptr (TsArray) image =
+      ts_file_read (file, ts_file_find_member (file, "g/image", NULL), NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  assert_element (image, TS_INTS (0, 1), "7.0");
+  assert_file_attribute (file, "g/n7", "[7.0, 0.5]");
+  assert_file_attribute (file, "g/title", "(cannot be read)");
+  g_assert_null (
+      ts_file_read (file, ts_file_find_member (file, "people.name", NULL), NULL, &error));
+  assert_contains (error->message, "damaged");
+}
+
 static void
 test_damage (void)
 {
-  assert_survives_damage ("live.h5", 7);
+  assert_survives_damage ("live.h5", 151);
   assert_survives_damage ("four.nc", 97);
 }
 
@@ -229,6 +252,7 @@ main (int argc, char **argv)
   g_test_add_func ("/formats/hdf5/writers", test_writers);
   g_test_add_func ("/formats/hdf5/gzipped", test_gzipped);
   g_test_add_func ("/formats/hdf5/crash", test_crash);
+  g_test_add_func ("/formats/hdf5/hang", test_hang);
   g_test_add_func ("/formats/hdf5/damage", test_damage);
   g_test_add_func ("/formats/hdf5/writing", test_writing);
   g_test_add_func ("/formats/hdf5/writing-names", test_writing_names);

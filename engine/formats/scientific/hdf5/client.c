@@ -105,6 +105,12 @@ ts_hdf5_map (TsHdf5 *hdf5, const char *path, GError **error)
   return strcmp (path, hdf5->path) == 0 ? g_bytes_ref (hdf5->contents) : ts_map_file (path, error);
 }
 
+bool
+ts_hdf5_has_trouble (TsHdf5 *hdf5)
+{
+  return hdf5->trouble > 0;
+}
+
 /* It lies beside the library where that was built, and in a folder there once installed. */
 static char *
 find_program (void)

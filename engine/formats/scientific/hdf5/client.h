@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsHdf5, ts_hdf5_unref)
 /* The bytes of the file, or of another that it links to. */
 GBytes *ts_hdf5_map (TsHdf5 *hdf5, const char *path, GError **error);
 
+/* True once libhdf5 has crashed or hung on the file. */
+bool ts_hdf5_has_trouble (TsHdf5 *hdf5);
+
 /* Ends `request`, after adding what names the file. `payload` may be NULL for TS_HDF5_DESCRIBE. */
 GVariant *ts_hdf5_ask (TsHdf5 *hdf5, TsHdf5Request task, GVariantBuilder *request, GBytes **payload,
                        GError **error);

@@ -178,8 +178,10 @@ static bool
 plan_boxes (Reader *reader, int64_t item_size, GError **error)
 {
   TsHdf5Object *dataset = reader->dataset;
-  int64_t sides[TS_MAX_RANK], size = item_size, count = 1;
+  int64_t sides[TS_MAX_RANK], size = item_size;
   int n_sides = ts_hdf5_get_sizes (dataset->description, "chunk", sides);
+  int64_t goal = n_sides > 0 ? MIN_REQUEST_SIZE : UNCHUNKED_REQUEST_SIZE;
+  int64_t most_chunks = n_sides > 0 ? MAX_CHUNKS_IN_REQUEST : goal;
 
   reader->chunks = (TsChunkGrid){ dataset->rank, item_size };
   for (int axis = 0, i = n_sides - dataset->rank; axis < dataset->rank; axis++, i++) {
@@ -192,14 +194,13 @@ plan_boxes (Reader *reader, int64_t item_size, GError **error)
   for (int axis = 0; axis < dataset->rank; axis++)
     size *= reader->chunks.chunk[axis];
   for (int axis = dataset->rank - 1; axis >= 0; axis--) {
-    int64_t side = reader->chunks.chunk[axis];
-    int64_t wanted = n_sides == 0 ? UNCHUNKED_REQUEST_SIZE / size
-                                  : MIN (MIN_REQUEST_SIZE / size, MAX_CHUNKS_IN_REQUEST / count);
+    int64_t side = MAX (reader->chunks.chunk[axis], 1);
+    int64_t wanted = MIN (goal / MAX (size, 1), most_chunks);
     int64_t factor = CLAMP ((dataset->shape[axis] + side - 1) / side, 1, MAX (wanted, 1));
 
     reader->boxes.chunk[axis] *= factor;
     size *= factor;
-    count *= factor;
+    most_chunks /= MAX (factor, 1);
   }
   return true;
 }

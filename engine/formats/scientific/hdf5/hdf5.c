@@ -140,7 +140,7 @@ static bool
 add_as_attribute (TsFile *file, const char *name, TsHdf5Object *dataset, guint position,
                   const TsLayout *layout)
 {
-  if (layout->element != TS_ELEMENT_BYTES || layout->rank > 1
+  if (layout->element != TS_ELEMENT_BYTES || ts_hdf5_has_trouble (dataset->hdf5) || layout->rank > 1
       || (layout->rank == 1 && layout->shape[0] != 1) || layout->item_size > TS_HDF5_MAX_TEXT_SIZE)
     return false;
 

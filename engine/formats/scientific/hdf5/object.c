@@ -123,16 +123,30 @@ watch_sources (TsFile *file, GVariant *description)
       ts_file_add_path (file, *path);
 }
 
+static GVariant *
+describe (TsHdf5Object *object, bool is_wary, GError **error)
+{
+  GVariantBuilder request = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
+
+  ts_hdf5_put_int (&request, "is_wary", is_wary);
+  return ts_hdf5_object_ask (object, TS_HDF5_DESCRIBE, &request, NULL, error);
+}
+
 TsHdf5Object *
 ts_hdf5_object_open (TsHdf5 *hdf5, TsFile *file, int64_t base, const char *path, GError **error)
 {
   g_autoptr (TsHdf5Object) object = g_atomic_rc_box_new0 (TsHdf5Object);
-  GVariantBuilder request = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
+  bool is_wary = ts_hdf5_has_trouble (hdf5);
 
   object->hdf5 = ts_hdf5_ref (hdf5);
   object->base = base;
   object->path = g_strdup (path);
-  object->description = ts_hdf5_object_ask (object, TS_HDF5_DESCRIBE, &request, NULL, error);
+  object->description = describe (object, is_wary, error);
+  if (object->description == NULL && !is_wary && ts_hdf5_has_trouble (hdf5)) {
+    ts_file_warn (file, "it is damaged, so attributes that are texts may be missing");
+    g_clear_error (error);
+    object->description = describe (object, true, error);
+  }
   if (object->description == NULL)
     return NULL;
   object->kind = ts_hdf5_get_int (object->description, "kind", TS_HDF5_OTHER);

@@ -8,6 +8,9 @@
  * A request has "do", a TsHdf5Request; "file", "inode" and a "serial" that is new for each opening
  * of the file; and the "path" of an object, from the root or else from the object at "address".
  *
+ * With "is_wary", TS_HDF5_DESCRIBE leaves alone the attributes of varying length. They lie in a
+ * heap that all objects share, so damage there would else cost every one of them.
+ *
  * TS_HDF5_DESCRIBE gives a "kind", a TsHdf5Kind, and
  *   "file", "address"  which together identify the object
  *   "is_live"          if another program is appending to the file, in SWMR mode

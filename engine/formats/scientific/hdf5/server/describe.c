@@ -7,12 +7,15 @@
 #define MAX_ATTRIBUTE_SIZE (16 << 20)
 #define MAX_SETTINGS 32
 
+static bool is_wary;
+
 static GBytes *
 read_attribute (hid_t attribute, hssize_t count, Field *field)
 {
   size_t size = H5Tget_size (field->memory_type);
 
-  if (count < 0 || size == 0 || (size_t) count > MAX_ATTRIBUTE_SIZE / size)
+  if ((is_wary && field->kind == TS_HDF5_FIELD_TEXT) || count < 0 || size == 0
+      || (size_t) count > MAX_ATTRIBUTE_SIZE / size)
     return NULL;
 
   g_autofree void *values = g_malloc0 (count * size + 1);
@@ -89,7 +92,7 @@ describe_links (hid_t group, GVariantBuilder *reply, GError **error)
 static void
 describe_scales (hid_t dataset, int rank, GVariantBuilder *reply)
 {
-  if (H5Aexists (dataset, "DIMENSION_LIST") <= 0)
+  if (is_wary || H5Aexists (dataset, "DIMENSION_LIST") <= 0)
     return;
 
   g_auto (Handle) attribute = H5Aopen (dataset, "DIMENSION_LIST", H5P_DEFAULT);
@@ -226,10 +229,11 @@ describe_dataset (hid_t dataset, GVariantBuilder *reply, GError **error)
 }
 
 bool
-describe_object (hid_t object, GVariantBuilder *reply, GError **error)
+describe_object (hid_t object, GVariant *request, GVariantBuilder *reply, GError **error)
 {
   H5O_info_t info;
 
+  is_wary = ts_hdf5_get_int (request, "is_wary", false);
   if (H5Oget_info2 (object, &info, H5O_INFO_BASIC) < 0)
     return fail (error);
 

@@ -30,7 +30,7 @@ answer (GVariant *request, GVariantBuilder *reply, GBytes **payload, GError **er
   if (object < 0)
     return false;
   if (task == TS_HDF5_DESCRIBE)
-    return describe_object (object, reply, error);
+    return describe_object (object, request, reply, error);
   *payload = task == TS_HDF5_READ ? read_box (object, request, reply, error)
                                   : fetch_chunks (object, request, error);
   return *payload != NULL;

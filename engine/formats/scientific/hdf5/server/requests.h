@@ -3,7 +3,7 @@
 
 #include "formats/scientific/hdf5/server/handles.h"
 
-bool describe_object (hid_t object, GVariantBuilder *reply, GError **error);
+bool describe_object (hid_t object, GVariant *request, GVariantBuilder *reply, GError **error);
 
 /* Both return the payload. */
 GBytes *read_box (hid_t dataset, GVariant *request, GVariantBuilder *reply, GError **error);

@@ -4,6 +4,7 @@
 #include "formats/scientific/hdf5/server/requests.h"
 
 #define MAX_BOX_SIZE (INT64_C (1) << 30)
+#define SLOWEST_TEXTS_PER_SECOND 2000
 #define SLOWEST_BYTES_PER_SECOND (2 << 20)
 
 typedef struct {
@@ -94,10 +95,12 @@ read_box (hid_t dataset, GVariant *request, GVariantBuilder *reply, GError **err
           : NULL;
   if (values == NULL)
     return NULL;
-  if (field->kind == TS_HDF5_FIELD_FIXED)
+  if (field->kind == TS_HDF5_FIELD_FIXED) {
     fill (dataset, field->memory_type, values, size);
-  else
+  } else {
     memset (values, 0, size);
+    allow_time (USUAL_SECONDS + size / (int64_t) sizeof (char *) / SLOWEST_TEXTS_PER_SECOND);
+  }
   if (!read_values (dataset, field->memory_type, &box, values, error))
     return NULL;
 
