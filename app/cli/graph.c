@@ -8,13 +8,15 @@ name_globals (TsTracer *tracer, TsScript *script)
   for (guint i = 0; i < ts_script_get_n_globals (script); i++) {
     const char *name = ts_script_get_global_name (script, i);
     TsValue *value = ts_script_get_global (script, name);
+    TsValuePart part;
 
     if (value && value->kind == TS_VALUE_TENSOR)
       ts_tracer_name (tracer, name, value->tensor);
-    for (guint k = 0; value && ts_value_is_sequence (value) && k < value->items->len; k++) {
-      g_autofree char *place = g_strdup_printf ("%s.%u", name, k);
-      if (ts_value_get_item (value, k)->kind == TS_VALUE_TENSOR)
-        ts_tracer_name (tracer, place, ts_value_get_item (value, k)->tensor);
+    for (guint cursor = 0;
+         value && value->kind != TS_VALUE_OBJECT && ts_value_next_part (value, &cursor, &part);) {
+      g_autofree char *place = ts_value_dup_part_name (value, name, &part);
+      if (part.value->kind == TS_VALUE_TENSOR)
+        ts_tracer_name (tracer, place, part.value->tensor);
     }
   }
 }

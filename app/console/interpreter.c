@@ -43,6 +43,41 @@ place (TsScope *s, TsTensor *tensor)
   return value;
 }
 
+/* `data` is any entry of the file. */
+static TsValue *
+fetch_member (TsScope *s, const char *name, gpointer data)
+{
+  TsFile *file = ts_entry_get_file (data);
+  GError *error = NULL;
+  const TsMember *member = ts_file_find_member (file, name, &error);
+  g_autoptr (TsEntry) entry =
+      member ? ts_entry_new_member (ts_entry_get_source_name (data), file, member) : NULL;
+  g_autoptr (TsTensor) tensor =
+      entry ? ts_entry_read_tensor (entry, ts_scope_get_cancellable (s), &error) : NULL;
+
+  return tensor ? place (s, tensor) : ts_scope_take_error (s, error);
+}
+
+static TsValue *
+resolve_file (TsInterpreter *interpreter, const char *name)
+{
+  g_autofree char *key = g_strconcat (TS_WHOLE_FILE, name, NULL);
+  TsEntry *entry = interpreter->names ? g_hash_table_lookup (interpreter->names, key) : NULL;
+
+  if (!entry)
+    return NULL;
+
+  TsFile *file = ts_entry_get_file (entry);
+  g_autofree const char **names = g_new0 (const char *, ts_file_get_n_members (file) + 1);
+  for (guint i = 0, n = 0; i < ts_file_get_n_members (file); i++) {
+    const TsMember *member = ts_file_get_member (file, i);
+
+    if (!member->problem && member->dtype != TS_DTYPE_AUTO)
+      names[n++] = member->name;
+  }
+  return ts_script_new_members (names, fetch_member, g_object_ref (entry), g_object_unref);
+}
+
 static TsValue *
 resolve_name (TsScope *s, const char *name, gpointer data)
 {
@@ -52,7 +87,7 @@ resolve_name (TsScope *s, const char *name, gpointer data)
   GError *error = NULL;
 
   if (!entry || loaded)
-    return loaded ? ts_value_ref (loaded->value) : NULL;
+    return loaded ? ts_value_ref (loaded->value) : resolve_file (interpreter, name);
 
   g_autoptr (TsTensor) tensor = ts_entry_read_tensor (entry, ts_scope_get_cancellable (s), &error);
   TsValue *value = tensor ? place (s, tensor) : ts_scope_take_error (s, error);

@@ -17,6 +17,9 @@ void ts_interpreter_free (TsInterpreter *interpreter);
 TsScope *ts_interpreter_get_scope (TsInterpreter *interpreter);
 TsJournal *ts_interpreter_get_journal (TsInterpreter *interpreter);
 
+/* Before a key of `names`, makes it stand for the entry's whole file, as a dictionary. */
+#define TS_WHOLE_FILE "file:"
+
 /* Runs a command, in which the keys of `names` stand for their TsEntry. One that the command
  * changes in place, or makes need a gradient, becomes a variable. A final tensor becomes `_`. */
 bool ts_interpreter_run (TsInterpreter *interpreter, const char *text, GHashTable *names,

@@ -120,6 +120,8 @@ new_hollow (TsScript *script, JsonObject *object, GError **error)
     return ts_value_new_sequence (TS_VALUE_LIST);
   if (ts_state_get_array (object, "tuple"))
     return ts_value_new_sequence (TS_VALUE_TUPLE);
+  if (ts_state_get_array (object, "dict"))
+    return ts_value_new_dict ();
   if (function)
     return new_hollow_function (script, function, error);
   return (method ? ts_method_new_hollow (method) : NULL) ?: fail_as_unknown (error);
@@ -142,7 +144,8 @@ decode_holder (Restoration *restoration, JsonObject *object, GError **error)
     g_array_append_val (restoration->new_ids, id);
   }
 
-  JsonArray *items = ts_state_get_array (object, "list") ?: ts_state_get_array (object, "tuple");
+  JsonArray *items = ts_state_get_array (object, "list") ?: ts_state_get_array (object, "tuple") ?: ts_state_get_array (object, "dict");
+  g_autoptr (TsValue) read = ts_value_new_sequence (TS_VALUE_TUPLE);
   JsonObject *parts = items ? NULL : ts_state_get_object (object, "parts");
   g_autoptr (GList) names = parts ? json_object_get_members (parts) : NULL;
   for (guint i = 0; items && i < json_array_get_length (items); i++) {
@@ -150,8 +153,10 @@ decode_holder (Restoration *restoration, JsonObject *object, GError **error)
 
     if (!item)
       return NULL;
-    ts_value_take_item (holder, item);
+    ts_value_take_item (read, item);
   }
+  if (items && !ts_value_refill (holder, read))
+    return fail_as_unknown (error);
   for (GList *name = names; name; name = name->next) {
     g_autoptr (TsValue) part =
         decode (restoration, json_object_get_member (parts, name->data), error);

@@ -90,7 +90,8 @@ encode_tensor (Capture *capture, const char *name, TsTensor *tensor, JsonObject 
 
 static JsonObject *encode (Capture *capture, const char *name, const TsValue *value, int depth);
 
-/* Items go into an array, and a function's parts into an object. */
+/* Items go into an array, each after its key if it has one, and a function's parts into an object.
+ */
 static bool
 encode_parts (Capture *capture, const char *name, const TsValue *value, int depth, JsonArray *items,
               JsonObject *parts)
@@ -101,22 +102,28 @@ encode_parts (Capture *capture, const char *name, const TsValue *value, int dept
   capture->is_in_function |= parts != NULL;
   for (guint cursor = 0;
        capture->n_items <= MAX_ITEMS && ts_value_next_part (value, &cursor, &part);) {
+    const TsValue *key = ts_value_get_part_key (value, &part);
+    g_autofree char *label = key ? ts_value_to_string (key, NULL) : NULL;
     g_autofree char *inner = parts ? g_strconcat (name, ".", part.name, NULL)
+                             : key ? g_strdup_printf ("%s[%s]", name, label)
                                    : g_strdup_printf ("%s[%u]", name, part.index);
     JsonObject *object = encode (capture, inner, part.value, depth + 1);
+    JsonObject *stored_key = key ? encode (capture, inner, key, depth + 1) : NULL;
 
+    if (stored_key)
+      json_array_add_object_element (items, stored_key);
     if (object && parts)
       json_object_set_object_member (parts, part.name, object);
     else if (object)
       json_array_add_object_element (items, object);
-    is_whole &= object != NULL;
+    is_whole &= object && (stored_key || !key);
   }
   capture->is_in_function = was_in_function;
   return is_whole && capture->n_items <= MAX_ITEMS;
 }
 
-/* A list, a tuple, or a function that holds values. Each has an id, so that it comes back as one
- * under all its names. */
+/* A list, a tuple, a dictionary, or a function that holds values. Each has an id, so that it comes
+ * back as one under all its names. */
 static bool
 encode_holder (Capture *capture, const char *name, const TsValue *value, int depth,
                JsonObject *object)
@@ -124,10 +131,10 @@ encode_holder (Capture *capture, const char *name, const TsValue *value, int dep
   const TsSyntax *definition = ts_function_get_definition (value);
 
   json_object_set_int_member (object, "id", ts_walk_find (capture->walk, value));
-  if (ts_value_is_sequence (value)) {
+  if (value->kind != TS_VALUE_OBJECT) {
     JsonArray *items = json_array_new ();
 
-    json_object_set_array_member (object, value->kind == TS_VALUE_LIST ? "list" : "tuple", items);
+    json_object_set_array_member (object, ts_value_get_type_name (value), items);
     return encode_parts (capture, name, value, depth, items, NULL);
   }
   if (!g_hash_table_add (capture->callables, (gpointer) value))

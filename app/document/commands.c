@@ -10,18 +10,42 @@ add_name (GHashTable *names, const char *text, TsEntry *entry)
     g_hash_table_insert (names, g_steal_pointer (&name), g_object_ref (entry));
 }
 
-/* "port_conv1" or "saved_conv1". */
-static char *
-qualify (TsEntry *entry)
+static GString *
+new_stem (TsEntry *entry)
 {
   const char *source = ts_entry_get_source_name (entry);
-  g_autoptr (GString) text = g_string_new (source ? source : "saved");
+  GString *text = g_string_new (source ? source : "saved");
   const char *dot = strrchr (text->str, '.');
 
   if (dot)
     g_string_erase (text, dot - text->str, (gssize) strcspn (dot, " "));
+  return text;
+}
+
+/* "port_conv1" or "saved_conv1". */
+static char *
+qualify (TsEntry *entry)
+{
+  g_autoptr (GString) text = new_stem (entry);
+
   g_string_append_printf (text, " %s", ts_entry_get_name (entry));
   return ts_interpreter_make_name (text->str);
+}
+
+/* A whole file is "port", unless the language has that name, and "port_npz". */
+static void
+add_file_names (GHashTable *names, TsEntry *entry)
+{
+  g_autoptr (GString) stem = new_stem (entry);
+  const char *const texts[] = { stem->str, ts_entry_get_source_name (entry) };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (texts); i++) {
+    g_autofree char *name = ts_interpreter_make_name (texts[i]);
+    g_autofree char *key = g_strconcat (TS_WHOLE_FILE, name, NULL);
+
+    if (!g_hash_table_contains (names, key) && !ts_script_is_builtin_name (name))
+      g_hash_table_insert (names, g_steal_pointer (&key), g_object_ref (entry));
+  }
 }
 
 /* Name → TsEntry, for all but variables. A tensor goes by its own name, unless an earlier one has
@@ -32,6 +56,7 @@ get_names (TsDocument *self)
   if (self->by_name)
     return self->by_name;
 
+  const TsFile *file = NULL;
   self->by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->entries)); i++) {
     g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (self->entries), i);
@@ -42,6 +67,9 @@ get_names (TsDocument *self)
       add_name (self->by_name, ts_entry_get_name (entry), entry);
       add_name (self->by_name, qualified, entry);
     }
+    if (ts_entry_get_file (entry) && ts_entry_get_file (entry) != file)
+      add_file_names (self->by_name, entry);
+    file = ts_entry_get_file (entry);
   }
   return self->by_name;
 }

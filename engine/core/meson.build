@@ -1,6 +1,7 @@
 engine_sources += files(
   'device.c',
   'dtype-text.c',
+  'dict.c',
   'dtype.c',
   'error.c',
   'family.c',

@@ -1,6 +1,6 @@
 #include "core/value.h"
 
-#include <inttypes.h>
+#include "core/dict.h"
 
 static TsValue *
 value_new (TsValue value)
@@ -83,6 +83,50 @@ ts_value_new_sequence (TsValueKind kind)
   return value_new ((TsValue){ .kind = kind, .items = items });
 }
 
+TsValue *
+ts_value_new_dict (void)
+{
+  return value_new ((TsValue){ .kind = TS_VALUE_DICT, .dict = ts_dict_new (ts_value_unref) });
+}
+
+void
+ts_dict_set (TsValue *dict, TsValue *key, TsValue *value)
+{
+  ts_dict_take (dict->dict, ts_value_ref (key), ts_value_ref (value));
+}
+
+TsValue *
+ts_value_flatten (const TsValue *holder)
+{
+  TsValue *items = ts_value_new_sequence (TS_VALUE_TUPLE), *key, *value;
+
+  for (guint i = 0; ts_value_is_sequence (holder) && i < holder->items->len; i++)
+    ts_value_take_item (items, ts_value_ref (ts_value_get_item (holder, i)));
+  for (guint at = 0; holder->kind == TS_VALUE_DICT && ts_dict_next (holder, &at, &key, &value);) {
+    ts_value_take_item (items, ts_value_ref (key));
+    ts_value_take_item (items, ts_value_ref (value));
+  }
+  return items;
+}
+
+bool
+ts_value_refill (TsValue *holder, const TsValue *items)
+{
+  if (holder->kind != TS_VALUE_DICT) {
+    g_ptr_array_set_size (holder->items, 0);
+    for (guint i = 0; i < items->items->len; i++)
+      ts_value_take_item (holder, ts_value_ref (ts_value_get_item (items, i)));
+    return true;
+  }
+  ts_dict_clear (holder);
+  for (guint i = 0; i < items->items->len; i += 2) {
+    if (i + 1 == items->items->len || !ts_value_is_key (ts_value_get_item (items, i)))
+      return false;
+    ts_dict_set (holder, ts_value_get_item (items, i), ts_value_get_item (items, i + 1));
+  }
+  return true;
+}
+
 void
 ts_value_take_item (TsValue *sequence, TsValue *item)
 {
@@ -123,6 +167,8 @@ value_free (TsValue *value)
     ts_tensor_unref (value->tensor);
   else if (ts_value_is_sequence (value) || value->kind == TS_VALUE_SLICE)
     g_ptr_array_unref (value->items);
+  else if (value->kind == TS_VALUE_DICT)
+    ts_dict_free (value->dict);
   else if (value->kind == TS_VALUE_OBJECT && value->klass->free)
     value->klass->free (value->data);
   g_free (value);
@@ -155,8 +201,9 @@ ts_value_unref (TsValue *value)
 const char *
 ts_value_get_type_name (const TsValue *value)
 {
-  static const char *const names[] = { "None",  "ellipsis", "bool",  "int",  "float", "str",
-                                       "dtype", "Tensor",   "tuple", "list", "slice" };
+  static const char *const names[] = { "None",  "ellipsis", "bool",  "int",
+                                       "float", "str",      "dtype", "Tensor",
+                                       "tuple", "list",     "slice", [TS_VALUE_DICT] = "dict" };
 
   return value->kind == TS_VALUE_OBJECT ? value->klass->type_name : names[value->kind];
 }

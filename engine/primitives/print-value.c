@@ -50,6 +50,26 @@ append_items (GString *text, const TsValue *value, int depth, GError **error)
 }
 
 static bool
+append_entries (GString *text, const TsValue *dict, int depth, GError **error)
+{
+  TsValue *key, *value;
+
+  g_string_append_c (text, '{');
+  for (guint cursor = 0, n = 0; ts_dict_next (dict, &cursor, &key, &value); n++) {
+    g_string_append (text, n ? ", " : "");
+    if (depth == MAX_PRINT_DEPTH || text->len > MAX_PRINT_LENGTH) {
+      g_string_append (text, "...");
+      break;
+    }
+    if (!append_value (text, key, depth + 1, error)
+        || !append_value (g_string_append (text, ": "), value, depth + 1, error))
+      return false;
+  }
+  g_string_append_c (text, '}');
+  return true;
+}
+
+static bool
 append_value (GString *text, const TsValue *value, int depth, GError **error)
 {
   g_autofree char *tensor_text = NULL;
@@ -88,6 +108,8 @@ append_value (GString *text, const TsValue *value, int depth, GError **error)
     else
       g_string_append_printf (text, "<%s>", value->klass->type_name);
     break;
+  case TS_VALUE_DICT:
+    return append_entries (text, value, depth, error);
   default:
     return append_items (text, value, depth, error);
   }

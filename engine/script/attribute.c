@@ -1,4 +1,4 @@
-/* What follows a dot: attributes, and the methods of tensors, lists and strings. */
+/* What follows a dot: attributes, methods, and those of lists and tuples in particular. */
 #include "core/autograd.h"
 #include "ops/aliasing.h"
 #include "script/interpreter.h"
@@ -55,20 +55,6 @@ get_tensor_attribute (TsScript *script, TsValue *value, const char *name)
   return op ? ts_callable_new_op (op, value) : ts_fail_unknown_method (script, name);
 }
 
-TsValue *
-ts_get_attribute (TsScript *script, TsValue *object, const char *name)
-{
-  if (object->kind == TS_VALUE_TENSOR)
-    return get_tensor_attribute (script, object, name);
-  if (ts_is_module (object))
-    return ts_module_get (script, object, name);
-  for (guint i = 0; object->kind == TS_VALUE_TUPLE && object->fields && i < object->items->len; i++)
-    if (g_str_equal (name, object->fields[i]))
-      return ts_value_ref (ts_value_get_item (object, i));
-  return ts_script_fail (script, "a value of type %s has no attribute '%s'",
-                         ts_value_get_type_name (object), name);
-}
-
 static bool
 set_grad (TsScript *script, TsTensor *x, const TsValue *grad)
 {
@@ -115,7 +101,7 @@ ts_set_attribute (TsScript *script, TsValue *object, const char *name, TsValue *
 static TsValue *
 list_append (TsScript *script, TsValue *list, TsValue **args)
 {
-  if (!ts_list_check_item (script, list, args[0])
+  if (!ts_check_item (script, list, args[0])
       || !ts_script_check_length (script, list->items->len + 1))
     return NULL;
   ts_value_take_item (list, ts_value_ref (args[0]));
@@ -133,7 +119,7 @@ list_insert (TsScript *script, TsValue *list, TsValue **args)
 {
   int64_t at = 0, length = list->items->len;
 
-  if (!ts_to_integer (script, "insert", args[0], &at) || !ts_list_check_item (script, list, args[1])
+  if (!ts_to_integer (script, "insert", args[0], &at) || !ts_check_item (script, list, args[1])
       || !ts_script_check_length (script, length + 1))
     return NULL;
   g_ptr_array_insert (list->items, (int) CLAMP (at < 0 ? at + length : at, 0, length),
@@ -172,53 +158,154 @@ sequence_index (TsScript *script, TsValue *sequence, TsValue **args)
 }
 
 static TsValue *
-string_join (TsScript *script, TsValue *separator, TsValue **args)
+sequence_count (TsScript *script, TsValue *sequence, TsValue **args)
 {
-  g_autoptr (TsValue) items = ts_to_sequence (script, TS_VALUE_TUPLE, args[0]);
-  g_autoptr (GString) text = g_string_new (NULL);
+  int64_t count = 0;
+  bool equal;
 
-  for (guint i = 0; items && i < items->items->len; i++) {
-    TsValue *item = ts_value_get_item (items, i);
-
-    if (item->kind != TS_VALUE_STRING)
-      return ts_script_fail (script, "join: it takes strings, not %s",
-                             ts_value_get_type_name (item));
-    if (!ts_append_str (script, g_string_append (text, i > 0 ? separator->string : ""), item))
+  for (guint i = 0; i < sequence->items->len; i++) {
+    if (!ts_compare (script, TS_OPERATOR_EQ, ts_value_get_item (sequence, i), args[0], &equal))
       return NULL;
+    count += equal;
   }
-  return items ? ts_value_new_string (text->str) : NULL;
+  return ts_value_new_int (count);
 }
 
-static const struct {
-  TsValueKind kind;
-  const char *name, *parameters;
-  int n_required;
-  TsValue *(*func) (TsScript *script, TsValue *self, TsValue **args);
-} methods[] = {
-  { TS_VALUE_LIST, "append", "item", 1, list_append },
-  { TS_VALUE_LIST, "extend", "items", 1, list_extend },
-  { TS_VALUE_LIST, "insert", "index item", 2, list_insert },
-  { TS_VALUE_LIST, "pop", "index", 0, list_pop },
-  { TS_VALUE_LIST, "index", "item", 1, sequence_index },
-  { TS_VALUE_TUPLE, "index", "item", 1, sequence_index },
-  { TS_VALUE_STRING, "join", "items", 1, string_join },
+static TsValue *
+list_remove (TsScript *script, TsValue *list, TsValue **args)
+{
+  g_autoptr (TsValue) index = sequence_index (script, list, args);
+
+  return index && ts_delete_index (script, list, index) ? ts_value_new_none () : NULL;
+}
+
+static TsValue *
+list_clear (TsScript *script, TsValue *list, TsValue **args)
+{
+  g_ptr_array_set_size (list->items, 0);
+  return ts_value_new_none ();
+}
+
+static TsValue *
+list_copy (TsScript *script, TsValue *list, TsValue **args)
+{
+  return ts_to_sequence (script, TS_VALUE_LIST, list);
+}
+
+static TsValue *
+list_reverse (TsScript *script, TsValue *list, TsValue **args)
+{
+  ts_sequence_reverse (list);
+  return ts_value_new_none ();
+}
+
+static TsValue *
+list_sort (TsScript *script, TsValue *list, TsValue **args)
+{
+  g_autoptr (TsValue) none = ts_value_new_none ();
+  g_autoptr (TsValue) sorted = ts_builtin_find ("sorted")->func (
+      script, TS_ARGUMENTS (list, args[0] ?: none, args[1] ?: none));
+
+  return sorted && ts_check_item (script, list, sorted) && ts_value_refill (list, sorted)
+             ? g_steal_pointer (&none)
+             : NULL;
+}
+
+/* Of a shape. */
+static TsValue *
+tuple_numel (TsScript *script, TsValue *tuple, TsValue **args)
+{
+  return ts_builtin_find ("math.prod")->func (script, TS_ARGUMENTS (tuple));
+}
+
+static const TsPlainMethod sequence_methods[] = {
+  { "list.append", "item", 1, list_append },
+  { "list.clear", "", 0, list_clear },
+  { "list.copy", "", 0, list_copy },
+  { "list.count", "item", 1, sequence_count },
+  { "list.extend", "items", 1, list_extend },
+  { "list.index", "item", 1, sequence_index },
+  { "list.insert", "index item", 2, list_insert },
+  { "list.pop", "index", 0, list_pop },
+  { "list.remove", "item", 1, list_remove },
+  { "list.reverse", "", 0, list_reverse },
+  { "list.sort", "key reverse", 0, list_sort },
+  { "tuple.count", "item", 1, sequence_count },
+  { "tuple.index", "item", 1, sequence_index },
+  { "tuple.numel", "", 0, tuple_numel },
+  { 0 },
 };
+
+/* The method whose name is `type`, a dot and `name`. */
+static const TsPlainMethod *
+find_method (const char *type, const char *name)
+{
+  const TsPlainMethod *method = g_str_equal (type, "dict")  ? ts_dict_methods
+                                : g_str_equal (type, "str") ? ts_string_methods
+                                                            : sequence_methods;
+  size_t n = strlen (type);
+
+  for (; method->name; method++)
+    if (strncmp (method->name, type, n) == 0 && method->name[n] == '.'
+        && g_str_equal (method->name + n + 1, name))
+      return method;
+  return NULL;
+}
+
+static const TsPlainMethod *
+find_method_of (const TsValue *self, const char *name)
+{
+  return find_method (ts_is_mapping (self) ? "dict" : ts_value_get_type_name (self), name);
+}
+
+TsValue *
+ts_method_new_hollow (const char *operation)
+{
+  g_auto (GStrv) words = g_strsplit (operation, ".", 2);
+  const TsPlainMethod *method = words[0] && words[1] ? find_method (words[0], words[1]) : NULL;
+  const TsOp *op = ts_op_find_method (operation);
+
+  if (method)
+    return ts_callable_new_method (method, NULL);
+  return op ? ts_callable_new_op (op, NULL) : NULL;
+}
+
+TsValue *
+ts_get_attribute (TsScript *script, TsValue *object, const char *name)
+{
+  if (object->kind == TS_VALUE_TENSOR)
+    return get_tensor_attribute (script, object, name);
+  if (ts_is_module (object))
+    return ts_module_get (script, object, name);
+  for (guint i = 0; object->kind == TS_VALUE_TUPLE && object->fields && i < object->items->len; i++)
+    if (g_str_equal (name, object->fields[i]))
+      return ts_value_ref (ts_value_get_item (object, i));
+
+  const TsPlainMethod *method = find_method_of (object, name);
+  if (method)
+    return ts_callable_new_method (method, object);
+  if (ts_is_mapping (object))
+    return ts_script_fail (script, "a dictionary has no attribute '%s'; a key is written ['%s']",
+                           name, name);
+  return ts_script_fail (script, "a value of type %s has no attribute '%s'",
+                         ts_value_get_type_name (object), name);
+}
 
 TsValue *
 ts_call_method (TsScript *script, const char *name, TsArguments args)
 {
-  TsValue *self = args.values[0], *bound[2];
+  TsValue *self = args.values[0];
   TsArguments rest = { args.values + 1, args.n - 1, args.keywords, args.n_keywords };
   const TsOp *op = self->kind == TS_VALUE_TENSOR ? ts_op_find_method (name) : NULL;
 
   if (op)
     return ts_call_op (script, op, args);
-  for (size_t i = 0; i < G_N_ELEMENTS (methods); i++)
-    if (methods[i].kind == self->kind && g_str_equal (methods[i].name, name))
-      return ts_bind_arguments (script, name, rest, methods[i].parameters, methods[i].n_required,
-                                bound)
-                 ? methods[i].func (script, self, bound)
-                 : NULL;
+
+  const TsPlainMethod *method = find_method_of (self, name);
+  if (g_strcmp0 (ts_callable_get_name (self), "dict") == 0 && g_str_equal (name, "fromkeys"))
+    method = &ts_dict_from_keys;
+  if (method)
+    return ts_call_plain_method (script, method, self, rest);
 
   g_autoptr (TsValue) attribute = ts_get_attribute (script, self, name);
   return attribute ? ts_call_value (script, attribute, rest) : NULL;

@@ -138,15 +138,26 @@ builtin_tuple (TsScript *script, TsArguments args)
   return collect (script, "tuple", args, TS_VALUE_TUPLE);
 }
 
-static void
-reverse (GPtrArray *items)
+static TsValue *
+builtin_dict (TsScript *script, TsArguments args)
 {
-  for (guint i = 0; i < items->len / 2; i++) {
-    gpointer item = items->pdata[i];
+  return ts_call_plain_method (script, &ts_dict_maker, NULL, args);
+}
 
-    items->pdata[i] = items->pdata[items->len - 1 - i];
-    items->pdata[items->len - 1 - i] = item;
-  }
+/* A list stands for an iterator, so this takes its first item away. */
+static TsValue *
+builtin_next (TsScript *script, TsArguments args)
+{
+  TsValue *given[2];
+
+  if (!ts_bind_arguments (script, "next", args, "items default", 1, given))
+    return NULL;
+  if (given[0]->kind != TS_VALUE_LIST)
+    return ts_script_fail (script, "next: it takes the result of iter(), not %s",
+                           ts_value_get_type_name (given[0]));
+  if (given[0]->items->len > 0)
+    return g_ptr_array_steal_index (given[0]->items, 0);
+  return given[1] ? ts_value_ref (given[1]) : ts_script_fail (script, "next: no items are left");
 }
 
 static TsValue *
@@ -155,7 +166,7 @@ builtin_reversed (TsScript *script, TsArguments args)
   TsValue *list = collect (script, "reversed", args, TS_VALUE_LIST);
 
   if (list)
-    reverse (list->items);
+    ts_sequence_reverse (list);
   return list;
 }
 
@@ -207,7 +218,8 @@ builtin_enumerate (TsScript *script, TsArguments args)
 static TsValue *
 get_key (TsScript *script, TsValue *key, TsValue *item)
 {
-  return key ? ts_call_value (script, key, TS_ARGUMENTS (item)) : ts_value_ref (item);
+  return key && key->kind != TS_VALUE_NONE ? ts_call_value (script, key, TS_ARGUMENTS (item))
+                                           : ts_value_ref (item);
 }
 
 /* Compares the (key, item) pairs of builtin_sorted() by their keys. */
@@ -236,7 +248,7 @@ builtin_sorted (TsScript *script, TsArguments args)
       || !(items = ts_to_sequence (script, TS_VALUE_LIST, given[0])))
     return NULL;
   if (descends)
-    reverse (items->items);
+    ts_sequence_reverse (items);
   for (guint i = 0; i < items->items->len; i++) {
     TsValue *key = get_key (script, given[1], ts_value_get_item (items, i));
 
@@ -253,7 +265,7 @@ builtin_sorted (TsScript *script, TsArguments args)
   for (guint i = 0; i < pairs->items->len; i++)
     ts_value_take_item (items, ts_value_ref (ts_value_get_item (ts_value_get_item (pairs, i), 1)));
   if (descends)
-    reverse (items->items);
+    ts_sequence_reverse (items);
   return ts_scope_failed (script->s) ? NULL : g_steal_pointer (&items);
 }
 
@@ -302,23 +314,35 @@ builtin_min (TsScript *script, TsArguments args)
 }
 
 static TsValue *
-builtin_sum (TsScript *script, TsArguments args)
+accumulate (TsScript *script, const char *function, TsOperator op, TsArguments args)
 {
   TsValue *given[2];
 
-  if (!ts_bind_arguments (script, "sum", args, "items start", 1, given))
+  if (!ts_bind_arguments (script, function, args, "items start", 1, given))
     return NULL;
 
-  TsValue *total = given[1] ? ts_value_ref (given[1]) : ts_value_new_int (0);
+  TsValue *total = given[1] ? ts_value_ref (given[1]) : ts_value_new_int (op == TS_OPERATOR_MUL);
   for (int64_t position = 0; total;) {
     g_autoptr (TsValue) item = ts_iterate (script, given[0], &position);
     g_autoptr (TsValue) so_far = total;
 
     if (!item)
       return ts_scope_failed (script->s) ? NULL : g_steal_pointer (&so_far);
-    total = ts_apply_binary (script, TS_OPERATOR_ADD, so_far, item);
+    total = ts_apply_binary (script, op, so_far, item);
   }
   return NULL;
+}
+
+static TsValue *
+builtin_sum (TsScript *script, TsArguments args)
+{
+  return accumulate (script, "sum", TS_OPERATOR_ADD, args);
+}
+
+static TsValue *
+builtin_prod (TsScript *script, TsArguments args)
+{
+  return accumulate (script, "math.prod", TS_OPERATOR_MUL, args);
 }
 
 /* Gives `decisive` if some item has that truth, and its opposite if none has. */
@@ -419,6 +443,11 @@ builtin_enable_grad (TsScript *script, TsArguments args)
 }
 
 static const TsBuiltin builtins[] = {
+  { { "chr", "chr(code)", "The character that has a Unicode number.", "chr(97)" }, ts_builtin_chr },
+  { { "dict", "dict(items=(), **named)",
+      "A new dictionary, from another or from pairs of a key and a value.",
+      "dict(zip('ab', [1, 2]), c=3)" },
+    builtin_dict },
   { { "enable_grad", "enable_grad()", "In a with statement, undoes no_grad().",
       "with enable_grad(): y = param(ones(2)) * 2" },
     builtin_enable_grad },
@@ -428,28 +457,43 @@ static const TsBuiltin builtins[] = {
   { { "float", "float(x)", "A number, a string or a tensor of one element as a float.",
       "float(ones(3).sum())" },
     builtin_float },
+  { { "inference_mode", "inference_mode()", "The same as no_grad().",
+      "with inference_mode(): y = param(ones(2)) * 2" },
+    builtin_no_grad },
   { { "int", "int(x)", "A number, a string or a tensor of one element as an integer.", "int(2.7)" },
     builtin_int },
+  { { "isinstance", "isinstance(x, types)", "Whether a value is of a type, or of one in a tuple.",
+      "isinstance([], (list, tuple))" },
+    ts_builtin_isinstance },
+  { { "iter", "iter(items)", "A new list of the items, for next() to take from.", "iter('ab')" },
+    builtin_list },
   { { "len", "len(x)", "The number of items, or the size of a tensor's first axis.",
       "len(zeros(5, 2))" },
     builtin_len },
   { { "list", "list(items=())", "A new list of the items.", "list(range(3))" }, builtin_list },
-  { { "load", "load(path, member=None)", "Reads a tensor from a file of any known format.",
+  { { "load", "load(path, member=None)",
+      "Reads a tensor from a file of any known format, or a dictionary of all if it has several.",
       "save('eye.npy', eye(3)); load('eye.npy')" },
     ts_builtin_load },
+  { { "next", "next(items, default)", "Takes the first item out of what iter() gave.",
+      "next(iter({'a': 1}))" },
+    builtin_next },
   { { "no_grad", "no_grad()", "In a with statement, computes without recording gradients.",
       "with no_grad(): y = param(ones(2)) * 2" },
     builtin_no_grad },
+  { { "ord", "ord(character)", "A character's Unicode number.", "ord('a')" }, ts_builtin_ord },
   { { "print", "print(*values, sep=' ')", "Writes the values as a line of text.",
       "print('mean', rand(100).mean())" },
     builtin_print },
   { { "range", "range(start, stop, step=1)", "The integers from start up to stop, without stop.",
       "[i * i for i in range(5)]" },
     builtin_range },
+  { { "repr", "repr(x)", "A value as the console shows it.", "repr('a')" }, ts_builtin_repr },
   { { "reversed", "reversed(items)", "The items from last to first.", "reversed([1, 2, 3])" },
     builtin_reversed },
   { { "save", "save(path, x=None, **named)",
-      "Writes one tensor, or several by name, in the format of the path's extension.",
+      "Writes one tensor, a dictionary of them or several by name, in the format of the path's "
+      "extension.",
       "save('pair.npz', a=eye(3), b=ones(2))" },
     ts_builtin_save },
   { { "sorted", "sorted(items, key=None, reverse=False)", "A list of the items in order.",
@@ -463,6 +507,7 @@ static const TsBuiltin builtins[] = {
   { { "abs" }, builtin_abs },
   { { "all" }, builtin_all },
   { { "any" }, builtin_any },
+  { { "math.prod" }, builtin_prod },
   { { "max" }, builtin_max },
   { { "min" }, builtin_min },
   { { "pow" }, builtin_pow },

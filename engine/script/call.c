@@ -5,14 +5,46 @@
 typedef struct {
   const TsOp *op;
   TsValue *self;
+  const TsPlainMethod *method; /* in place of `op` */
 } Operation;
 
 /* A built-in function needs its interpreter when an operation such as map calls it back. */
 static _Thread_local TsScript *calling_script;
 
+TsValue *
+ts_call_plain_method (TsScript *script, const TsPlainMethod *method, TsValue *self,
+                      TsArguments args)
+{
+  TsValue *bound[3];
+
+  if (*method->parameters != '*')
+    return ts_bind_arguments (script, strchr (method->name, '.') + 1, args, method->parameters,
+                              method->n_required, bound)
+               ? method->func (script, self, bound)
+               : NULL;
+
+  g_autoptr (TsValue) positional = ts_value_new_sequence (TS_VALUE_TUPLE);
+  g_autoptr (TsValue) named = ts_value_new_dict ();
+  int n_positional = args.n - args.n_keywords;
+
+  ts_script_note_files (script, args.values, args.n);
+  for (int i = 0; i < n_positional; i++)
+    ts_value_take_item (positional, ts_value_ref (args.values[i]));
+  for (int k = 0; k < args.n_keywords; k++) {
+    g_autoptr (TsValue) key = ts_value_new_string (args.keywords[k]);
+
+    ts_dict_set (named, key, args.values[n_positional + k]);
+  }
+  return method->func (script, self, (TsValue *[]){ positional, named });
+}
+
 static TsValue *
 call_operation (TsScript *script, const Operation *operation, TsArguments args)
 {
+  if (operation->method)
+    return operation->self
+               ? ts_call_plain_method (script, operation->method, operation->self, args)
+               : ts_script_fail (script, "%s: it has lost its value", operation->method->name);
   if (!operation->self)
     return ts_call_op (script, operation->op, args);
 
@@ -37,7 +69,10 @@ describe_operation (gpointer data, GString *text)
 {
   const TsOp *op = ((Operation *) data)->op;
 
-  g_string_append_printf (text, "<%s: %s>", ts_op_get_signature (op), ts_op_get_help (op));
+  if (!op)
+    g_string_append_printf (text, "<method %s>", ((Operation *) data)->method->name);
+  else
+    g_string_append_printf (text, "<%s: %s>", ts_op_get_signature (op), ts_op_get_help (op));
 }
 
 static void
@@ -59,6 +94,15 @@ ts_callable_new_op (const TsOp *op, TsValue *self)
   return ts_value_new_object (&operation_class, operation);
 }
 
+TsValue *
+ts_callable_new_method (const TsPlainMethod *method, TsValue *self)
+{
+  TsValue *callable = ts_callable_new_op (NULL, self);
+
+  ((Operation *) callable->data)->method = method;
+  return callable;
+}
+
 const char *
 ts_method_get_operation (const TsValue *value)
 {
@@ -66,17 +110,11 @@ ts_method_get_operation (const TsValue *value)
 
   if (!is_operation || !ts_method_get_self (value))
     return NULL;
+  if (((Operation *) value->data)->method)
+    return ((Operation *) value->data)->method->name;
 
   const char *name = ts_op_get_name (((Operation *) value->data)->op);
   return name + (g_str_has_prefix (name, "Tensor.") ? strlen ("Tensor.") : 0);
-}
-
-TsValue *
-ts_method_new_hollow (const char *operation)
-{
-  const TsOp *op = ts_op_find_method (operation);
-
-  return op ? ts_callable_new_op (op, NULL) : NULL;
 }
 
 TsValue *
@@ -89,8 +127,10 @@ void
 ts_method_set_self (TsValue *value, TsValue *self)
 {
   Operation *operation = value->data;
+  g_autofree char *type = g_strconcat (ts_value_get_type_name (self), ".", NULL);
 
-  if (!operation->self && self->kind == TS_VALUE_TENSOR)
+  if (!operation->self
+      && g_str_has_prefix (operation->method ? operation->method->name : "Tensor.", type))
     operation->self = ts_value_ref (self);
 }
 
@@ -98,7 +138,8 @@ ts_method_set_self (TsValue *value, TsValue *self)
 static TsValue *
 call_builtin (TsScript *script, const TsBuiltin *builtin, TsArguments args)
 {
-  bool is_for_table = !builtin->info.help && args.n > 0 && args.values[0]->kind == TS_VALUE_TENSOR;
+  bool is_for_table = !builtin->info.help && args.n > 0 && args.values[0]->kind == TS_VALUE_TENSOR
+                      && ts_op_find (builtin->info.name);
 
   if (!g_str_equal (builtin->info.name, "len"))
     ts_script_note_files (script, args.values, args.n);
@@ -133,7 +174,8 @@ ts_callable_get_name (const TsValue *value)
 {
   const TsObjectClass *klass = value->kind == TS_VALUE_OBJECT ? value->klass : NULL;
 
-  if (klass == &operation_class && !((Operation *) value->data)->self)
+  if (klass == &operation_class && !((Operation *) value->data)->self
+      && ((Operation *) value->data)->op)
     return ts_op_get_name (((Operation *) value->data)->op);
   return klass == &builtin_class ? ((const TsBuiltin *) value->data)->info.name : NULL;
 }

@@ -43,6 +43,62 @@ evaluate_sequence (TsScript *script, const TsSyntax *node, TsValueKind kind)
   return g_steal_pointer (&sequence);
 }
 
+static bool
+add_entries (TsScript *script, TsValue *dict, const TsSyntax *node)
+{
+  for (int i = 0; i < node->n_children; i += 2) {
+    const TsSyntax *first = node->children[i], *second = node->children[i + 1];
+    g_autoptr (TsValue) key = first ? ts_evaluate (script, first) : NULL;
+    g_autoptr (TsValue) value = key || !first ? ts_evaluate (script, second) : NULL;
+
+    if (!value
+        || !(key ? ts_mapping_set (script, dict, key, value)
+                 : ts_mapping_merge (script, dict, value))) {
+      ts_script_blame (script, first ?: second);
+      return false;
+    }
+  }
+  return true;
+}
+
+static TsValue *
+evaluate_dict (TsScript *script, const TsSyntax *node)
+{
+  g_autoptr (TsValue) dict = ts_value_new_dict ();
+
+  return add_entries (script, dict, node) ? g_steal_pointer (&dict) : NULL;
+}
+
+/* Appends the values of `**node` to a call's, and their keys to its keywords. */
+static bool
+unpack_keywords (TsScript *script, const TsSyntax *node, TsValue *values, GPtrArray *keywords)
+{
+  g_autoptr (TsValue) given = ts_evaluate (script, node);
+  g_autoptr (TsValue) dict = ts_value_new_dict ();
+  TsValue *key, *value;
+
+  if (!given || !ts_mapping_merge (script, dict, given))
+    return false;
+  for (guint cursor = 0; ts_dict_next (dict, &cursor, &key, &value);) {
+    if (key->kind != TS_VALUE_STRING)
+      return ts_script_fail (script, "a keyword is a string, not %s", ts_value_get_type_name (key));
+    g_ptr_array_add (keywords, (gpointer) ts_intern (key->string));
+    ts_value_take_item (values, ts_value_ref (value));
+  }
+  return ts_script_check_length (script, values->items->len);
+}
+
+static bool
+check_keywords (TsScript *script, const GPtrArray *keywords)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < keywords->len; i++)
+    if (!g_hash_table_add (seen, keywords->pdata[i]))
+      return ts_script_fail (script, "'%s' is given twice", (const char *) keywords->pdata[i]);
+  return true;
+}
+
 static TsValue *
 evaluate_slice (TsScript *script, const TsSyntax *node)
 {
@@ -78,8 +134,8 @@ evaluate_call (TsScript *script, const TsSyntax *node)
   bool is_method = callee->kind == TS_SYNTAX_ATTRIBUTE;
   g_autoptr (TsValue) function = ts_evaluate (script, is_method ? callee->children[0] : callee);
   g_autoptr (TsValue) values = ts_value_new_sequence (TS_VALUE_TUPLE);
-  g_autofree const char **keywords = NULL;
-  int n_keywords = 0;
+  g_autoptr (GPtrArray) keywords = NULL;
+  bool has_unpacked = false;
 
   if (!function)
     return NULL;
@@ -94,17 +150,24 @@ evaluate_call (TsScript *script, const TsSyntax *node)
     ts_value_take_item (values, ts_value_ref (function));
 
   for (int i = 1; i < node->n_children; i++) {
-    if (!append_item (script, values, node->children[i]))
-      return NULL;
-    if (node->children[i]->kind == TS_SYNTAX_KEYWORD) {
-      if (!keywords)
-        keywords = g_new (const char *, node->n_children);
-      keywords[n_keywords++] = node->children[i]->name;
-    }
-  }
+    const TsSyntax *argument = node->children[i];
+    bool is_keyword = argument->kind == TS_SYNTAX_KEYWORD, unpacks = is_keyword && !argument->name;
 
-  TsArguments args = { (TsValue **) values->items->pdata, (int) values->items->len, keywords,
-                       n_keywords };
+    if (is_keyword && !keywords)
+      keywords = g_ptr_array_new ();
+    if (!(unpacks ? unpack_keywords (script, argument->children[0], values, keywords)
+                  : append_item (script, values, argument)))
+      return NULL;
+    if (is_keyword && !unpacks)
+      g_ptr_array_add (keywords, (gpointer) argument->name);
+    has_unpacked |= unpacks;
+  }
+  if (has_unpacked && !check_keywords (script, keywords))
+    return NULL;
+
+  TsArguments args = { (TsValue **) values->items->pdata, (int) values->items->len,
+                       keywords ? (const char **) keywords->pdata : NULL,
+                       keywords ? (int) keywords->len : 0 };
   script->node = node;
   if (is_method)
     return ts_call_method (script, callee->name, args);
@@ -127,7 +190,8 @@ comprehend (TsScript *script, const TsSyntax *node, int at, TsValue *outermost, 
   if (!holds)
     return true;
   if (at == node->n_children)
-    return append_item (script, list, node->children[0]);
+    return list->kind == TS_VALUE_DICT ? add_entries (script, list, node->children[0])
+                                       : append_item (script, list, node->children[0]);
 
   const TsSyntax *loop = node->children[at];
   g_autoptr (TsValue) items =
@@ -149,7 +213,8 @@ static TsValue *
 evaluate_comprehension (TsScript *script, const TsSyntax *node)
 {
   g_autoptr (TsValue) outermost = ts_evaluate (script, node->children[1]->children[1]);
-  g_autoptr (TsValue) list = ts_value_new_sequence (TS_VALUE_LIST);
+  g_autoptr (TsValue) list =
+      node->op == TS_OPERATOR_BIT_OR ? ts_value_new_dict () : ts_value_new_sequence (TS_VALUE_LIST);
 
   if (!outermost)
     return NULL;
@@ -217,15 +282,7 @@ append_field (TsScript *script, GString *text, const TsSyntax *field)
 {
   g_autoptr (TsValue) value = ts_evaluate (script, field->children[0]);
 
-  if (value && field->op == TS_OPERATOR_REPR) {
-    g_autoptr (GString) repr = g_string_new (NULL);
-
-    if (!ts_append_repr (script, repr, value))
-      return false;
-    ts_value_unref (value);
-    value = ts_value_new_string (repr->str);
-  }
-  return value && ts_append_formatted (script, text, value, field->name);
+  return value && ts_append_field (script, text, value, field->op == TS_OPERATOR_REPR, field->name);
 }
 
 static TsValue *
@@ -267,6 +324,8 @@ evaluate_node (TsScript *script, const TsSyntax *node)
     return evaluate_sequence (script, node, TS_VALUE_TUPLE);
   case TS_SYNTAX_LIST:
     return evaluate_sequence (script, node, TS_VALUE_LIST);
+  case TS_SYNTAX_DICT:
+    return evaluate_dict (script, node);
   case TS_SYNTAX_COMPREHENSION:
     return evaluate_comprehension (script, node);
   case TS_SYNTAX_COMPARISON:

@@ -206,11 +206,15 @@ static void
 execute_del (TsScript *script, const TsSyntax *node)
 {
   for (int i = 0; i < node->n_children; i++) {
-    g_autoptr (TsValue) value = ts_evaluate (script, node->children[i]);
+    const TsSyntax *target = node->children[i];
+    g_auto (Place) place = { 0 };
+    g_autoptr (TsValue) value = target->name ? ts_evaluate (script, target) : NULL;
 
-    if (!value)
+    if (value)
+      ts_bind (script, target->name, NULL);
+    else if (target->name || !find_place (script, target, &place)
+             || !ts_delete_index (script, place.object, place.index))
       return;
-    ts_bind (script, node->children[i]->name, NULL);
   }
 }
 

@@ -234,24 +234,37 @@ bind_parameters (TsScript *script, const Function *function, TsArguments args)
   TsValue **slots = script->frame->values;
   int n_parameters = definition->n_children - 1;
   int n_positional = args.n - args.n_keywords, next = 0;
+  TsValue *others = NULL;
+  bool takes_positional = true;
 
   for (int i = 0; i < n_parameters; i++) {
-    if (definition->children[i]->op == TS_OPERATOR_MUL) {
+    if (definition->children[i]->op == TS_OPERATOR_POW) {
+      others = slots[i] = ts_value_new_dict ();
+    } else if (definition->children[i]->op == TS_OPERATOR_MUL) {
       slots[i] = ts_value_new_sequence (TS_VALUE_TUPLE);
-      while (next < n_positional)
+      takes_positional = *definition->children[i]->name != '*';
+      while (takes_positional && next < n_positional)
         ts_value_take_item (slots[i], ts_value_ref (args.values[next++]));
-    } else if (next < n_positional) {
+    } else if (takes_positional && next < n_positional) {
       slots[i] = ts_value_ref (args.values[next++]);
     }
   }
   if (next < n_positional)
-    return ts_script_fail (script, "%s: it takes %d argument%s, not %d", definition->name,
-                           n_parameters, n_parameters == 1 ? "" : "s", n_positional);
+    return ts_script_fail (script, "%s: it takes %d argument%s, not %d", definition->name, next,
+                           next == 1 ? "" : "s", n_positional);
 
   for (int k = 0; k < args.n_keywords; k++) {
     guint i = 0;
+    bool is_known = g_ptr_array_find (definition->variables, args.keywords[k], &i)
+                    && (int) i < n_parameters && definition->children[i]->op == TS_OPERATOR_NONE;
 
-    if (!g_ptr_array_find (definition->variables, args.keywords[k], &i) || (int) i >= n_parameters)
+    if (!is_known && others) {
+      g_autoptr (TsValue) key = ts_value_new_string (args.keywords[k]);
+
+      ts_dict_set (others, key, args.values[n_positional + k]);
+      continue;
+    }
+    if (!is_known)
       return ts_script_fail (script, "%s: it has no parameter '%s'", definition->name,
                              args.keywords[k]);
     if (slots[i])
@@ -288,13 +301,12 @@ ts_script_locals_new (void)
 }
 
 static void
-add_local (GArray *locals, const char *name, int place, const TsValue *value)
+add_local (GArray *locals, const char *name, const TsValue *value)
 {
   if (value->kind != TS_VALUE_TENSOR)
     return;
 
-  TsScriptLocal local = { place < 0 ? g_strdup (name) : g_strdup_printf ("%s.%d", name, place),
-                          ts_tensor_ref (value->tensor) };
+  TsScriptLocal local = { g_strdup (name), ts_tensor_ref (value->tensor) };
   g_array_append_val (locals, local);
 }
 
@@ -303,14 +315,20 @@ report_locals (TsScript *script)
 {
   for (guint i = 0; i < script->frame->names->len; i++) {
     const TsValue *value = script->frame->values[i];
+    TsValuePart part;
 
     if (!value)
       continue;
 
     g_autofree char *name = ts_call_qualify (script->call, script->frame->names->pdata[i]);
-    add_local (script->locals, name, -1, value);
-    for (guint j = 0; ts_value_is_sequence (value) && j < value->items->len; j++)
-      add_local (script->locals, name, (int) j, ts_value_get_item (value, j));
+    add_local (script->locals, name, value);
+    for (guint cursor = 0;
+         value->kind != TS_VALUE_OBJECT && ts_data_next_part (value, &cursor, &part);) {
+      g_autofree char *inner =
+          part.value->kind == TS_VALUE_TENSOR ? ts_value_dup_part_name (value, name, &part) : NULL;
+
+      add_local (script->locals, inner, part.value);
+    }
   }
 }
 

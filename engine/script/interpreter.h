@@ -97,6 +97,8 @@ bool ts_is_grad_mode (const TsValue *value);
 /* suggestions.c. These fail, with the nearest of the operations and of `names`, which is taken. */
 void *ts_fail_unknown_name (TsScript *script, const char *name, GPtrArray *names);
 void *ts_fail_unknown_method (TsScript *script, const char *name);
+void *ts_fail_unknown_key (TsScript *script, const TsValue *dict, const TsValue *key);
+void *ts_fail_layer_class (TsScript *script, const char *name); /* nn.Linear */
 
 /* names.c */
 TsValue *ts_look_up (TsScript *script, const char *name);
@@ -133,6 +135,18 @@ typedef struct {
   TsBuiltinFunc func;
 } TsBuiltin;
 
+/* A method of a list, tuple, string or dictionary. `parameters` are as for ts_bind_arguments(), or
+ * "*", which gives `func` a tuple of the positional arguments and a dictionary of the others. */
+typedef struct {
+  const char *name; /* "list.append" */
+  const char *parameters;
+  int n_required;
+  TsValue *(*func) (TsScript *script, TsValue *self, TsValue **args);
+} TsPlainMethod;
+
+TsValue *ts_callable_new_method (const TsPlainMethod *method, TsValue *self);
+TsValue *ts_call_plain_method (TsScript *script, const TsPlainMethod *method, TsValue *self,
+                               TsArguments args);
 TsValue *ts_callable_new_op (const TsOp *op, TsValue *self); /* `self` may be NULL */
 TsValue *ts_callable_new_builtin (const TsBuiltin *builtin);
 const char *ts_callable_get_name (const TsValue *value); /* NULL unless it is built in */
@@ -152,6 +166,36 @@ bool ts_bind_arguments (TsScript *script, const char *function, TsArguments args
 const TsBuiltin *ts_builtin_find (const char *name);
 TsValue *ts_builtin_load (TsScript *script, TsArguments args);
 TsValue *ts_builtin_save (TsScript *script, TsArguments args);
+
+/* types.c */
+TsValue *ts_builtin_isinstance (TsScript *script, TsArguments args);
+TsValue *ts_builtin_ord (TsScript *script, TsArguments args);
+TsValue *ts_builtin_chr (TsScript *script, TsArguments args);
+TsValue *ts_builtin_repr (TsScript *script, TsArguments args);
+
+/* dict-methods.c, string-methods.c. A table ends with a row that has no name. */
+extern const TsPlainMethod ts_dict_methods[], ts_string_methods[];
+extern const TsPlainMethod ts_dict_maker; /* dict(), with no self */
+extern const TsPlainMethod ts_dict_from_keys;
+bool ts_dict_update (TsScript *script, TsValue *dict, TsValue *source); /* a mapping, or pairs */
+
+/* mapping.c. A mapping is a dictionary or an open file. A key set is what keys() gives. */
+bool ts_is_mapping (const TsValue *value);
+bool ts_is_key_set (const TsValue *value);
+TsValue *
+ts_get_keyed (const TsValue *value); /* lends a dictionary with the keys of either; or NULL */
+bool ts_data_next_part (const TsValue *value, guint *cursor,
+                        TsValuePart *part); /* not a function's */
+char *ts_key_dup_label (const TsValue *key);
+bool ts_check_key (TsScript *script, const TsValue *key);
+bool ts_check_item (TsScript *script, const TsValue *holder, const TsValue *item);
+TsValue *ts_mapping_get (TsScript *script, const TsValue *mapping, const TsValue *key);
+bool ts_mapping_set (TsScript *script, TsValue *dict, TsValue *key, TsValue *value);
+bool ts_mapping_merge (TsScript *script, TsValue *dict, TsValue *mapping);
+TsValue *ts_mapping_next_key (TsScript *script, const TsValue *keyed, int64_t *position);
+TsValue *ts_key_set_new (const TsValue *mapping);
+TsValue *ts_key_set_combine (TsScript *script, TsOperator op, const TsValue *a, const TsValue *b);
+char *ts_key_set_dup_source (const TsValue *value);
 
 /* math-module.c; NULL without failing if there is no such name */
 TsValue *ts_math_get (const char *name);
@@ -187,8 +231,9 @@ TsValue *ts_get_index (TsScript *script, TsValue *object, TsValue *index);
 bool ts_set_index (TsScript *script, TsValue *object, TsValue *index, TsValue *value);
 TsValue *ts_to_sequence (TsScript *script, TsValueKind kind, TsValue *iterable);
 bool ts_sequence_extend (TsScript *script, TsValue *sequence, TsValue *iterable);
+void ts_sequence_reverse (TsValue *sequence);
 bool ts_list_extend (TsScript *script, TsValue *list, TsValue *iterable);
-bool ts_list_check_item (TsScript *script, const TsValue *list, const TsValue *item);
+bool ts_delete_index (TsScript *script, TsValue *object, TsValue *index);
 
 /* Gives the item at `*position` and moves on; NULL at the end too, with the scope not failed. */
 TsValue *ts_iterate (TsScript *script, TsValue *iterable, int64_t *position);
@@ -196,5 +241,7 @@ TsValue *ts_iterate (TsScript *script, TsValue *iterable, int64_t *position);
 /* text.c */
 bool ts_append_str (TsScript *script, GString *text, TsValue *value);
 bool ts_append_repr (TsScript *script, GString *text, TsValue *value);
-bool ts_append_formatted (TsScript *script, GString *text, TsValue *value, const char *format);
+bool ts_append_field (TsScript *script, GString *text, TsValue *value, bool as_repr,
+                      const char *format);
+TsValue *ts_format_braces (TsScript *script, const char *template, TsValue *values, TsValue *named);
 TsValue *ts_format_percent (TsScript *script, const char *template, TsValue *values);

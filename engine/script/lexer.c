@@ -32,9 +32,10 @@ static const char *const keywords[] = {
 
 /* Longest first. */
 static const char *const symbols[] = {
-  "...", "**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+=", "-=",
-  "*=",  "/=",  "%=",  "@=",  "&=",  "|=", "^=", "->", "+",  "-",  "*",  "/",  "%",  "@",  "&",
-  "|",   "^",   "~",   "<",   ">",   "=",  "(",  ")",  "[",  "]",  ",",  ":",  ";",  ".",  NULL,
+  "...", "**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==",
+  "!=",  "+=",  "-=",  "*=",  "/=",  "%=", "@=", "&=", "|=", "^=", "->", "+",
+  "-",   "*",   "/",   "%",   "@",   "&",  "|",  "^",  "~",  "<",  ">",  "=",
+  "(",   ")",   "[",   "]",   "{",   "}",  ",",  ":",  ";",  ".",  NULL,
 };
 
 static void read_token (Lexer *l);
@@ -199,7 +200,7 @@ open_bracket (Lexer *l, TsToken token)
 static void
 close_bracket (Lexer *l, TsToken token)
 {
-  char opening = token.text[0] == ')' ? '(' : '[';
+  char opening = token.text[0] == ')' ? '(' : token.text[0] == ']' ? '[' : '{';
 
   if (l->n_brackets == 0 || l->brackets[l->n_brackets - 1].text[0] != opening)
     fail_at (l, token, "this '%s' closes no '%c'", token.text, opening);
@@ -306,9 +307,7 @@ refuse_character (Lexer *l, TsToken place)
   GUnicodeType type = g_unichar_type (c);
   const char *hint = "";
 
-  if (c == '{' || c == '}')
-    hint = ": the language has no dictionaries or sets";
-  else if (type == G_UNICODE_INITIAL_PUNCTUATION || type == G_UNICODE_FINAL_PUNCTUATION)
+  if (type == G_UNICODE_INITIAL_PUNCTUATION || type == G_UNICODE_FINAL_PUNCTUATION)
     hint = ": strings take straight quotes";
   else if (type == G_UNICODE_DASH_PUNCTUATION || c == 0x2212)
     hint = ": a minus is written '-'";
@@ -333,9 +332,9 @@ read_symbol (Lexer *l)
     return;
   }
   token.text = *symbol;
-  if (strchr ("([", *l->at))
+  if (strchr ("([{", *l->at))
     open_bracket (l, token);
-  else if (strchr (")]", *l->at))
+  else if (strchr (")]}", *l->at))
     close_bracket (l, token);
   l->at += strlen (*symbol);
   emit (l, token);

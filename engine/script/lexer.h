@@ -39,3 +39,7 @@ void ts_syntax_fault_set (TsSyntaxFault *fault, int line, int column, const char
 
 /* An array of TsToken that ends with END, or NULL with the fault set. */
 GArray *ts_tokenize (const char *text, TsSyntaxFault *fault);
+
+#define TS_NO_NUMPY                                                                                \
+  "a script has no NumPy: write torch.NAME for np.NAME, as in torch.zeros(3), and load(path) for " \
+  "np.load"

@@ -18,12 +18,18 @@ note_tensor (TsScript *script, TsTensor *tensor)
 void
 ts_script_note_files (TsScript *script, TsValue *const *values, int n)
 {
+  TsValue *key, *held;
+
   for (int i = 0; i < n; i++) {
     if (values[i]->kind == TS_VALUE_TENSOR)
       note_tensor (script, values[i]->tensor);
     for (guint k = 0; ts_value_is_sequence (values[i]) && k < values[i]->items->len; k++)
       if (ts_value_get_item (values[i], k)->kind == TS_VALUE_TENSOR)
         note_tensor (script, ts_value_get_item (values[i], k)->tensor);
+    for (guint at = 0;
+         values[i]->kind == TS_VALUE_DICT && ts_dict_next (values[i], &at, &key, &held);)
+      if (held->kind == TS_VALUE_TENSOR)
+        note_tensor (script, held->tensor);
   }
 }
 

@@ -2,6 +2,7 @@ engine_sources += files(
   'attribute.c',
   'builtins.c',
   'call.c',
+  'dict-methods.c',
   'evaluate.c',
   'execute.c',
   'files.c',
@@ -10,6 +11,7 @@ engine_sources += files(
   'grad-mode.c',
   'lexer.c',
   'mapped-files.c',
+  'mapping.c',
   'math-module.c',
   'names.c',
   'numbers.c',
@@ -22,9 +24,11 @@ engine_sources += files(
   'script.c',
   'sequence.c',
   'state.c',
+  'string-methods.c',
   'suggestions.c',
   'syntax.c',
   'text.c',
+  'types.c',
   'walk.c',
 )
 engine_headers += ['script/script.h', 'script/syntax.h', 'script/walk.h']

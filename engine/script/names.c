@@ -45,6 +45,14 @@ find_builtin (const char *name)
   return op ? ts_callable_new_op (op, NULL) : NULL;
 }
 
+bool
+ts_script_is_builtin_name (const char *name)
+{
+  g_autoptr (TsValue) value = find_builtin (name);
+
+  return value != NULL;
+}
+
 /* Lends the value, or gives NULL. */
 static TsValue *
 get_builtin (TsScript *script, const char *name)
@@ -103,6 +111,9 @@ ts_look_up (TsScript *script, const char *name)
   if (value || (value = get_builtin (script, name)))
     return ts_value_ref (value);
 
+  if (g_str_equal (name, "np") || g_str_equal (name, "numpy"))
+    return ts_script_fail (script, TS_NO_NUMPY);
+
   GPtrArray *names = g_ptr_array_new ();
   add_variable_names (script, names);
   return ts_fail_unknown_name (script, name, names);
@@ -131,7 +142,9 @@ ts_module_get (TsScript *script, const TsValue *module, const char *name)
   };
 
   if (g_str_equal (module->data, "math")) {
-    TsValue *member = ts_math_get (name);
+    TsValue *member = g_str_equal (name, "prod")
+                          ? ts_callable_new_builtin (ts_builtin_find ("math.prod"))
+                          : ts_math_get (name);
 
     return member ? member : ts_script_fail (script, "unknown name 'math.%s'", name);
   }
@@ -140,5 +153,7 @@ ts_module_get (TsScript *script, const TsValue *module, const char *name)
       name = ts_intern (synonyms[i][1]);
 
   TsValue *value = get_builtin (script, name);
+  if (!value && g_str_equal (module->data, "nn") && g_ascii_isupper (*name))
+    return ts_fail_layer_class (script, name);
   return value ? ts_value_ref (value) : ts_fail_unknown_name (script, name, g_ptr_array_new ());
 }

@@ -44,7 +44,8 @@ ts_get_truth (TsScript *script, TsValue *value, bool *truth)
     g_autoptr (TsValue) number = ts_to_number (script, "a condition", value);
     return number && ts_get_truth (script, number, truth);
   }
-  if (value->kind == TS_VALUE_STRING || ts_value_is_sequence (value) || ts_is_range (value))
+  if (value->kind == TS_VALUE_STRING || ts_value_is_sequence (value) || ts_is_range (value)
+      || ts_get_keyed (value))
     ts_get_length (script, value, &length);
   *truth = ts_value_is_number (value) ? ts_number_get (value) != 0
                                       : value->kind != TS_VALUE_NONE && length > 0;
@@ -142,6 +143,39 @@ compare_sequences (TsScript *script, TsOperator op, const TsValue *a, const TsVa
   return compare_integers (script, op, a->items->len, b->items->len);
 }
 
+static TsValue *
+compare_keyed (TsScript *script, TsOperator op, const TsValue *a, const TsValue *b, int depth)
+{
+  bool equal = ts_dict_get_size (ts_get_keyed (a)) == ts_dict_get_size (ts_get_keyed (b));
+  TsValue *key, *held;
+
+  if (depth > MAX_COMPARED_DEPTH)
+    return ts_script_fail (script, "dictionaries that nest more than %d deep cannot be compared",
+                           MAX_COMPARED_DEPTH);
+  for (guint cursor = 0; equal && ts_dict_next (ts_get_keyed (a), &cursor, &key, &held);) {
+    equal = ts_dict_lookup (ts_get_keyed (b), key);
+    if (!equal || ts_is_key_set (a))
+      continue;
+
+    g_autoptr (TsValue) x = ts_mapping_get (script, a, key);
+    g_autoptr (TsValue) y = x ? ts_mapping_get (script, b, key) : NULL;
+    if (!y || !ts_script_may_go_on (script)
+        || (!is_same (x, y) && !holds (script, TS_OPERATOR_EQ, x, y, depth + 1, &equal)))
+      return NULL;
+  }
+  return ts_value_new_bool (equal == (op == TS_OPERATOR_EQ));
+}
+
+static TsValue *
+merge (TsScript *script, TsValue *a, TsValue *b)
+{
+  g_autoptr (TsValue) dict = ts_value_new_dict ();
+
+  return ts_mapping_merge (script, dict, a) && ts_mapping_merge (script, dict, b)
+             ? g_steal_pointer (&dict)
+             : NULL;
+}
+
 static bool
 contains (TsScript *script, TsValue *container, TsValue *wanted, bool *found)
 {
@@ -149,6 +183,10 @@ contains (TsScript *script, TsValue *container, TsValue *wanted, bool *found)
   if (container->kind == TS_VALUE_STRING && wanted->kind == TS_VALUE_STRING) {
     *found = strstr (container->string, wanted->string);
     return true;
+  }
+  if (ts_get_keyed (container)) {
+    *found = ts_check_key (script, wanted) && ts_dict_lookup (ts_get_keyed (container), wanted);
+    return !ts_scope_failed (script->s);
   }
   if (container->kind == TS_VALUE_TENSOR) {
     g_autoptr (TsValue) equal = ts_call_op_named (script, "eq", TS_ARGUMENTS (container, wanted));
@@ -212,6 +250,9 @@ apply_comparison (TsScript *script, TsOperator op, TsValue *a, TsValue *b, int d
     return compare_integers (script, op, strcmp (a->string, b->string), 0);
   if (a->kind == b->kind && ts_value_is_sequence (a))
     return compare_sequences (script, op, a, b, depth);
+  if (op <= TS_OPERATOR_NE && ts_get_keyed (a) && ts_get_keyed (b)
+      && ts_is_key_set (a) == ts_is_key_set (b))
+    return compare_keyed (script, op, a, b, depth);
   if (op == TS_OPERATOR_EQ || op == TS_OPERATOR_NE)
     return ts_value_new_bool (is_same (a, b) == (op == TS_OPERATOR_EQ));
   return ts_script_fail (script, "'%s' cannot compare %s with %s", ts_operator_get_symbol (op),
@@ -234,6 +275,11 @@ apply (TsScript *script, TsOperator op, TsValue *a, TsValue *b, int depth)
     return ts_call_op_named (script, tensor_ops[op][0], TS_ARGUMENTS (a, b));
   if (op >= TS_OPERATOR_EQ)
     return apply_comparison (script, op, a, b, depth);
+  if (op == TS_OPERATOR_BIT_OR && ts_is_mapping (a) && ts_is_mapping (b))
+    return merge (script, a, b);
+  if ((op == TS_OPERATOR_SUB || (op >= TS_OPERATOR_BIT_AND && op <= TS_OPERATOR_BIT_XOR))
+      && ts_is_key_set (a) && ts_get_keyed (b))
+    return ts_key_set_combine (script, op, a, b);
   if (op == TS_OPERATOR_ADD && a->kind == b->kind && is_repeatable (a))
     return join (script, a, 1, b);
   if (op == TS_OPERATOR_MUL && is_repeatable (a) && b->kind == TS_VALUE_INT)
@@ -257,6 +303,8 @@ ts_apply_in_place (TsScript *script, TsOperator op, TsValue *a, TsValue *b)
 {
   if (a->kind == TS_VALUE_TENSOR && is_operand_of_tensor (b) && tensor_ops[op][1])
     return ts_call_op_named (script, tensor_ops[op][1], TS_ARGUMENTS (a, b));
+  if (a->kind == TS_VALUE_DICT && op == TS_OPERATOR_BIT_OR)
+    return ts_dict_update (script, a, b) ? ts_value_ref (a) : NULL;
   if (a->kind == TS_VALUE_LIST && op == TS_OPERATOR_ADD)
     return ts_list_extend (script, a, b) ? ts_value_ref (a) : NULL;
   return apply (script, op, a, b, 0);

@@ -49,8 +49,8 @@ descend (TsParser *p)
 static bool
 sees_expression (const TsParser *p)
 {
-  static const char *const openers[] = { "(",   "[",      "-",    "+",    "~",     "*", "...",
-                                         "not", "lambda", "None", "True", "False", NULL };
+  static const char *const openers[] = { "(",   "[",   "{",      "-",    "+",    "~",     "*",
+                                         "...", "not", "lambda", "None", "True", "False", NULL };
 
   if (p->token->kind == TS_TOKEN_SYMBOL)
     return g_strv_contains (openers, p->token->text);
@@ -193,6 +193,33 @@ parse_bracketed (TsParser *p)
 }
 
 static TsSyntax *
+parse_dict (TsParser *p)
+{
+  TsSyntax *node = ts_parser_open (p, TS_SYNTAX_DICT);
+
+  ts_parser_advance (p);
+  do {
+    if (ts_parser_sees (p, "}"))
+      break;
+
+    bool is_unpacked = ts_parser_accept (p, "**");
+    ts_parser_add (p, node, is_unpacked ? NULL : ts_parse_expression (p));
+    if (!is_unpacked && !ts_parser_accept (p, ":"))
+      ts_parser_fail (p, p->token->line, p->token->column,
+                      "expected ':' and a value; the language has no sets, so use a list");
+    ts_parser_add (p, node, ts_parse_expression (p));
+    if (node->n_children == 2 && !is_unpacked && ts_parser_sees (p, "for")) {
+      node = finish_comprehension (p, ts_parser_close (p, node));
+      node->op = TS_OPERATOR_BIT_OR;
+      break;
+    }
+  } while (ts_parser_accept (p, ","));
+  if (!ts_parser_accept (p, "}"))
+    ts_parser_fail_expecting (p, "',' or '}'");
+  return ts_parser_close (p, node);
+}
+
+static TsSyntax *
 parse_field (TsParser *p)
 {
   TsSyntax *field = ts_parser_open (p, TS_SYNTAX_FIELD);
@@ -239,6 +266,8 @@ parse_atom (TsParser *p)
     return parse_strings (p);
   if (ts_parser_sees (p, "(") || ts_parser_sees (p, "["))
     return parse_bracketed (p);
+  if (ts_parser_sees (p, "{"))
+    return parse_dict (p);
   if (ts_parser_sees (p, "True") || ts_parser_sees (p, "False"))
     return take_constant (p, ts_value_new_bool (ts_parser_sees (p, "True")));
   if (ts_parser_sees (p, "..."))
@@ -275,11 +304,12 @@ parse_keyword (TsParser *p, const TsSyntax *call)
 {
   TsSyntax *keyword = ts_parser_open (p, TS_SYNTAX_KEYWORD);
 
-  keyword->name = ts_parser_expect_name (p);
-  for (int i = 1; i < call->n_children; i++)
+  keyword->name = ts_parser_accept (p, "**") ? NULL : ts_parser_expect_name (p);
+  for (int i = 1; keyword->name && i < call->n_children; i++)
     if (call->children[i]->kind == TS_SYNTAX_KEYWORD && call->children[i]->name == keyword->name)
       ts_parser_fail (p, keyword->line, keyword->column, "'%s' is given twice", keyword->name);
-  ts_parser_expect (p, "=");
+  if (keyword->name)
+    ts_parser_expect (p, "=");
   ts_parser_add (p, keyword, ts_parse_expression (p));
   return ts_parser_close (p, keyword);
 }
@@ -292,8 +322,9 @@ parse_arguments (TsParser *p, TsSyntax *call)
   do {
     if (ts_parser_sees (p, ")"))
       break;
-    if (p->token->kind == TS_TOKEN_NAME && p->token[1].kind == TS_TOKEN_SYMBOL
-        && g_str_equal (p->token[1].text, "=")) {
+    if (ts_parser_sees (p, "**")
+        || (p->token->kind == TS_TOKEN_NAME && p->token[1].kind == TS_TOKEN_SYMBOL
+            && g_str_equal (p->token[1].text, "="))) {
       has_keywords = true;
       ts_parser_add (p, call, parse_keyword (p, call));
     } else if (has_keywords) {
@@ -421,10 +452,13 @@ ts_parse_parameters (TsParser *p, TsSyntax *function, const char *closing)
       break;
 
     TsSyntax *parameter = ts_parser_open (p, TS_SYNTAX_PARAMETER);
-    bool is_rest = !has_rest && ts_parser_accept (p, "*");
+    parameter->op = ts_parser_accept (p, "**")               ? TS_OPERATOR_POW
+                    : !has_rest && ts_parser_accept (p, "*") ? TS_OPERATOR_MUL
+                                                             : TS_OPERATOR_NONE;
 
-    parameter->op = is_rest ? TS_OPERATOR_MUL : TS_OPERATOR_NONE;
-    parameter->name = ts_parser_expect_name (p);
+    bool is_rest = parameter->op != TS_OPERATOR_NONE;
+    bool is_bare = parameter->op == TS_OPERATOR_MUL && ts_parser_sees (p, ",");
+    parameter->name = is_bare ? ts_intern ("*") : ts_parser_expect_name (p);
     if (g_ptr_array_find (function->variables, parameter->name, NULL))
       ts_parser_fail (p, parameter->line, parameter->column, "there are two parameters named '%s'",
                       parameter->name);
@@ -441,7 +475,8 @@ ts_parse_parameters (TsParser *p, TsSyntax *function, const char *closing)
     needs_default |= has_default;
     ts_parser_add (p, parameter, has_default ? ts_parse_expression (p) : NULL);
     ts_parser_add (p, function, ts_parser_close (p, parameter));
-  } while (ts_parser_accept (p, ","));
+  } while (ts_parser_accept (p, ",")
+           && function->children[function->n_children - 1]->op != TS_OPERATOR_POW);
   ts_parser_expect (p, closing);
 }
 

@@ -72,7 +72,9 @@ parse_import (TsParser *p)
     const TsToken *token = p->token;
     const char *name = ts_parser_expect_name (p);
 
-    if (!g_strv_contains (modules, name))
+    if (g_str_equal (name, "numpy"))
+      ts_parser_fail (p, token->line, token->column, TS_NO_NUMPY);
+    else if (!g_strv_contains (modules, name))
       ts_parser_fail (p, token->line, token->column,
                       "'%s' cannot be imported: a script has torch, F and math, and nothing else",
                       name);
@@ -87,8 +89,10 @@ parse_name_list (TsParser *p, TsSyntaxKind kind)
   TsSyntax *node = open_keyword (p, kind);
 
   do {
-    TsSyntax *name = ts_parse_name (p);
+    TsSyntax *name = kind == TS_SYNTAX_DEL ? ts_parse_expression (p) : ts_parse_name (p);
 
+    if (name->kind != TS_SYNTAX_NAME && name->kind != TS_SYNTAX_INDEX)
+      ts_parser_fail (p, name->line, name->column, "'del' takes a name or an item, such as d[key]");
     if (kind == TS_SYNTAX_DEL)
       ts_parser_declare (p, p->variables, name);
     else if (p->globals)
@@ -116,8 +120,9 @@ parse_jump (TsParser *p, TsSyntaxKind kind)
 static TsSyntax *
 parse_simple_statement (TsParser *p)
 {
-  static const char *const missing[] = { "class",    "try",   "raise", "yield",
-                                         "nonlocal", "async", "await", NULL };
+  static const char *const missing[] = {
+    "try", "raise", "yield", "nonlocal", "async", "await", NULL
+  };
 
   if (ts_parser_sees (p, "return"))
     return parse_jump (p, TS_SYNTAX_RETURN);
@@ -140,6 +145,10 @@ parse_simple_statement (TsParser *p)
     ts_parser_add (p, node, ts_parser_accept (p, ",") ? ts_parse_expression (p) : NULL);
     return node;
   }
+  if (ts_parser_sees (p, "class"))
+    ts_parser_fail (p, p->token->line, p->token->column,
+                    "the language has no 'class': keep the weights in variables or a dictionary, "
+                    "made with param(), and write forward(x) as a function");
   if (p->token->kind == TS_TOKEN_SYMBOL && g_strv_contains (missing, p->token->text))
     ts_parser_fail (p, p->token->line, p->token->column, "the language has no '%s'",
                     p->token->text);

@@ -97,7 +97,7 @@ ts_script_run (TsScript *script, const char *file, const char *text, GError **er
   for (int i = 0; i < tree->n_children; i++) {
     const TsSyntax *node = tree->children[i];
 
-    if (i == tree->n_children - 1 && node->kind < TS_SYNTAX_BLOCK)
+    if (i == tree->n_children - 1 && (node->kind < TS_SYNTAX_BLOCK || node->kind == TS_SYNTAX_DICT))
       return finish (script, ts_evaluate (script, node), error);
     if (ts_execute (script, node) == TS_CONTROL_FAILED)
       break;
@@ -135,6 +135,8 @@ ts_script_dup_source (const TsValue *value)
     return g_strdup ("...");
   if (value->kind <= TS_VALUE_FLOAT || ts_is_range (value) || ts_is_grad_mode (value))
     return ts_value_to_string (value, NULL);
+  if (ts_is_key_set (value))
+    return ts_key_set_dup_source (value);
   if (ts_is_module (value))
     return g_strdup (value->data);
   if (ts_math_get_name (value))

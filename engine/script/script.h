@@ -8,7 +8,7 @@
 #include "core/value.h"
 
 #define TS_SCRIPT_MAX_CALL_DEPTH 100
-#define TS_SCRIPT_MAX_LENGTH (1 << 24) /* items of a list or tuple, bytes of a string or script */
+#define TS_SCRIPT_MAX_LENGTH (1 << 24) /* items of a list, tuple or dictionary; bytes of text */
 
 typedef struct TsScript TsScript;
 
@@ -53,6 +53,12 @@ bool ts_script_is_function (const TsValue *value);
  * function that a script defined at its top level. NULL for any other value. */
 char *ts_script_dup_source (const TsValue *value);
 
+/* A dictionary that cannot change, and reads a value only when a script asks for it: an open file.
+ * `fetch` returns a new reference, or NULL with the scope failed. `names` ends with NULL. */
+typedef TsValue *(*TsFetchFunc) (TsScope *s, const char *name, gpointer data);
+TsValue *ts_script_new_members (const char *const *names, TsFetchFunc fetch, gpointer data,
+                                GDestroyNotify free_data);
+
 /* A tensor that was a function's parameter or local variable when the function returned. */
 typedef struct {
   char *name;
@@ -66,7 +72,8 @@ GArray *ts_script_locals_new (void);
  *
  * Unless NULL, `locals` gains the tensors of every call as it returns or fails. Those of `name`
  * itself have their plain names ("hidden"); others carry their function and its number of earlier
- * calls ("block[1].features"). A tensor in a list or tuple has its place added ("heads.0"). */
+ * calls ("block[1].features"). A tensor in a list, tuple or dictionary has its place or key added
+ * ("heads.0"). */
 TsValue *ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_args,
                          GArray *locals, GError **error);
 
@@ -96,6 +103,9 @@ void ts_script_set_observer (TsScript *script, TsOperationFunc observer, gpointe
 typedef struct {
   const char *name, *signature, *help, *example;
 } TsBuiltinInfo;
+
+/* Whether a name means something in every script: an operation, a dtype, a module... */
+bool ts_script_is_builtin_name (const char *name);
 
 /* Number `index` in the order of names, or NULL past the last. Any thread may call it. */
 const TsBuiltinInfo *ts_script_get_builtin (guint index);

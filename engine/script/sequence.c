@@ -1,4 +1,4 @@
-/* Lengths, indexing and iteration of tuples, lists, strings, ranges and tensors. */
+/* Lengths, indexing and iteration of tuples, lists, strings, ranges, mappings and tensors. */
 #include "script/range.h"
 
 #include <inttypes.h>
@@ -10,6 +10,8 @@ ts_get_length (TsScript *script, const TsValue *value, int64_t *length)
     *length = value->items->len;
   else if (value->kind == TS_VALUE_STRING)
     *length = g_utf8_strlen (value->string, -1);
+  else if (ts_get_keyed (value))
+    *length = ts_dict_get_size (ts_get_keyed (value));
   else if (ts_is_range (value))
     *length = ((const TsScriptRange *) value->data)->length;
   else if (value->kind == TS_VALUE_TENSOR && value->tensor->rank > 0)
@@ -51,6 +53,8 @@ ts_iterate (TsScript *script, TsValue *iterable, int64_t *position)
 
   if (!ts_script_may_go_on (script))
     return NULL;
+  if (ts_get_keyed (iterable))
+    return ts_mapping_next_key (script, ts_get_keyed (iterable), position);
   if (iterable->kind == TS_VALUE_STRING) {
     const char *at = iterable->string + *position;
 
@@ -158,35 +162,14 @@ ts_get_index (TsScript *script, TsValue *object, TsValue *index)
 
   if (object->kind == TS_VALUE_TENSOR)
     return ts_call_op_named (script, "getitem", TS_ARGUMENTS (object, index));
+  if (ts_is_mapping (object))
+    return ts_mapping_get (script, object, index);
+  if (ts_is_key_set (object))
+    return ts_script_fail (script, "keys have no positions; make a list() of them first");
   if (index->kind == TS_VALUE_SLICE)
     return get_slice (script, object, index);
   return resolve_index (script, object, index, &position) ? get_item (script, object, position)
                                                           : NULL;
-}
-
-/* Values are counted, so a list inside itself would never be freed. */
-bool
-ts_list_check_item (TsScript *script, const TsValue *list, const TsValue *item)
-{
-  if (!ts_value_is_sequence (item))
-    return true;
-
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) pending = g_ptr_array_new ();
-  g_ptr_array_add (pending, (gpointer) item);
-  while (pending->len > 0) {
-    const TsValue *value = g_ptr_array_steal_index (pending, pending->len - 1);
-
-    if (value == list)
-      return ts_script_fail (script, "a list cannot contain itself");
-    for (guint i = 0; i < value->items->len; i++) {
-      TsValue *inner = ts_value_get_item (value, i);
-
-      if (ts_value_is_sequence (inner) && g_hash_table_add (seen, inner))
-        g_ptr_array_add (pending, inner);
-    }
-  }
-  return true;
 }
 
 static void
@@ -204,7 +187,7 @@ set_slice (TsScript *script, TsValue *list, const TsValue *slice, TsValue *itera
   g_autoptr (TsValue) items = ts_to_sequence (script, TS_VALUE_TUPLE, iterable);
   TsScriptRange range;
 
-  if (!items || !ts_list_check_item (script, list, items)
+  if (!items || !ts_check_item (script, list, items)
       || !resolve_slice (script, slice, list->items->len, &range))
     return false;
 
@@ -238,16 +221,50 @@ ts_set_index (TsScript *script, TsValue *object, TsValue *index, TsValue *value)
 
     return result != NULL;
   }
+  if (object->kind == TS_VALUE_DICT)
+    return ts_mapping_set (script, object, index, value);
   if (object->kind != TS_VALUE_LIST)
     return ts_script_fail (script, "a value of type %s cannot be changed",
                            ts_value_get_type_name (object));
   if (index->kind == TS_VALUE_SLICE)
     return set_slice (script, object, index, value);
-  if (!resolve_index (script, object, index, &position)
-      || !ts_list_check_item (script, object, value))
+  if (!resolve_index (script, object, index, &position) || !ts_check_item (script, object, value))
     return false;
   replace_item (object, position, value);
   return true;
+}
+
+bool
+ts_delete_index (TsScript *script, TsValue *object, TsValue *index)
+{
+  TsScriptRange range = { .step = 1, .length = 1 };
+
+  if (object->kind == TS_VALUE_DICT) {
+    g_autoptr (TsValue) value = ts_mapping_get (script, object, index);
+
+    if (value)
+      ts_dict_remove (object, index);
+    return value != NULL;
+  }
+  if (object->kind != TS_VALUE_LIST)
+    return ts_script_fail (script, "nothing can be deleted from a value of type %s",
+                           ts_value_get_type_name (object));
+  if (!(index->kind == TS_VALUE_SLICE ? resolve_slice (script, index, object->items->len, &range)
+                                      : resolve_index (script, object, index, &range.start)))
+    return false;
+  if (range.length == 1) {
+    g_ptr_array_remove_index (object->items, (guint) range.start);
+    return true;
+  }
+
+  g_autoptr (TsValue) kept = ts_value_new_sequence (TS_VALUE_TUPLE);
+  for (int64_t i = 0; i < object->items->len; i++) {
+    int64_t number = (i - range.start) / range.step;
+
+    if (number < 0 || number >= range.length || ts_range_get (&range, number) != i)
+      ts_value_take_item (kept, ts_value_ref (ts_value_get_item (object, (guint) i)));
+  }
+  return ts_value_refill (object, kept);
 }
 
 bool
@@ -255,6 +272,18 @@ ts_list_extend (TsScript *script, TsValue *list, TsValue *iterable)
 {
   g_autoptr (TsValue) items = ts_to_sequence (script, TS_VALUE_TUPLE, iterable);
 
-  return items && ts_list_check_item (script, list, items)
-         && ts_sequence_extend (script, list, items);
+  return items && ts_check_item (script, list, items) && ts_sequence_extend (script, list, items);
+}
+
+void
+ts_sequence_reverse (TsValue *sequence)
+{
+  GPtrArray *items = sequence->items;
+
+  for (guint i = 0; i < items->len / 2; i++) {
+    gpointer item = items->pdata[i];
+
+    items->pdata[i] = items->pdata[items->len - 1 - i];
+    items->pdata[items->len - 1 - i] = item;
+  }
 }

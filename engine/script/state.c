@@ -35,8 +35,9 @@ bool
 ts_script_check_length (TsScript *script, uint64_t length)
 {
   if (length > TS_SCRIPT_MAX_LENGTH)
-    ts_script_fail (script, "a list, tuple or string holds at most %d items; a tensor holds more",
-                    TS_SCRIPT_MAX_LENGTH);
+    ts_script_fail (
+        script, "a list, tuple, dictionary or string holds at most %d items; a tensor holds more",
+        TS_SCRIPT_MAX_LENGTH);
   return length <= TS_SCRIPT_MAX_LENGTH;
 }
 

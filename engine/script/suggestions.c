@@ -2,6 +2,7 @@
 #include "script/interpreter.h"
 
 #define MAX_COMPARED 64
+#define MAX_KEYS 10000
 
 /* One for each pair of letters to swap, two for each to add or drop, and three for each to change,
  * whatever its case. */
@@ -29,15 +30,13 @@ edit_distance (const char *a, const char *b)
   return d[n][m];
 }
 
-void *
-ts_fail_unknown_name (TsScript *script, const char *name, GPtrArray *names)
+static const char *
+find_nearest (const char *name, GPtrArray *names)
 {
   const char *nearest = NULL;
   /* A slip of the hand leaves most of a name. `svd` is not a slip for `std`. */
   int least = MIN ((int) strlen (name) * 3 / 4, 5) + 1;
 
-  for (const TsOp *const *op = ts_op_list (); *op; op++)
-    g_ptr_array_add (names, (gpointer) ts_op_get_name (*op));
   for (guint i = 0; i < names->len; i++) {
     int distance = edit_distance (name, names->pdata[i]);
 
@@ -46,6 +45,32 @@ ts_fail_unknown_name (TsScript *script, const char *name, GPtrArray *names)
       nearest = names->pdata[i];
     }
   }
+  return nearest;
+}
+
+void *
+ts_fail_unknown_key (TsScript *script, const TsValue *dict, const TsValue *key)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autofree char *repr = ts_value_to_string (key, NULL);
+  TsValue *other, *value;
+
+  for (guint cursor = 0; cursor < MAX_KEYS && ts_dict_next (dict, &cursor, &other, &value);)
+    if (other->kind == TS_VALUE_STRING)
+      g_ptr_array_add (names, other->string);
+
+  const char *nearest = key->kind == TS_VALUE_STRING ? find_nearest (key->string, names) : NULL;
+  return nearest ? ts_script_fail (script, "there is no key %s; did you mean '%s'?", repr, nearest)
+                 : ts_script_fail (script, "there is no key %s", repr);
+}
+
+void *
+ts_fail_unknown_name (TsScript *script, const char *name, GPtrArray *names)
+{
+  for (const TsOp *const *op = ts_op_list (); *op; op++)
+    g_ptr_array_add (names, (gpointer) ts_op_get_name (*op));
+
+  const char *nearest = find_nearest (name, names);
   g_ptr_array_unref (names);
   return nearest ? ts_script_fail (script, "unknown name '%s'; did you mean '%s'?", name, nearest)
                  : ts_script_fail (script, "unknown name '%s'", name);
@@ -61,4 +86,42 @@ ts_fail_unknown_method (TsScript *script, const char *name)
   for (size_t i = 0; i < G_N_ELEMENTS (attributes); i++)
     g_ptr_array_add (names, (gpointer) attributes[i]);
   return ts_fail_unknown_name (script, name, names);
+}
+
+/* The operation that is called as a class is, but for case and underscores. */
+static const char *
+find_function_of (const char *class_name)
+{
+  static const char *const others[][2] = {
+    { "BCELoss", "binary_cross_entropy" },
+    { "BCEWithLogitsLoss", "binary_cross_entropy_with_logits" },
+    { "MultiheadAttention", "scaled_dot_product_attention" },
+    { "Upsample", "interpolate" },
+  };
+  static const char *const endings[] = { "", "Loss", "1d", "2d", "3d" };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (others); i++)
+    if (g_str_equal (class_name, others[i][0]))
+      return others[i][1];
+  for (size_t i = 0; i < G_N_ELEMENTS (endings); i++)
+    for (const TsOp *const *op = ts_op_list (); *op; op++) {
+      g_autoptr (GString) plain = g_string_new (ts_op_get_name (*op));
+
+      g_string_replace (g_string_append (plain, endings[i]), "_", "", 0);
+      if (g_ascii_strcasecmp (plain->str, class_name) == 0)
+        return ts_op_get_name (*op);
+    }
+  return NULL;
+}
+
+void *
+ts_fail_layer_class (TsScript *script, const char *name)
+{
+  const char *function = find_function_of (name);
+  const TsOp *op = function ? ts_op_find (function) : NULL;
+
+  return ts_script_fail (script,
+                         "nn.%s is a class, and the language has none: make any weights with "
+                         "param(), and call %s in forward()",
+                         name, op ? ts_op_get_signature (op) : "functions such as linear");
 }

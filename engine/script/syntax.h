@@ -11,7 +11,7 @@ typedef enum {
   TS_SYNTAX_NAME,          /* has `name` */
   TS_SYNTAX_ATTRIBUTE,     /* object; has `name` */
   TS_SYNTAX_CALL,          /* function, arguments... */
-  TS_SYNTAX_KEYWORD,       /* value; has `name` */
+  TS_SYNTAX_KEYWORD,       /* value; has `name`, or NULL for **value */
   TS_SYNTAX_STAR,          /* value */
   TS_SYNTAX_INDEX,         /* object, index */
   TS_SYNTAX_SLICE,         /* [start], [stop], [step] */
@@ -30,18 +30,22 @@ typedef enum {
   TS_SYNTAX_ASSIGN,    /* targets..., value */
   TS_SYNTAX_AUGMENT,   /* target, value; has `op` */
   TS_SYNTAX_DEF,       /* parameters..., block; has `name`, and its own text in `value` */
-  TS_SYNTAX_PARAMETER, /* [default]; has `name`, and `op` MUL for *args */
+  TS_SYNTAX_PARAMETER, /* [default]; has `name`, and `op` MUL for *args or POW for **kwargs */
   TS_SYNTAX_RETURN,    /* [value] */
   TS_SYNTAX_FOR,       /* target, sequence, block */
   TS_SYNTAX_WHILE,     /* condition, block */
   TS_SYNTAX_IF,        /* condition and block for the if and each elif, then any else block */
   TS_SYNTAX_WITH,      /* context, block */
   TS_SYNTAX_ASSERT,    /* condition, [message] */
-  TS_SYNTAX_DEL,       /* names... */
+  TS_SYNTAX_DEL,       /* names and INDEXes... */
   TS_SYNTAX_GLOBAL,    /* names... */
   TS_SYNTAX_BREAK,
   TS_SYNTAX_CONTINUE,
   TS_SYNTAX_PASS, /* also an import of torch or math, which changes nothing */
+
+  /* An expression: [key], value, [key], value..., with no key for **value. A comprehension whose
+   * `op` is BIT_OR merges its element, which is one of these. */
+  TS_SYNTAX_DICT,
 } TsSyntaxKind;
 
 typedef enum {

@@ -1,4 +1,4 @@
-/* Values as text: str, repr, the fields of f-strings and the % operator. */
+/* Values as text: str, repr, the fields of f-strings and format(), and the % operator. */
 #include "script/interpreter.h"
 
 #include <inttypes.h>
@@ -141,8 +141,8 @@ append_with_format (TsScript *script, GString *text, TsValue *value, const Forma
   return ts_script_check_length (script, g_string_append (text, field->str)->len);
 }
 
-bool
-ts_append_formatted (TsScript *script, GString *text, TsValue *value, const char *spec)
+static bool
+append_formatted (TsScript *script, GString *text, TsValue *value, const char *spec)
 {
   Format format;
 
@@ -152,6 +152,65 @@ ts_append_formatted (TsScript *script, GString *text, TsValue *value, const char
   if (*parse_format (spec, &format))
     return ts_script_fail (script, "'%s' is not a format", spec);
   return append_with_format (script, text, value, &format);
+}
+
+bool
+ts_append_field (TsScript *script, GString *text, TsValue *value, bool as_repr, const char *format)
+{
+  if (!as_repr)
+    return append_formatted (script, text, value, format);
+
+  g_autoptr (GString) repr = g_string_new (NULL);
+  g_autoptr (TsValue) string =
+      ts_append_repr (script, repr, value) ? ts_value_new_string (repr->str) : NULL;
+  return string && append_formatted (script, text, string, format);
+}
+
+/* `field` is "name!r:format", of which any part may be missing. */
+static bool
+append_braced (TsScript *script, GString *text, const char *field, TsValue *values, TsValue *named,
+               guint64 *next)
+{
+  g_autofree char *name = g_strndup (field, strcspn (field, "!:"));
+  g_autoptr (TsValue) key = ts_value_new_string (name);
+  const char *rest = field + strlen (name);
+  bool as_repr = g_str_has_prefix (rest, "!r");
+  guint64 number = *name ? G_MAXUINT : (*next)++;
+
+  g_ascii_string_to_unsigned (name, 10, 0, G_MAXUINT, &number, NULL);
+  rest += as_repr || g_str_has_prefix (rest, "!s") ? 2 : 0;
+
+  TsValue *value = number < values->items->len ? ts_value_get_item (values, (guint) number)
+                                               : ts_dict_lookup (named, key);
+  if (!value)
+    return ts_script_fail (script, "format: there is no value for {%s}", field);
+  return ts_append_field (script, text, value, as_repr, rest + (*rest == ':'));
+}
+
+TsValue *
+ts_format_braces (TsScript *script, const char *template, TsValue *values, TsValue *named)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  guint64 next = 0;
+
+  for (const char *at = template; *at;) {
+    bool is_brace = *at == '{' || *at == '}';
+
+    if (!is_brace || at[1] == *at) {
+      g_string_append_c (text, *at);
+      at += 1 + is_brace;
+      continue;
+    }
+
+    size_t length = strcspn (at + 1, "{}");
+    g_autofree char *field = g_strndup (at + 1, length);
+    if (*at == '}' || at[1 + length] != '}')
+      return ts_script_fail (script, "format: a brace has no partner; write it twice to show it");
+    if (!ts_script_may_go_on (script) || !append_braced (script, text, field, values, named, &next))
+      return NULL;
+    at += length + 2;
+  }
+  return ts_script_check_length (script, text->len) ? ts_value_new_string (text->str) : NULL;
 }
 
 static bool

@@ -13,7 +13,7 @@ typedef struct {
   GHashTable *by_identity;
   GArray *visits;    /* a stack, since lists nest as deep as a script cares to loop */
   GArray *callables; /* the places that are entered last */
-  GHashTable *starts;
+  GHashTable *starts, *keys;
 } Walker;
 
 gconstpointer
@@ -21,8 +21,8 @@ ts_value_get_identity (const TsValue *value)
 {
   if (value->kind == TS_VALUE_TENSOR)
     return value->tensor;
-  return ts_value_is_sequence (value) || ts_script_is_function (value)
-                 || ts_method_get_operation (value)
+  return ts_value_is_sequence (value) || value->kind == TS_VALUE_DICT
+                 || ts_script_is_function (value) || ts_method_get_operation (value)
              ? value
              : NULL;
 }
@@ -32,14 +32,7 @@ ts_value_next_part (const TsValue *value, guint *cursor, TsValuePart *part)
 {
   if (ts_script_is_function (value))
     return ts_function_next_part (value, cursor, part);
-  if (ts_value_is_sequence (value) && *cursor < value->items->len)
-    *part = (TsValuePart){ NULL, *cursor, ts_value_get_item (value, *cursor) };
-  else if (ts_method_get_operation (value) && *cursor == 0)
-    *part = (TsValuePart){ "self", 0, ts_method_get_self (value) };
-  else
-    return false;
-  ++*cursor;
-  return true;
+  return ts_data_next_part (value, cursor, part);
 }
 
 void
@@ -62,7 +55,10 @@ meet (Walker *walker, TsValuePart part, int holder)
     return;
   if (holder >= 0) {
     const TsWalkPlace *outer = &g_array_index (walker->places, TsWalkPlace, holder);
+    TsValue *key = ts_value_get_part_key (outer->part.value, &part);
 
+    if (key)
+      g_hash_table_insert (walker->keys, GINT_TO_POINTER (visit.place), ts_value_ref (key));
     place.depth = outer->depth + 1;
     place.is_behind_function = outer->is_behind_function || part.name;
   }
@@ -75,7 +71,7 @@ meet (Walker *walker, TsValuePart part, int holder)
   g_array_append_val (walker->places, place);
   g_hash_table_insert (walker->by_identity, (gpointer) identity, GINT_TO_POINTER (visit.place + 1));
   if (part.value->kind != TS_VALUE_TENSOR)
-    g_array_append_val (ts_value_is_sequence (part.value) ? walker->visits : walker->callables,
+    g_array_append_val (part.value->kind != TS_VALUE_OBJECT ? walker->visits : walker->callables,
                         visit);
 }
 
@@ -106,7 +102,11 @@ ts_walk_new_skipping (TsScript *script, GHashTable *starts)
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (TsWalkPlace));
   g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
   g_autoptr (GArray) callables = g_array_new (FALSE, FALSE, sizeof (Visit));
-  Walker walker = { places, g_hash_table_new (NULL, NULL), visits, callables, starts };
+  Walker walker = {
+    places, g_hash_table_new (NULL, NULL),
+    visits, callables,
+    starts, g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ts_value_unref)
+  };
   TsWalk *walk = g_new (TsWalk, 1);
 
   for (guint i = 0; i < script->global_order->len; i++) {
@@ -122,6 +122,8 @@ ts_walk_new_skipping (TsScript *script, GHashTable *starts)
   walk->n_places = (int) places->len;
   walk->places = g_array_steal (places, NULL);
   walk->by_identity = walker.by_identity;
+  walk->keys = walker.keys;
+  walk->names = g_ptr_array_new_with_free_func (g_free);
   return walk;
 }
 
@@ -132,6 +134,8 @@ ts_walk_free (TsWalk *walk)
     ts_value_unref (walk->places[i].part.value);
   g_free (walk->places);
   g_hash_table_unref (walk->by_identity);
+  g_hash_table_unref (walk->keys);
+  g_ptr_array_unref (walk->names);
   g_free (walk);
 }
 
@@ -149,17 +153,49 @@ ts_walk_get_tensor (const TsWalk *walk, int place)
   return value->kind == TS_VALUE_TENSOR ? value->tensor : NULL;
 }
 
-char *
-ts_walk_dup_name (const TsWalk *walk, int place)
+static char *
+dup_plain_name (const TsWalk *walk, int place)
 {
   const TsWalkPlace *at = &walk->places[place];
+  const TsValue *key = g_hash_table_lookup (walk->keys, GINT_TO_POINTER (place));
 
   if (at->holder < 0)
     return g_strdup (at->part.name);
   if (at->depth > MAX_NAMED_DEPTH)
     return g_strdup_printf ("#%d", place);
 
-  g_autofree char *outer = ts_walk_dup_name (walk, at->holder);
-  return at->part.name ? g_strconcat (outer, ".", at->part.name, NULL)
-                       : g_strdup_printf ("%s.%u", outer, at->part.index);
+  g_autofree char *outer = dup_plain_name (walk, at->holder);
+  g_autofree char *label = key ? ts_key_dup_label (key) : NULL;
+  return label || at->part.name ? g_strconcat (outer, ".", label ?: at->part.name, NULL)
+                                : g_strdup_printf ("%s.%u", outer, at->part.index);
+}
+
+/* Keys can make two ways one name, as 1 and '1' do, or 'a.b' and 'b' within 'a'. */
+static void
+name_all (const TsWalk *walk)
+{
+  g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (int i = 0; i < walk->n_places; i++) {
+    char *name = dup_plain_name (walk, i);
+    gpointer known, count;
+
+    while (g_hash_table_lookup_extended (counts, name, &known, &count)) {
+      g_hash_table_insert (counts, known, GINT_TO_POINTER (GPOINTER_TO_INT (count) + 1));
+      g_free (name);
+      name = g_strdup_printf ("%s_%d", (char *) known, GPOINTER_TO_INT (count) + 1);
+    }
+    g_hash_table_insert (counts, name, GINT_TO_POINTER (1));
+    g_ptr_array_add (walk->names, name);
+  }
+}
+
+char *
+ts_walk_dup_name (const TsWalk *walk, int place)
+{
+  if (g_hash_table_size (walk->keys) == 0)
+    return dup_plain_name (walk, place);
+  if (walk->names->len == 0)
+    name_all (walk);
+  return g_strdup (walk->names->pdata[place]);
 }

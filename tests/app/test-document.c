@@ -166,6 +166,18 @@ test_full_drafts_disk (Desk *desk)
 }
 
 static void
+test_file_as_dictionary (Desk *desk)
+{
+  write_files (
+      "save('port.npz', {'h.0.w': ones(2), 'b': eye(3)}); save('eye.npz', p=ones(1), q=ones(4))");
+  desk_open (desk, "port.npz");
+  desk_open (desk, "eye.npz");
+  desk_assert_prints (desk, "{k: v.numel() for k, v in port.items()}", "{'h.0.w': 2, 'b': 9}");
+  desk_assert_prints (desk, "port['b'].sum().item(), 'b' in port, len(port_npz)", "(3.0, True, 2)");
+  desk_assert_prints (desk, "eye(2).shape, list(eye_npz)", "((2, 2), ['p', 'q'])");
+}
+
+static void
 test_full_from_the_start (Desk *desk)
 {
   g_atomic_int_set (&lack_of_room, ENOSPC);
@@ -193,5 +205,6 @@ main (int argc, char **argv)
   desk_add ("/document/reloads-unheard", test_reloads_unheard);
   desk_add ("/document/full-drafts-disk", test_full_drafts_disk);
   desk_add ("/document/full-from-the-start", test_full_from_the_start);
+  desk_add ("/document/file-as-dictionary", test_file_as_dictionary);
   return g_test_run ();
 }

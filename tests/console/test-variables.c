@@ -52,6 +52,11 @@ test_round_trips (void)
     { "total = zeros(1); add = total.add_; half = total.float", "add(5); half().item()", "5.0" },
     { "fs = [lambda: i for i in range(3)]; root = math.sqrt; T = torch", "fs[0](), root(4), T.pi",
       "(2, 2.0, 3.141592653589793)" },
+    { "d = e = {'w': param(ones(1)), (1, None): [2.5], 1: ones(2), '1': zeros(1)}; w = d['w']",
+      "e[0] = 0; list(d), d['w'] is w, d[1].tolist(), d['1'].tolist()",
+      "(['w', (1, None), 1, '1', 0], True, [1.0, 1.0], [0.0])" },
+    { "d = {'a': 1}; get = d.get; keys = d.keys(); cut = 'a b'.split",
+      "d['a'] = 2; get('a'), keys, cut()", "(2, dict_keys(['a']), ['a', 'b'])" },
     { "box = []\ndef f(b=box): return b\nbox.append(f)", "box[0]() is box", "True" },
     { "def hold(t): return lambda: t\nkept = [7]\n"
       "lost = hold((kept, (param(ones(1)) * 2).grad_fn)); again = kept",

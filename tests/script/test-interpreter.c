@@ -176,6 +176,9 @@ test_files (Fixture *f, gconstpointer unused)
   assert_gives (f, "save('a.npy', arange(3)); save('b.npz', p=ones(2), q=eye(2))", "None");
   assert_gives (f, "x = load('a.npy'); x += 1; load('a.npy').tolist()", "[0, 1, 2]");
   assert_gives (f, "load('b.npz', 'q').shape", "(2, 2)");
+  assert_gives (f, "d = load('b.npz'); list(d), d['q'].shape", "(['p', 'q'], (2, 2))");
+  assert_gives (f, "save('d.npz', d | {'a.b': ones(1)}); list(load('d.npz'))", "['p', 'q', 'a.b']");
+  assert_fails (f, "save('c.npz', {1: ones(1)})", "a key must be a string");
   assert_fails (f, "load('b.npz', 'r')", "b.npz");
   assert_fails (f, "save('c.npz', p=None)", "m:1:1: save: p must be a tensor");
 }

@@ -12,7 +12,7 @@ import random
 import sys
 from pathlib import Path
 
-COUNT = 104
+COUNT = 112
 WEIGHTS = [
     "param(START)",
     "nn.Parameter(START)",
@@ -59,6 +59,11 @@ PLACES = [
         "global a@, b@\nif a@ is None:\n    a@ = b@ = []\n    a@.append(VALUE)",
         "b@[0]",
     ),
+    ("v@ = {'a': {'b': []}, 'a.b': VALUE, 1: [], '1': []}", "", "v@['a.b']"),
+    ("v@ = {}", "if not v@:\n    v@[1, 'k'] = dict(v=VALUE)", "v@[1, 'k']['v']"),
+    ("get@ = {0.5: VALUE}.get", "", "get@(0.5)"),
+    ("get@ = None", "global get@\nif get@ is None:\n    get@ = dict(v=VALUE).get", "get@('v')"),
+    ("get@ = (lambda **named: lambda: named['v'])(v=VALUE)", "", "get@()"),
 ]
 
 # A value, and what forward() does with it, as IT.
@@ -88,6 +93,16 @@ USES = [
     ("[WEIGHT, WEIGHT]", "IT.append(IT.pop(0))\nh = h + tanh(h @@ IT[0]) @@ IT[1]"),
     ("(lambda w: (w, w.T, w[1]))(WEIGHT)", "h = h + tanh(h @@ IT[1] + IT[2]) @@ IT[0]"),
     ("(lambda w: (w, w.detach()[2]))(WEIGHT)", "h = h + tanh(h @@ IT[0] + IT[1])"),
+    (
+        "{1: WEIGHT, '1': WEIGHT}",
+        "k = next(iter(IT))\nIT[k] = IT.pop(k)\nfor w in IT.values():\n    h = h + tanh(h @@ w)",
+    ),
+    (
+        "{'keys': {}.keys()}",
+        "IT[n % 3] = h.detach().mean(0)\nIT[str(n % 3)] = h.detach().std(0)\nif n == STEP:\n"
+        "    del IT[1]\nh = h + IT.get(1, 0) - IT.get('1', 0) + len(IT['keys']) * 0.1\n"
+        "IT['keys'] = dict(IT).keys()",
+    ),
     ("WEIGHT.matmul", "h = h + tanh(IT(h.T).T)"),
     ("zeros(4)", "IT.mul_(0.5).add_(h.detach().mean(0))\nh = h - IT.clone() * 0.3"),
     ("zeros(4).add_", "h = h + IT(0.01).clone()"),

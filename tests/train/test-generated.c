@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 
 #define N_STEPS 12
-#define N_ON_GPU 26
+#define N_ON_GPU 28
 
 static void
 refuse_notice (TsMessageKind kind, const char *text, gpointer data)

@@ -40,7 +40,8 @@ bind_target (Names *names, const TsSyntax *target)
   if (target->kind == TS_SYNTAX_NAME)
     g_hash_table_add (names->bound, (char *) target->name);
   for (int i = 0; i < target->n_children; i++)
-    if (target->kind == TS_SYNTAX_TUPLE || target->kind == TS_SYNTAX_LIST)
+    if (target->kind == TS_SYNTAX_TUPLE || target->kind == TS_SYNTAX_LIST
+        || target->kind == TS_SYNTAX_STAR)
       bind_target (names, target->children[i]);
 }
 
@@ -69,7 +70,7 @@ define_name (Names *names, const TsSyntax *node)
     return;
 
   bool is_known = ts_op_find (name) || ts_dtype_from_name (name) != TS_DTYPE_AUTO
-                  || g_str_equal (name, "no_grad");
+                  || g_str_equal (name, "no_grad") || g_str_equal (name, "inference_mode");
   if (!is_known || g_strv_contains (pythons, name))
     return;
 

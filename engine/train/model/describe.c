@@ -120,6 +120,17 @@ new_stretch (const TsTensor *tensor, int64_t first, int64_t count)
   return stretch;
 }
 
+/* Keys of dictionaries can give two places one name. */
+static char *
+dup_free_key (const Writer *writer, const char *place)
+{
+  GString *key = g_string_append (g_string_new ("variable/"), place);
+
+  while (ts_tensor_map_lookup (writer->state, key->str))
+    g_string_append_printf (key, "#%u", ts_tensor_map_get_size (writer->state));
+  return g_string_free (key, FALSE);
+}
+
 /* Memory is stored once and whole, so that views of it come back as views, with their strides. */
 static JsonArray *
 describe_tensor (Writer *writer, TsTensor *tensor, const char *place)
@@ -133,7 +144,7 @@ describe_tensor (Writer *writer, TsTensor *tensor, const char *place)
   int64_t count = (int64_t) (tensor->storage->size / ts_dtype_get_size (tensor->dtype));
   bool is_whole = !key && ts_tensor_is_contiguous (tensor) && ts_tensor_get_numel (tensor) == count;
   if (!key) {
-    key = g_strconcat ("variable/", place, NULL);
+    key = dup_free_key (writer, place);
     g_hash_table_insert (writer->keys, tensor->storage, (char *) key);
     ts_tensor_map_take (writer->state, key,
                         is_whole ? ts_tensor_new_alias (tensor) : new_stretch (tensor, 0, count));
@@ -168,6 +179,8 @@ describe_holder (const TsValue *value)
 
   if (ts_method_get_operation (value))
     return new_entry ("method", ts_method_get_operation (value));
+  if (value->kind == TS_VALUE_DICT)
+    return new_entry ("dict", NULL);
   if (!definition && !value->fields)
     return new_entry (value->kind == TS_VALUE_LIST ? "list" : "tuple", NULL);
 
@@ -202,8 +215,11 @@ describe_value (Writer *writer, TsValue *value, const char *place)
   entry = describe_holder (value);
   writer->depth++;
   for (guint cursor = 0; ts_value_next_part (value, &cursor, &part);) {
-    g_autofree char *inner = part.name ? g_strconcat (place, ".", part.name, NULL)
-                                       : g_strdup_printf ("%s.%u", place, part.index);
+    g_autofree char *inner = ts_value_dup_part_name (value, place, &part);
+    TsValue *key = ts_value_get_part_key (value, &part);
+
+    if (key)
+      json_array_add_array_element (entry, describe_value (writer, key, inner));
     if (part.name)
       json_array_add_string_element (entry, part.name);
     json_array_add_array_element (entry, describe_value (writer, part.value, inner));
@@ -213,18 +229,20 @@ describe_value (Writer *writer, TsValue *value, const char *place)
 }
 
 static bool
-is_original (const TsOrigin *list, guint index)
+is_original (const TsOrigin *list, const TsValue *now, guint index)
 {
   return index < list->items->items->len
-         && ts_value_get_item (list->value, index) == ts_value_get_item (list->items, index);
+         && ts_value_get_item (now, index) == ts_value_get_item (list->items, index);
 }
 
+/* A dictionary is described as the list of its keys and values. */
 static void
 describe_list (Writer *writer, const TsOrigin *list, JsonObject *lists)
 {
-  guint length = list->value->items->len, same = 0;
+  g_autoptr (TsValue) now = ts_value_flatten (list->value);
+  guint length = now->items->len, same = 0;
 
-  while (same < length && is_original (list, same))
+  while (same < length && is_original (list, now, same))
     same++;
   if (same == length && length == list->items->items->len)
     return;
@@ -232,11 +250,11 @@ describe_list (Writer *writer, const TsOrigin *list, JsonObject *lists)
   JsonArray *items = json_array_new ();
   for (guint i = 0; i < length; i++) {
     g_autofree char *place = g_strdup_printf ("%s.%u", list->name, i);
-    if (is_original (list, i))
+    if (is_original (list, now, i))
       json_array_add_null_element (items);
     else
-      json_array_add_array_element (
-          items, describe_value (writer, ts_value_get_item (list->value, i), place));
+      json_array_add_array_element (items,
+                                    describe_value (writer, ts_value_get_item (now, i), place));
   }
   json_object_set_array_member (lists, list->name, items);
 }
@@ -360,10 +378,8 @@ ts_model_note_origins (TsModel *model)
       ts_tensor_map_add (model->first_parameters, origin.name, tensor);
     if (tensor)
       note_memory (&origin, tensor);
-    if (origin.value->kind == TS_VALUE_LIST)
-      origin.items = ts_value_new_sequence (TS_VALUE_TUPLE);
-    for (guint k = 0; origin.items && k < origin.value->items->len; k++)
-      ts_value_take_item (origin.items, ts_value_ref (ts_value_get_item (origin.value, k)));
+    if (origin.value->kind == TS_VALUE_LIST || origin.value->kind == TS_VALUE_DICT)
+      origin.items = ts_value_flatten (origin.value);
     g_array_append_val (model->origins, origin);
   }
   for (int i = 0; i < walk->n_places; i++)

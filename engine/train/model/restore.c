@@ -214,6 +214,22 @@ read_sequence (Reader *reader, TsValueKind kind, JsonNode *node, const char *fie
   return g_steal_pointer (&sequence);
 }
 
+static TsValue *
+read_dict (Reader *reader, JsonNode *node)
+{
+  g_autoptr (TsValue) dict = number_value (reader, ts_value_new_dict ());
+
+  for (guint i = 1; get_element (node, i); i += 2) {
+    g_autoptr (TsValue) key = read_value (reader, get_element (node, i));
+    g_autoptr (TsValue) value = read_value (reader, get_element (node, i + 1));
+
+    if (!key || !value || !ts_value_is_key (key))
+      return NULL;
+    ts_dict_set (dict, key, value);
+  }
+  return g_steal_pointer (&dict);
+}
+
 static const TsSyntax *
 find_definition (const TsSyntax *node, const char *place)
 {
@@ -294,6 +310,8 @@ read_value (Reader *reader, JsonNode *node)
     return read_parts (reader, ts_method_new_hollow (what), node);
   if (g_str_equal (kind, "tensor") || g_str_equal (kind, "view"))
     return read_tensor (reader, what, get_element (node, 2));
+  if (g_str_equal (kind, "dict"))
+    return read_dict (reader, node);
   if (g_str_equal (kind, "list"))
     return read_sequence (reader, TS_VALUE_LIST, node, NULL);
   if (g_str_equal (kind, "tuple") || g_str_equal (kind, "fields"))
@@ -311,17 +329,17 @@ static bool
 restore_list (Reader *reader, const TsOrigin *list, JsonNode *items)
 {
   guint n_original = list->items->items->len;
+  g_autoptr (TsValue) restored = ts_value_new_sequence (TS_VALUE_TUPLE);
 
-  g_ptr_array_set_size (list->value->items, 0);
   for (guint i = 0; items ? get_element (items, i) != NULL : i < n_original; i++) {
     TsValue *item = i < n_original && (!items || JSON_NODE_HOLDS_NULL (get_element (items, i)))
                         ? ts_value_ref (ts_value_get_item (list->items, i))
                         : read_value (reader, get_element (items, i));
     if (!item)
       return false;
-    ts_value_take_item (list->value, item);
+    ts_value_take_item (restored, item);
   }
-  return true;
+  return ts_value_refill (list->value, restored);
 }
 
 /* A checkpoint without traits shows a change of shape in place only by its tensor's shape. */

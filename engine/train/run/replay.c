@@ -126,12 +126,14 @@ add_locals (TsTensorMap *live, GArray *locals, const char *prefix, bool always)
 static void
 add_output (TsTensorMap *live, const TsValue *output)
 {
+  TsValuePart part;
+
   if (output->kind == TS_VALUE_TENSOR)
     ts_tensor_map_add (live, "output", output->tensor);
-  for (guint i = 0; ts_value_is_sequence (output) && i < output->items->len; i++) {
-    g_autofree char *name = g_strdup_printf ("output.%u", i);
-    if (ts_value_get_item (output, i)->kind == TS_VALUE_TENSOR)
-      ts_tensor_map_add (live, name, ts_value_get_item (output, i)->tensor);
+  for (guint cursor = 0; ts_value_next_part (output, &cursor, &part);) {
+    g_autofree char *name = ts_value_dup_part_name (output, "output", &part);
+    if (part.value->kind == TS_VALUE_TENSOR)
+      ts_tensor_map_add (live, name, part.value->tensor);
   }
 }
 
