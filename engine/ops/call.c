@@ -7,6 +7,8 @@
 typedef struct {
   TsArg args[TS_MAX_PARAMETERS];
   gpointer buffers[TS_MAX_PARAMETERS];
+  bool is_in_place; /* by the keyword `inplace` */
+  bool may_be_in_place;
   TsValue *gathered; /* the separate arguments of a variadic parameter */
 } Call;
 
@@ -126,7 +128,13 @@ match (TsScope *s, const TsSignature *signature, Call *call, TsValue *const *val
   }
   for (int k = 0; k < n_keywords; k++) {
     int i = find_parameter (signature, keywords[k]);
+    const TsValue *value = values[n_positional + k];
 
+    if (i < 0 && call->may_be_in_place && g_str_equal (keywords[k], "inplace")
+        && value->kind == TS_VALUE_BOOL) {
+      call->is_in_place = value->integer;
+      continue;
+    }
     if (i < 0)
       return ts_fail (s, "there is no parameter '%s' in %s", keywords[k], signature->text);
     if (call->args[i].v)
@@ -190,9 +198,15 @@ ts_op_call (TsScope *s, const TsOp *op, TsValue *const *args, int n_args,
   const TsSignature *signature = ts_op_get_parameters (op);
   guint mark = ts_scope_mark (s);
   TsValue *result = NULL;
-  Call call = { 0 };
+  Call call = { .may_be_in_place = op->has_in_place };
+  bool is_matched = match (s, signature, &call, args, n_args - n_keywords, keywords, n_keywords);
 
-  if (match (s, signature, &call, args, n_args - n_keywords, keywords, n_keywords))
+  if (call.is_in_place) {
+    g_autofree char *name = g_strconcat (op->name, "_", NULL);
+
+    op = ts_op_find (name);
+  }
+  if (is_matched)
     result = ts_aliasing_settle (s, op, args, n_args, run (s, op, signature, call.args));
   if (ts_scope_failed (s))
     g_clear_pointer (&result, ts_value_unref);

@@ -75,7 +75,7 @@ convert_to (TsScope *s, const TsArg *a)
   return device ? ts_to_device (s, x, device) : x;
 }
 
-TS_OP (to, "input:T, target:v=None, dtype:v=None, device:D=None",
+TS_OP (to, "input:T, target:v=None, dtype:v=None, device:D=None, non_blocking:b=False",
        "The tensor in a dtype, on a device, or as another tensor is.", "arange(3).to(float16)",
        "A cast; C to, cast; D move, cast; E toCPU, toGPU; N move", convert_to (s, a));
 TS_OP (type_as, "input:T, other:T", "The tensor in another's dtype.", "arange(3).type_as(ones(1))",

@@ -65,3 +65,6 @@ TsTensor *ts_multinomial (TsScope *s, TsTensor *weights, int64_t count, bool rep
 TsTensor *ts_dropout (TsScope *s, TsTensor *x, double p, bool training, bool rescale);
 TsTensor *ts_dropout2d (TsScope *s, TsTensor *x, double p, bool training, bool rescale);
 TsTensor *ts_dropout3d (TsScope *s, TsTensor *x, double p, bool training, bool rescale);
+
+/* `size` may be empty, for the shape of the two broadcast. */
+TsTensor *ts_normal (TsScope *s, TsTensor *mean, TsTensor *std, TsInts size, TsDType dtype);

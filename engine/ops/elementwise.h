@@ -184,3 +184,17 @@ TsTensor *ts_map_reduce (TsScope *s, TsTensor *x, TsMapFunc function, TsCombineF
 TsTensor *ts_copy_ (TsScope *s, TsTensor *x, TsTensor *source);
 TsTensor *ts_fill_ (TsScope *s, TsTensor *x, TsTensor *value);
 TsTensor *ts_reshape_ (TsScope *s, TsTensor *x, TsInts shape);
+
+TsTensor *ts_hardtanh (TsScope *s, TsTensor *x, double low, double high);
+
+/* x is first kept `eps` away from 0 and 1, unless that is NaN. */
+TsTensor *ts_logit (TsScope *s, TsTensor *x, double eps);
+
+TsTensor *ts_prelu (TsScope *s, TsTensor *x, TsTensor *weight);
+TsTensor *ts_addcmul (TsScope *s, TsTensor *x, TsTensor *a, TsTensor *b, TsTensor *value);
+TsTensor *ts_addcdiv (TsScope *s, TsTensor *x, TsTensor *a, TsTensor *b, TsTensor *value);
+TsTensor *ts_glu (TsScope *s, TsTensor *x, int64_t dim);
+TsTensor *ts_gumbel_softmax (TsScope *s, TsTensor *x, double tau, bool hard, int64_t dim);
+TsTensor *ts_selu (TsScope *s, TsTensor *x);
+TsTensor *ts_hardsigmoid (TsScope *s, TsTensor *x);
+TsTensor *ts_hardswish (TsScope *s, TsTensor *x);

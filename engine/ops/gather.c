@@ -235,6 +235,20 @@ call_nonzero_or_tuple (TsScope *s, const TsArg *a)
   return a[1].b ? ts_unbind (s, coordinates, 1) : ts_value_new_tensor (coordinates);
 }
 
+/* The row `padding` takes no gradient. */
+static TsTensor *
+embed_with_padding (TsScope *s, TsTensor *ids, TsTensor *weight, int64_t padding)
+{
+  TsTensor *rows = ts_embedding (s, ids, weight);
+
+  if (!rows || padding < -weight->shape[0] || padding >= weight->shape[0])
+    return ts_fail (s, "padding_idx %" PRId64 " is no row of %s", padding, TS_SHOW (weight));
+
+  TsTensor *is_padding =
+      ts_eq (s, ids, ts_integer (s, padding < 0 ? padding + weight->shape[0] : padding));
+  return ts_where (s, ts_unsqueeze (s, is_padding, -1), ts_detach (s, rows), rows);
+}
+
 TS_OP (gather, "input:T, dim:i, index:T",
        "For each element of index, the input's element there along dim.",
        "gather(iota(2, 3), 1, tensor([[2], [0]]))", "D gather",
@@ -254,8 +268,11 @@ TS_OP_ (index_add, "input:T, dim:i, index:T, source:T",
         "A copy with slices added at some positions of one axis.",
         "index_add(zeros(3, 2), 0, tensor([2, 2]), ones(2, 2))", "",
         ts_index_add (s, a[0].t, a[1].i, a[2].t, a[3].t));
-TS_OP (embedding, "input:T, weight:T", "The weight's row for each id.",
-       "embedding(tensor([1, 1, 0]), randn(2, 3))", "", ts_embedding (s, a[0].t, a[1].t));
+TS_OP (embedding, "input:T, weight:T, padding_idx:i=None",
+       "The weight's row for each id. The row padding_idx is not trained.",
+       "embedding(tensor([1, 1, 0]), randn(2, 3))", "",
+       a[2].given ? embed_with_padding (s, a[0].t, a[1].t, a[2].i)
+                  : ts_embedding (s, a[0].t, a[1].t));
 TS_OP (nonzero, "input:T, as_tuple:b=False",
        "The coordinates of the elements that are not 0, one to a row.", "nonzero(eye(3))",
        "A nonZero", call_nonzero_or_tuple (s, a));

@@ -44,16 +44,42 @@ blend_axis (TsScope *s, TsTensor *x, int axis, int64_t size, double step, bool a
                       x->dtype);
 }
 
+/* Keys' cubic with a = -0.75, over four neighbours. */
+static TsTensor *
+blend_cubic (TsScope *s, TsTensor *x, int axis, int64_t size, double step, bool align_corners)
+{
+  if (align_corners)
+    step = size > 1 ? (double) (x->shape[axis] - 1) / (double) (size - 1) : 0;
+
+  TsTensor *at = locate (s, size, "step, half -> step * (index() + half) - half",
+                         ts_compute_type (x->dtype), step, align_corners ? 0 : 0.5);
+  TsTensor *total = NULL;
+  for (int offset = -1; offset <= 2; offset++) {
+    TsTensor *neighbour = ts_add (s, ts_floor (s, at), ts_integer (s, offset));
+    TsTensor *weight = TS_COMPUTE (s,
+                                   "a, b -> d = abs(a - b); select(d <= 1, (1.25 * d - 2.25) * d * "
+                                   "d + 1, ((3.75 - 0.75 * d) * d - 6) * d + 3)",
+                                   at, neighbour);
+    TsTensor *part =
+        ts_mul (s, pick (s, x, axis, neighbour), ts_lay_along (s, weight, axis, x->rank));
+
+    total = offset < 0 ? part : ts_add (s, total, part);
+  }
+  return ts_to_dtype (s, total, x->dtype);
+}
+
 TsTensor *
 ts_interpolate (TsScope *s, TsTensor *x, TsInts size, const double *factors, const char *mode,
                 bool align_corners)
 {
   TS_ENTER (s);
 
-  int kind = ts_choose (
-      s, "mode", mode,
-      (const char *[]){ "nearest", "nearest-exact", "linear", "bilinear", "trilinear", NULL });
-  if (!ts_need_rank (s, x, "the input", kind > 1 ? kind + 1 : 3, kind > 1 ? kind + 1 : 5)
+  int kind = ts_choose (s, "mode", mode,
+                        (const char *[]){ "nearest", "nearest-exact", "linear", "bilinear",
+                                          "trilinear", "bicubic", NULL });
+  bool is_cubic = kind == 5;
+  int rank = is_cubic ? 4 : kind + 1;
+  if (!ts_need_rank (s, x, "the input", kind > 1 ? rank : 3, kind > 1 ? rank : 5)
       || (kind > 1 && !ts_need_float (s, x, "the input")))
     return NULL;
   if ((size.n > 0) == (factors != NULL) || (size.n > 1 && size.n != x->rank - 2))
@@ -67,7 +93,7 @@ ts_interpolate (TsScope *s, TsTensor *x, TsInts size, const double *factors, con
     if (!(wanted >= 1 && wanted < 0x1p40) || old == 0)
       return ts_fail (s, "an axis of size %g cannot be resized to %g", old, wanted);
     if (kind > 1)
-      x = blend_axis (s, x, axis, (int64_t) wanted, step, align_corners);
+      x = (is_cubic ? blend_cubic : blend_axis) (s, x, axis, (int64_t) wanted, step, align_corners);
     else
       x = pick (s, x, axis,
                 locate (s, (int64_t) wanted, "step, half -> (index() + half) * step", TS_FLOAT32,
@@ -186,7 +212,7 @@ ts_to_ascii (TsScope *s, TsTensor *x, double low, double high, bool normalize, i
 
 TS_OP (interpolate,
        "input:T, size:I=None, scale_factor:v=None, mode:s='nearest', align_corners:b=None",
-       "Resizes the axes after the second: nearest, or (bi, tri)linear.",
+       "Resizes the axes after the second: nearest, (bi, tri)linear or bicubic.",
        "interpolate(rand(1, 1, 2, 2), size=(8, 8), mode='bilinear')", "", call_resize (s, a));
 TS_OP (scale, "input:T, size:I, transform:s='asymmetric', keep_size:b=False, fill:f=0",
        "A nearest-neighbour resize; keep_size crops or borders it to the input's size.",

@@ -250,3 +250,35 @@ TS_OP (cross_entropy,
        "input:T, target:T, weight:T=None, ignore_index:i=-100" REDUCTION ", label_smoothing:f=0.0",
        "nll_loss of log_softmax along axis 1.", "cross_entropy(randn(2, 3), tensor([2, 0]))",
        "D crossEntropyLoss", ts_cross_entropy (s, a[0].t, a[1].t, a[2].t, a[3].i, a[4].s, a[5].f));
+
+TsTensor *
+ts_smooth_l1_loss (TsScope *s, TsTensor *x, TsTensor *target, const char *reduction, double beta)
+{
+  TS_ENTER (s);
+  if (!(beta >= 0))
+    return ts_fail (s, "beta must be 0 or more, not %g", beta);
+  return beta == 0 ? ts_l1_loss (s, x, target, reduction)
+                   : ts_div (s, ts_huber_loss (s, x, target, reduction, beta), ts_scalar (s, beta));
+}
+
+TsTensor *
+ts_kl_div (TsScope *s, TsTensor *x, TsTensor *target, const char *reduction, bool log_target)
+{
+  TS_ENTER (s);
+  need_pair (s, x, target, false);
+
+  TsTensor *losses = log_target
+                         ? TS_COMPUTE (s, "x, t -> exp(t) * (t - x)", x, target)
+                         : TS_COMPUTE (s, "x, t -> t * (log(select(t == 0, 1, t)) - x)", x, target);
+  if (!g_str_equal (reduction, "batchmean"))
+    return finish (s, losses, NULL, reduction);
+  return ts_div (s, finish (s, losses, NULL, "sum"), ts_integer (s, x->rank ? x->shape[0] : 1));
+}
+
+TS_OP (smooth_l1_loss, "input:T, target:T" REDUCTION ", beta:f=1.0",
+       "huber_loss divided by its delta, which is beta.", "smooth_l1_loss(zeros(3), arange(3.0))",
+       "", ts_smooth_l1_loss (s, a[0].t, a[1].t, a[2].s, a[3].f));
+TS_OP (kl_div, "input:T, target:T" REDUCTION ", log_target:b=False",
+       "The Kullback-Leibler divergence of log-probabilities from the target; use 'batchmean'.",
+       "kl_div(rand(2, 3).log_softmax(1), ones(2, 3) / 3, reduction='batchmean')", "",
+       ts_kl_div (s, a[0].t, a[1].t, a[2].s, a[3].b));

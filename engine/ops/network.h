@@ -84,7 +84,8 @@ TsTensor *ts_avg_pool3d (TsScope *s, TsTensor *x, TsInts kernel, TsSlide slide, 
                          bool count_include_pad);
 
 /* Resizes the axes after the second, to `size` or, if that is empty, by `factors`: one for each of
- * those axes. `mode` is "nearest", "nearest-exact", "linear", "bilinear" or "trilinear". */
+ * those axes. `mode` is "nearest", "nearest-exact", "linear", "bilinear", "trilinear" or "bicubic".
+ */
 TsTensor *ts_interpolate (TsScope *s, TsTensor *x, TsInts size, const double *factors,
                           const char *mode, bool align_corners);
 
@@ -102,3 +103,30 @@ TsTensor *ts_to_image (TsScope *s, TsTensor *x, double low, double high, bool no
  * Free it with g_free(). */
 char *ts_to_ascii (TsScope *s, TsTensor *x, double low, double high, bool normalize, int64_t cols,
                    const char *palette);
+
+/* `size` has a number for each of the last one to three axes. */
+TsTensor *ts_adaptive_avg_pool (TsScope *s, TsTensor *x, TsInts size);
+
+TsTensor *ts_adaptive_max_pool (TsScope *s, TsTensor *x, TsInts size, TsTensor **indices);
+
+/* Each window of [N, C, H, W] as a column of [N, C × kernel, windows]. N may be missing. */
+TsTensor *ts_im2col (TsScope *s, TsTensor *x, TsInts kernel, TsSlide slide);
+
+TsTensor *ts_pixel_shuffle (TsScope *s, TsTensor *x, int64_t factor);
+TsTensor *ts_pixel_unshuffle (TsScope *s, TsTensor *x, int64_t factor);
+
+/* `mode` is "bilinear" or "nearest", and `padding_mode` "zeros", "border" or "reflection". */
+TsTensor *ts_grid_sample (TsScope *s, TsTensor *x, TsTensor *grid, const char *mode,
+                          const char *padding_mode, bool align_corners);
+
+TsTensor *ts_smooth_l1_loss (TsScope *s, TsTensor *x, TsTensor *target, const char *reduction,
+                             double beta);
+
+/* x holds logarithms. `reduction` may also be "batchmean". */
+TsTensor *ts_kl_div (TsScope *s, TsTensor *x, TsTensor *target, const char *reduction,
+                     bool log_target);
+
+/* With `uses_input` it takes each sample's statistics, and updates the running ones unless NULL. */
+TsTensor *ts_instance_norm (TsScope *s, TsTensor *x, TsTensor *running_mean, TsTensor *running_var,
+                            TsTensor *weight, TsTensor *bias, bool uses_input, double momentum,
+                            double eps);

@@ -213,3 +213,41 @@ TS_OP (batch_norm,
 TS_OP (group_norm, "input:T, num_groups:i, weight:T=None, bias:T=None, eps:f=1e-05",
        "Normalises groups of channels in each sample.", "group_norm(randn(1, 4, 3), 2)", "",
        ts_group_norm (s, a[0].t, a[1].i, a[2].t, a[3].t, a[4].f));
+
+static void
+follow_statistic (TsScope *s, TsTensor *running, TsTensor *own, double momentum)
+{
+  ts_copy_ (s, running,
+            ts_lerp (s, running,
+                     ts_to_dtype (s, ts_mean (s, own, TS_INTS (0), false), running->dtype),
+                     ts_scalar (s, momentum)));
+}
+
+TsTensor *
+ts_instance_norm (TsScope *s, TsTensor *x, TsTensor *running_mean, TsTensor *running_var,
+                  TsTensor *weight, TsTensor *bias, bool uses_input, double momentum, double eps)
+{
+  TS_ENTER (s);
+  if (!uses_input)
+    return ts_batch_norm (s, x, running_mean, running_var, weight, bias, false, momentum, eps);
+  if (!ts_need_rank (s, x, "the input", 3, TS_MAX_RANK) || ts_count_over (x, ~(uint64_t) 3) == 1)
+    return ts_fail (s, "it needs more than one value for each channel, but the shape is %s",
+                    TS_SHOW (x));
+
+  TsTensor *out = ts_group_norm (s, x, x->shape[1], weight, bias, eps);
+  if (per_channel (s, running_mean, "running_mean", x))
+    follow_statistic (s, running_mean,
+                      ts_mean (s, ts_flatten (s, ts_detach (s, x), 2, -1), TS_INTS (2), false),
+                      momentum);
+  if (per_channel (s, running_var, "running_var", x))
+    follow_statistic (s, running_var,
+                      ts_var (s, ts_flatten (s, ts_detach (s, x), 2, -1), TS_INTS (2), 1, false),
+                      momentum);
+  return ts_scope_failed (s) ? NULL : out;
+}
+
+TS_OP (instance_norm,
+       "input:T, running_mean:T=None, running_var:T=None, weight:T=None, bias:T=None, "
+       "use_input_stats:b=True, momentum:f=0.1, eps:f=1e-05",
+       "Normalises each channel of each sample.", "instance_norm(randn(1, 2, 4))", "",
+       ts_instance_norm (s, a[0].t, a[1].t, a[2].t, a[3].t, a[4].t, a[5].b, a[6].f, a[7].f));

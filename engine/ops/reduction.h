@@ -82,3 +82,44 @@ TsTensor *ts_diag_mask_ (TsScope *s, TsTensor *x, int64_t offset);
 TsTensor *ts_diag (TsScope *s, TsTensor *x, int64_t offset);
 
 TsTensor *ts_trace (TsScope *s, TsTensor *x, int64_t offset);
+
+/* `equation` is such as "bij,bjk->bik". Operands are multiplied from left to right. */
+TsTensor *ts_einsum (TsScope *s, const char *equation, TsTensor *const *operands, int n);
+
+/* Sums over the pairs of x's `dims` and the other's `other_dims`. */
+TsTensor *ts_tensordot (TsScope *s, TsTensor *x, TsTensor *other, TsInts dims, TsInts other_dims);
+
+TsTensor *ts_addmm (TsScope *s, TsTensor *x, TsTensor *a, TsTensor *b, double beta, double alpha);
+TsTensor *ts_baddbmm (TsScope *s, TsTensor *x, TsTensor *a, TsTensor *b, double beta, double alpha);
+
+/* The distinct elements in order or, if `dims` has an axis, the distinct slices along it. Unless
+ * NULL, `inverse` gets the place of each among them, and `counts` how often each occurs. */
+TsTensor *ts_unique (TsScope *s, TsTensor *x, TsInts dims, TsTensor **inverse, TsTensor **counts);
+
+/* `weights` may be NULL. */
+TsTensor *ts_bincount (TsScope *s, TsTensor *x, TsTensor *weights, int64_t least_length);
+
+/* Where `low` equals `high`, the range is the data's own. */
+TsTensor *ts_histc (TsScope *s, TsTensor *x, int64_t bins, double low, double high);
+
+/* `sorted` is one row for all the values, or has a row for each of theirs. */
+TsTensor *ts_searchsorted (TsScope *s, TsTensor *sorted, TsTensor *values, bool right);
+
+TsTensor *ts_isin (TsScope *s, TsTensor *x, TsTensor *choices);
+
+TsTensor *ts_nansum (TsScope *s, TsTensor *x, TsInts dims, bool keepdim);
+TsTensor *ts_nanmean (TsScope *s, TsTensor *x, TsInts dims, bool keepdim);
+
+/* `q` is a number or a vector, whose axis then comes first. `interpolation` is "linear", "lower",
+ * "higher", "nearest" or "midpoint". */
+TsTensor *ts_quantile (TsScope *s, TsTensor *x, TsTensor *q, TsInts dims, bool keepdim,
+                       const char *interpolation, bool skips_nan);
+
+/* `may_multiply` allows a quicker way for p = 2 and many rows, which is less exact near 0. */
+TsTensor *ts_cdist (TsScope *s, TsTensor *x, TsTensor *other, double p, bool may_multiply);
+
+TsTensor *ts_cosine_similarity (TsScope *s, TsTensor *x, TsTensor *other, int64_t dim, double eps);
+
+/* `before` and `after`, unless NULL, are joined to x first. */
+TsTensor *ts_diff (TsScope *s, TsTensor *x, int64_t n, int64_t dim, TsTensor *before,
+                   TsTensor *after);

@@ -97,3 +97,6 @@ TsTensor *ts_getitem (TsScope *s, TsTensor *x, const TsValue *index);
 TsTensor *ts_setitem (TsScope *s, TsTensor *x, const TsValue *index, TsTensor *value);
 
 TsTensor *ts_masked_select (TsScope *s, TsTensor *x, TsTensor *mask);
+
+/* As ts_gather(), but the other axes broadcast. With no axis in `dims`, both are flattened. */
+TsTensor *ts_take_along_dim (TsScope *s, TsTensor *x, TsTensor *index, TsInts dims);

@@ -217,6 +217,26 @@ ts_scaled_dot_product_attention (TsScope *s, TsTensor *query, TsTensor *key, TsT
       query->dtype);
 }
 
+/* Repeats each head of a key or a value for the query's heads that share it. */
+static TsTensor *
+share_heads (TsScope *s, TsTensor *x, const TsTensor *query, bool is_grouped)
+{
+  if (!is_grouped)
+    return x;
+  if (x->rank < 3 || query->rank < 3 || x->shape[x->rank - 3] == 0
+      || query->shape[query->rank - 3] % x->shape[x->rank - 3])
+    return ts_fail (s, "the heads of %s do not divide those of the query, %s", TS_SHOW (x),
+                    TS_SHOW (query));
+
+  TsShape shape = ts_shape_from (TS_SHAPE (x));
+  shape.v[shape.n - 3] = query->shape[query->rank - 3] / x->shape[x->rank - 3];
+  if (!ts_need_room (s, shape.n + 1))
+    return NULL;
+  memmove (shape.v + 1, shape.v, shape.n++ * sizeof *shape.v);
+  memcpy (shape.v, x->shape, (x->rank - 2) * sizeof *shape.v);
+  return ts_flatten (s, ts_expand (s, ts_unsqueeze (s, x, -3), TS_AS_INTS (shape)), -4, -3);
+}
+
 TS_OP (softmax, "input:T, dim:I?, dtype:d=None",
        "exp(x) divided by its sum along an axis, or over everything if dim is None.",
        "softmax(arange(3.0), 0)", "C softmax; D softmax",
@@ -227,10 +247,11 @@ TS_OP (log_softmax, "input:T, dim:I?, dtype:d=None", "The logarithm of softmax, 
 TS_OP (logsumexp, "input:T, dim:I=None, keepdim:b=False",
        "log(sum(exp(x))) over axes, without overflow.", "logsumexp(arange(3.0), 0)", "D logsumexp",
        ts_logsumexp (s, a[0].t, a[1].ints, a[2].b));
-TS_OP (
-    scaled_dot_product_attention,
-    "query:T, key:T, value:T, attn_mask:T=None, dropout_p:f=0.0, is_causal:b=False, scale:f=None",
-    "softmax(query @ key.T * scale) @ value, over the last two axes.",
-    "q = randn(4, 8); scaled_dot_product_attention(q, q, q, is_causal=True)", "",
-    ts_scaled_dot_product_attention (s, a[0].t, a[1].t, a[2].t, a[3].t, a[4].f, a[5].b,
-                                     a[6].given ? a[6].f : NAN));
+TS_OP (scaled_dot_product_attention,
+       "query:T, key:T, value:T, attn_mask:T=None, dropout_p:f=0.0, is_causal:b=False, "
+       "scale:f=None, enable_gqa:b=False",
+       "softmax(query @ key.T * scale) @ value, over the last two axes.",
+       "q = randn(4, 8); scaled_dot_product_attention(q, q, q, is_causal=True)", "",
+       ts_scaled_dot_product_attention (s, a[0].t, share_heads (s, a[1].t, a[0].t, a[7].b),
+                                        share_heads (s, a[2].t, a[0].t, a[7].b), a[3].t, a[4].f,
+                                        a[5].b, a[6].given ? a[6].f : NAN));

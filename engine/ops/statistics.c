@@ -60,6 +60,24 @@ spread (TsScope *s, const TsArg *a,
   return function (s, a[0].t, TS_AS_INTS (dims), correction, a[3].b);
 }
 
+static TsTensor *
+take_mean (TsScope *s, TsTensor *x, TsInts dims, double correction, bool keepdim)
+{
+  return ts_mean (s, x, dims, keepdim);
+}
+
+static TsValue *
+with_mean (TsScope *s, const TsArg *a, TsTensor *first)
+{
+  TsTensor *mean = spread (s, a, take_mean);
+
+  return mean ? ts_value_new_tensors (TS_LIST (first, mean)) : NULL;
+}
+
+TS_OP (var_mean, OVER, "var and mean, as a pair.", "var_mean(tensor([1.0, 2, 4]))", "",
+       with_mean (s, a, spread (s, a, ts_var)));
+TS_OP (std_mean, OVER, "std and mean, as a pair.", "std_mean(tensor([1.0, 2, 4]))", "",
+       with_mean (s, a, spread (s, a, ts_std)));
 TS_OP (var, OVER, "The variance over axes, divided by n - 1 unless correction says otherwise.",
        "var(tensor([1.0, 2, 4]))", "D var", spread (s, a, ts_var));
 TS_OP (std, OVER, "The standard deviation: the root of var.", "std(tensor([1.0, 2, 4]))", "D std",

@@ -8,6 +8,16 @@ static const struct {
   double number;
 } constants[] = { { "inf", INFINITY }, { "nan", NAN }, { "pi", G_PI } };
 
+/* The operations of such a module have its prefix: torch.linalg.norm is linalg_norm. */
+static const struct {
+  const char *name, *path, *prefix;
+} submodules[] = {
+  { "autograd", "torch.autograd", "" },
+  { "cuda", "torch.cuda", "cuda_" },
+  { "init", "nn.init", "init_" },
+  { "linalg", "torch.linalg", "linalg_" },
+};
+
 static void
 describe_module (gpointer name, GString *text)
 {
@@ -147,6 +157,17 @@ ts_module_get (TsScript *script, const TsValue *module, const char *name)
                           : ts_math_get (name);
 
     return member ? member : ts_script_fail (script, "unknown name 'math.%s'", name);
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS (submodules); i++) {
+    if (g_str_equal (name, submodules[i].name))
+      return ts_value_new_object (&module_class, (gpointer) submodules[i].path);
+    if (module->data != submodules[i].path)
+      continue;
+
+    g_autofree char *flat = g_strconcat (submodules[i].prefix, name, NULL);
+    return ts_op_find (flat)
+               ? ts_callable_new_op (ts_op_find (flat), NULL)
+               : ts_script_fail (script, "unknown name '%s.%s'", submodules[i].path, name);
   }
   for (size_t i = 0; i < G_N_ELEMENTS (synonyms); i++)
     if (g_str_equal (name, synonyms[i][0]))

@@ -137,7 +137,7 @@ OWN = dict(
 
 
 def make_names():
-    names = {}
+    names = {"torch": torch, "nn": torch.nn}
     for home in (torch, F):
         names |= {k: v for k, v in vars(home).items() if not isinstance(v, types.ModuleType)}
     return names | OWN | {name: getattr(builtins, name) for name in ("range", "tuple")}
