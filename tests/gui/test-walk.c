@@ -359,13 +359,15 @@ test_walk (Gui *gui)
   g_rand_free (dice);
 }
 
-/* GTK 4.8 gives this warning for its own scrollbars, when one changes twice within a frame. */
+/* GTK 4.8 gives these warnings for its own widgets: a scrollbar that changes twice within a frame,
+ * and a text whose selection changes while it is hidden. */
 static GLogWriterOutput
 write_log (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpointer unused)
 {
   for (gsize i = 0; i < n_fields; i++)
     if (g_str_equal (fields[i].key, "MESSAGE")
-        && g_str_has_prefix (fields[i].value, "Trying to snapshot GtkGizmo"))
+        && (g_str_has_prefix (fields[i].value, "Trying to snapshot GtkGizmo")
+            || g_str_has_prefix (fields[i].value, "GtkText - unexpected blinking selection")))
       return G_LOG_WRITER_HANDLED;
   return g_log_writer_default (level, fields, n_fields, NULL);
 }
