@@ -160,7 +160,8 @@ ts_project_load_run_data (TsProject *project, TsRun *run,
     g_ptr_array_add (loaded, parts[part].tensor);
   }
   data = ts_dataset_new (parts, run->split, error);
-  return data && ts_run_set_dataset (run, data, error);
+  return data && ts_dataset_take_fingerprints (data, cancellable, error)
+         && ts_run_set_dataset (run, data, error);
 }
 
 bool

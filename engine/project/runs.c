@@ -149,6 +149,13 @@ verify_checksum (TsProject *project, int64_t id, TsRun *run)
 bool
 ts_project_put_run (TsProject *project, TsRun *run, GCancellable *cancellable, GError **error)
 {
+  g_autoptr (TsDataset) data = ts_run_dup_dataset (run);
+
+  /* That may read a huge file, so it comes before the project is locked. Data that has become
+   * unreadable must not keep the run from being stored. */
+  if (data && !ts_dataset_take_fingerprints (data, cancellable, NULL)
+      && g_cancellable_set_error_if_cancelled (cancellable, error))
+    return false;
   ts_db_begin (project, TS_DB_WRITE);
 
   /* A trainer may add to the run meanwhile. In this order, no checkpoint is ahead of the steps. */

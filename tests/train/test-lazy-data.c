@@ -189,6 +189,26 @@ test_preset_is_cancelled (void)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+static void
+test_fingerprint_is_cancelled (void)
+{
+  g_autoptr (TsDataset) data = make_blobs (0);
+  g_autoptr (TsDataset) same = make_blobs (0);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GError) error = NULL;
+
+  g_cancellable_cancel (cancellable);
+  g_assert_false (ts_dataset_take_fingerprints (data, cancellable, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+
+  /* Neither that nor a cancelled job around the call leaves a false one. */
+  g_assert_true (ts_dataset_take_fingerprints (same, NULL, NULL));
+  g_cancellable_push_current (cancellable);
+  g_assert_cmpstr (ts_dataset_get_fingerprint (data, TS_DATA_X), ==,
+                   ts_dataset_get_fingerprint (same, TS_DATA_X));
+  g_cancellable_pop_current (cancellable);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -199,5 +219,6 @@ main (int argc, char **argv)
   g_test_add_func ("/lazy-data/training", test_training);
   g_test_add_func ("/lazy-data/damage-stops-training", test_damage_stops_training);
   g_test_add_func ("/lazy-data/preset-is-cancelled", test_preset_is_cancelled);
+  g_test_add_func ("/lazy-data/fingerprint-is-cancelled", test_fingerprint_is_cancelled);
   return g_test_run ();
 }

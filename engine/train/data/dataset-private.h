@@ -6,7 +6,7 @@
 /* For a new dataset, before anything else sees it. It takes both, and either may be NULL. */
 void ts_dataset_take_description (TsDataset *data, GStrv classes, char *notice);
 
-char *ts_tensor_dup_fingerprint (TsTensor *tensor);
+char *ts_tensor_dup_fingerprint (TsTensor *tensor, GCancellable *cancellable, GError **error);
 
 /* The tensor with that fingerprint that a run made of a table, or NULL if there is none. `training`
  * is the table that a test table went with, or NULL. */

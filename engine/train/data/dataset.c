@@ -242,25 +242,51 @@ hash_block (const void *values, int64_t first, int64_t count, TsDType dtype, gpo
 
 /* It guards against accidents, not forgery, so the fastest of GLib's hashes will do. */
 char *
-ts_tensor_dup_fingerprint (TsTensor *tensor)
+ts_tensor_dup_fingerprint (TsTensor *tensor, GCancellable *cancellable, GError **error)
 {
+  g_autoptr (GCancellable) current =
+      cancellable ? g_object_ref (cancellable) : g_cancellable_new ();
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_MD5);
   g_autofree char *shape = ts_ints_to_string (ts_tensor_get_shape (tensor));
 
   g_checksum_update (checksum, (const guchar *) ts_dtype_get_name (tensor->dtype), -1);
   g_checksum_update (checksum, (const guchar *) shape, -1);
-  if (!ts_visit_blocks (tensor, tensor->dtype, hash_block, checksum, NULL))
-    return g_strdup ("unreadable");
-  return g_strdup (g_checksum_get_string (checksum));
+  g_cancellable_push_current (current);
+
+  bool is_read = ts_visit_blocks (tensor, tensor->dtype, hash_block, checksum, error);
+  g_cancellable_pop_current (current);
+  return is_read ? g_strdup (g_checksum_get_string (checksum)) : NULL;
+}
+
+static bool
+take_fingerprint (TsDataset *data, TsDataPart part, GCancellable *cancellable, GError **error)
+{
+  if (!data->parts[part].tensor || g_atomic_pointer_get (&data->fingerprints[part]))
+    return true;
+
+  char *fingerprint = ts_tensor_dup_fingerprint (data->parts[part].tensor, cancellable, error);
+  if (!fingerprint)
+    return false;
+  if (!g_atomic_pointer_compare_and_exchange (&data->fingerprints[part], NULL, fingerprint))
+    g_free (fingerprint);
+  return true;
+}
+
+bool
+ts_dataset_take_fingerprints (TsDataset *data, GCancellable *cancellable, GError **error)
+{
+  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++)
+    if (!take_fingerprint (data, part, cancellable, error))
+      return false;
+  return true;
 }
 
 const char *
 ts_dataset_get_fingerprint (TsDataset *data, TsDataPart part)
 {
-  if (data->parts[part].tensor && g_once_init_enter (&data->fingerprints[part]))
-    g_once_init_leave (&data->fingerprints[part],
-                       ts_tensor_dup_fingerprint (data->parts[part].tensor));
-  return data->fingerprints[part];
+  return take_fingerprint (data, part, NULL, NULL)
+             ? g_atomic_pointer_get (&data->fingerprints[part])
+             : "unreadable";
 }
 
 TsTensor *

@@ -40,6 +40,9 @@ const char *ts_dataset_get_notice (const TsDataset *data);
 /* A hash of a part's dtype, shape and values, or NULL if it is absent. The first call reads it. */
 const char *ts_dataset_get_fingerprint (TsDataset *data, TsDataPart part);
 
+/* Does that reading for all parts, in a way that can be cancelled and can fail. */
+bool ts_dataset_take_fingerprints (TsDataset *data, GCancellable *cancellable, GError **error);
+
 /* The int64 rows of x that an epoch visits, in order. Epochs count from 0. */
 TsTensor *ts_dataset_dup_order (const TsDataset *data, bool shuffle, int64_t seed, int64_t epoch,
                                 GError **error);

@@ -447,9 +447,9 @@ code_alphabetically (Part *part, guint i)
 static bool
 has_fingerprint (const Part *part, const char *wanted)
 {
-  g_autofree char *fingerprint = ts_tensor_dup_fingerprint (part->tensor);
+  g_autofree char *fingerprint = ts_tensor_dup_fingerprint (part->tensor, NULL, NULL);
 
-  return g_str_equal (fingerprint, wanted);
+  return g_strcmp0 (fingerprint, wanted) == 0;
 }
 
 TsTensor *
