@@ -1,4 +1,4 @@
-/* Activations that are one formula, whose gradient is derived from it. */
+/* Activations and other functions that are one formula, whose gradient is derived from it. */
 #include "ops/define.h"
 
 #include <math.h>
@@ -20,6 +20,70 @@ ACTIVATION (
 ACTIVATION (hardsigmoid, "select(x <= -3, 0, select(x >= 3, 1, (x + 3) / 6))", "relu6(x + 3) / 6.");
 ACTIVATION (hardswish, "select(x <= -3, 0, select(x >= 3, x, x * (x + 3) / 6))",
             "x * hardsigmoid(x).");
+ACTIVATION (softsign, "x / (1 + abs(x))", "x / (1 + |x|).");
+ACTIVATION (tanhshrink, "x - tanh(x)", "x - tanh(x).");
+
+#define FUNCTION(name, formula, help)                                                              \
+  TsTensor *ts_##name (TsScope *s, TsTensor *x)                                                    \
+  {                                                                                                \
+    TS_ENTER (s);                                                                                  \
+    return TS_COMPUTE (s, "x -> " formula, as_float (s, x));                                       \
+  }                                                                                                \
+  TS_OP_ (name, "input:T", help, #name "(" SIGNED ")", "", ts_##name (s, a[0].t))
+
+static TsTensor *
+as_float (TsScope *s, TsTensor *x)
+{
+  return !ts_need_real (s, x)           ? NULL
+         : ts_dtype_is_float (x->dtype) ? x
+                                        : ts_to_dtype (s, x, TS_FLOAT32);
+}
+
+FUNCTION (exp2, "pow(2, x)", "2 to the power x.");
+FUNCTION (atanh, "(log1p(x) - log1p(-x)) / 2", "The inverse hyperbolic tangent.");
+FUNCTION (deg2rad, "x * 0.017453292519943295", "Degrees as radians.");
+FUNCTION (rad2deg, "x * 57.29577951308232", "Radians as degrees.");
+FUNCTION (sinc, "a = 3.141592653589793 * select(x == 0, 1, x); select(x == 0, 1, sin(a) / a)",
+          "sin(pi x) / (pi x), and 1 at 0.");
+
+TsTensor *
+ts_xlogy (TsScope *s, TsTensor *x, TsTensor *y)
+{
+  TS_ENTER (s);
+  return TS_COMPUTE (
+      s, "x, y -> x * log(select((x == 0) * ((y <= 0) + (y - y != 0)) * (y == y), 1, y))",
+      as_float (s, x), as_float (s, y));
+}
+
+TsTensor *
+ts_celu (TsScope *s, TsTensor *x, double alpha)
+{
+  TS_ENTER (s);
+  if (!ts_need_float (s, x, "the input") || alpha == 0)
+    return ts_fail (s, "alpha must not be 0");
+  return TS_COMPUTE (s, "x, k -> select(x > 0, x, k * expm1(select(x > 0, 0, x) / k))", x,
+                     ts_scalar (s, alpha));
+}
+
+TsTensor *
+ts_softshrink (TsScope *s, TsTensor *x, double lambda)
+{
+  TS_ENTER (s);
+  if (!ts_need_float (s, x, "the input") || !(lambda >= 0))
+    return ts_fail (s, "lambd must be 0 or more");
+  return TS_COMPUTE (s, "x, k -> select(abs(x) <= k, 0, select(x > 0, x - k, x + k))", x,
+                     ts_scalar (s, lambda));
+}
+
+TS_OP_ (xlogy, "input:T, other:T", "input * log(other), and 0 where input is 0.",
+        "xlogy(arange(2.0), arange(2.0))", "", ts_xlogy (s, a[0].t, a[1].t));
+TS_OP_ (celu, "input:T, alpha:f=1.0", "x where positive, else alpha * (exp(x / alpha) - 1).",
+        "celu(" SIGNED ")", "", ts_celu (s, a[0].t, a[1].f));
+TS_OP (softshrink, "input:T, lambd:f=0.5", "Moves x by lambd towards 0, and no further.",
+       "softshrink(" SIGNED ")", "", ts_softshrink (s, a[0].t, a[1].f));
+TS_OP (threshold, "input:T, threshold:T, value:T",
+       "x where it is above the threshold, else the value.", "threshold(" SIGNED ", 0.1, -1)", "",
+       ts_masked_fill (s, a[0].t, ts_le (s, a[0].t, a[1].t), a[2].t));
 
 TsTensor *
 ts_hardtanh (TsScope *s, TsTensor *x, double low, double high)
@@ -35,9 +99,7 @@ TsTensor *
 ts_logit (TsScope *s, TsTensor *x, double eps)
 {
   TS_ENTER (s);
-  if (!ts_need_real (s, x))
-    return NULL;
-  x = ts_dtype_is_float (x->dtype) ? x : ts_to_dtype (s, x, TS_FLOAT32);
+  x = as_float (s, x);
   return TS_COMPUTE (s,
                      "x, e -> p = select(x < e, e, select(x > 1 - e, 1 - e, x)); log(p / (1 - p))",
                      x, ts_scalar (s, isnan (eps) ? -INFINITY : eps));

@@ -195,6 +195,16 @@ TsTensor *ts_addcmul (TsScope *s, TsTensor *x, TsTensor *a, TsTensor *b, TsTenso
 TsTensor *ts_addcdiv (TsScope *s, TsTensor *x, TsTensor *a, TsTensor *b, TsTensor *value);
 TsTensor *ts_glu (TsScope *s, TsTensor *x, int64_t dim);
 TsTensor *ts_gumbel_softmax (TsScope *s, TsTensor *x, double tau, bool hard, int64_t dim);
+TsTensor *ts_softsign (TsScope *s, TsTensor *x);
+TsTensor *ts_tanhshrink (TsScope *s, TsTensor *x);
+TsTensor *ts_exp2 (TsScope *s, TsTensor *x);
+TsTensor *ts_atanh (TsScope *s, TsTensor *x);
+TsTensor *ts_deg2rad (TsScope *s, TsTensor *x);
+TsTensor *ts_rad2deg (TsScope *s, TsTensor *x);
+TsTensor *ts_sinc (TsScope *s, TsTensor *x);
+TsTensor *ts_xlogy (TsScope *s, TsTensor *x, TsTensor *y);
+TsTensor *ts_celu (TsScope *s, TsTensor *x, double alpha);
+TsTensor *ts_softshrink (TsScope *s, TsTensor *x, double lambda);
 TsTensor *ts_selu (TsScope *s, TsTensor *x);
 TsTensor *ts_hardsigmoid (TsScope *s, TsTensor *x);
 TsTensor *ts_hardswish (TsScope *s, TsTensor *x);

@@ -44,6 +44,15 @@ blend_axis (TsScope *s, TsTensor *x, int axis, int64_t size, double step, bool a
                       x->dtype);
 }
 
+static TsTensor *
+average_axis (TsScope *s, TsTensor *x, int axis, int64_t size)
+{
+  TsShape sizes = ts_shape_from ((TsInts){ x->shape + 2, x->rank - 2 });
+
+  sizes.v[axis - 2] = size;
+  return ts_adaptive_avg_pool (s, x, TS_AS_INTS (sizes));
+}
+
 /* Keys' cubic with a = -0.75, over four neighbours. */
 static TsTensor *
 blend_cubic (TsScope *s, TsTensor *x, int axis, int64_t size, double step, bool align_corners)
@@ -76,7 +85,9 @@ ts_interpolate (TsScope *s, TsTensor *x, TsInts size, const double *factors, con
 
   int kind = ts_choose (s, "mode", mode,
                         (const char *[]){ "nearest", "nearest-exact", "linear", "bilinear",
-                                          "trilinear", "bicubic", NULL });
+                                          "trilinear", "bicubic", "area", NULL });
+  bool is_area = kind == 6;
+  kind = is_area ? 0 : kind;
   bool is_cubic = kind == 5;
   int rank = is_cubic ? 4 : kind + 1;
   if (!ts_need_rank (s, x, "the input", kind > 1 ? rank : 3, kind > 1 ? rank : 5)
@@ -92,7 +103,9 @@ ts_interpolate (TsScope *s, TsTensor *x, TsInts size, const double *factors, con
 
     if (!(wanted >= 1 && wanted < 0x1p40) || old == 0)
       return ts_fail (s, "an axis of size %g cannot be resized to %g", old, wanted);
-    if (kind > 1)
+    if (is_area)
+      x = average_axis (s, x, axis, (int64_t) wanted);
+    else if (kind > 1)
       x = (is_cubic ? blend_cubic : blend_axis) (s, x, axis, (int64_t) wanted, step, align_corners);
     else
       x = pick (s, x, axis,
@@ -212,7 +225,7 @@ ts_to_ascii (TsScope *s, TsTensor *x, double low, double high, bool normalize, i
 
 TS_OP (interpolate,
        "input:T, size:I=None, scale_factor:v=None, mode:s='nearest', align_corners:b=None",
-       "Resizes the axes after the second: nearest, (bi, tri)linear or bicubic.",
+       "Resizes the axes after the second: nearest, (bi, tri)linear, bicubic or area.",
        "interpolate(rand(1, 1, 2, 2), size=(8, 8), mode='bilinear')", "", call_resize (s, a));
 TS_OP (scale, "input:T, size:I, transform:s='asymmetric', keep_size:b=False, fill:f=0",
        "A nearest-neighbour resize; keep_size crops or borders it to the input's size.",

@@ -282,3 +282,51 @@ TS_OP (kl_div, "input:T, target:T" REDUCTION ", log_target:b=False",
        "The Kullback-Leibler divergence of log-probabilities from the target; use 'batchmean'.",
        "kl_div(rand(2, 3).log_softmax(1), ones(2, 3) / 3, reduction='batchmean')", "",
        ts_kl_div (s, a[0].t, a[1].t, a[2].s, a[3].b));
+
+TsTensor *
+ts_margin_ranking_loss (TsScope *s, TsTensor *x, TsTensor *other, TsTensor *target, double margin,
+                        const char *reduction)
+{
+  TS_ENTER (s);
+  need_pair (s, x, other, false);
+  need_pair (s, x, target, false);
+  return finish (
+      s,
+      ts_clamp_min (s, ts_sub (s, ts_scalar (s, margin), ts_mul (s, target, ts_sub (s, x, other))),
+                    ts_integer (s, 0)),
+      NULL, reduction);
+}
+
+TsTensor *
+ts_pairwise_distance (TsScope *s, TsTensor *x, TsTensor *other, double p, double eps, bool keepdim)
+{
+  TS_ENTER (s);
+  return ts_norm (s, ts_add (s, ts_sub (s, x, other), ts_scalar (s, eps)), p, TS_INTS (-1),
+                  keepdim);
+}
+
+static TsTensor *
+compare_triplets (TsScope *s, const TsArg *a)
+{
+  TsTensor *near = ts_pairwise_distance (s, a[0].t, a[1].t, a[4].f, a[5].f, false);
+  TsTensor *far = ts_pairwise_distance (s, a[0].t, a[2].t, a[4].f, a[5].f, false);
+
+  if (a[6].b)
+    far = ts_minimum (s, far, ts_pairwise_distance (s, a[1].t, a[2].t, a[4].f, a[5].f, false));
+  return finish (
+      s,
+      ts_clamp_min (s, ts_sub (s, ts_add (s, near, ts_scalar (s, a[3].f)), far), ts_integer (s, 0)),
+      NULL, a[7].s);
+}
+
+TS_OP (margin_ranking_loss, "input1:T, input2:T, target:T, margin:f=0" REDUCTION,
+       "How far input1 - input2, times a target of 1 or -1, falls short of the margin.",
+       "margin_ranking_loss(zeros(2), ones(2), ones(2))", "",
+       ts_margin_ranking_loss (s, a[0].t, a[1].t, a[2].t, a[3].f, a[4].s));
+TS_OP (pairwise_distance, "x1:T, x2:T, p:f=2, eps:f=1e-06, keepdim:b=False",
+       "The distance between each row and its partner.", "pairwise_distance(eye(2), zeros(2, 2))",
+       "", ts_pairwise_distance (s, a[0].t, a[1].t, a[2].f, a[3].f, a[4].b));
+TS_OP (triplet_margin_loss,
+       "anchor:T, positive:T, negative:T, margin:f=1.0, p:f=2, eps:f=1e-06, swap:b=False" REDUCTION,
+       "How far the negative falls short of being the margin further away than the positive.",
+       "triplet_margin_loss(eye(2), ones(2, 2), zeros(2, 2))", "", compare_triplets (s, a));

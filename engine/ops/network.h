@@ -84,7 +84,8 @@ TsTensor *ts_avg_pool3d (TsScope *s, TsTensor *x, TsInts kernel, TsSlide slide, 
                          bool count_include_pad);
 
 /* Resizes the axes after the second, to `size` or, if that is empty, by `factors`: one for each of
- * those axes. `mode` is "nearest", "nearest-exact", "linear", "bilinear", "trilinear" or "bicubic".
+ * those axes. `mode` is "nearest", "nearest-exact", "linear", "bilinear", "trilinear", "area" or
+ * "bicubic".
  */
 TsTensor *ts_interpolate (TsScope *s, TsTensor *x, TsInts size, const double *factors,
                           const char *mode, bool align_corners);
@@ -130,3 +131,8 @@ TsTensor *ts_kl_div (TsScope *s, TsTensor *x, TsTensor *target, const char *redu
 TsTensor *ts_instance_norm (TsScope *s, TsTensor *x, TsTensor *running_mean, TsTensor *running_var,
                             TsTensor *weight, TsTensor *bias, bool uses_input, double momentum,
                             double eps);
+
+TsTensor *ts_margin_ranking_loss (TsScope *s, TsTensor *x, TsTensor *other, TsTensor *target,
+                                  double margin, const char *reduction);
+TsTensor *ts_pairwise_distance (TsScope *s, TsTensor *x, TsTensor *other, double p, double eps,
+                                bool keepdim);

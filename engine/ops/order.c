@@ -132,8 +132,9 @@ pair_up (TsTensor *values, TsTensor *const *indices)
     pair_up (function (s, a[0].t, __VA_ARGS__, &indices), &indices);                               \
   })
 
-TS_OP (cumsum, "input:T, dim:i", "The running sum along an axis.", "cumsum(arange(5), 0)", "",
-       ts_cumsum (s, a[0].t, a[1].i));
+TS_OP (cumsum, "input:T, dim:i, dtype:d=None", "The running sum along an axis.",
+       "cumsum(arange(5), 0)", "",
+       ts_to_dtype (s, ts_cumsum (s, ts_to_dtype (s, a[0].t, a[2].dtype), a[1].i), a[2].dtype));
 TS_OP (cumprod, "input:T, dim:i", "The running product along an axis.", "cumprod(arange(1, 6), 0)",
        "", ts_cumprod (s, a[0].t, a[1].i));
 TS_OP (argsort, "input:T, dim:i=-1, descending:b=False, stable:b=True",

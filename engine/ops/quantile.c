@@ -94,3 +94,49 @@ TS_OP (nansum, "input:T, dim:I=None, keepdim:b=False", "sum, of all but NaN.",
        "nansum(tensor([1, nan, 3]))", "", ts_nansum (s, a[0].t, a[1].ints, a[2].b));
 TS_OP (nanmean, "input:T, dim:I=None, keepdim:b=False", "mean, of all but NaN.",
        "nanmean(tensor([1, nan, 3]))", "", ts_nanmean (s, a[0].t, a[1].ints, a[2].b));
+
+TsTensor *
+ts_kthvalue (TsScope *s, TsTensor *x, int64_t k, int64_t dim, bool keepdim, TsTensor **indices)
+{
+  TS_ENTER (s);
+
+  int axis = ts_resolve_axis (s, dim, x->rank);
+  if (axis < 0 || k < 1 || k > (x->rank ? x->shape[axis] : 1))
+    return ts_fail (s, "k must be from 1 to the axis's size, not %" PRId64, k);
+
+  TsTensor *places = ts_argsort (s, x, axis, false);
+  places = x->rank ? ts_narrow (s, places, axis, k - 1, 1) : places;
+  if (indices)
+    *indices = keepdim ? places : ts_squeeze (s, places, TS_INTS (axis));
+
+  TsTensor *values = ts_gather (s, x, axis, places);
+  return keepdim ? values : ts_squeeze (s, values, TS_INTS (axis));
+}
+
+static TsValue *
+find_kth (TsScope *s, const TsArg *a)
+{
+  TsTensor *indices = NULL, *values = ts_kthvalue (s, a[0].t, a[1].i, a[2].i, a[3].b, &indices);
+
+  return values ? ts_value_new_pair (values, indices) : NULL;
+}
+
+static TsValue *
+find_extremes (TsScope *s, const TsArg *a)
+{
+  static const char *const fields[] = { "min", "max" };
+  TsTensor *low = ts_amin (s, a[0].t, a[1].ints, a[2].b),
+           *high = ts_amax (s, a[0].t, a[1].ints, a[2].b);
+  TsValue *pair = low && high ? ts_value_new_tensors (TS_LIST (low, high)) : NULL;
+
+  if (pair)
+    pair->fields = fields;
+  return pair;
+}
+
+TS_OP (kthvalue, "input:T, k:i, dim:i=-1, keepdim:b=False",
+       "The kth smallest value along an axis, as (values, indices).",
+       "kthvalue(tensor([3, 1, 2]), 2)", "", find_kth (s, a));
+TS_OP (aminmax, "input:T, dim:I=None, keepdim:b=False",
+       "The least and the greatest value, as (min, max).", "aminmax(tensor([3, 1, 2]))", "",
+       find_extremes (s, a));

@@ -234,8 +234,8 @@ drop (TsScope *s, TsTensor *x, double p, bool training, bool rescale, int shared
     TS_ENTER (s);                                                                                  \
     return drop (s, x, p, training, rescale, shared);                                              \
   }                                                                                                \
-  TS_OP (name, "input:T, p:f=0.5, training:b=True, rescale:b=True", help, example, "D " #name,     \
-         ts_##name (s, a[0].t, a[1].f, a[2].b, a[3].b))
+  TS_DESCRIBE (name, #name, (shared) == 0, "input:T, p:f=0.5, training:b=True, rescale:b=True",    \
+               help, example, "D " #name, ts_##name (s, a[0].t, a[1].f, a[2].b, a[3].b))
 
 DROPOUT (dropout, 0, "Zeroes each element with probability p, and scales the rest by 1 / (1 - p).",
          "dropout(ones(8), 0.25)");

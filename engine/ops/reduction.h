@@ -123,3 +123,15 @@ TsTensor *ts_cosine_similarity (TsScope *s, TsTensor *x, TsTensor *other, int64_
 /* `before` and `after`, unless NULL, are joined to x first. */
 TsTensor *ts_diff (TsScope *s, TsTensor *x, int64_t n, int64_t dim, TsTensor *before,
                    TsTensor *after);
+
+/* The kth smallest, counting from 1. `indices` may be NULL. */
+TsTensor *ts_kthvalue (TsScope *s, TsTensor *x, int64_t k, int64_t dim, bool keepdim,
+                       TsTensor **indices);
+
+TsTensor *ts_kron (TsScope *s, TsTensor *x, TsTensor *other);
+
+/* Along the axis in `dims` or, without one, the first of size 3. */
+TsTensor *ts_cross (TsScope *s, TsTensor *x, TsTensor *other, TsInts dims);
+
+/* The last axis as the diagonals of matrices, which are the result's last two axes. */
+TsTensor *ts_diag_embed (TsScope *s, TsTensor *x, int64_t offset);

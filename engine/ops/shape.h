@@ -100,3 +100,11 @@ TsTensor *ts_masked_select (TsScope *s, TsTensor *x, TsTensor *mask);
 
 /* As ts_gather(), but the other axes broadcast. With no axis in `dims`, both are flattened. */
 TsTensor *ts_take_along_dim (TsScope *s, TsTensor *x, TsTensor *index, TsInts dims);
+
+TsTensor *ts_index_copy (TsScope *s, TsTensor *x, int64_t dim, TsTensor *index, TsTensor *source);
+TsTensor *ts_index_fill (TsScope *s, TsTensor *x, int64_t dim, TsTensor *index, TsTensor *value);
+
+/* Where the mask is true, the source's elements in turn. */
+TsTensor *ts_masked_scatter (TsScope *s, TsTensor *x, TsTensor *mask, TsTensor *source);
+
+TsTensor *ts_take (TsScope *s, TsTensor *x, TsTensor *index);

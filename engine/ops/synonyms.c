@@ -2,6 +2,7 @@
 #include "ops/define.h"
 
 #include <float.h>
+#include <math.h>
 
 #define FAMILY "Shape"
 
@@ -10,6 +11,8 @@ TS_OP (mT, "input:T", "x.mT: swaps the last two axes.", "iota(2, 2, 3).mT", "",
                                                              : NULL);
 TS_OP (swapaxes, "input:T, axis0:i, axis1:i", "The same as transpose.", "iota(2, 3).swapaxes(0, 1)",
        "", ts_transpose (s, a[0].t, a[1].i, a[2].i));
+TS_OP (moveaxis, "input:T, source:i, destination:i", "The same as movedim.",
+       "iota(2, 3).moveaxis(0, 1)", "", ts_movedim (s, a[0].t, a[1].i, a[2].i));
 TS_OP (ravel, "input:T", "The elements as one axis.", "iota(2, 3).ravel()", "",
        ts_flatten (s, a[0].t, 0, -1));
 
@@ -32,6 +35,10 @@ TS_OP (concat, "tensors:L, dim:i=0", "The same as cat.", "concat([ones(2), zeros
        ts_cat (s, a[0].list, a[0].n, a[1].i));
 TS_OP (concatenate, "tensors:L, dim:i=0", "The same as cat.", "concatenate([ones(2), zeros(3)])",
        "", ts_cat (s, a[0].list, a[0].n, a[1].i));
+TS_OP (flipud, "input:T", "Reverses the first axis.", "flipud(iota(2, 2))", "",
+       ts_flip (s, a[0].t, TS_INTS (0)));
+TS_OP (fliplr, "input:T", "Reverses the second axis.", "fliplr(iota(2, 2))", "",
+       ts_flip (s, a[0].t, TS_INTS (1)));
 TS_OP (hstack, "tensors:L", "Joins matrices side by side, and vectors end to end.",
        "hstack([eye(2), eye(2)])", "", join_as_matrices (s, a, true));
 TS_OP (vstack, "tensors:L", "Joins matrices one below another; a vector is a row.",
@@ -57,6 +64,7 @@ ts_take_along_dim (TsScope *s, TsTensor *x, TsTensor *index, TsInts dims)
                     ts_expand (s, index, TS_AS_INTS (shape)));
 }
 
+TS_OP (argwhere, "input:T", "The same as nonzero.", "argwhere(eye(2))", "", ts_nonzero (s, a[0].t));
 TS_OP (take_along_dim, "input:T, indices:T, dim:I=None", "gather, where the other axes broadcast.",
        "x = rand(2, 3); take_along_dim(x, x.argsort(1), 1)", "",
        ts_take_along_dim (s, a[0].t, a[1].t, a[2].ints));
@@ -74,6 +82,14 @@ choose_or_find (TsScope *s, const TsArg *a)
                     : ts_unbind (s, ts_nonzero (s, a[0].t), 1);
 }
 
+TS_OP_ (multiply, "input:T, other:T", "The same as mul.", "multiply(ones(2), 3)", "",
+        ts_mul (s, a[0].t, a[1].t));
+TS_OP_ (true_divide, "input:T, other:T", "input / other.", "true_divide(ones(2), 3)", "",
+        ts_div (s, a[0].t, a[1].t));
+TS_OP (isposinf, "input:T", "True where x is inf.", "isposinf(tensor([1, inf]))", "",
+       ts_eq (s, a[0].t, ts_scalar (s, INFINITY)));
+TS_OP (isneginf, "input:T", "True where x is -inf.", "isneginf(tensor([1, -inf]))", "",
+       ts_eq (s, a[0].t, ts_scalar (s, -INFINITY)));
 TS_OP (where, "condition:T, input:T=None, other:T=None",
        "input where the condition holds, else other. Without those, its coordinates, as a tuple.",
        "where(arange(4) > 1, 1.0, -1.0)", "", choose_or_find (s, a));
@@ -110,6 +126,8 @@ TS_OP (Tensor, "data:v", "A float32 tensor from nested lists; and the type, for 
        "Tensor([1, 2])", "", construct_typed (s, a[0].v, TS_FLOAT32));
 TS_OP (FloatTensor, "data:v", "A float32 tensor from nested lists.", "FloatTensor([1, 2])", "",
        construct_typed (s, a[0].v, TS_FLOAT32));
+TS_OP (BoolTensor, "data:v", "A bool tensor from nested lists.", "BoolTensor([True])", "",
+       construct_typed (s, a[0].v, TS_BOOL));
 TS_OP (LongTensor, "data:v", "An int64 tensor from nested lists.", "LongTensor([1, 2])", "",
        construct_typed (s, a[0].v, TS_INT64));
 
@@ -171,6 +189,8 @@ TS_OP (finfo, "dtype:d=None", "A floating-point dtype's bits, eps, max, min and 
        "finfo(float16).max", "", describe_floats (s, a[0].dtype));
 TS_OP (iinfo, "dtype:d", "An integer dtype's bits, max and min.", "iinfo(int8).min", "",
        describe_integers (s, a[0].dtype));
+TS_OP (nelement, "input:T", "The same as numel.", "eye(2).nelement()", "",
+       ts_tensor_get_numel (a[0].t));
 TS_OP (is_tensor, "obj:v", "Whether a value is a tensor.", "is_tensor([1])", "",
        (bool) (a[0].v->kind == TS_VALUE_TENSOR));
 TS_OP (cuda_is_available, "", "False: the GPU is the device 'vulkan' here.",

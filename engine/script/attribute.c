@@ -36,6 +36,11 @@ get_tensor_attribute (TsScript *script, TsValue *value, const char *name)
     return ts_value_new_dtype (x->dtype);
   if (g_str_equal (name, "device"))
     return ts_value_new_string (ts_device_get_info (ts_tensor_get_device (x))->name);
+  if (g_str_equal (name, "is_cuda"))
+    return ts_value_new_bool (false);
+  if (g_str_equal (name, "numpy"))
+    return ts_script_fail (script,
+                           "a script has no NumPy, and a tensor needs no numpy(): leave it out");
   if (g_str_equal (name, "requires_grad"))
     return ts_value_new_bool (ts_tensor_get_requires_grad (x));
   if (g_str_equal (name, "is_leaf"))
@@ -275,6 +280,8 @@ ts_get_attribute (TsScript *script, TsValue *object, const char *name)
 {
   if (object->kind == TS_VALUE_TENSOR)
     return get_tensor_attribute (script, object, name);
+  if (object->kind == TS_VALUE_DTYPE && g_str_equal (name, "is_floating_point"))
+    return ts_value_new_bool (ts_dtype_is_float (object->dtype));
   if (ts_is_module (object))
     return ts_module_get (script, object, name);
   for (guint i = 0; object->kind == TS_VALUE_TUPLE && object->fields && i < object->items->len; i++)

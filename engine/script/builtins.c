@@ -216,10 +216,72 @@ builtin_enumerate (TsScript *script, TsArguments args)
 }
 
 static TsValue *
+builtin_map (TsScript *script, TsArguments args)
+{
+  if (args.n < 2 || args.n_keywords > 0)
+    return ts_script_fail (script,
+                           "map: it takes a function and sequences, or a tensor and a function");
+
+  g_autoptr (TsValue) rows = builtin_zip (script, (TsArguments){ args.values + 1, args.n - 1 });
+  g_autoptr (TsValue) results = ts_value_new_sequence (TS_VALUE_LIST);
+  for (guint i = 0; rows && i < rows->items->len; i++) {
+    const GPtrArray *row = ts_value_get_item (rows, i)->items;
+    TsValue *result = ts_script_may_go_on (script)
+                          ? ts_call_value (script, args.values[0],
+                                           (TsArguments){ (TsValue **) row->pdata, (int) row->len })
+                          : NULL;
+
+    if (!result)
+      return NULL;
+    ts_value_take_item (results, result);
+  }
+  return rows ? g_steal_pointer (&results) : NULL;
+}
+
+static TsValue *
+builtin_divmod (TsScript *script, TsArguments args)
+{
+  g_autoptr (TsValue) pair = ts_value_new_sequence (TS_VALUE_TUPLE);
+  TsValue *given[2];
+
+  if (!ts_bind_arguments (script, "divmod", args, "a b", 2, given))
+    return NULL;
+  for (TsOperator op = TS_OPERATOR_FLOOR_DIV; op <= TS_OPERATOR_MOD; op++) {
+    TsValue *part = ts_apply_binary (script, op, given[0], given[1]);
+
+    if (!part)
+      return NULL;
+    ts_value_take_item (pair, part);
+  }
+  return g_steal_pointer (&pair);
+}
+
+static TsValue *
 get_key (TsScript *script, TsValue *key, TsValue *item)
 {
   return key && key->kind != TS_VALUE_NONE ? ts_call_value (script, key, TS_ARGUMENTS (item))
                                            : ts_value_ref (item);
+}
+
+static TsValue *
+builtin_filter (TsScript *script, TsArguments args)
+{
+  g_autoptr (TsValue) kept = ts_value_new_sequence (TS_VALUE_LIST);
+  TsValue *given[2];
+  bool truth;
+
+  if (!ts_bind_arguments (script, "filter", args, "function items", 2, given))
+    return NULL;
+  for (int64_t position = 0;;) {
+    g_autoptr (TsValue) item = ts_iterate (script, given[1], &position);
+    g_autoptr (TsValue) verdict = item ? get_key (script, given[0], item) : NULL;
+
+    if (!verdict || !ts_get_truth (script, verdict, &truth)
+        || !ts_script_check_length (script, kept->items->len + truth))
+      return ts_scope_failed (script->s) ? NULL : g_steal_pointer (&kept);
+    if (truth)
+      ts_value_take_item (kept, g_steal_pointer (&item));
+  }
 }
 
 /* Compares the (key, item) pairs of builtin_sorted() by their keys. */
@@ -276,15 +338,15 @@ find_extreme (TsScript *script, const char *function, TsOperator beats, TsArgume
   g_autoptr (TsValue) best = NULL;
   g_autoptr (TsValue) best_key = NULL;
   int n = args.n - args.n_keywords;
-  TsValue *key_function;
+  TsValue *given[2];
 
-  if (!ts_bind_arguments (script, function, get_keywords (args), "key", 0, &key_function))
+  if (!ts_bind_arguments (script, function, get_keywords (args), "key default", 0, given))
     return NULL;
   for (int i = 0; i < n; i++)
     ts_value_take_item (listed, ts_value_ref (args.values[i]));
   for (int64_t position = 0;;) {
     g_autoptr (TsValue) item = ts_iterate (script, n == 1 ? args.values[0] : listed, &position);
-    g_autoptr (TsValue) key = item ? get_key (script, key_function, item) : NULL;
+    g_autoptr (TsValue) key = item ? get_key (script, given[0], item) : NULL;
     bool wins = true;
 
     if (!key || (best && !ts_compare (script, beats, key, best_key, &wins)))
@@ -296,6 +358,8 @@ find_extreme (TsScript *script, const char *function, TsOperator beats, TsArgume
       best_key = g_steal_pointer (&key);
     }
   }
+  if (!best && given[1] && !ts_scope_failed (script->s))
+    return ts_value_ref (given[1]);
   if (!best || ts_scope_failed (script->s))
     return ts_script_fail (script, "%s: there are no values", function);
   return g_steal_pointer (&best);
@@ -448,12 +512,16 @@ static const TsBuiltin builtins[] = {
       "A new dictionary, from another or from pairs of a key and a value.",
       "dict(zip('ab', [1, 2]), c=3)" },
     builtin_dict },
+  { { "divmod", "divmod(a, b)", "a // b and a % b.", "divmod(7, 2)" }, builtin_divmod },
   { { "enable_grad", "enable_grad()", "In a with statement, undoes no_grad().",
       "with enable_grad(): y = param(ones(2)) * 2" },
     builtin_enable_grad },
   { { "enumerate", "enumerate(items, start=0)", "The items, each paired with its number.",
       "enumerate([10, 20])" },
     builtin_enumerate },
+  { { "filter", "filter(function, items)", "A list of the items for which the function is true.",
+      "filter(lambda v: v > 0, [1, -1])" },
+    builtin_filter },
   { { "float", "float(x)", "A number, a string or a tensor of one element as a float.",
       "float(ones(3).sum())" },
     builtin_float },
@@ -507,6 +575,7 @@ static const TsBuiltin builtins[] = {
   { { "abs" }, builtin_abs },
   { { "all" }, builtin_all },
   { { "any" }, builtin_any },
+  { { "map" }, builtin_map },
   { { "math.prod" }, builtin_prod },
   { { "max" }, builtin_max },
   { { "min" }, builtin_min },

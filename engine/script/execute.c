@@ -185,21 +185,28 @@ execute_with (TsScript *script, const TsSyntax *node)
   return control;
 }
 
+/* `detail` may be NULL. */
 static void
-execute_assert (TsScript *script, const TsSyntax *node)
+raise_error (TsScript *script, const char *what, const TsSyntax *detail)
 {
-  g_autoptr (GString) message = g_string_new ("assertion failed");
-  bool holds;
+  g_autoptr (GString) message = g_string_new (what);
 
-  if (!ts_evaluate_truth (script, node->children[0], &holds) || holds)
-    return;
-  if (node->children[1]) {
-    g_autoptr (TsValue) reason = ts_evaluate (script, node->children[1]);
+  if (detail) {
+    g_autoptr (TsValue) reason = ts_evaluate (script, detail);
 
     if (!reason || !ts_append_str (script, g_string_append (message, ": "), reason))
       return;
   }
   ts_script_fail (script, "%s", message->str);
+}
+
+static void
+execute_assert (TsScript *script, const TsSyntax *node)
+{
+  bool holds;
+
+  if (ts_evaluate_truth (script, node->children[0], &holds) && !holds)
+    raise_error (script, "assertion failed", node->children[1]);
 }
 
 static void
@@ -255,6 +262,9 @@ execute_node (TsScript *script, const TsSyntax *node)
     break;
   case TS_SYNTAX_ASSERT:
     execute_assert (script, node);
+    break;
+  case TS_SYNTAX_RAISE:
+    raise_error (script, node->name, node->children[0]);
     break;
   case TS_SYNTAX_DEL:
     execute_del (script, node);

@@ -350,6 +350,7 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   const char *file = script->file;
   char *text = script->text;
   TsScriptFlags flags = script->flags;
+  TsScopeFlags mode = ts_scope_get_flags (script->s);
   TsCall call = { script->call, definition->name,
                   is_entry ? -1 : count_call (script, definition->name) };
 
@@ -358,10 +359,14 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   script->file = function->file;
   script->text = function->text;
   script->flags &= function->flags;
+  if (definition->op == TS_OPERATOR_NOT)
+    ts_scope_set_flags (script->s, mode | TS_SCOPE_NO_GRAD);
   if (definition->kind == TS_SYNTAX_LAMBDA)
     call.result = ts_evaluate (script, body);
   else if (ts_execute (script, body) != TS_CONTROL_FAILED && !call.result)
     call.result = ts_value_new_none ();
+  if (definition->op == TS_OPERATOR_NOT)
+    ts_scope_set_flags (script->s, mode);
   if (script->locals)
     report_locals (script);
   script->file = file;

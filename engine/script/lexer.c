@@ -208,10 +208,27 @@ close_bracket (Lexer *l, TsToken token)
     l->n_brackets--;
 }
 
-/* Reads "{expression!r:format}". */
+/* For "{x=}": the field's text goes onto the string before it, which is token `number`. */
+static void
+show_field (Lexer *l, guint number, const char *start)
+{
+  TsToken *before = &g_array_index (l->tokens, TsToken, number);
+
+  l->at += 1 + strspn (l->at + 1, " ");
+
+  g_autofree char *text =
+      g_strdup_printf ("%s%.*s", before->value->string, (int) (l->at - start), start);
+  ts_value_unref (before->value);
+  before->value = ts_value_new_string (text);
+}
+
+/* Reads "{expression=!r:format}". */
 static void
 read_field (Lexer *l)
 {
+  guint before = l->tokens->len - 1;
+  const char *start = l->at + 1;
+  bool is_shown = false;
   TsToken token = start_token (l, TS_TOKEN_FIELD_START);
 
   token.text = "{";
@@ -227,6 +244,11 @@ read_field (Lexer *l)
       break;
     if (l->n_brackets == depth && (strchr ("}:", *l->at) || strncmp (l->at, "!r", 2) == 0))
       break;
+    if (l->n_brackets == depth && l->at[0] == '=' && l->at[1] != '=') {
+      show_field (l, before, start);
+      is_shown = true;
+      break;
+    }
     read_token (l);
   }
 
@@ -237,7 +259,8 @@ read_field (Lexer *l)
     fail_at (l, token, "this '{' is never closed");
     return;
   }
-  end.text = intern (format, l->at++);
+  end.text = is_shown && format == l->at ? "!r" : intern (format, l->at);
+  l->at++;
   l->n_brackets = depth - 1;
   emit (l, end);
 }

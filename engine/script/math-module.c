@@ -7,6 +7,7 @@ typedef struct {
   const char *name;
   double (*func) (double);
   TsValueKind result;
+  double (*of_two) (double, double); /* `func` or this may be NULL */
 } MathFunction;
 
 static double
@@ -27,14 +28,37 @@ is_finite (double x)
   return isfinite (x);
 }
 
+static double
+log_to_base (double x, double base)
+{
+  return log (x) / log (base);
+}
+
 static const MathFunction functions[] = {
-  { "sqrt", sqrt, TS_VALUE_FLOAT },   { "exp", exp, TS_VALUE_FLOAT },
-  { "log", log, TS_VALUE_FLOAT },     { "log2", log2, TS_VALUE_FLOAT },
-  { "log10", log10, TS_VALUE_FLOAT }, { "sin", sin, TS_VALUE_FLOAT },
-  { "cos", cos, TS_VALUE_FLOAT },     { "tan", tan, TS_VALUE_FLOAT },
-  { "tanh", tanh, TS_VALUE_FLOAT },   { "floor", floor, TS_VALUE_INT },
-  { "ceil", ceil, TS_VALUE_INT },     { "isnan", is_nan, TS_VALUE_BOOL },
-  { "isinf", is_inf, TS_VALUE_BOOL }, { "isfinite", is_finite, TS_VALUE_BOOL },
+  { "pow", NULL, TS_VALUE_FLOAT, pow },
+  { "atan2", NULL, TS_VALUE_FLOAT, atan2 },
+  { "hypot", NULL, TS_VALUE_FLOAT, hypot },
+  { "atan", atan, TS_VALUE_FLOAT },
+  { "asin", asin, TS_VALUE_FLOAT },
+  { "acos", acos, TS_VALUE_FLOAT },
+  { "erf", erf, TS_VALUE_FLOAT },
+  { "log1p", log1p, TS_VALUE_FLOAT },
+  { "expm1", expm1, TS_VALUE_FLOAT },
+  { "fabs", fabs, TS_VALUE_FLOAT },
+  { "sqrt", sqrt, TS_VALUE_FLOAT },
+  { "exp", exp, TS_VALUE_FLOAT },
+  { "log", log, TS_VALUE_FLOAT, log_to_base },
+  { "log2", log2, TS_VALUE_FLOAT },
+  { "log10", log10, TS_VALUE_FLOAT },
+  { "sin", sin, TS_VALUE_FLOAT },
+  { "cos", cos, TS_VALUE_FLOAT },
+  { "tan", tan, TS_VALUE_FLOAT },
+  { "tanh", tanh, TS_VALUE_FLOAT },
+  { "floor", floor, TS_VALUE_INT },
+  { "ceil", ceil, TS_VALUE_INT },
+  { "isnan", is_nan, TS_VALUE_BOOL },
+  { "isinf", is_inf, TS_VALUE_BOOL },
+  { "isfinite", is_finite, TS_VALUE_BOOL },
 };
 
 static TsValue *
@@ -42,10 +66,15 @@ call_math (TsScope *s, gpointer data, TsValue *const *args, int n_args)
 {
   const MathFunction *function = data;
 
-  if (n_args != 1 || !ts_value_is_number (args[0]))
-    return ts_fail (s, "math.%s: it takes one number", function->name);
+  if (!(n_args == 1 ? function->func != NULL : n_args == 2 && function->of_two)
+      || !ts_value_is_number (args[0]) || !ts_value_is_number (args[n_args - 1]))
+    return ts_fail (s, "math.%s: it takes %s", function->name,
+                    !function->func    ? "two numbers"
+                    : function->of_two ? "one number or two"
+                                       : "one number");
 
-  double x = ts_number_get (args[0]), y = function->func (x);
+  double x = ts_number_get (args[0]);
+  double y = n_args == 1 ? function->func (x) : function->of_two (x, ts_number_get (args[1]));
   if (function->result == TS_VALUE_BOOL)
     return ts_value_new_bool (y != 0);
   if (function->result == TS_VALUE_INT && args[0]->kind != TS_VALUE_FLOAT)
@@ -69,7 +98,9 @@ ts_math_get (const char *name)
   static const struct {
     const char *name;
     double number;
-  } constants[] = { { "e", G_E }, { "inf", INFINITY }, { "nan", NAN }, { "pi", G_PI } };
+  } constants[] = {
+    { "e", G_E }, { "inf", INFINITY }, { "nan", NAN }, { "pi", G_PI }, { "tau", 2 * G_PI }
+  };
 
   for (size_t i = 0; i < G_N_ELEMENTS (constants); i++)
     if (g_str_equal (name, constants[i].name))

@@ -36,7 +36,7 @@ static TsValue *
 find_builtin (const char *name)
 {
   static const char *const modules[] = { "torch", "F", "nn", "math", NULL };
-  const TsBuiltin *builtin = ts_builtin_find (name);
+  const TsBuiltin *builtin = ts_builtin_find (g_str_equal (name, "OrderedDict") ? "dict" : name);
   TsDType dtype = ts_dtype_from_name (name);
 
   if (builtin)
@@ -147,9 +147,11 @@ ts_bind (TsScript *script, const char *name, TsValue *value)
 TsValue *
 ts_module_get (TsScript *script, const TsValue *module, const char *name)
 {
-  static const char *const synonyms[][2] = {
-    { "float", "float32" }, { "int", "int32" }, { "functional", "F" }, { "Parameter", "param" }
-  };
+  static const char *const synonyms[][2] = { { "float", "float32" },
+                                             { "int", "int32" },
+                                             { "functional", "F" },
+                                             { "Parameter", "param" },
+                                             { "Size", "tuple" } };
 
   if (g_str_equal (module->data, "math")) {
     TsValue *member = g_str_equal (name, "prod")

@@ -65,16 +65,21 @@ parse_assignment_or_expression (TsParser *p)
 static TsSyntax *
 parse_import (TsParser *p)
 {
-  static const char *const modules[] = { "torch", "math", "nn", "functional", "F", NULL };
+  static const char *const modules[] = { "torch",  "math",        "nn",          "functional", "F",
+                                         "Tensor", "collections", "OrderedDict", NULL };
   TsSyntax *node = open_keyword (p, TS_SYNTAX_PASS);
 
+  /* Annotations are passed over, so whatever they use may be imported. */
+  bool is_for_types =
+      p->token->kind == TS_TOKEN_NAME
+      && (g_str_equal (p->token->text, "typing") || g_str_equal (p->token->text, "__future__"));
   do {
     const TsToken *token = p->token;
     const char *name = ts_parser_expect_name (p);
 
     if (g_str_equal (name, "numpy"))
       ts_parser_fail (p, token->line, token->column, TS_NO_NUMPY);
-    else if (!g_strv_contains (modules, name))
+    else if (!is_for_types && !g_strv_contains (modules, name))
       ts_parser_fail (p, token->line, token->column,
                       "'%s' cannot be imported: a script has torch, F and math, and nothing else",
                       name);
@@ -117,15 +122,32 @@ parse_jump (TsParser *p, TsSyntaxKind kind)
   return node;
 }
 
+/* Nothing catches an error, so its class is only a word in the message. */
+static TsSyntax *
+parse_raise (TsParser *p)
+{
+  TsSyntax *node = open_keyword (p, TS_SYNTAX_RAISE);
+
+  node->name = ts_parser_expect_name (p);
+
+  bool is_called = ts_parser_accept (p, "(");
+  ts_parser_add (p, node, is_called && !ts_parser_sees (p, ")") ? ts_parse_expression (p) : NULL);
+  if (is_called) {
+    ts_parser_accept (p, ",");
+    ts_parser_expect (p, ")");
+  }
+  return node;
+}
+
 static TsSyntax *
 parse_simple_statement (TsParser *p)
 {
-  static const char *const missing[] = {
-    "try", "raise", "yield", "nonlocal", "async", "await", NULL
-  };
+  static const char *const missing[] = { "try", "yield", "nonlocal", "async", "await", NULL };
 
   if (ts_parser_sees (p, "return"))
     return parse_jump (p, TS_SYNTAX_RETURN);
+  if (ts_parser_sees (p, "raise"))
+    return parse_raise (p);
   if (ts_parser_sees (p, "break"))
     return parse_jump (p, TS_SYNTAX_BREAK);
   if (ts_parser_sees (p, "continue"))
@@ -220,6 +242,30 @@ parse_def (TsParser *p)
   return node;
 }
 
+/* The function's own text gets the decorator too, so that it can be made again from that. */
+static TsSyntax *
+parse_decorated (TsParser *p)
+{
+  const TsToken *at = ts_parser_advance (p);
+  g_autoptr (TsSyntax) call = ts_parse_expression (p);
+  const char *name =
+      call->kind == TS_SYNTAX_CALL && call->n_children == 1 ? call->children[0]->name : NULL;
+
+  if (g_strcmp0 (name, "no_grad") != 0 && g_strcmp0 (name, "inference_mode") != 0)
+    ts_parser_fail (p, at->line, at->column, "the only decorator is @torch.no_grad()");
+  if (!ts_parser_accept_kind (p, TS_TOKEN_NEWLINE) || !ts_parser_sees (p, "def")) {
+    p->fault->wants_more |= !p->fault->message && p->token->kind == TS_TOKEN_END;
+    ts_parser_fail_expecting (p, "'def' on the next line");
+  }
+
+  TsSyntax *node = ts_parser_close (p, parse_def (p));
+  g_autoptr (TsValue) plain = node->value;
+  g_autofree char *text = g_strconcat ("@no_grad()\n", plain ? plain->string : "", NULL);
+  node->op = TS_OPERATOR_NOT;
+  node->value = ts_value_new_string (text);
+  return node;
+}
+
 static TsSyntax *
 parse_if (TsParser *p)
 {
@@ -263,6 +309,8 @@ parse_line (TsParser *p, TsSyntax *block)
     ts_parser_fail (p, p->token->line, p->token->column, "this line is indented for no reason");
   else if (ts_parser_sees (p, "def"))
     node = parse_def (p);
+  else if (ts_parser_sees (p, "@"))
+    node = parse_decorated (p);
   else if (ts_parser_sees (p, "if"))
     node = parse_if (p);
   else if (ts_parser_sees (p, "for"))

@@ -26,10 +26,11 @@ typedef enum {
   TS_SYNTAX_FORMAT,        /* an f-string: string CONSTANTs and FIELDs... */
   TS_SYNTAX_FIELD,         /* value; has the format in `name`, and `op` REPR for !r */
 
-  TS_SYNTAX_BLOCK,     /* statements and expressions... */
-  TS_SYNTAX_ASSIGN,    /* targets..., value */
-  TS_SYNTAX_AUGMENT,   /* target, value; has `op` */
-  TS_SYNTAX_DEF,       /* parameters..., block; has `name`, and its own text in `value` */
+  TS_SYNTAX_BLOCK,   /* statements and expressions... */
+  TS_SYNTAX_ASSIGN,  /* targets..., value */
+  TS_SYNTAX_AUGMENT, /* target, value; has `op` */
+  TS_SYNTAX_DEF, /* parameters..., block; has `name`, and its own text in `value`; `op` is NOT under
+                    @no_grad() */
   TS_SYNTAX_PARAMETER, /* [default]; has `name`, and `op` MUL for *args or POW for **kwargs */
   TS_SYNTAX_RETURN,    /* [value] */
   TS_SYNTAX_FOR,       /* target, sequence, block */
@@ -46,6 +47,7 @@ typedef enum {
   /* An expression: [key], value, [key], value..., with no key for **value. A comprehension whose
    * `op` is BIT_OR merges its element, which is one of these. */
   TS_SYNTAX_DICT,
+  TS_SYNTAX_RAISE, /* a statement: [message]; has the error's class in `name` */
 } TsSyntaxKind;
 
 typedef enum {

@@ -57,6 +57,8 @@ test_round_trips (void)
       "(['w', (1, None), 1, '1', 0], True, [1.0, 1.0], [0.0])" },
     { "d = {'a': 1}; get = d.get; keys = d.keys(); cut = 'a b'.split",
       "d['a'] = 2; get('a'), keys, cut()", "(2, dict_keys(['a']), ['a', 'b'])" },
+    { "if 1:\n    @torch.no_grad()\n    def f(t):\n        return t * 2",
+      "f(param(ones(1))).requires_grad", "False" },
     { "box = []\ndef f(b=box): return b\nbox.append(f)", "box[0]() is box", "True" },
     { "def hold(t): return lambda: t\nkept = [7]\n"
       "lost = hold((kept, (param(ones(1)) * 2).grad_fn)); again = kept",

@@ -78,9 +78,15 @@ test_errors (gconstpointer name)
 static void
 test_in_place_forms (void)
 {
-  static const char *const arguments[] = {
-    "", "2", "x > 1, 2", "x, 0.5", "0, x.long() % 2, x", "0, tensor([1, 0]), x"
-  };
+  static const char *const arguments[] = { "",
+                                           "2",
+                                           "x > 1, 2",
+                                           "x, 0.5",
+                                           "0, x.long() % 2, x",
+                                           "0, tensor([1, 0]), x",
+                                           "0, tensor([1]), 2",
+                                           "x > 1, x",
+                                           "0.0" };
 
   for (const TsOp *const *op = ts_op_list (); *op; op++) {
     bool agreed = !ts_op_has_in_place (*op);

@@ -61,6 +61,7 @@ PLACES = [
     ),
     ("v@ = {'a': {'b': []}, 'a.b': VALUE, 1: [], '1': []}", "", "v@['a.b']"),
     ("v@ = {}", "if not v@:\n    v@[1, 'k'] = dict(v=VALUE)", "v@[1, 'k']['v']"),
+    ("@@torch.no_grad()\ndef get@(*, v=VALUE):\n    return v", "", "get@()"),
     ("get@ = {0.5: VALUE}.get", "", "get@(0.5)"),
     ("get@ = None", "global get@\nif get@ is None:\n    get@ = dict(v=VALUE).get", "get@('v')"),
     ("get@ = (lambda **named: lambda: named['v'])(v=VALUE)", "", "get@()"),
