@@ -6,6 +6,8 @@
 /* Smaller chunks are decoded and cached several together. */
 #define MIN_BLOCK_SIZE (64 << 10)
 
+#define BLAME "the chunk at "
+
 typedef struct {
   TsArraySource source;
   TsChunkGrid grid; /* with one axis at least */
@@ -23,6 +25,18 @@ check_chunked (TsArraySource *source, GError **error)
   return stored == NULL || ts_mapping_check (g_bytes_get_data (stored, NULL), error);
 }
 
+bool
+ts_blame_chunk (int rank, const int64_t *start, GError **error)
+{
+  g_autoptr (GString) index = g_string_new (NULL);
+
+  for (int axis = 0; axis < rank; axis++)
+    g_string_append_printf (index, "%s%" G_GINT64_FORMAT, axis > 0 ? ", " : "", start[axis]);
+  if (error != NULL && !g_str_has_prefix ((*error)->message, BLAME))
+    g_prefix_error (error, BLAME "[%s]: ", index->str);
+  return false;
+}
+
 static bool
 read_chunk (Chunked *self, const int64_t *start, void *items, int64_t size, GError **error)
 {
@@ -32,12 +46,7 @@ read_chunk (Chunked *self, const int64_t *start, void *items, int64_t size, GErr
     g_clear_error (error);
     return ts_format_error (error, "it was truncated or rewritten while in use; load it again");
   }
-
-  g_autoptr (GString) index = g_string_new (NULL);
-  for (int axis = 0; axis < self->source.rank; axis++)
-    g_string_append_printf (index, "%s%" G_GINT64_FORMAT, axis > 0 ? ", " : "", start[axis]);
-  g_prefix_error (error, "the chunk at [%s]: ", index->str);
-  return false;
+  return ts_blame_chunk (self->source.rank, start, error);
 }
 
 void

@@ -21,6 +21,10 @@ typedef bool (*TsReadChunkFunc) (gpointer data, const int64_t *start, void *item
 /* Fails if the shape is too large, or if a chunk is empty or above TS_MAX_CHUNK_SIZE bytes. */
 bool ts_chunk_grid_check (const TsChunkGrid *grid, GError **error);
 
+/* Names the chunk in an error, and returns false. The source does that, unless a format that reads
+ * several of its own chunks as one has done so. */
+bool ts_blame_chunk (int rank, const int64_t *start, GError **error);
+
 /* Repeats an item over `size` bytes, for a chunk that is not stored. */
 void ts_fill_chunk (void *items, int64_t size, const void *item, int64_t item_size);
 

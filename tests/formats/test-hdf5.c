@@ -21,7 +21,7 @@ test_filters (void)
   assert_source (path, "holes", TS_INT16, TS_INTS (2, 3), VALUES (7, 7, 7, 7, 7, 1));
   assert_source (path, "unwritten", TS_INT16, TS_INTS (2), VALUES (7, 7));
   assert_refused (path, "zfp", "filter 32013");
-  assert_refused (path, "damaged", "checksum");
+  assert_refused (path, "damaged", "the chunk at [1, 0]: it is damaged");
 }
 
 static void

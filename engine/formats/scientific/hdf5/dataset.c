@@ -145,7 +145,7 @@ read_chunks (gpointer data, const int64_t *start, void *items, int64_t size, GEr
   g_autofree void *chunk = ts_allocate_bytes (chunk_size, error);
   do {
     if (chunk == NULL || !decode_chunk (reader, payload, &place, chunk, chunk_size, error))
-      return false;
+      return ts_blame_chunk (grid->rank, at, error);
     ts_place_chunk (grid, chunk, at, &box, items);
   } while (ts_hdf5_find_next_chunk (grid->rank, start, end, grid->chunk, at));
   return true;
