@@ -229,7 +229,7 @@ ts_tensordot (TsScope *s, TsTensor *x, TsTensor *other, TsInts dims, TsInts othe
       if (!((k ? other_summed : summed) >> i & 1))
         add_label (s, &result, terms[k].labels[i]);
     }
-  for (int i = 0; i < dims.n; i++)
+  for (int i = 0; i < dims.n && !ts_scope_failed (s); i++)
     terms[1].labels[ts_resolve_axis (s, other_dims.v[i], other->rank)] =
         ts_resolve_axis (s, dims.v[i], x->rank);
   return ts_scope_failed (s) ? NULL : sum_products (s, terms, 2, &result);
