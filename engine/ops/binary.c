@@ -220,6 +220,9 @@ ts_masked_fill (TsScope *s, TsTensor *x, TsTensor *mask, TsTensor *value)
   return ts_where (s, mask, value, x);
 }
 
+TS_OP (where, "condition:T, input:T, other:T",
+       "input where the condition holds, else other. In a script, where(c) is nonzero(c, True).",
+       "where(arange(4) > 1, 1.0, -1.0)", "", ts_where (s, a[0].t, a[1].t, a[2].t));
 TS_METHOD (where, "input:T, condition:T, other:T", "input where the condition holds, else other.",
            "ones(4).where(arange(4) > 1, 0)", "", ts_where (s, a[1].t, a[0].t, a[2].t));
 TS_OP_ (masked_fill, "input:T, mask:T, value:T", "Puts a value where the mask is True.",

@@ -72,16 +72,6 @@ TS_OP (take_along_dim, "input:T, indices:T, dim:I=None", "gather, where the othe
 #undef FAMILY
 #define FAMILY "Element-wise"
 
-static TsValue *
-choose_or_find (TsScope *s, const TsArg *a)
-{
-  if (a[1].given != a[2].given)
-    return ts_fail (s, "'%s' is missing: give both input and other, or neither",
-                    a[1].given ? "other" : "input");
-  return a[1].given ? ts_value_new_tensor (ts_where (s, a[0].t, a[1].t, a[2].t))
-                    : ts_unbind (s, ts_nonzero (s, a[0].t), 1);
-}
-
 TS_OP_ (multiply, "input:T, other:T", "The same as mul.", "multiply(ones(2), 3)", "",
         ts_mul (s, a[0].t, a[1].t));
 TS_OP_ (true_divide, "input:T, other:T", "input / other.", "true_divide(ones(2), 3)", "",
@@ -90,9 +80,6 @@ TS_OP (isposinf, "input:T", "True where x is inf.", "isposinf(tensor([1, inf]))"
        ts_eq (s, a[0].t, ts_scalar (s, INFINITY)));
 TS_OP (isneginf, "input:T", "True where x is -inf.", "isneginf(tensor([1, -inf]))", "",
        ts_eq (s, a[0].t, ts_scalar (s, -INFINITY)));
-TS_OP (where, "condition:T, input:T=None, other:T=None",
-       "input where the condition holds, else other. Without those, its coordinates, as a tuple.",
-       "where(arange(4) > 1, 1.0, -1.0)", "", choose_or_find (s, a));
 
 #undef FAMILY
 #define FAMILY "Creation"

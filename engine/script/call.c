@@ -268,6 +268,12 @@ ts_call_op (TsScript *script, const TsOp *op, TsArguments args)
 {
   bool is_plain = true;
 
+  /* PyTorch has two operations of this name. */
+  if (args.n == 1 && args.n_keywords == 0 && g_str_equal (ts_op_get_name (op), "where")) {
+    g_autoptr (TsValue) as_tuple = ts_value_new_bool (true);
+
+    return ts_call_op (script, ts_op_find ("nonzero"), TS_ARGUMENTS (args.values[0], as_tuple));
+  }
   for (int i = 0; i < args.n && is_plain; i++)
     is_plain = !needs_translation (args.values[i], 1);
   if (is_plain)
