@@ -28,7 +28,7 @@ join_as_matrices (TsScope *s, const TsArg *a, bool sideways)
   for (int i = 0; i < a->n; i++)
     for (parts[i] = a->list[i]; parts[i] && parts[i]->rank < 2 - sideways;)
       parts[i] = ts_unsqueeze (s, parts[i], 0);
-  return ts_cat (s, parts, a->n, sideways && a->n > 0 && a->list[0]->rank > 1);
+  return ts_cat (s, parts, a->n, sideways && a->n > 0 && parts[0] && parts[0]->rank > 1);
 }
 
 TS_OP (concat, "tensors:L, dim:i=0", "The same as cat.", "concat([ones(2), zeros(3)])", "",
