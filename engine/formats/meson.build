@@ -111,7 +111,11 @@ engine_sources += files(
 )
 
 # libhdf5 runs in a program of its own: see scientific/hdf5/protocol.h.
-hdf5_server_sources = files(
+hdf5_version_sources = files(
+  'scientific/hdf5/server/selection-versions.c',
+  'scientific/hdf5/server/type-versions.c',
+)
+hdf5_server_sources = hdf5_version_sources + files(
   '../array/error.c',
   '../core/error.c',
   'codecs/checksums.c',
@@ -128,8 +132,6 @@ hdf5_server_sources = files(
   'scientific/hdf5/server/handles.c',
   'scientific/hdf5/server/main.c',
   'scientific/hdf5/server/old-library.c',
-  'scientific/hdf5/server/selection-versions.c',
-  'scientific/hdf5/server/type-versions.c',
   'scientific/hdf5/server/values.c',
 )
 

@@ -19,8 +19,7 @@ fuzzed_formats = {
 
 fuzz_targets = {
   'codecs': static_library('fuzz-codecs', 'codecs.c',
-    '../../engine/formats/scientific/hdf5/server/selection-versions.c',
-    '../../engine/formats/scientific/hdf5/server/type-versions.c',
+    objects: hdf5_server.extract_objects(hdf5_version_sources),
     dependencies: engine_insides_dep,
   ),
   'script': static_library('fuzz-script', 'script.c', dependencies: engine_insides_dep),

@@ -15,6 +15,9 @@ typedef enum {
   TS_CODEC_XZ, /* or the older .lzma */
 } TsCodec;
 
+/* How an error ends if more room may help. */
+#define TS_TOO_LONG "it unpacks to more than it should"
+
 /* `size` gives the room in `bytes`, and is set to what was made. More than fits is an error. */
 bool ts_decompress (TsCodec codec, const void *packed, size_t packed_size, void *bytes,
                     size_t *size, GError **error);

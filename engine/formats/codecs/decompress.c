@@ -7,6 +7,7 @@
 #include <lz4.h>
 #include <lzma.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define MAX_XZ_MEMORY (256 << 20)
 #define DAMAGED "it is damaged or cut short"
@@ -14,7 +15,7 @@
 /* clang-format off */
 #define DEFLATE(F) F (libdeflate_alloc_decompressor) F (libdeflate_free_decompressor) \
                    F (libdeflate_zlib_decompress_ex) F (libdeflate_gzip_decompress_ex)
-#define ZSTD(F)    F (ZSTD_decompress) F (ZSTD_isError) F (ZSTD_getErrorName)
+#define ZSTD(F)    F (ZSTD_decompress) F (ZSTD_getErrorCode) F (ZSTD_getErrorName)
 #define LZ4(F)     F (LZ4_decompress_safe)
 #define BLOSC(F)   F (blosc_cbuffer_validate) F (blosc_decompress_ctx)
 #define BZIP2(F)   F (BZ2_bzBuffToBuffDecompress)
@@ -30,8 +31,6 @@ TS_DEFINE_LIBRARY (xz, TS_SONAME_XZ, XZ)
 /* Each returns NULL, or what is wrong with the data. */
 typedef const char *DecompressFunc (const uint8_t *packed, size_t packed_size, uint8_t *bytes,
                                     size_t *size);
-
-static const char too_long[] = "it unpacks to more than it should";
 
 static const char *
 undo_deflate (bool gzip, const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t *size)
@@ -54,7 +53,7 @@ undo_deflate (bool gzip, const uint8_t *packed, size_t packed_size, uint8_t *byt
   deflate.libdeflate_free_decompressor (state);
   *size = made;
   return result == LIBDEFLATE_SUCCESS              ? NULL
-         : result == LIBDEFLATE_INSUFFICIENT_SPACE ? too_long
+         : result == LIBDEFLATE_INSUFFICIENT_SPACE ? TS_TOO_LONG
                                                    : DAMAGED;
 }
 
@@ -74,7 +73,11 @@ static const char *
 undo_zstd (const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t *size)
 {
   *size = zstd.ZSTD_decompress (bytes, *size, packed, packed_size);
-  return zstd.ZSTD_isError (*size) ? zstd.ZSTD_getErrorName (*size) : NULL;
+
+  ZSTD_ErrorCode code = zstd.ZSTD_getErrorCode (*size);
+  return code == ZSTD_error_no_error           ? NULL
+         : code == ZSTD_error_dstSize_tooSmall ? TS_TOO_LONG
+                                               : zstd.ZSTD_getErrorName (*size);
 }
 
 static const char *
@@ -102,7 +105,7 @@ undo_lzf (const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t *siz
     if (control >= 32 && length == 9)
       length += packed[at++];
     if (length > *size - made)
-      return too_long;
+      return TS_TOO_LONG;
     if (control < 32) {
       memcpy (bytes + made, packed + at, length);
       at += length;
@@ -133,7 +136,7 @@ undo_blosc (const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t *s
       || blosc.blosc_cbuffer_validate (packed, stated_size, &unpacked_size) != 0)
     return DAMAGED;
   if (unpacked_size > *size)
-    return too_long;
+    return TS_TOO_LONG;
   *size = unpacked_size;
   return blosc.blosc_decompress_ctx (packed, bytes, *size, 1) == (int) *size ? NULL : DAMAGED;
 }
@@ -146,7 +149,7 @@ undo_bzip2 (const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t *s
                                                  MIN (packed_size, G_MAXUINT), 0, 0);
 
   *size = made;
-  return result == BZ_OK ? NULL : result == BZ_OUTBUFF_FULL ? too_long : DAMAGED;
+  return result == BZ_OK ? NULL : result == BZ_OUTBUFF_FULL ? TS_TOO_LONG : DAMAGED;
 }
 
 static const char *
@@ -161,7 +164,7 @@ undo_xz (const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t *size
     result = xz.lzma_code (&stream, LZMA_FINISH);
   *size = stream.total_out;
   xz.lzma_end (&stream);
-  return result == LZMA_STREAM_END ? NULL : DAMAGED;
+  return result == LZMA_STREAM_END ? NULL : stream.avail_out == 0 ? TS_TOO_LONG : DAMAGED;
 }
 
 static const struct {

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #define BLOCKS_HEADER_SIZE 12
+#define LIKELY_RATIO 4
 #define BITSHUFFLE_BLOCK_SIZE 8192
 #define BITSHUFFLE_MIN_ITEMS 128
 
@@ -17,6 +18,12 @@ static bool
 refuse_sizes (GError **error)
 {
   return ts_format_error (error, "it is damaged: the sizes in its compressed data do not fit");
+}
+
+static bool
+refuse_room (GError **error)
+{
+  return ts_format_error (error, "it is damaged: " TS_TOO_LONG);
 }
 
 /* Splits off the first bytes. */
@@ -43,7 +50,7 @@ take_header (Span *span, size_t *size, size_t *block_size, GError **error)
   if (!take (span, BLOCKS_HEADER_SIZE, &header, error))
     return false;
   if (ts_read_be (header.bytes, 8) > *size)
-    return refuse_sizes (error);
+    return refuse_room (error);
   *size = ts_read_be (header.bytes, 8);
   *block_size = ts_read_be (header.bytes + 8, 4);
   return true;
@@ -112,12 +119,13 @@ undo (const TsFilter *filter, Span in, uint8_t *out, size_t *size, GError **erro
 
   if ((filter->kind == TS_FILTER_SHUFFLE || filter->kind == TS_FILTER_BITSHUFFLE)
       && in.size > *size)
-    return refuse_sizes (error);
+    return refuse_room (error);
   switch (filter->kind) {
   case TS_FILTER_COMPRESS:
     return ts_decompress (filter->codec, in.bytes, in.size, out, size, error);
   case TS_FILTER_LZ4_SIZED:
     return take (&in, 4, &header, error)
+           && (ts_read_le (header.bytes, 4) <= *size || refuse_room (error))
            && ts_decompress (TS_CODEC_LZ4, in.bytes, in.size, out, size, error);
   case TS_FILTER_LZ4_BLOCKS:
     return undo_lz4_blocks (in, out, size, error);
@@ -186,7 +194,7 @@ ts_pipeline_undo (const TsPipeline *pipeline, uint32_t skipped, const void *stor
     span = (Span){ buffer, room };
   }
   if (span.size > *size)
-    return ts_format_error (error, "it is damaged: it has %zu bytes, not %zu", span.size, *size);
+    return refuse_room (error);
   memcpy (bytes, span.bytes, *size = span.size);
   return true;
 }
@@ -201,4 +209,24 @@ ts_pipeline_undo_exactly (const TsPipeline *pipeline, uint32_t skipped, const vo
          && (made == size
              || ts_format_error (error, "it is damaged or truncated: it has %zu bytes, not %zu",
                                  made, size));
+}
+
+GBytes *
+ts_pipeline_undo_up_to (const TsPipeline *pipeline, const void *stored, size_t stored_size,
+                        size_t limit, GError **error)
+{
+  for (size_t room = LIKELY_RATIO * stored_size + 4096;; room *= LIKELY_RATIO) {
+    size_t size = MIN (room, limit);
+    g_autofree void *bytes = ts_allocate_bytes ((int64_t) size, error);
+    g_autoptr (GError) cause = NULL;
+
+    if (bytes == NULL)
+      return NULL;
+    if (ts_pipeline_undo (pipeline, 0, stored, stored_size, bytes, &size, &cause))
+      return g_bytes_new_take (g_realloc (g_steal_pointer (&bytes), size), size);
+    if (room >= limit || !g_str_has_suffix (cause->message, TS_TOO_LONG)) {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return NULL;
+    }
+  }
 }

@@ -41,3 +41,7 @@ bool ts_pipeline_undo (const TsPipeline *pipeline, uint32_t skipped, const void 
 /* Fails too if that makes less than `size` bytes. */
 bool ts_pipeline_undo_exactly (const TsPipeline *pipeline, uint32_t skipped, const void *stored,
                                size_t stored_size, void *bytes, size_t size, GError **error);
+
+/* For bytes whose size is not known beforehand. */
+GBytes *ts_pipeline_undo_up_to (const TsPipeline *pipeline, const void *stored, size_t stored_size,
+                                size_t limit, GError **error);

@@ -120,17 +120,11 @@ static GBytes *
 read_shard (const TsZarrArray *array, const char *key, GError **error)
 {
   g_autoptr (GBytes) stored = ts_zarr_store_read (array->store, key, error);
-  size_t size = MAX_UNPACKED_SHARD_SIZE;
 
   if (stored == NULL || array->encoding.shard_pipeline.count == 0)
     return g_steal_pointer (&stored);
-
-  g_autofree void *bytes = ts_allocate_bytes ((int64_t) size, error);
-  if (bytes == NULL
-      || !ts_pipeline_undo (&array->encoding.shard_pipeline, 0, g_bytes_get_data (stored, NULL),
-                            g_bytes_get_size (stored), bytes, &size, error))
-    return NULL;
-  return g_bytes_new_take (g_realloc (g_steal_pointer (&bytes), size), size);
+  return ts_pipeline_undo_up_to (&array->encoding.shard_pipeline, g_bytes_get_data (stored, NULL),
+                                 g_bytes_get_size (stored), MAX_UNPACKED_SHARD_SIZE, error);
 }
 
 /* The index has an offset and a size for each chunk, all ones for one that is absent, and then just
@@ -231,13 +225,15 @@ static bool
 decode_texts (const Reader *reader, GBytes *stored, uint8_t *items, int64_t *item_size,
               GError **error)
 {
-  size_t size = MAX_TEXT_CHUNK_SIZE, at = 4, count = 1;
-  g_autofree uint8_t *bytes = ts_allocate_bytes ((int64_t) size, error);
+  size_t size = 0, at = 4, count = 1;
+  g_autoptr (GBytes) unpacked =
+      ts_pipeline_undo_up_to (&reader->array->encoding.pipeline, g_bytes_get_data (stored, NULL),
+                              g_bytes_get_size (stored), MAX_TEXT_CHUNK_SIZE, error);
 
-  if (bytes == NULL
-      || !ts_pipeline_undo (&reader->array->encoding.pipeline, 0, g_bytes_get_data (stored, NULL),
-                            g_bytes_get_size (stored), bytes, &size, error))
+  if (unpacked == NULL)
     return false;
+
+  const uint8_t *bytes = g_bytes_get_data (unpacked, &size);
   for (int axis = 0; axis < reader->grid.rank; axis++)
     count *= reader->grid.chunk[axis];
   for (size_t i = 0; i < count; i++) {

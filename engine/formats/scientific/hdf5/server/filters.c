@@ -1,10 +1,9 @@
 /* Our filters, for the datasets that libhdf5 has to read itself, such as virtual ones. */
 #include "formats/scientific/hdf5/server/requests.h"
 
-#define FIRST_ROOM (4 << 20)
 #define MAX_ROOM (1 << 30)
 
-/* A filter is not told how large the chunk is, so this tries more and more room. */
+/* A filter is not told how large the chunk is. */
 static size_t
 undo (unsigned code, size_t n_settings, const unsigned *settings, size_t size, size_t *capacity,
       void **bytes)
@@ -14,20 +13,17 @@ undo (unsigned code, size_t n_settings, const unsigned *settings, size_t size, s
 
   if (!ts_hdf5_find_filter (code, settings, n_settings, pipeline.filters))
     return 0;
-  for (size_t room = FIRST_ROOM; room <= MAX_ROOM; room *= 4) {
-    void *made = H5allocate_memory (room, false);
-    size_t made_size = room;
 
-    g_clear_error (&error);
-    if (made != NULL && ts_pipeline_undo (&pipeline, 0, *bytes, size, made, &made_size, &error)) {
-      H5free_memory (*bytes);
-      *bytes = H5resize_memory (made, made_size);
-      return *capacity = made_size;
-    }
-    H5free_memory (made);
+  g_autoptr (GBytes) made = ts_pipeline_undo_up_to (&pipeline, *bytes, size, MAX_ROOM, &error);
+  void *resized = made != NULL && g_bytes_get_size (made) > 0
+                      ? H5resize_memory (*bytes, g_bytes_get_size (made))
+                      : NULL;
+  if (resized == NULL) {
+    blame (error);
+    return 0;
   }
-  blame (error);
-  return 0;
+  *bytes = memcpy (resized, g_bytes_get_data (made, NULL), g_bytes_get_size (made));
+  return *capacity = g_bytes_get_size (made);
 }
 
 #define CODES(F) F (307) F (32000) F (32001) F (32004) F (32008) F (32015)
