@@ -102,7 +102,7 @@ recovers (const char *text, const char *training_text, TsInts shape, const doubl
   g_autoptr (TsArray) table = read_table (text);
   g_autoptr (TsArray) training = training_text ? read_table (training_text) : NULL;
   g_autoptr (TsTensor) had = ts_tensor_new_from_data (TS_FLOAT64, shape, values, NULL);
-  g_autofree char *fingerprint = ts_tensor_dup_fingerprint (had);
+  g_autofree char *fingerprint = ts_tensor_dup_fingerprint (had, NULL, NULL);
   g_autoptr (TsTensor) found = ts_table_recover_tensor (table, training, fingerprint, NULL);
 
   return found != NULL;
