@@ -11,6 +11,7 @@
 
 #define DEFAULT_EVENTS 1500
 #define MEAN_WINDOW_LIFE 600
+#define TALLEST_WINDOW 900 /* nothing that it shows may push it off a screen */
 
 /* Building their windows takes as long as a hundred other events, so they come less often. */
 #define SLOW_ACTIONS                                                                               \
@@ -349,6 +350,7 @@ test_walk (Gui *gui)
     if (i % 1000 == 0)
       g_test_message ("event %d", i);
     take_step (gui);
+    g_assert_cmpint (gtk_widget_get_height (GTK_WIDGET (gui->window)), <=, TALLEST_WINDOW);
     if (roll (MEAN_WINDOW_LIFE) == 0) {
       g_test_message ("restart");
       gui_restart (gui);

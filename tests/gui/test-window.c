@@ -222,6 +222,22 @@ test_popovers_end_with_the_window (Gui *gui)
   g_assert_null (watched);
 }
 
+static void
+test_problems_fit (Gui *gui)
+{
+  int least;
+
+  for (int i = 0; i < 3; i++) {
+    g_autofree char *text = g_strnfill (2000, (char) ('a' + i));
+
+    ts_messages_problem (gui->document->messages, text);
+  }
+  gui_wait_for_frame (gui);
+  gtk_widget_measure (GTK_WIDGET (gui->window), GTK_ORIENTATION_VERTICAL, -1, &least, NULL, NULL,
+                      NULL);
+  g_assert_cmpint (least, <=, 768);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -238,5 +254,6 @@ main (int argc, char **argv)
   gui_add ("/gui/window/many-tensors", test_many_tensors);
   gui_add ("/gui/window/examples", test_examples);
   gui_add ("/gui/window/popovers-end-with-the-window", test_popovers_end_with_the_window);
+  gui_add ("/gui/window/problems-fit", test_problems_fit);
   return g_test_run ();
 }
