@@ -196,6 +196,16 @@ measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minim
 }
 
 static void
+share_out (gpointer data)
+{
+  TsTrainPage *self = data;
+  int share = (int) (gtk_widget_get_width (data) * SETUP_SHARE);
+
+  gtk_paned_set_position (self->columns, MAX (gtk_paned_get_position (self->columns), share));
+}
+
+/* Whatever would ask for another allocation waits until this one is over. */
+static void
 allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   TsTrainPage *self = TS_TRAIN_PAGE (widget);
@@ -203,8 +213,7 @@ allocate (GtkWidget *widget, int width, int height, int baseline)
   int least;
 
   if (!self->is_shared_out)
-    gtk_paned_set_position (
-        self->columns, MAX (gtk_paned_get_position (self->columns), (int) (width * SETUP_SHARE)));
+    ts_call_later (self, share_out, 0);
   self->is_shared_out = true;
   gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
   gtk_widget_allocate (child, MAX (width, least), height, baseline, NULL);
