@@ -35,9 +35,10 @@ static void
 add_attributes (TsFile *file, const TsMember *member, const char *prefix, const TsFitsUnit *unit)
 {
   static const char *const hidden[] = {
-    "SIMPLE", "XTENSION", "EXTEND",  "NAXIS",   "PCOUNT",   "GCOUNT",  "TFIELDS", "TTYPE",
-    "TFORM",  "TBCOL",    "TDIM",    "TUNIT",   "TDISP",    "THEAP",   "BITPIX",  "ZIMAGE",
-    "ZNAXIS", "ZBITPIX",  "ZSIMPLE", "ZEXTEND", "ZTENSION", "ZPCOUNT", "ZGCOUNT", "ZTILE", "ZNAME", "ZVAL", NULL,
+    "SIMPLE",  "XTENSION", "EXTEND", "NAXIS",   "PCOUNT",  "GCOUNT",  "TFIELDS",
+    "TTYPE",   "TFORM",    "TBCOL",  "TDIM",    "TUNIT",   "TDISP",   "THEAP",
+    "BITPIX",  "ZIMAGE",   "ZNAXIS", "ZBITPIX", "ZSIMPLE", "ZEXTEND", "ZTENSION",
+    "ZPCOUNT", "ZGCOUNT",  "ZTILE",  "ZNAME",   "ZVAL",    NULL,
   };
 
   for (guint i = 0; i < unit->keys->len; i++) {
