@@ -267,13 +267,13 @@ disturb (Gui *gui)
               (const char *[]){ "preferences", "about", "new-window" }[roll (3)]);
 }
 
-/* Answers or closes one of the other windows. False if there is none. */
+/* Answers or closes the newest of the other windows. False if there is none. */
 static bool
 deal_with_other_window (Gui *gui)
 {
   g_autoptr (GList) windows = gtk_window_list_toplevels ();
 
-  for (GList *link = g_list_last (windows); link; link = link->prev) {
+  for (GList *link = windows; link; link = link->next) {
     GtkWindow *window = link->data;
 
     if (window == GTK_WINDOW (gui->window) || !gtk_widget_get_visible (GTK_WIDGET (window)))
@@ -343,6 +343,10 @@ test_walk (Gui *gui)
 {
   dice = g_rand_new_with_seed (read_setting ("TS_WALK_SEED", 1));
   write_files (files);
+
+  /* A real click or key calls off a tooltip that is due. The walk's do not, so the pointer keeps
+   * away. */
+  g_assert_true (g_spawn_command_line_sync ("xdotool mousemove 9999 9999", NULL, NULL, NULL, NULL));
   for (size_t i = 0; i < G_N_ELEMENTS (texts); i++)
     g_assert_true (g_file_set_contents (texts[i][0], texts[i][1], -1, NULL));
 
