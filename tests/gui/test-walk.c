@@ -20,6 +20,7 @@
   "$"
 
 static GRand *dice;
+static GLogFunc usual_handler;
 
 static const char files[] =
     "x = sin(arange(240.0) ** 2).reshape(60, 4)\n"
@@ -338,15 +339,32 @@ read_setting (const char *name, int fallback)
   return g_getenv (name) ? (int) g_ascii_strtoll (g_getenv (name), NULL, 10) : fallback;
 }
 
+/* The tooltip's timer of GTK 4.8 finds no surface if a popover went while it was due, and then does
+ * nothing. A real click or key would have called it off. */
+static gboolean
+is_fatal (const char *domain, GLogLevelFlags level, const char *message, gpointer unused)
+{
+  GSource *source = g_main_current_source ();
+
+  return !source || g_strcmp0 (g_source_get_name (source), "[gtk] tooltip_popup_timeout") != 0
+         || !strstr (message, "GDK_IS_SURFACE");
+}
+
+static void
+handle_log (const char *domain, GLogLevelFlags level, const char *message, gpointer unused)
+{
+  if (is_fatal (domain, level, message, NULL))
+    usual_handler (domain, level, message, NULL);
+}
+
 static void
 test_walk (Gui *gui)
 {
   dice = g_rand_new_with_seed (read_setting ("TS_WALK_SEED", 1));
   write_files (files);
 
-  /* A real click or key calls off a tooltip that is due. The walk's do not, so the pointer keeps
-   * away. */
-  g_assert_true (g_spawn_command_line_sync ("xdotool mousemove 9999 9999", NULL, NULL, NULL, NULL));
+  g_test_log_set_fatal_handler (is_fatal, NULL);
+  usual_handler = g_log_set_default_handler (handle_log, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS (texts); i++)
     g_assert_true (g_file_set_contents (texts[i][0], texts[i][1], -1, NULL));
 

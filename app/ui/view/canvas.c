@@ -1,5 +1,6 @@
 #include "ui/view/canvas.h"
 
+#include "jobs/later.h"
 #include "ui/common/gtk-workarounds.h"
 
 #include <glib/gi18n.h>
@@ -402,10 +403,16 @@ catch_up (TsViewCanvas *self)
   request_picture (self);
 }
 
+/* Moving the view changes labels, which must not happen during an allocation. */
 static void
 ts_view_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
-  catch_up (TS_VIEW_CANVAS (widget));
+  TsViewCanvas *self = TS_VIEW_CANVAS (widget);
+
+  if (self->reveal_pending || is_as_revealed (self))
+    ts_call_later (self, (TsLaterFunc) catch_up, 0);
+  else
+    request_picture (self);
 }
 
 static void
