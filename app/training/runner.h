@@ -51,8 +51,8 @@ void ts_runner_unref (TsRunner *runner);
 
 /* Takes all that `spec` holds. The next two are the `work` and the `free` of its job. */
 TsOrder *ts_order_new (TsRunner *runner, TsOrderSpec spec);
-bool ts_order_carry_out (gpointer order, const TsMonitor *monitor, GError **error);
-void ts_order_free (gpointer order);
+bool ts_order_carry_out (gpointer data, const TsMonitor *monitor, GError **error);
+void ts_order_free (gpointer data);
 
 TsReport ts_order_take_report (TsOrder *order);
 

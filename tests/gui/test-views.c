@@ -107,6 +107,7 @@ test_reveal_before_layout (Gui *gui)
   ts_tensor_view_set_array (view, array, "x");
   gtk_widget_set_margin_bottom (canvas, 0);
   wait_until (gtk_widget_get_height (canvas) > height / 2);
+  settle ();
   g_assert_true (ts_view_canvas_get_frame (view->canvas, &frame));
   g_assert_cmpint (frame.cells.start[0] + frame.cells.count[0], >, 8);
   g_assert_cmpint (frame.cells.start[1], ==, 0);
