@@ -330,7 +330,7 @@ take_step (Gui *gui)
   for (int n = roll (4) == 0 ? 1 + roll (8) : 0; n > 0; n--)
     g_main_context_iteration (NULL, FALSE);
   while (deal_with_other_window (gui))
-    continue;
+    g_main_context_iteration (NULL, FALSE); /* a window closes from the main loop */
 }
 
 static int
