@@ -383,8 +383,9 @@ test_walk (Gui *gui)
   g_rand_free (dice);
 }
 
-/* GTK 4.8 warns of what its own widgets do between two frames: a scrollbar that changes twice, a
- * list that is scrolled as it empties, and a cursor that still blinks in a text without the focus.
+/* GTK 4.8 warns of what its own widgets do between two frames: a scrollbar or pane that changes
+ * twice, a list that is scrolled as it empties, and a cursor that still blinks in a text without
+ * the focus.
  */
 static GLogWriterOutput
 write_log (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpointer unused)
@@ -392,7 +393,7 @@ write_log (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpoint
   for (gsize i = 0; i < n_fields; i++)
     if (g_str_equal (fields[i].key, "MESSAGE")
         && g_regex_match_simple (
-            "^(Trying to snapshot GtkGizmo|GtkListView failed to scroll|GtkText - )",
+            "^(Trying to snapshot Gtk(Gizmo|Paned)|GtkListView failed to scroll|GtkText - )",
             fields[i].value, 0, 0))
       return G_LOG_WRITER_HANDLED;
   return g_log_writer_default (level, fields, n_fields, NULL);
