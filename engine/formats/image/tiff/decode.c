@@ -200,17 +200,16 @@ decode_colours (Decoder *decoder, GError **error)
 {
   const int64_t *shape = decoder->page->kind.shape;
   int64_t width = shape[TS_TIFF_COLUMNS], height = shape[TS_TIFF_ROWS], n = shape[TS_TIFF_SAMPLES];
-  TsTiffTag orientation = ts_tiff_find_tag (&decoder->page->directory, TIFFTAG_ORIENTATION);
+  int orientation = ts_tiff_get_orientation (&decoder->page->directory);
   g_autofree uint32_t *pixels = ts_image_check_size (width, height, error)
                                     ? ts_allocate_bytes (4 * width * height, error)
                                     : NULL;
 
   if (pixels == NULL
-      || !check (decoder,
-                 tiff.TIFFReadRGBAImageOriented (decoder->handle, width, height, pixels,
-                                                 (int) ts_tiff_tag_get_integer (&orientation, 0, 1),
-                                                 1),
-                 error))
+      || !check (
+          decoder,
+          tiff.TIFFReadRGBAImageOriented (decoder->handle, width, height, pixels, orientation, 1),
+          error))
     return false;
   for (int64_t i = 0; i < width * height; i++)
     memcpy (decoder->elements + i * n, &pixels[i], n);

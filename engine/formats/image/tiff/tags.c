@@ -119,15 +119,21 @@ ts_tiff_tag_dup_text (const TsTiffTag *tag)
 }
 
 int
+ts_tiff_get_orientation (const TsTiffDirectory *directory)
+{
+  TsTiffTag tag = ts_tiff_find_tag (directory, TIFFTAG_ORIENTATION);
+  uint64_t orientation = ts_tiff_tag_get_integer (&tag, 0, 1);
+
+  return orientation >= 1 && orientation <= 8 ? (int) orientation : 1;
+}
+
+int
 ts_exif_get_orientation (const uint8_t *bytes, size_t size)
 {
   size_t start = size > 6 && memcmp (bytes, "Exif\0\0", 6) == 0 ? 6 : 0;
   TsTiffDirectory directory;
 
-  if (!ts_tiff_open (&directory, bytes + start, size - start))
-    return 1;
-
-  TsTiffTag tag = ts_tiff_find_tag (&directory, TIFFTAG_ORIENTATION);
-  uint64_t orientation = ts_tiff_tag_get_integer (&tag, 0, 1);
-  return orientation >= 1 && orientation <= 8 ? (int) orientation : 1;
+  return ts_tiff_open (&directory, bytes + start, size - start)
+             ? ts_tiff_get_orientation (&directory)
+             : 1;
 }

@@ -36,4 +36,5 @@ double ts_tiff_tag_get_real (const TsTiffTag *tag, uint64_t position); /* or NaN
 char *ts_tiff_tag_dup_text (const TsTiffTag *tag);                     /* valid UTF-8, or "" */
 
 /* From 1, which is upright, to 8. */
+int ts_tiff_get_orientation (const TsTiffDirectory *directory);
 int ts_exif_get_orientation (const uint8_t *bytes, size_t size);

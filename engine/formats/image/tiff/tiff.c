@@ -30,15 +30,6 @@ recognise (const uint8_t *bytes, size_t size)
   return ts_tiff_open (&first, bytes, size);
 }
 
-static int
-get_orientation (const TsTiffSeries *series)
-{
-  TsTiffTag tag = ts_tiff_find_tag (&series->key.directory, TIFFTAG_ORIENTATION);
-  uint64_t orientation = ts_tiff_tag_get_integer (&tag, 0, 1);
-
-  return orientation >= 1 && orientation <= 8 ? (int) orientation : 1;
-}
-
 /* A photograph or scan is turned upright, as in any other format. Measurements stay as stored. */
 static View
 make_view (TsTiffSeries *series)
@@ -57,7 +48,7 @@ make_view (TsTiffSeries *series)
     view.shape[axis] = view.from[axis] >= 0 ? series->shape[view.from[axis]] : 1;
   if (!series->is_described && series->places->len == 1 && view.rank == 3
       && series->key.kind.bits <= 8)
-    view.orientation = get_orientation (series);
+    view.orientation = ts_tiff_get_orientation (&series->key.directory);
   ts_image_turn_shape (view.shape, view.orientation);
   return view;
 }
@@ -89,7 +80,7 @@ make_note (const View *view)
 {
   const TsTiffPage *key = &view->series->key;
 
-  if (view->orientation != get_orientation (view->series))
+  if (view->orientation != ts_tiff_get_orientation (&key->directory))
     return "It is in its stored order, although its Orientation tag turns or mirrors it.";
   if (key->kind.bits == 24 && !key->directory.file.big_endian)
     return "Its 24-bit values are read with the highest byte first, on which writers disagree.";
