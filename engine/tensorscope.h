@@ -24,6 +24,7 @@
 #include "script/script.h"
 #include "script/syntax.h"
 #include "script/walk.h"
+#include "train/data/inputs.h"
 #include "train/data/tables.h"
 #include "train/export/pytorch.h"
 #include "train/model/preset.h"

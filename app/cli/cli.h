@@ -52,9 +52,29 @@ TsScope *ts_cli_new_scope (TsCli *cli, GError **error);
 TsValue *ts_cli_run_script (TsCli *cli, TsScope *s, const char *text, TsScript **script,
                             GError **error);
 
-/* What a new run trains on. A source is NULL where the part is absent. */
-TsDataset *ts_cli_load_data (TsCli *cli, char *const sources[TS_N_DATA_PARTS], double split,
+/* The data flags as they were given. --x and --test-x may repeat, as NAME=SOURCE. */
+typedef struct {
+  GStrv x, test_x;
+  char *y, *test_y;
+} TsDataFlags;
+
+void ts_data_flags_clear (TsDataFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TsDataFlags, ts_data_flags_clear)
+
+/* Whether each input is given once, without looking into any file. */
+bool ts_data_flags_check (const TsDataFlags *flags, GError **error);
+
+/* Lends each part's SOURCE, or NULL, given the names of the inputs or NULL for one without. */
+bool ts_data_flags_sort (const TsDataFlags *flags, const char *const *names,
+                         const char *sources[TS_MOST_DATA_PARTS], GError **error);
+
+/* What a new run of `script` trains on. That is NULL for a preset, which takes one input. */
+TsDataset *ts_cli_load_data (TsCli *cli, const TsDataFlags *flags, const char *script, double split,
                              GError **error);
+
+/* Gives a stored run its data. The flags say where parts of it are now. */
+bool ts_cli_find_data (TsCli *cli, const TsDataFlags *flags, TsProject *project, TsRun *run,
+                       GError **error);
 
 /* Redraws the bar on standard error, if that is a terminal, at most ten times a second. Clear it
  * before printing anything else. Any thread may call these. */

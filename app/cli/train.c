@@ -11,7 +11,8 @@
 
 typedef struct {
   TsCli *cli;
-  char *sources[TS_N_DATA_PARTS], *settings[MOST_SETTINGS];
+  TsDataFlags data;
+  char *settings[MOST_SETTINGS];
   char *init, *log, *weights, *project_path, *name, *resume, *preset;
   gint64 steps, epochs, at;
   double split;
@@ -30,8 +31,7 @@ clear_job (Job *job)
   g_clear_pointer (&job->trainer, ts_trainer_free);
   g_clear_pointer (&job->run, ts_run_unref);
   g_clear_pointer (&job->project, ts_project_unref);
-  for (int i = 0; i < TS_N_DATA_PARTS; i++)
-    g_free (job->sources[i]);
+  ts_data_flags_clear (&job->data);
   for (int i = 0; i < MOST_SETTINGS; i++)
     g_free (job->settings[i]);
   g_free (job->init);
@@ -50,10 +50,12 @@ parse (Job *job, GError **error)
 {
   const GOptionArg file = G_OPTION_ARG_FILENAME, whole = G_OPTION_ARG_INT64;
   const GOptionEntry own[] = {
-    { "x", 0, 0, file, &job->sources[TS_DATA_X], "The inputs, a sample a row", "SOURCE" },
-    { "y", 0, 0, file, &job->sources[TS_DATA_Y], "The targets", "SOURCE" },
-    { "test-x", 0, 0, file, &job->sources[TS_DATA_TEST_X], "Inputs to validate on", "SOURCE" },
-    { "test-y", 0, 0, file, &job->sources[TS_DATA_TEST_Y], "Their targets", "SOURCE" },
+    { "x", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &job->data.x,
+      "The inputs, a sample a row; repeat it for several by name", "[NAME=]SOURCE" },
+    { "y", 0, 0, file, &job->data.y, "The targets", "SOURCE" },
+    { "test-x", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &job->data.test_x, "Inputs to validate on",
+      "[NAME=]SOURCE" },
+    { "test-y", 0, 0, file, &job->data.test_y, "Their targets", "SOURCE" },
     { "split", 0, 0, G_OPTION_ARG_DOUBLE, &job->split, "Or hold out this share (0)", "SHARE" },
     { "preset", 0, 0, G_OPTION_ARG_STRING, &job->preset, "Fit a model to the data, for MODEL",
       "linear|mlp|cnn|autoencoder|transformer" },
@@ -105,11 +107,11 @@ find_misuse (const Job *job)
     return "--at needs --resume";
   if (n_models != 1)
     return "name one MODEL, or a --preset, or a run to --resume";
-  if (!job->sources[TS_DATA_X] || !job->sources[TS_DATA_Y])
+  if (!job->data.x || !job->data.y)
     return "--x and --y are needed";
-  if (!job->sources[TS_DATA_TEST_X] != !job->sources[TS_DATA_TEST_Y])
+  if (!job->data.test_x != !job->data.test_y)
     return "--test-x and --test-y go together";
-  if (job->split != 0 && (job->sources[TS_DATA_TEST_X] || !(job->split > 0 && job->split < 1)))
+  if (job->split != 0 && (job->data.test_x || !(job->split > 0 && job->split < 1)))
     return "--split takes a share between 0 and 1, in place of --test-x and --test-y";
   return NULL;
 }
@@ -192,11 +194,11 @@ start_run (Job *job, TsSettings *settings, GError **error)
 {
   g_autofree char *script = NULL;
 
-  if (!apply_flags (job, settings, error)
+  if (!ts_data_flags_check (&job->data, error) || !apply_flags (job, settings, error)
       || (!job->preset && !(script = ts_syntax_read_file (job->cli->args[0], error))))
     return false;
 
-  g_autoptr (TsDataset) data = ts_cli_load_data (job->cli, job->sources, job->split, error);
+  g_autoptr (TsDataset) data = ts_cli_load_data (job->cli, &job->data, script, job->split, error);
   g_autofree char *file = job->preset ? g_strconcat (job->preset, ".tscript", NULL)
                                       : g_filename_display_basename (job->cli->args[0]);
   if (!data || (job->preset && !(script = write_preset (job, data, error)))
@@ -209,8 +211,6 @@ start_run (Job *job, TsSettings *settings, GError **error)
 static bool
 resume_run (Job *job, TsSettings *settings, GError **error)
 {
-  const char *sources[TS_N_DATA_PARTS];
-
   if (!open_project (job, TS_PROJECT_WRITE, error)
       || !(job->run = ts_project_dup_run (job->project, job->resume, error)))
     return false;
@@ -223,14 +223,9 @@ resume_run (Job *job, TsSettings *settings, GError **error)
       return false;
   }
 
-  for (int i = 0; i < TS_N_DATA_PARTS; i++) {
-    g_autofree char *given = job->sources[i];
-    sources[i] = job->sources[i] = given ? ts_source_make_absolute (given) : NULL;
-  }
   *settings = ts_run_get_settings (job->run, step);
   return apply_flags (job, settings, error)
-         && ts_project_load_run_data (job->project, job->run, sources, job->cli->cancellable,
-                                      error);
+         && ts_cli_find_data (job->cli, &job->data, job->project, job->run, error);
 }
 
 /* Whether a new goal lies past the step at which the rate falls to zero, and no flag says so. */

@@ -7,8 +7,24 @@
 
 #define LARGEST_EMBEDDED (INT64_C (16) << 20)
 
+/* "y", "x" or, for an input with a name, "x2=mask". */
+static char *
+dup_key (const TsRun *run, TsDataPart part)
+{
+  int input = ts_data_part_get_input (part);
+
+  return g_strjoin ("=", ts_data_part_get_name (part),
+                    run->input_names && input >= 0 ? run->input_names[input] : NULL, NULL);
+}
+
+static int
+count_parts (const TsRun *run)
+{
+  return ts_data_count_parts ((const char *const *) run->input_names);
+}
+
 static void
-write_part (TsProject *project, int64_t id, TsDataPart part, const TsDataRecord *record)
+write_part (TsProject *project, int64_t id, const char *key, const TsDataRecord *record)
 {
   g_autofree char *member = NULL;
   g_autofree char *path = record->source ? ts_source_split (record->source, &member) : NULL;
@@ -22,8 +38,8 @@ write_part (TsProject *project, int64_t id, TsDataPart part, const TsDataRecord 
              "INSERT INTO run_data VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (run, part) "
              "DO UPDATE SET uri = ?5, relative = ?6, member = ?7 "
              "WHERE ?5 IS NOT NULL AND (uri IS NOT ?5 OR member IS NOT ?7) AND ?8",
-             "itttttti", id, ts_data_part_get_name (part), label, record->fingerprint, uri,
-             relative, member, (int64_t) (path && ts_path_exists (path)));
+             "itttttti", id, key, label, record->fingerprint, uri, relative, member,
+             (int64_t) (path && ts_path_exists (path)));
 }
 
 void
@@ -32,7 +48,7 @@ ts_db_write_run_data (TsProject *project, int64_t id, TsRun *run, bool embed,
 {
   g_autoptr (TsDataset) data = ts_run_dup_dataset (run);
 
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+  for (int part = 0; part < count_parts (run); part++) {
     TsDataRecord record = run->parts[part];
     const TsDataInput *input = data ? ts_dataset_get_part (data, part) : NULL;
 
@@ -42,7 +58,9 @@ ts_db_write_run_data (TsProject *project, int64_t id, TsRun *run, bool embed,
       record.source = (char *) input->source;
       record.fingerprint = (char *) ts_dataset_get_fingerprint (data, part);
     }
-    write_part (project, id, part, &record);
+
+    g_autofree char *key = dup_key (run, part);
+    write_part (project, id, key, &record);
 
     if (input && !ts_db_find_tensor (project, TS_SHELF_DATA, record.fingerprint)
         && (embed || !input->source
@@ -53,14 +71,37 @@ ts_db_write_run_data (TsProject *project, int64_t id, TsRun *run, bool embed,
   }
 }
 
+static GStrv
+read_input_names (TsProject *project, int64_t id)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (int input = 0; input < TS_MOST_INPUTS; input++) {
+    g_autofree char *name =
+        ts_db_read_text (project,
+                         "SELECT substr (part, length (?2) + 2) FROM run_data WHERE run = ?1 AND "
+                         "part GLOB ?2 || '=*'",
+                         "it", id, ts_data_part_get_name (ts_data_part_for_input (input, false)));
+
+    if (!name && input == 0)
+      return NULL;
+    if (!name)
+      break;
+    g_strv_builder_add (names, name);
+  }
+  return g_strv_builder_end (names);
+}
+
 void
 ts_db_read_run_data (TsProject *project, int64_t id, TsRun *run)
 {
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+  run->input_names = read_input_names (project, id);
+  for (int part = 0; part < count_parts (run); part++) {
+    g_autofree char *key = dup_key (run, part);
     g_autoptr (TsRows) rows = ts_db_query (
         project,
         "SELECT label, fingerprint, uri, relative, member FROM run_data WHERE run = ? AND part = ?",
-        "it", id, ts_data_part_get_name (part));
+        "it", id, key);
 
     if (!ts_db_next (project, rows))
       continue;
@@ -126,8 +167,8 @@ load_part (TsProject *project, TsRun *run, TsDataPart part, const char *moved_to
                                   cancellable, error);
   g_autofree char *name = ts_run_dup_name (run);
   if (!tensor)
-    g_prefix_error (error, "the %s of the run '%s' cannot be read: ", ts_data_part_get_name (part),
-                    name);
+    g_prefix_error (
+        error, "the %s of the run '%s' cannot be read: ", ts_run_get_part_name (run, part), name);
   return tensor;
 }
 
@@ -136,19 +177,31 @@ ts_project_load_run_data (TsProject *project, TsRun *run,
                           const char *const sources[TS_N_DATA_PARTS], GCancellable *cancellable,
                           GError **error)
 {
+  const char *all[TS_MOST_DATA_PARTS] = { 0 };
+
+  if (sources)
+    memcpy (all, sources, TS_N_DATA_PARTS * sizeof *all);
+  return ts_project_load_moved_run_data (project, run, all, cancellable, error);
+}
+
+bool
+ts_project_load_moved_run_data (TsProject *project, TsRun *run,
+                                const char *const sources[TS_MOST_DATA_PARTS],
+                                GCancellable *cancellable, GError **error)
+{
   g_autoptr (TsDataset) data = ts_run_dup_dataset (run);
   g_autoptr (GPtrArray) loaded = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref);
-  TsDataInput parts[TS_N_DATA_PARTS] = { 0 };
+  TsDataInput parts[TS_MOST_DATA_PARTS] = { 0 };
 
   if (data)
     return true;
   if (!ts_run_check_step (run, 1, error))
     return false;
 
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
-    const char *moved_to = sources ? sources[part] : NULL;
+  for (int part = 0; part < count_parts (run); part++) {
+    const char *moved_to = sources[part];
     const char *source = moved_to ?: run->parts[part].source;
-    const char *partner = part >= TS_DATA_TEST_X ? parts[part - TS_DATA_TEST_X].source : NULL;
+    const char *partner = parts[ts_data_part_get_training (part)].source;
 
     if (!moved_to && !run->parts[part].label)
       continue;
@@ -159,7 +212,7 @@ ts_project_load_run_data (TsProject *project, TsRun *run,
       return false;
     g_ptr_array_add (loaded, parts[part].tensor);
   }
-  data = ts_dataset_new (parts, run->split, error);
+  data = ts_dataset_new_named (parts, ts_run_get_input_names (run), run->split, error);
   return data && ts_dataset_take_fingerprints (data, cancellable, error)
          && ts_run_set_dataset (run, data, error);
 }
@@ -180,14 +233,15 @@ ts_project_find_run_data (TsProject *project, TsRun *run, const char *path,
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *folder = g_path_get_dirname (path);
 
-  g_ptr_array_set_size (sources, TS_N_DATA_PARTS);
+  g_ptr_array_set_size (sources, TS_MOST_DATA_PARTS);
   ts_db_begin (project, TS_DB_READ);
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+  for (int part = 0; part < count_parts (run); part++) {
+    g_autofree char *key = dup_key (run, part);
     g_autoptr (TsRows) rows =
         ts_db_query (project,
                      "SELECT uri, member FROM run_data WHERE run = ? AND part = ? AND uri NOT NULL "
                      "AND fingerprint NOT IN (SELECT name FROM tensors WHERE shelf = 'data')",
-                     "it", ts_db_find_run (project, run), ts_data_part_get_name (part));
+                     "it", ts_db_find_run (project, run), key);
 
     if (!ts_db_next (project, rows))
       continue;
@@ -200,8 +254,8 @@ ts_project_find_run_data (TsProject *project, TsRun *run, const char *path,
     sources->pdata[part] = g_strjoin (":", is_beside ? beside : path, member, NULL);
   }
   return ts_db_end (project, error)
-         && ts_project_load_run_data (project, run, (const char *const *) sources->pdata,
-                                      cancellable, error);
+         && ts_project_load_moved_run_data (project, run, (const char *const *) sources->pdata,
+                                            cancellable, error);
 }
 
 int64_t

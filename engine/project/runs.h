@@ -20,6 +20,11 @@ bool ts_project_load_run_data (TsProject *project, TsRun *run,
                                const char *const sources[TS_N_DATA_PARTS],
                                GCancellable *cancellable, GError **error);
 
+/* The same, with a place in `sources` for the parts of every named input. */
+bool ts_project_load_moved_run_data (TsProject *project, TsRun *run,
+                                     const char *const sources[TS_MOST_DATA_PARTS],
+                                     GCancellable *cancellable, GError **error);
+
 /* Stores the linked parts of a run's data in the project. The run must have its data. */
 bool ts_project_embed_run_data (TsProject *project, TsRun *run, GCancellable *cancellable,
                                 GError **error);

@@ -109,9 +109,19 @@ TsValue *
 ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_args,
                 GArray *locals, GError **error)
 {
-  TsValue *global = ts_script_get_global (script, name);
-  TsArguments arguments = { args, n_args };
+  return ts_script_call_by_name (script, name, args, NULL, n_args, locals, error);
+}
 
+TsValue *
+ts_script_call_by_name (TsScript *script, const char *name, TsValue *const *args,
+                        const char *const *keywords, int n_args, GArray *locals, GError **error)
+{
+  TsValue *global = ts_script_get_global (script, name);
+  g_autofree const char **interned = keywords ? g_new (const char *, n_args) : NULL;
+  TsArguments arguments = { args, n_args, interned, keywords ? n_args : 0 };
+
+  for (int i = 0; i < arguments.n_keywords; i++)
+    interned[i] = ts_intern (keywords[i]);
   begin (script);
   if (!global)
     return finish (script,

@@ -77,6 +77,11 @@ GArray *ts_script_locals_new (void);
 TsValue *ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_args,
                          GArray *locals, GError **error);
 
+/* The same, with each argument given as a keyword if there are `keywords`. */
+TsValue *ts_script_call_by_name (TsScript *script, const char *name, TsValue *const *args,
+                                 const char *const *keywords, int n_args, GArray *locals,
+                                 GError **error);
+
 typedef void (*TsOperationFunc) (TsSite *site, TsValue *const *args, int n_args, TsValue *result,
                                  gpointer data);
 

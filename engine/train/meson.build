@@ -1,5 +1,7 @@
 engine_sources += files(
   'data/dataset.c',
+  'data/inputs.c',
+  'data/parts.c',
   'data/survey.c',
   'data/tables.c',
   'data/tensor-map.c',
@@ -13,6 +15,7 @@ engine_sources += files(
   'model/logs.c',
   'model/model.c',
   'model/optimizer.c',
+  'model/output.c',
   'model/parameters.c',
   'model/preset.c',
   'model/restore.c',
@@ -38,6 +41,7 @@ engine_sources += import('gnome').compile_resources('train-resources',
 
 engine_headers += [
   'train/data/dataset.h',
+  'train/data/inputs.h',
   'train/data/survey.h',
   'train/data/tables.h',
   'train/data/tensor-map.h',

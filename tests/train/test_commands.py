@@ -49,6 +49,14 @@ def loss(output, y):
     flat = cat([part.float().flatten() for part in parts])
     return cross_entropy(output, y) + (flat * iota(len(flat)).sin()).sum() / 20
 """
+NAMED_INPUTS = """\
+w = param(randn(3, 4) * 0.5)
+def forward(features, gate, scale=1):
+    logits = linear(features * gate, w) * scale
+    return {"penalty": w.square().sum(), "hidden": features, "logits": logits}
+def loss(output, y):
+    return cross_entropy(output["logits"], y) + 0.01 * output["penalty"]
+"""
 DATA = "--x d.npz:x --y d.npz:y --device cpu"
 
 
@@ -97,6 +105,59 @@ class Commands(unittest.TestCase):
             np.testing.assert_allclose(
                 at["layers.1.grad"], at["output.grad"].T @ at["hidden"], 1e-4
             )
+
+    def write_named_inputs(self):
+        with np.load("d.npz") as data:
+            gate = np.random.default_rng(1).uniform(size=(50, 1)).astype(np.float32)
+            np.savez("lr=1.npz", gate=gate, **data)
+        Path("m.tscript").write_text(NAMED_INPUTS)
+        return "--x gate=lr=1.npz:gate --x features=d.npz:x --y lr=1.npz:y --device cpu"
+
+    def test_named_inputs(self):
+        line = f"train m.tscript {self.write_named_inputs()} --batch 8 --no-shuffle"
+        test = "--test-x features=d.npz:x --test-y d.npz:y"
+        self.cli(f"{line} {test} --test-x gate=lr=1.npz:gate --steps 9 --log a.csv")
+        self.cli(f"{line} --steps 4 --project p.tscope")
+        self.cli("train --project p.tscope --resume run-1 --steps 9 --x gate=lr=1.npz:gate")
+        Path("b.csv").write_text(self.cli("runs p.tscope run-1"))
+        np.testing.assert_array_equal(read_losses("a.csv"), read_losses("b.csv"))
+
+        self.cli("inspect p.tscope run-1 --at 2 -o at.npz")
+        log = np.genfromtxt("a.csv", delimiter=",", names=True)
+        with np.load("at.npz") as at, np.load("lr=1.npz") as data:
+            np.testing.assert_array_equal(at["gate"], data["gate"][8:16])
+            np.testing.assert_array_equal(at["features"], data["x"][8:16])
+            right = at["output.logits"].argmax(1) == at["y"]
+            self.assertEqual(log["accuracy"][1], right.mean())
+        self.assertGreater(log["test_accuracy"][-1], 0)
+
+        for more, status, message in [
+            (f"{line} {test}", 1, "validation needs the input 'gate'"),
+            (f"{line} --x gate=d.npz:x", 2, "--x is given twice"),
+            (f"{line} --x d.npz:x", 2, "one of the names gate, features"),
+            (f"{line} --x scale=d.npz:short", 1, "d.npz:short has 49"),
+            (f"{line} --x other=d.npz:x", 1, "no parameter 'other'"),
+            (f"train m.tscript {DATA}", 2, "needs --x features=SOURCE"),
+            ("train --project p.tscope --resume run-1 --x gate=d.npz:x", 1, "is not the gate"),
+        ]:
+            with self.subTest(more):
+                self.assertIn(message, self.cli(more, status))
+
+    def test_source_with_an_equals_sign(self):
+        shutil.copy("d.npz", "lr=1.npz")
+        self.cli("train m.tscript --x lr=1.npz:x --y d.npz:y --device cpu")
+
+    def test_accuracy_of_shifted_targets(self):
+        np.save("t.npy", np.tile(np.arange(5), (4, 1)))
+        Path("m.tscript").write_text(
+            "table = param(eye(5).roll(1, 1) * 9)\n"
+            "def forward(x): return (table[x], None)\n"
+            "def loss(output, y):\n"
+            "    return cross_entropy(output[0][:, :-1].reshape(-1, 5), y[:, 1:].reshape(-1))\n"
+        )
+        self.cli("train m.tscript --x t.npy --y t.npy --split 0.5 --device cpu --log a.csv")
+        log = np.genfromtxt("a.csv", delimiter=",", names=True)
+        self.assertEqual((log["accuracy"], log["test_accuracy"]), (1, 1))
 
     def test_threads_change_no_bit(self):
         examples = ROOT / "data/examples"
@@ -191,6 +252,15 @@ class Commands(unittest.TestCase):
             line = f"exported.py {DATA} --init start.npz --log theirs.csv"
             subprocess.run([sys.executable, *line.split()], check=True)
             np.testing.assert_allclose(read_losses("theirs.csv"), read_losses("ours.csv"), 1e-5)
+
+    def test_export_with_named_inputs(self):
+        data = self.write_named_inputs()
+        self.cli(f"train m.tscript {data} --steps 0 --save-weights start.npz")
+        self.cli(f"train m.tscript {data} --steps 4 --split 0.2 --project p.tscope --log ours.csv")
+        self.cli("runs p.tscope run-1 -o exported.py")
+        line = f"exported.py {data} --init start.npz --log theirs.csv"
+        subprocess.run([sys.executable, *line.split()], check=True)
+        np.testing.assert_allclose(read_losses("theirs.csv"), read_losses("ours.csv"), 1e-5)
 
     def test_export_of_generated_models(self):
         """They start from saved weights, and are validated, which must leave their state alone."""

@@ -1,25 +1,21 @@
 #include "train/data/dataset-private.h"
 
 #include "formats/file.h"
+#include "script/syntax.h"
 #include "train/data/survey.h"
 
 #include <math.h>
 
 struct TsDataset {
-  TsDataInput parts[TS_N_DATA_PARTS];
-  char *fingerprints[TS_N_DATA_PARTS];
+  TsDataInput parts[TS_MOST_DATA_PARTS];
+  char *fingerprints[TS_MOST_DATA_PARTS];
+  GStrv names;
   double split;
   int64_t n_held_out, n_labels;
   TsTensor *rows; /* the training rows, then those held out, each ascending */
   GStrv classes;
   char *notice;
 };
-
-const char *
-ts_data_part_get_name (TsDataPart part)
-{
-  return (const char *[]){ "x", "y", "test-x", "test-y" }[part];
-}
 
 /* SplitMix64. Stored runs replay by this order, so it can never change. */
 static uint64_t
@@ -96,9 +92,9 @@ refuse (GError **error, const char *format, ...)
 static bool
 check_pair (const TsDataInput *x, const TsDataInput *y, GError **error)
 {
-  for (const TsDataInput *part = x; part <= y; part++)
-    if (part->tensor->rank == 0 || part->tensor->shape[0] == 0)
-      return refuse (error, "%s holds no samples: they go along axis 0", part->label);
+  for (int i = 0; i < 2; i++)
+    if ((i ? y : x)->tensor->rank == 0 || (i ? y : x)->tensor->shape[0] == 0)
+      return refuse (error, "%s holds no samples: they go along axis 0", (i ? y : x)->label);
   if (x->tensor->shape[0] != y->tensor->shape[0])
     return refuse (error, "%s has %" G_GINT64_FORMAT " samples, but %s has %" G_GINT64_FORMAT,
                    x->label, x->tensor->shape[0], y->label, y->tensor->shape[0]);
@@ -106,15 +102,43 @@ check_pair (const TsDataInput *x, const TsDataInput *y, GError **error)
 }
 
 static bool
-check_parts (const TsDataInput *parts, GError **error)
+check_names (const char *const *names, GError **error)
 {
-  if (!parts[TS_DATA_X].tensor || !parts[TS_DATA_Y].tensor)
+  for (int i = 0; names && names[i]; i++) {
+    if (i == TS_MOST_INPUTS)
+      return refuse (error, "a model takes at most %d inputs", TS_MOST_INPUTS);
+    if (!ts_syntax_is_name (names[i]))
+      return refuse (error, "'%s' cannot be the name of an input", names[i]);
+    if (g_strv_contains (names + i + 1, names[i]))
+      return refuse (error, "the input '%s' is given twice", names[i]);
+  }
+  return true;
+}
+
+static bool
+check_input (const TsDataset *data, int input, GError **error)
+{
+  const TsDataInput *x = &data->parts[ts_data_part_for_input (input, false)];
+  const TsDataInput *test_x = &data->parts[ts_data_part_for_input (input, true)];
+  const TsDataInput *y = &data->parts[TS_DATA_Y], *test_y = &data->parts[TS_DATA_TEST_Y];
+
+  if (data->names && (!x->tensor || (test_y->tensor && !test_x->tensor)))
+    return refuse (error, "%s needs the input '%s'", x->tensor ? "validation" : "training",
+                   data->names[input]);
+  if (!x->tensor || !y->tensor)
     return refuse (error, "training needs inputs and targets");
-  if (!parts[TS_DATA_TEST_X].tensor != !parts[TS_DATA_TEST_Y].tensor)
+  if (!test_x->tensor != !test_y->tensor)
     return refuse (error, "validation needs both inputs and targets");
-  return check_pair (&parts[TS_DATA_X], &parts[TS_DATA_Y], error)
-         && (!parts[TS_DATA_TEST_X].tensor
-             || check_pair (&parts[TS_DATA_TEST_X], &parts[TS_DATA_TEST_Y], error));
+  return check_pair (x, y, error) && (!test_x->tensor || check_pair (test_x, test_y, error));
+}
+
+static bool
+check_parts (const TsDataset *data, GError **error)
+{
+  for (int input = 0; input == 0 || (data->names && data->names[input]); input++)
+    if (!check_input (data, input, error))
+      return false;
+  return true;
 }
 
 static bool
@@ -132,9 +156,19 @@ count_labels (TsDataset *data, GError **error)
 TsDataset *
 ts_dataset_new (const TsDataInput parts[TS_N_DATA_PARTS], double split, GError **error)
 {
+  return ts_dataset_new_named (parts, NULL, split, error);
+}
+
+TsDataset *
+ts_dataset_new_named (const TsDataInput *parts, const char *const *names, double split,
+                      GError **error)
+{
   g_autoptr (TsDataset) data = g_atomic_rc_box_new0 (TsDataset);
 
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++)
+  if (!check_names (names, error))
+    return NULL;
+  data->names = names && names[0] ? g_strdupv ((GStrv) names) : NULL;
+  for (int i = 0; i < ts_data_count_parts (names); i++)
     if (parts[i].tensor)
       data->parts[i] = (TsDataInput){ ts_tensor_ref (parts[i].tensor),
                                       g_strdup (parts[i].label ?: ts_data_part_get_name (i)),
@@ -144,7 +178,7 @@ ts_dataset_new (const TsDataInput parts[TS_N_DATA_PARTS], double split, GError *
     return NULL;
   }
   data->split = parts[TS_DATA_TEST_X].tensor ? 0 : split;
-  if (!check_parts (data->parts, error) || !hold_out (data, error) || !count_labels (data, error))
+  if (!check_parts (data, error) || !hold_out (data, error) || !count_labels (data, error))
     return NULL;
   return g_steal_pointer (&data);
 }
@@ -160,13 +194,14 @@ clear_dataset (gpointer box)
 {
   TsDataset *data = box;
 
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++) {
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++) {
     g_clear_pointer (&data->parts[i].tensor, ts_tensor_unref);
     g_free ((char *) data->parts[i].label);
     g_free ((char *) data->parts[i].source);
     g_free (data->fingerprints[i]);
   }
   g_clear_pointer (&data->rows, ts_tensor_unref);
+  g_strfreev (data->names);
   g_strfreev (data->classes);
   g_free (data->notice);
 }
@@ -181,6 +216,12 @@ const TsDataInput *
 ts_dataset_get_part (const TsDataset *data, TsDataPart part)
 {
   return &data->parts[part];
+}
+
+const char *const *
+ts_dataset_get_input_names (const TsDataset *data)
+{
+  return (const char *const *) data->names;
 }
 
 double
@@ -275,7 +316,7 @@ take_fingerprint (TsDataset *data, TsDataPart part, GCancellable *cancellable, G
 bool
 ts_dataset_take_fingerprints (TsDataset *data, GCancellable *cancellable, GError **error)
 {
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++)
+  for (TsDataPart part = 0; part < TS_MOST_DATA_PARTS; part++)
     if (!take_fingerprint (data, part, cancellable, error))
       return false;
   return true;

@@ -373,16 +373,23 @@ TsDataset *
 ts_dataset_new_from_tables (const TsDataChoice choices[TS_N_DATA_PARTS], double split,
                             GCancellable *cancellable, GError **error)
 {
+  return ts_dataset_new_from_named_tables (choices, NULL, split, cancellable, error);
+}
+
+TsDataset *
+ts_dataset_new_from_named_tables (const TsDataChoice *choices, const char *const *names,
+                                  double split, GCancellable *cancellable, GError **error)
+{
   g_autoptr (GString) notice = g_string_new (NULL);
   g_autoptr (TsScope) s = ts_scope_new (NULL);
-  TsDataInput inputs[TS_N_DATA_PARTS] = { 0 };
-  TsDataChoice named[TS_N_DATA_PARTS];
-  Part parts[TS_N_DATA_PARTS] = { 0 };
+  TsDataInput inputs[TS_MOST_DATA_PARTS] = { 0 };
+  TsDataChoice named[TS_MOST_DATA_PARTS];
+  Part parts[TS_MOST_DATA_PARTS] = { 0 };
   bool prepared = true;
 
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS && prepared; i++) {
-    const Part *training =
-        i >= TS_DATA_TEST_X && parts[i - TS_DATA_TEST_X].tensor ? &parts[i - TS_DATA_TEST_X] : NULL;
+  for (int i = 0; i < ts_data_count_parts (names) && prepared; i++) {
+    const Part *partner = &parts[ts_data_part_get_training (i)];
+    const Part *training = partner->tensor ? partner : NULL;
     Part *part = &parts[i];
 
     named[i] = choices[i];
@@ -403,11 +410,11 @@ ts_dataset_new_from_tables (const TsDataChoice choices[TS_N_DATA_PARTS], double 
     prepared = ts_scope_check (s, error);
   }
 
-  TsDataset *data = prepared ? ts_dataset_new (inputs, split, error) : NULL;
+  TsDataset *data = prepared ? ts_dataset_new_named (inputs, names, split, error) : NULL;
   if (data)
     ts_dataset_take_description (data, list_classes (&parts[TS_DATA_Y], &parts[TS_DATA_TEST_Y]),
                                  notice->len ? g_strdup (notice->str) : NULL);
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++)
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++)
     clear_part (&parts[i]);
   return data;
 }

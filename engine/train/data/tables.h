@@ -15,6 +15,11 @@ typedef struct {
 TsDataset *ts_dataset_new_from_tables (const TsDataChoice choices[TS_N_DATA_PARTS], double split,
                                        GCancellable *cancellable, GError **error);
 
+/* The same for inputs with names, as ts_dataset_new_named() takes them. */
+TsDataset *ts_dataset_new_from_named_tables (const TsDataChoice *choices, const char *const *names,
+                                             double split, GCancellable *cancellable,
+                                             GError **error);
+
 /* How many first columns only number or name the rows, as pandas and R write them. */
 int64_t ts_table_count_index_columns (const TsArray *table);
 

@@ -161,8 +161,10 @@ ts_step_blame_vertex (TsStep *step, int vertex)
                               ? locate_surveyed (fault, v->value, &v->value_survey)
                               : locate (fault, v->value);
   g_autofree char *cause = NULL;
-  bool is_batch = g_strcmp0 (v->name, "x") == 0 || g_strcmp0 (v->name, "y") == 0;
+  bool is_batch = false;
 
+  for (guint i = 0; i < step->n_batch_tensors; i++)
+    is_batch |= g_strcmp0 (v->name, ts_tensor_map_get_names (step->tensors)[i]) == 0;
   if (v->kind == TS_VERTEX_OPERATION)
     cause = g_strdup_printf ("%s made %s", v->operation, what);
   else if (is_batch && fault->rank > 0 && fault->cell[0] < step->samples->shape[0])

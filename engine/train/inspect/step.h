@@ -30,6 +30,8 @@ typedef struct {
   /* Only if asked for. The fault's message is NULL if all is finite. */
   TsTrace *trace;
   TsFault fault;
+
+  guint n_batch_tensors; /* the first of `tensors`: the inputs, then y */
 } TsStep;
 
 TsStep *ts_step_ref (TsStep *step);

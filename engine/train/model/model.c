@@ -47,10 +47,33 @@ follow_output (TsModel *model, const char *operation, TsValue *const *args, int 
 }
 
 static void
+forget_classified (TsModel *model)
+{
+  g_clear_pointer (&model->classified[0], ts_tensor_unref);
+  g_clear_pointer (&model->classified[1], ts_tensor_unref);
+}
+
+/* The loss's first classification counts. */
+static void
+note_classified (TsModel *model, const char *operation, TsValue *const *args, int n_args)
+{
+  if (!g_str_equal (operation, "cross_entropy") && !g_str_equal (operation, "nll_loss"))
+    return;
+  if (n_args >= 2 && args[0]->kind == TS_VALUE_TENSOR && args[1]->kind == TS_VALUE_TENSOR
+      && args[0]->tensor->rank == args[1]->tensor->rank + 1
+      && ts_tensor_get_numel (args[1]->tensor) < model->n_targets)
+    for (int i = 0; i < 2; i++)
+      model->classified[i] = ts_tensor_ref (args[i]->tensor);
+  model->n_targets = 0;
+}
+
+static void
 observe (TsSite *site, TsValue *const *args, int n_args, TsValue *result, gpointer data)
 {
   TsModel *model = data;
 
+  if (model->n_targets > 0)
+    note_classified (model, site->operation, args, n_args);
   if (model->followed->len > 0)
     follow_output (model, site->operation, args, n_args, result);
   if (g_hash_table_size (model->logged) > 0 && n_args > 0 && args[0]->kind == TS_VALUE_TENSOR
@@ -110,6 +133,7 @@ ts_model_new (TsScope *s, const char *file, const char *text)
 void
 ts_model_free (TsModel *model)
 {
+  forget_classified (model);
   g_array_unref (model->origins);
   g_ptr_array_unref (model->first_names);
   g_hash_table_unref (model->first_globals);
@@ -136,26 +160,31 @@ ts_model_set_training (TsModel *model, bool training)
 }
 
 static TsValue *
-call (TsModel *model, const char *name, TsValue *const *args, int n_args, GArray *locals)
+call (TsModel *model, const char *name, TsValue *const *args, const char *const *keywords,
+      int n_args, GArray *locals)
 {
   GError *error = NULL;
 
   if (ts_scope_failed (model->s))
     return NULL;
   model->has_run = true;
-  return ts_script_call (model->script, name, args, n_args, locals, &error)
+  return ts_script_call_by_name (model->script, name, args, keywords, n_args, locals, &error)
              ?: ts_scope_take_error (model->s, error);
 }
 
 TsValue *
-ts_model_forward (TsModel *model, TsTensor *x, GArray *locals)
+ts_model_forward (TsModel *model, const TsInputs *inputs, GArray *locals)
 {
-  g_autoptr (TsValue) input = ts_value_new_tensor (x);
+  g_autoptr (GPtrArray) args = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_value_unref);
 
+  for (int i = 0; i < inputs->count && !ts_scope_failed (model->s); i++)
+    g_ptr_array_add (args, ts_value_new_tensor (inputs->tensors[i]));
+  forget_classified (model);
   g_ptr_array_set_size (model->newborn, 0);
   g_clear_pointer (&model->next_walk, ts_walk_free);
 
-  TsValue *output = call (model, "forward", &input, 1, locals);
+  TsValue *output =
+      call (model, "forward", (TsValue **) args->pdata, inputs->names, inputs->count, locals);
   if (output && output->kind == TS_VALUE_NONE) {
     ts_value_unref (output);
     return ts_fail (model->s, "%s: forward() returns nothing", model->file);
@@ -168,12 +197,18 @@ ts_model_loss (TsModel *model, TsValue *output, TsTensor *y, GArray *locals)
 {
   g_autoptr (TsValue) target = ts_value_new_tensor (y);
 
-  model->output_kind = TS_OUTPUT_UNKNOWN;
-  if (!ts_scope_failed (model->s) && output->kind == TS_VALUE_TENSOR
-      && ts_tensor_get_numel (output->tensor) == ts_tensor_get_numel (y))
-    g_ptr_array_add (model->followed, ts_tensor_ref (output->tensor));
+  if (ts_scope_failed (model->s))
+    return NULL;
 
-  g_autoptr (TsValue) loss = call (model, "loss", (TsValue *[]){ output, target }, 2, locals);
+  TsTensor *scores = ts_output_find_scores (output, y);
+  model->output_kind = TS_OUTPUT_UNKNOWN;
+  forget_classified (model);
+  model->n_targets = y->rank > 1 ? ts_tensor_get_numel (y) : 0;
+  if (scores && ts_tensor_get_numel (scores) == ts_tensor_get_numel (y))
+    g_ptr_array_add (model->followed, ts_tensor_ref (scores));
+
+  g_autoptr (TsValue) loss = call (model, "loss", (TsValue *[]){ output, target }, NULL, 2, locals);
+  model->n_targets = 0;
   g_ptr_array_set_size (model->followed, 0);
   if (!loss)
     return NULL;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "script/walk.h"
+#include "train/data/dataset.h"
 #include "train/data/tensor-map.h"
 
 #include <json-glib/json-glib.h>
@@ -32,6 +33,10 @@ typedef struct {
   TsOutputKind output_kind; /* as of the last loss */
   bool began_from_weights;
 
+  /* If the last loss classified just some of the targets, as a language model's does after shifting
+   * them: the scores that it took, and those targets. */
+  TsTensor *classified[2];
+
   /* A run whose checkpoints named no parameters goes on with those that it always had. */
   bool finds_parameters;
   bool may_lack_state; /* it was restored from such a checkpoint, which left something out */
@@ -50,6 +55,7 @@ typedef struct {
   GHashTable *logs;    /* a list to a tuple of the items that those walks pass over */
   GHashTable *logged;  /* the tensors among them, and their storage */
   GPtrArray *newborn;  /* the results of this step's param() */
+  int64_t n_targets;   /* during the loss, and else 0 */
   GPtrArray *followed; /* during the loss: the output, and what was computed from it */
 } TsModel;
 
@@ -59,10 +65,27 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsModel, ts_model_free)
 
 void ts_model_set_training (TsModel *model, bool training);
 
+/* The arguments of forward(). Without names there is one, which is given by its place. */
+typedef struct {
+  int count;
+  const char *const *names;
+  TsTensor *tensors[TS_MOST_INPUTS];
+} TsInputs;
+
 /* The output is a new reference, and the loss belongs to the scope. `locals` is as for
  * ts_script_call(). */
-TsValue *ts_model_forward (TsModel *model, TsTensor *x, GArray *locals);
+TsValue *ts_model_forward (TsModel *model, const TsInputs *inputs, GArray *locals);
 TsTensor *ts_model_loss (TsModel *model, TsValue *output, TsTensor *y, GArray *locals);
+
+/* output.c: an output may be a tensor, or a tuple, list or dictionary of them. */
+
+/* Lends the tensor that holds the predictions for the targets `y`, which may be NULL: the output
+ * itself, its "logits" or the like, or else its first part with a row for each. NULL if none. */
+TsTensor *ts_output_find_scores (const TsValue *output, const TsTensor *y);
+
+/* The output with `change` applied to each of its tensors. */
+typedef TsTensor *(*TsChangeFunc) (TsScope *s, TsTensor *tensor, gpointer data);
+TsValue *ts_output_map (TsScope *s, TsValue *output, TsChangeFunc change, gpointer data);
 
 /* source.c */
 

@@ -58,6 +58,14 @@ accumulate (TsScope *s, TsTensor *total, TsTensor *more)
   return total ? ts_add (s, total, more) : more;
 }
 
+static TsValue *
+predict (TsTrainer *t, TsDataPart part, TsTensor *rows)
+{
+  TsInputs inputs = ts_trainer_gather_inputs (t, part, rows);
+
+  return ts_model_forward (t->model, &inputs, NULL);
+}
+
 static void
 measure (TsTrainer *t, int64_t step)
 {
@@ -74,10 +82,9 @@ measure (TsTrainer *t, int64_t step)
     int64_t length = MIN (t->settings.batch, count - first);
     TsTensor *rows = ts_narrow (s, all, 0, first, length);
     TsTensor *y = ts_trainer_gather (t, part + 1, rows);
-    g_autoptr (TsValue) output =
-        ts_model_forward (t->model, ts_trainer_gather (t, part, rows), NULL);
+    g_autoptr (TsValue) output = predict (t, part, rows);
     TsTensor *loss = ts_model_loss (t->model, output, y, NULL);
-    TsTensor *guess = ts_trainer_guess (t, output, y, NULL);
+    TsTensor *guess = ts_trainer_guess (t, output, &y, NULL);
 
     losses = accumulate (s, losses, ts_mul (s, loss, ts_scalar (s, (double) length)));
     if (guess) {
@@ -220,20 +227,41 @@ rank_sample (TsEvaluation *evaluation, int64_t row, int64_t label, int64_t guess
   evaluation->worst[place] = (typeof (*evaluation->worst)){ row, label, guess, loss };
 }
 
+typedef struct {
+  int64_t index, count;
+} Sample;
+
+static TsTensor *
+take_sample (TsScope *s, TsTensor *tensor, gpointer data)
+{
+  const Sample *sample = data;
+
+  return tensor->rank > 0 && tensor->shape[0] == sample->count
+             ? ts_narrow (s, tensor, 0, sample->index, 1)
+             : tensor;
+}
+
+static TsTensor *
+fetch_as_it_is (TsScope *s, TsTensor *tensor, gpointer unused)
+{
+  return fetch (s, tensor, TS_DTYPE_AUTO);
+}
+
 /* The model's own loss, on each sample alone. A loss that needs whole batches ranks none. */
 static void
-rank_batch (TsTrainer *t, TsEvaluation *evaluation, TsTensor *rows, TsTensor *output, TsTensor *y,
+rank_batch (TsTrainer *t, TsEvaluation *evaluation, TsTensor *rows, TsValue *output, TsTensor *y,
             TsTensor *labels, TsTensor *guesses)
 {
   TsScope *s = t->s;
   int64_t count = rows->shape[0];
   bool has_class = guesses && ts_tensor_get_numel (guesses) == count;
+  const TsTensor *scores = ts_output_find_scores (output, y);
 
-  if (ts_scope_failed (s) || output->rank == 0 || output->shape[0] != count)
+  if (ts_scope_failed (s) || !scores || scores->rank == 0 || scores->shape[0] != count)
     return;
   for (int64_t i = 0; i < count && !ts_scope_failed (s); i++) {
     guint mark = ts_scope_mark (s);
-    g_autoptr (TsValue) one = ts_value_new_tensor (ts_narrow (s, output, 0, i, 1));
+    g_autoptr (TsValue) one = ts_output_map (s, output, take_sample, &(Sample){ i, count });
     double loss = ts_item (s, ts_model_loss (t->model, one, ts_narrow (s, y, 0, i, 1), NULL));
 
     if (!ts_scope_failed (s))
@@ -250,22 +278,41 @@ evaluate_batch (TsTrainer *t, TsEvaluation *evaluation, TsDataPart part, TsTenso
 {
   TsScope *s = t->s;
   TsTensor *y = ts_trainer_gather (t, part + 1, rows);
-  g_autoptr (TsValue) output = ts_model_forward (t->model, ts_trainer_gather (t, part, rows), NULL);
+  g_autoptr (TsValue) output = predict (t, part, rows);
   int64_t n_classes = 0;
 
-  if (ts_dataset_count_labels (t->data) == 2)
+  if (ts_dataset_count_labels (t->data) == 2 || (y && y->rank > 1))
     ts_model_loss (t->model, output, y, NULL);
 
-  TsTensor *guesses = ts_trainer_guess (t, output, y, &n_classes), *labels = NULL;
+  TsTensor *labels = y, *guesses = ts_trainer_guess (t, output, &labels, &n_classes);
 
   if (guesses) {
     guesses = fetch (s, guesses, TS_INT64);
-    labels = fetch (s, y, TS_INT64);
+    labels = fetch (s, labels, TS_INT64);
     count_confusion (s, evaluation, labels, guesses, n_classes);
   }
-  if (!ts_scope_failed (s) && output->kind == TS_VALUE_TENSOR)
-    rank_batch (t, evaluation, rows, fetch (s, output->tensor, TS_DTYPE_AUTO),
-                fetch (s, y, TS_DTYPE_AUTO), labels, guesses);
+  if (ts_scope_failed (s))
+    return;
+
+  g_autoptr (TsValue) on_host = ts_output_map (s, output, fetch_as_it_is, NULL);
+  rank_batch (t, evaluation, rows, on_host, fetch (s, y, TS_DTYPE_AUTO), labels, guesses);
+}
+
+/* The one with most to see: a picture rather than its size, and tokens rather than their mask. */
+static TsTensor *
+choose_pictured_input (const TsInputs *inputs)
+{
+  TsTensor *best = NULL;
+  int64_t most = -1;
+
+  for (int i = 0; i < inputs->count && inputs->tensors[i]; i++) {
+    bool is_aid = inputs->names && g_regex_match_simple ("mask|type|pos", inputs->names[i], 0, 0);
+    int64_t size = is_aid ? 0 : ts_tensor_get_numel (inputs->tensors[i]);
+
+    best = size > most ? inputs->tensors[i] : best;
+    most = MAX (most, size);
+  }
+  return best;
 }
 
 static void
@@ -277,11 +324,13 @@ picture_worst (TsTrainer *t, TsEvaluation *evaluation, TsDataPart part)
   for (int i = 0; rows && i < evaluation->n_worst; i++)
     ((int64_t *) ts_tensor_get_data (rows))[i] = evaluation->worst[i].row;
 
-  TsTensor *x = ts_trainer_gather (t, part, rows);
-  evaluation->worst_x = dup_fetched (s, x, TS_DTYPE_AUTO);
-  g_autoptr (TsValue) output = ts_model_forward (t->model, x, NULL);
-  if (output && output->kind == TS_VALUE_TENSOR)
-    evaluation->worst_output = dup_fetched (s, output->tensor, TS_DTYPE_AUTO);
+  TsInputs inputs = ts_trainer_gather_inputs (t, part, rows);
+  evaluation->worst_x = dup_fetched (s, choose_pictured_input (&inputs), TS_DTYPE_AUTO);
+
+  g_autoptr (TsValue) output = ts_model_forward (t->model, &inputs, NULL);
+  TsTensor *scores = ts_output_find_scores (output, rows);
+  if (scores)
+    evaluation->worst_output = dup_fetched (s, scores, TS_DTYPE_AUTO);
 }
 
 static void
@@ -333,12 +382,14 @@ map_regions (TsTrainer *t, TsEvaluation *evaluation)
   grid = ts_to_device (s, ts_to_dtype (s, grid, t->parts[TS_DATA_X]->dtype),
                        ts_tensor_get_device (t->parts[TS_DATA_X]));
 
-  g_autoptr (TsValue) output = ts_model_forward (t->model, grid, NULL);
-  if (!output || output->kind != TS_VALUE_TENSOR)
+  TsInputs inputs = { 1, ts_dataset_get_input_names (t->data), { grid } };
+  g_autoptr (TsValue) output = ts_model_forward (t->model, &inputs, NULL);
+  TsTensor *scores = ts_output_find_scores (output, grid);
+  if (!scores)
     return;
 
   /* A single logit is class 1's score, against 0 for class 0; a probability, against a half. */
-  TsTensor *scores = ts_reshape (s, output->tensor, TS_INTS (GRID, GRID, -1));
+  scores = ts_reshape (s, scores, TS_INTS (GRID, GRID, -1));
   if (scores && scores->shape[2] == 1)
     scores = ts_pad (s, scores, TS_INTS (1, 0), "constant", is_probability ? 0.5 : 0);
   evaluation->regions = dup_fetched (s, scores, TS_FLOAT32);
@@ -381,7 +432,7 @@ evaluate (TsTrainer *t, TsEvaluation *evaluation, int64_t limit)
   if (evaluation->n_worst > 0)
     picture_worst (t, evaluation, part);
   if (evaluation->confusion && x->rank == 2 && x->shape[1] == 2
-      && ts_tensor_get_numel (y) == y->shape[0])
+      && !t->parts[ts_data_part_for_input (1, false)] && ts_tensor_get_numel (y) == y->shape[0])
     map_regions (t, evaluation);
 }
 

@@ -62,7 +62,7 @@ ts_pass_begin (TsTrainer *t, TsPass *pass)
 
   int64_t left = ts_dataset_count_training (t->data) - t->position.offset;
   pass->rows = ts_narrow (s, t->order, 0, t->position.offset, MIN (t->settings.batch, left));
-  pass->x = ts_trainer_gather (t, TS_DATA_X, pass->rows);
+  pass->inputs = ts_trainer_gather_inputs (t, TS_DATA_X, pass->rows);
   pass->y = ts_trainer_gather (t, TS_DATA_Y, pass->rows);
 }
 
@@ -71,7 +71,7 @@ ts_pass_forward (TsTrainer *t, TsPass *pass, GArray *output_locals, GArray *loss
 {
   if (ts_scope_failed (t->s))
     return;
-  pass->output = ts_model_forward (t->model, pass->x, output_locals);
+  pass->output = ts_model_forward (t->model, &pass->inputs, output_locals);
   pass->loss = ts_model_loss (t->model, pass->output, pass->y, loss_locals);
   if (!pass->loss)
     return;
@@ -115,14 +115,19 @@ is_single_score (TsTrainer *t, const TsTensor *scores, const TsTensor *y)
 }
 
 TsTensor *
-ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor *y, int64_t *n_classes)
+ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor **labels, int64_t *n_classes)
 {
   int64_t n_labels = ts_dataset_count_labels (t->data);
+  TsTensor *const *classified = t->model->classified;
 
-  if (ts_scope_failed (t->s) || output->kind != TS_VALUE_TENSOR || n_labels == 0)
+  if (ts_scope_failed (t->s) || n_labels == 0)
     return NULL;
+  if (classified[0])
+    *labels = ts_scope_take (t->s, ts_tensor_ref (classified[1]));
 
-  TsTensor *scores = output->tensor;
+  TsTensor *y = *labels, *scores = classified[0] ?: ts_output_find_scores (output, y);
+  if (!scores)
+    return NULL;
   if (is_single_score (t, scores, y)) {
     TsTensor *middle = ts_scalar (t->s, t->model->output_kind == TS_OUTPUT_LOGIT ? 0 : 0.5);
 
@@ -132,7 +137,7 @@ ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor *y, int64_t *n_classes
                        ts_tensor_get_shape (y));
   }
 
-  int axis = find_class_axis (scores, y);
+  int axis = classified[0] ? MIN (1, y->rank) : find_class_axis (scores, y);
   if (axis < 0 || scores->shape[axis] < MAX (2, n_labels))
     return NULL;
   if (n_classes)
@@ -147,13 +152,14 @@ note_results (TsTrainer *t, TsPass *pass, int row)
   TsScope *s = t->s;
   TsTensor *loss = ts_reshape (s, pass->loss, TS_NO_INTS);
   bool is_new = t->position.step > ts_run_get_n_steps (t->run);
-  TsTensor *guess = is_new ? ts_trainer_guess (t, pass->output, pass->y, NULL) : NULL;
+  TsTensor *labels = pass->y;
+  TsTensor *guess = is_new ? ts_trainer_guess (t, pass->output, &labels, NULL) : NULL;
 
   ts_copy_ (s, ts_select (s, t->losses, 0, row), ts_to_dtype (s, loss, t->losses->dtype));
   t->n_guesses[row] = guess ? ts_tensor_get_numel (guess) : 0;
   if (guess)
     ts_copy_ (s, ts_select (s, t->hits, 0, row),
-              ts_sum (s, ts_eq (s, guess, ts_to_dtype (s, pass->y, TS_INT64)), TS_NO_INTS, false));
+              ts_sum (s, ts_eq (s, guess, ts_to_dtype (s, labels, TS_INT64)), TS_NO_INTS, false));
 }
 
 void

@@ -155,7 +155,7 @@ add_variables (TsTrainer *t, TsStep *step, TsTensorMap *live, const TsTensorMap 
     TsTensor *tensor = ts_tensor_map_lookup (before, *name);
     TsTensor *p = ts_tensor_map_lookup (parameters, *name);
 
-    if (!p || p == tensor || g_str_equal (*name, "x") || g_str_equal (*name, "y")) {
+    if (!p || p == tensor || name < ts_tensor_map_get_names (before) + step->n_batch_tensors) {
       ts_tensor_map_add (live, *name, tensor);
       ts_tensor_map_add (step->tensors, *name, ts_tensor_map_lookup (values, *name));
     }
@@ -174,8 +174,11 @@ inspect_forward (TsTrainer *t, TsPass *pass, TsStep *step, TsTensorMap *live, Ts
   g_autoptr (TsTensorMap) before = ts_tensor_map_new ();
   g_autoptr (TsTensorMap) values = ts_tensor_map_new ();
 
-  ts_tensor_map_add (before, "x", pass->x);
-  ts_tensor_map_add (before, "y", pass->y);
+  for (int i = 0; i < pass->inputs.count; i++)
+    ts_tensor_map_add (before, pass->inputs.names ? pass->inputs.names[i] : "x",
+                       pass->inputs.tensors[i]);
+  ts_tensor_map_add (before, ts_tensor_map_lookup (before, "y") ? "loss[0].y" : "y", pass->y);
+  step->n_batch_tensors = ts_tensor_map_get_size (before);
   for (const char *const *name = ts_tensor_map_get_names (variables); *name; name++)
     ts_tensor_map_add (before, *name, ts_tensor_map_lookup (variables, *name));
   add_values (t, values, before);

@@ -20,7 +20,8 @@ struct TsRun {
   char *file, *script, *parent;
   int64_t branch_step;
   double split;
-  TsDataRecord parts[TS_N_DATA_PARTS]; /* with fingerprints only if read from a project */
+  GStrv input_names;
+  TsDataRecord parts[TS_MOST_DATA_PARTS]; /* with fingerprints only if read from a project */
 
   GMutex mutex;
   uint64_t revision;
@@ -44,3 +45,6 @@ void ts_run_append (TsRun *run, const char *name, int64_t step, double value);
 /* Call after appending the step's metrics. Clears the failure. */
 void ts_run_set_n_steps (TsRun *run, int64_t n_steps);
 void ts_run_set_failure (TsRun *run, const char *message);
+
+/* What messages call a part of the data. */
+const char *ts_run_get_part_name (TsRun *run, TsDataPart part);

@@ -40,7 +40,8 @@ ts_run_new (const char *name, const char *file, const char *script, TsDataset *d
   run->script = g_strdup (script);
   run->data = ts_dataset_ref (data);
   run->split = ts_dataset_get_split (data);
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++) {
+  run->input_names = g_strdupv ((GStrv) ts_dataset_get_input_names (data));
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++) {
     run->parts[i].label = g_strdup (ts_dataset_get_part (data, i)->label);
     run->parts[i].source = g_strdup (ts_dataset_get_part (data, i)->source);
   }
@@ -99,8 +100,9 @@ ts_run_new_branch (TsRun *parent, const char *name, int64_t step, GError **error
   run->branch_step = step;
   run->goal = parent->goal;
   run->split = parent->split;
+  run->input_names = g_strdupv (parent->input_names);
   run->data = parent->data ? ts_dataset_ref (parent->data) : NULL;
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++)
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++)
     run->parts[i] =
         (TsDataRecord){ g_strdup (parent->parts[i].label), g_strdup (parent->parts[i].source),
                         g_strdup (parent->parts[i].fingerprint) };
@@ -137,7 +139,7 @@ clear_run (gpointer data)
 {
   TsRun *run = data;
 
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++) {
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++) {
     g_free (run->parts[i].label);
     g_free (run->parts[i].source);
     g_free (run->parts[i].fingerprint);
@@ -147,6 +149,7 @@ clear_run (gpointer data)
   g_hash_table_unref (run->series_by_name);
   g_ptr_array_unref (run->series);
   g_ptr_array_unref (run->checkpoints);
+  g_strfreev (run->input_names);
   g_free (run->id);
   g_free (run->name);
   g_free (run->file);
@@ -225,6 +228,22 @@ ts_run_get_data_label (TsRun *run, TsDataPart part)
   return run->parts[part].label;
 }
 
+const char *const *
+ts_run_get_input_names (TsRun *run)
+{
+  return (const char *const *) run->input_names;
+}
+
+const char *
+ts_run_get_part_name (TsRun *run, TsDataPart part)
+{
+  int input = ts_data_part_get_input (part);
+
+  return run->input_names && input >= 0 && input < (int) g_strv_length (run->input_names)
+             ? run->input_names[input]
+             : ts_data_part_get_name (part);
+}
+
 double
 ts_run_get_split (TsRun *run)
 {
@@ -236,14 +255,14 @@ ts_run_set_dataset (TsRun *run, TsDataset *data, GError **error)
 {
   g_autoptr (TsDataset) before = ts_run_dup_dataset (run);
 
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++) {
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++) {
     const char *known = before ? ts_dataset_get_fingerprint (before, i) : run->parts[i].fingerprint;
 
     if (g_strcmp0 (known, ts_dataset_get_fingerprint (data, i)) != 0) {
       g_autofree char *name = ts_run_dup_name (run);
       g_set_error (error, TS_ERROR, TS_ERROR_TRAIN,
                    "%s is not the %s that the run '%s' had, so a replay would be wrong",
-                   ts_dataset_get_part (data, i)->label ?: "nothing", ts_data_part_get_name (i),
+                   ts_dataset_get_part (data, i)->label ?: "nothing", ts_run_get_part_name (run, i),
                    name);
       return false;
     }

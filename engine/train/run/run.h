@@ -35,6 +35,7 @@ uint64_t ts_run_get_revision (TsRun *run);
 /* The data. A run read from a project has none until it is given some. */
 TsDataset *ts_run_dup_dataset (TsRun *run);
 const char *ts_run_get_data_label (TsRun *run, TsDataPart part); /* or NULL */
+const char *const *ts_run_get_input_names (TsRun *run);          /* or NULL */
 double ts_run_get_split (TsRun *run);
 
 /* Refuses data other than that which the run was trained on. Reads all of it. */

@@ -26,8 +26,8 @@ struct TsTrainer {
   const char *absent_device; /* the interned name of one for which the CPU stands in */
   TsModel *model;
   TsOptimizer *optimizer;
-  TsTensor *parts[TS_N_DATA_PARTS]; /* on the host if the device cannot hold them */
-  TsTensor *order;                  /* of the epoch below */
+  TsTensor *parts[TS_MOST_DATA_PARTS]; /* on the host if the device cannot hold them */
+  TsTensor *order;                     /* of the epoch below */
   int64_t order_epoch, order_seed;
   bool order_shuffled;
   TsTensor *losses, *hits, *alarms;
@@ -50,7 +50,8 @@ struct TsTrainer {
 /* A step under way. Its tensors belong to the scope. */
 typedef struct {
   guint mark;
-  TsTensor *rows, *x, *y, *loss;
+  TsInputs inputs;
+  TsTensor *rows, *y, *loss;
   TsValue *output;
 } TsPass;
 
@@ -71,6 +72,9 @@ bool ts_trainer_check_data (TsTrainer *t);
 /* Rows of a part of the data, on the device. */
 TsTensor *ts_trainer_gather (TsTrainer *t, TsDataPart part, TsTensor *rows);
 
+/* The same of every input. `part` is TS_DATA_X or TS_DATA_TEST_X. */
+TsInputs ts_trainer_gather_inputs (TsTrainer *t, TsDataPart part, TsTensor *rows);
+
 /* pass.c: one step, in its stages. Each does nothing once the scope has failed, but for the end. */
 
 void ts_pass_begin (TsTrainer *t, TsPass *pass);
@@ -82,8 +86,9 @@ void ts_pass_end (TsTrainer *t, TsPass *pass);
 void ts_pass_take (TsTrainer *t);
 
 /* The class that the output names for each of y's labels, in y's shape; NULL if it names none.
- * Call it after the loss, which tells what a single number stands for. */
-TsTensor *ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor *y, int64_t *n_classes);
+ * Call it after the loss, which tells what a single number stands for. If that took only
+ * some of the labels, `y` becomes those. */
+TsTensor *ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor **y, int64_t *n_classes);
 
 /* Reads the pending steps back, or drops them if the data has changed. New ones go into the run,
  * and replayed ones are compared with it. Returns the first new step that was not finite, or 0. */

@@ -80,12 +80,24 @@ ts_trainer_gather (TsTrainer *t, TsDataPart part, TsTensor *rows)
   return all->dtype == TS_FLOAT64 ? batch : ts_to_device (s, batch, t->device);
 }
 
+TsInputs
+ts_trainer_gather_inputs (TsTrainer *t, TsDataPart part, TsTensor *rows)
+{
+  TsInputs inputs = { .names = ts_dataset_get_input_names (t->data) };
+
+  inputs.count = inputs.names ? (int) g_strv_length ((GStrv) inputs.names) : 1;
+  for (int i = 0; i < inputs.count; i++)
+    inputs.tensors[i] =
+        ts_trainer_gather (t, ts_data_part_for_input (i, ts_data_part_is_test (part)), rows);
+  return inputs;
+}
+
 bool
 ts_trainer_check_data (TsTrainer *t)
 {
   GError *error = NULL;
 
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++) {
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++) {
     TsTensor *part = ts_dataset_get_part (t->data, i)->tensor;
 
     /* Whatever else went wrong came of this. */
@@ -103,7 +115,7 @@ ts_trainer_dismantle (TsTrainer *t)
 {
   g_clear_pointer (&t->optimizer, ts_optimizer_free);
   g_clear_pointer (&t->model, ts_model_free);
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++)
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++)
     g_clear_pointer (&t->parts[i], ts_tensor_unref);
   g_clear_pointer (&t->order, ts_tensor_unref);
   g_clear_pointer (&t->losses, ts_tensor_unref);
@@ -133,7 +145,7 @@ ts_trainer_build (TsTrainer *t, TsDevice *device)
   t->position = (TsPosition){ .step = 1, .counter = ts_scope_get_random (s).counter };
 
   ts_trainer_set_grad_mode (t, false);
-  for (TsDataPart i = 0; i < TS_N_DATA_PARTS; i++)
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++)
     t->parts[i] = keep (place_part (t, ts_dataset_get_part (t->data, i)->tensor));
   t->losses = keep (ts_zeros (s, TS_INTS (TS_MOST_PENDING), real));
   t->hits = keep (ts_zeros (s, TS_INTS (TS_MOST_PENDING), TS_INT64));
