@@ -1,4 +1,4 @@
-project('tensorscope', 'c',
+project('tensorscope', 'c', 'cpp',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',

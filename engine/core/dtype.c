@@ -50,6 +50,8 @@ ts_dtype_from_name (const char *name)
     return TS_INT64;
   if (g_str_equal (name, "double"))
     return TS_FLOAT64;
+  if (g_str_equal (name, "cfloat") || g_str_equal (name, "cdouble"))
+    return name[1] == 'f' ? TS_COMPLEX64 : TS_COMPLEX128;
   return g_str_equal (name, "half") ? TS_FLOAT16 : TS_DTYPE_AUTO;
 }
 

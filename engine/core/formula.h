@@ -48,6 +48,6 @@ const TsFormula *ts_formula_derive (const TsFormula *formula, int input);
  * broadcast to the outputs' shape; numbers from ts_scalar() cost no upload. An output may be one of
  * the inputs, unless another output is that input unchanged. `alarm`, an int32 tensor of one
  * element or NULL, is set to 1 if a value of the first output is not finite, and is otherwise left
- * alone. */
+ * alone. Complex operands and outputs count as pairs of reals, as a sum or an optimiser wants. */
 bool ts_formula_run (TsScope *s, const TsFormula *formula, TsDType compute, TsTensor *const *inputs,
                      TsTensor *const *outputs, TsTensor *alarm);

@@ -29,7 +29,7 @@ node_new (TsTensor *out, const TsRecord *record, TsSite *site)
                                   input->storage->version };
     node->requires_grad |= parent && parent->requires_grad;
   }
-  node->requires_grad &= record->gradient && ts_dtype_is_float (out->dtype);
+  node->requires_grad &= record->gradient && out->dtype > TS_INT64;
   node->serial = __atomic_add_fetch (&serial, 1, __ATOMIC_RELAXED);
   return node;
 }
@@ -50,7 +50,7 @@ ts_record (TsScope *s, TsTensor *out, const TsRecord *record)
     return out;
 
   bool wanted = s->flags & TS_SCOPE_TRACE;
-  if (record->gradient && ts_dtype_is_float (out->dtype))
+  if (record->gradient && out->dtype > TS_INT64)
     for (int i = 0; i < record->n_inputs && !wanted; i++)
       wanted = record->inputs[i] && ts_tensor_get_requires_grad (record->inputs[i]);
   if (!wanted)

@@ -62,3 +62,8 @@ foreach variant : variants
     ],
   )
 endforeach
+
+engine_sources += files('fourier.cpp', 'lapack.c')
+engine_deps += dependency('kissfft-float', 'kissfft', include_type: 'system').partial_dependency(
+  compile_args: true,
+)

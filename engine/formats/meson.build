@@ -171,6 +171,7 @@ loaded_libraries = {
   'BLOSC': 'blosc',
   'BZIP2': 'bz2',
   'DEFLATE': 'libdeflate',
+  'LAPACK': 'lapacke',
   'LZ4': 'liblz4',
   'TIFF': 'libtiff-4',
   'XZ': 'liblzma',

@@ -1,4 +1,5 @@
 /* A script's values as an operation's arguments. */
+#include "ops/complex-private.h"
 #include "ops/signature.h"
 
 void *
@@ -20,7 +21,8 @@ ts_value_to_tensor (TsScope *s, const TsValue *value, const char *what)
   case TS_VALUE_BOOL:
     return ts_prim_number (s, TS_BOOL, &(bool){ value->integer });
   default:
-    return ts_refuse_argument (s, what, "a tensor", value);
+    return ts_value_is_complex (value) ? ts_prim_number (s, TS_COMPLEX128, value->data)
+                                       : ts_refuse_argument (s, what, "a tensor", value);
   }
 }
 

@@ -97,7 +97,8 @@ scaled (TsScope *s, TsTensor *x, TsTensor *alpha)
 {
   if (!alpha)
     return x;
-  if (x->is_number && alpha->is_number && (x->dtype == TS_FLOAT64 || alpha->dtype == TS_FLOAT64))
+  if (x->is_number && alpha->is_number && MAX (x->dtype, alpha->dtype) <= TS_FLOAT64
+      && (x->dtype == TS_FLOAT64 || alpha->dtype == TS_FLOAT64))
     return ts_scalar (s, ts_item (s, x) * ts_item (s, alpha));
   return ts_mul (s, x, alpha);
 }

@@ -135,6 +135,8 @@ match (TsScope *s, const TsSignature *signature, Call *call, TsValue *const *val
       call->is_in_place = value->integer;
       continue;
     }
+    if (i < 0 && g_str_equal (keywords[k], "generator") && value->kind == TS_VALUE_NONE)
+      continue;
     if (i < 0)
       return ts_fail (s, "there is no parameter '%s' in %s", keywords[k], signature->text);
     if (call->args[i].v)

@@ -36,7 +36,7 @@ ts_resolve_axes (TsScope *s, TsInts dims, int rank)
 static int
 get_category (TsDType dtype)
 {
-  return dtype == TS_DTYPE_AUTO ? 0 : dtype == TS_BOOL ? 1 : dtype <= TS_INT64 ? 2 : 3;
+  return (dtype >= TS_BOOL) + (dtype > TS_BOOL) + (dtype > TS_INT64) + (dtype > TS_FLOAT64);
 }
 
 /* Tensors with axes outrank those without, which outrank numbers. The lesser ones count only if
@@ -52,13 +52,16 @@ ts_result_type (TsTensor *const *tensors, int n)
     if (!x)
       continue;
 
-    TsDType dtype = x->is_number && x->dtype == TS_FLOAT64 ? TS_FLOAT32 : x->dtype;
+    TsDType dtype = x->is_number && x->dtype == TS_FLOAT64      ? TS_FLOAT32
+                    : x->is_number && x->dtype == TS_COMPLEX128 ? TS_COMPLEX64
+                                                                : x->dtype;
     TsDType *so_far = &by_standing[x->is_number ? 2 : x->rank == 0];
     *so_far = *so_far == TS_DTYPE_AUTO ? dtype : ts_dtype_promote (*so_far, dtype);
   }
   for (int i = 0; i < 3; i++)
     if (get_category (by_standing[i]) > get_category (result))
-      result = by_standing[i];
+      result =
+          ts_dtype_is_float (result) ? ts_dtype_promote (result, TS_COMPLEX64) : by_standing[i];
   return result;
 }
 
@@ -68,8 +71,7 @@ ts_need_real (TsScope *s, TsTensor *x)
   if (ts_scope_failed (s))
     return false;
   if (ts_dtype_is_complex (x->dtype))
-    return ts_fail (s, "%s is not computed on; take real(), imag(), abs() or angle() first",
-                    ts_dtype_get_name (x->dtype));
+    return ts_fail (s, TS_NOT_FOR_COMPLEX);
   if (x->dtype == TS_UINT64)
     return ts_fail (s, "uint64 is not computed on; convert it with long() or double() first");
   return true;
@@ -110,7 +112,7 @@ ts_need_rank (TsScope *s, TsTensor *x, const char *what, int low, int high)
 bool
 ts_need_same_dtype (TsScope *s, TsTensor *a, TsTensor *b)
 {
-  if (!ts_need_real (s, a))
+  if (ts_scope_failed (s) || (!ts_dtype_is_complex (a->dtype) && !ts_need_real (s, a)))
     return false;
   return !b || a->dtype == b->dtype
          || ts_fail (s, "the operands must have one dtype, but they are %s and %s",

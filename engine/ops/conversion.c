@@ -14,6 +14,8 @@ TsTensor *
 ts_to_dtype (TsScope *s, TsTensor *x, TsDType dtype)
 {
   TS_ENTER_AS (s, "to");
+  if (ts_dtype_is_complex (x->dtype) && dtype == TS_BOOL)
+    return ts_ne (s, x, ts_integer (s, 0));
   return record_copy (s, "to", dtype == TS_DTYPE_AUTO ? x : ts_prim_cast (s, x, dtype), x);
 }
 
@@ -101,43 +103,3 @@ CAST ("short", TS_INT16, "int16");
 CAST ("char", TS_INT8, "int8");
 CAST ("byte", TS_UINT8, "uint8");
 CAST ("bool", TS_BOOL, "bool");
-
-static TsTensor *
-view_part (TsScope *s, TsTensor *x, int part)
-{
-  TsTensor *view = ts_prim_alias (s, x);
-
-  view->dtype = x->dtype == TS_COMPLEX64 ? TS_FLOAT32 : TS_FLOAT64;
-  view->offset = 2 * x->offset + part;
-  for (int i = 0; i < x->rank; i++)
-    view->strides[i] *= 2;
-  return view;
-}
-
-TsTensor *
-ts_real (TsScope *s, TsTensor *x)
-{
-  TS_ENTER (s);
-  return ts_dtype_is_complex (x->dtype) ? view_part (s, x, 0) : x;
-}
-
-TsTensor *
-ts_imag (TsScope *s, TsTensor *x)
-{
-  TS_ENTER (s);
-  return ts_dtype_is_complex (x->dtype) ? view_part (s, x, 1) : ts_zeros_like (s, x);
-}
-
-TsTensor *
-ts_angle (TsScope *s, TsTensor *x)
-{
-  TS_ENTER (s);
-  return ts_atan2 (s, ts_imag (s, x), ts_real (s, x));
-}
-
-TS_OP (real, "input:T", "The real parts.", "real(ones(2, dtype=complex64))", "",
-       ts_real (s, a[0].t));
-TS_OP (imag, "input:T", "The imaginary parts.", "imag(ones(2, dtype=complex64))", "",
-       ts_imag (s, a[0].t));
-TS_OP (angle, "input:T", "The phase, in radians.", "angle(tensor([1.0, -1]))", "",
-       ts_angle (s, a[0].t));

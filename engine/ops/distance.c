@@ -62,27 +62,6 @@ ts_diff (TsScope *s, TsTensor *x, int64_t n, int64_t dim, TsTensor *before, TsTe
   return x;
 }
 
-/* As NumPy has it: of a matrix, 1 and inf are the largest sums of columns and of rows. */
-static TsTensor *
-take_norm (TsScope *s, TsTensor *x, const TsValue *order, TsInts dims, bool keepdim)
-{
-  bool is_plain = order->kind == TS_VALUE_NONE
-                  || (order->kind == TS_VALUE_STRING && g_str_equal (order->string, "fro"));
-  double p = is_plain ? 2 : ts_item (s, ts_value_to_tensor (s, order, "ord"));
-  int n = dims.n ?: x->rank;
-
-  if (is_plain || n == 1)
-    return ts_norm (s, x, p, dims, keepdim);
-  if (n != 2 || (fabs (p) != 1 && !isinf (p)))
-    return ts_fail (s,
-                    "ord is any number for a vector, and 'fro', 1, -1, inf or -inf for a matrix");
-
-  TsInts axes = dims.n ? dims : TS_INTS (0, 1);
-  bool by_rows = isinf (p);
-  TsTensor *sums = ts_norm (s, x, 1, TS_INTS (axes.v[by_rows]), true);
-  return (p > 0 ? ts_amax : ts_amin) (s, sums, axes, keepdim);
-}
-
 TS_OP (cdist, "x1:T, x2:T, p:f=2, compute_mode:s='use_mm_for_euclid_dist_if_necessary'",
        "The distance from each row to each of another's.", "cdist(eye(2), zeros(3, 2))", "",
        ts_cdist (s, a[0].t, a[1].t, a[2].f, !g_str_equal (a[3].s, "donot_use_mm_for_euclid_dist")));
@@ -93,12 +72,3 @@ TS_OP (cosine_similarity, "x1:T, x2:T, dim:i=1, eps:f=1e-08",
 TS_OP (diff, "input:T, n:i=1, dim:i=-1, prepend:T=None, append:T=None",
        "Each element less the one before it, n times over.", "diff(tensor([1, 4, 9]))", "",
        ts_diff (s, a[0].t, a[1].i, a[2].i, a[3].t, a[4].t));
-
-#undef FAMILY
-#define FAMILY "Linear algebra"
-
-TS_OP (linalg_norm, "input:T, ord:v=None, dim:I=None, keepdim:b=False",
-       "A vector's or a matrix's norm.", "torch.linalg.norm(eye(2))", "",
-       take_norm (s, a[0].t, a[1].v, a[2].ints, a[3].b));
-TS_OP (linalg_vector_norm, "input:T, ord:f=2, dim:I=None, keepdim:b=False", "The same as norm.",
-       "torch.linalg.vector_norm(eye(2), 1)", "", ts_norm (s, a[0].t, a[1].f, a[2].ints, a[3].b));

@@ -1,5 +1,5 @@
 /* Reading and writing at positions that a tensor holds. */
-#include "ops/define.h"
+#include "ops/complex-private.h"
 #include "ops/gather-private.h"
 
 #define FAMILY "Indexing"
@@ -26,6 +26,8 @@ gather_gradient (TsScope *s, TsFlow *f)
 static TsTensor *
 pick_along (TsScope *s, TsTensor *x, TsTensor *index, Lookup lookup)
 {
+  if (ts_is_complex (x) && !ts_tensor_is_lazy (x))
+    return TS_BY_PARTS (s, x, pick_along (s, part, index, lookup));
   return TS_RECORD (s, ts_prim_gather (s, x, lookup.axis, index, lookup.wrap), "gather",
                     gather_gradient, TS_INPUTS (x, index), TS_ATTRIBUTES (lookup));
 }
@@ -47,6 +49,11 @@ scatter_gradient (TsScope *s, TsFlow *f)
 static TsTensor *
 place_along (TsScope *s, TsTensor *x, TsTensor *index, TsTensor *items, Lookup lookup)
 {
+  if (ts_is_complex (x)) {
+    TsTensor *real = place_along (s, ts_real (s, x), index, ts_real (s, items), lookup);
+
+    return ts_complex (s, real, place_along (s, ts_imag (s, x), index, ts_imag (s, items), lookup));
+  }
   return TS_RECORD (s, ts_prim_scatter (s, x, lookup.axis, index, items, lookup.wrap, lookup.add),
                     lookup.add ? "scatter_add" : "scatter", scatter_gradient,
                     TS_INPUTS (x, index, items), TS_ATTRIBUTES (lookup));

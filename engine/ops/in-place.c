@@ -1,5 +1,5 @@
 /* Changing tensors in place, and what that does to their histories and to those of their views. */
-#include "ops/define.h"
+#include "ops/complex-private.h"
 
 #include <string.h>
 
@@ -27,6 +27,9 @@ ts_record_view (TsScope *s, TsTensor *view, const TsRecord *record)
 static TsTensor *
 find_positions (TsScope *s, TsTensor *base, TsTensor *view)
 {
+  if (ts_scope_failed (s))
+    return NULL;
+
   int64_t low = 0, high = 0, count = ts_tensor_get_numel (base);
 
   if (count > 0)
@@ -72,7 +75,8 @@ overlaps_itself (const TsTensor *x)
 static TsTensor *
 find_part (TsScope *s, TsTensor *whole, TsTensor *base, TsTensor *view)
 {
-  TsTensor *part = ts_is_recording (s) || overlaps_itself (view) || overlaps_itself (base)
+  TsTensor *part = ts_is_recording (s) || ts_is_complex (base) != ts_is_complex (view)
+                           || overlaps_itself (view) || overlaps_itself (base)
                        ? NULL
                        : ts_prim_alias (s, view);
 
@@ -94,6 +98,21 @@ ts_add_through_view (TsScope *s, TsTensor *total, TsTensor *base, TsTensor *view
   return part != NULL;
 }
 
+/* A complex tensor and a view of its parts can be related only as real numbers. */
+static TsTensor *
+as_reals (TsScope *s, TsTensor *x)
+{
+  return ts_is_complex (x) ? ts_view_as_real (s, x) : x;
+}
+
+/* The reverse, from a row of reals. */
+static TsTensor *
+shape_like (TsScope *s, TsTensor *reals, TsTensor *like)
+{
+  reals = ts_reshape (s, reals, TS_SHAPE (as_reals (s, like)));
+  return ts_is_complex (like) ? ts_view_as_complex (s, reals) : reals;
+}
+
 static TsTensor *
 view_gradient (TsScope *s, TsFlow *f)
 {
@@ -103,11 +122,11 @@ view_gradient (TsScope *s, TsFlow *f)
   if (ts_add_through_view (s, total, base, f->node->value, f->g))
     return ts_scope_failed (s) ? NULL : total;
 
-  TsTensor *zeros = ts_flatten (s, ts_zeros_like (s, base), 0, -1);
-  TsTensor *positions = find_positions (s, base, f->node->value);
+  TsTensor *zeros = ts_flatten (s, ts_zeros_like (s, as_reals (s, base)), 0, -1);
+  TsTensor *positions = find_positions (s, as_reals (s, base), as_reals (s, f->node->value));
 
-  return ts_reshape (s, ts_scatter_add (s, zeros, 0, positions, ts_flatten (s, f->g, 0, -1)),
-                     TS_SHAPE (base));
+  return shape_like (
+      s, ts_scatter_add (s, zeros, 0, positions, ts_flatten (s, as_reals (s, f->g), 0, -1)), base);
 }
 
 void
@@ -137,11 +156,12 @@ overwrite_gradient (TsScope *s, TsFlow *f)
   if (part)
     return ts_prim_copy (s, part, ts_scalar (s, 0)) ? whole : NULL;
 
-  TsTensor *g = ts_flatten (s, f->g, 0, -1), *positions = find_positions (s, base, view);
+  TsTensor *g = ts_flatten (s, as_reals (s, f->g), 0, -1);
+  TsTensor *positions = find_positions (s, as_reals (s, base), as_reals (s, view));
 
   if (f->input == 1)
-    return ts_reshape (s, ts_gather (s, g, 0, positions), TS_SHAPE (view));
-  return ts_reshape (s, ts_scatter (s, g, 0, positions, ts_scalar (s, 0)), TS_SHAPE (base));
+    return shape_like (s, ts_gather (s, g, 0, positions), view);
+  return shape_like (s, ts_scatter (s, g, 0, positions, ts_scalar (s, 0)), base);
 }
 
 static void
@@ -178,6 +198,8 @@ ts_copy_ (TsScope *s, TsTensor *x, TsTensor *source)
   if (!ts_ints_equal (TS_AS_INTS (shape), ts_tensor_get_shape (x)))
     return ts_fail (s, "values of shape %s do not fit into a tensor of shape %s", TS_SHOW (source),
                     TS_SHOW (x));
+  if (ts_is_complex (source) && !ts_is_complex (x))
+    ts_scope_notice (s, "complex values went into a real tensor, without their imaginary parts");
   if (overlaps_itself (x))
     return ts_fail (s,
                     "several elements of the tensor share one place in memory; clone() it first");
@@ -208,6 +230,7 @@ ts_store_result (TsScope *s, TsTensor *x, TsTensor *result)
   if (ts_scope_failed (s))
     return NULL;
   if ((result->dtype > TS_INT64 && x->dtype <= TS_INT64)
+      || (ts_is_complex (result) && !ts_is_complex (x))
       || (result->dtype > TS_BOOL && x->dtype == TS_BOOL))
     return ts_fail (s, "the result is %s, which a tensor of %s cannot hold",
                     ts_dtype_get_name (result->dtype), ts_dtype_get_name (x->dtype));

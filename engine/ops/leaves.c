@@ -13,7 +13,9 @@ ts_requires_grad_ (TsScope *s, TsTensor *x, bool requires_grad)
   TS_ENTER (s);
 
   bool tracked = ts_tensor_get_requires_grad (x);
-  if (requires_grad && !tracked && ts_need_float (s, x, "a tensor that requires a gradient"))
+  if (requires_grad && !tracked
+      && (ts_dtype_is_complex (x->dtype)
+          || ts_need_float (s, x, "a tensor that requires a gradient")))
     ts_tensor_make_leaf (x, s->site);
   else if (!requires_grad && tracked && ts_node_is_leaf (x->node))
     g_clear_pointer (&x->node, ts_node_unref);

@@ -1,5 +1,5 @@
 /* Matrix products, and the parts of a matrix. */
-#include "ops/define.h"
+#include "ops/complex-private.h"
 
 #define FAMILY "Linear algebra"
 
@@ -11,11 +11,25 @@ flip_matrix (TsScope *s, TsTensor *x)
 
 static TsTensor *product_gradient (TsScope *s, TsFlow *f);
 
+static TsTensor *
+multiply_complex (TsScope *s, TsTensor *a, TsTensor *b, TsTensor *bias)
+{
+  TsTensor *b_real = ts_real (s, b), *b_imag = ts_imag (s, b);
+  TsTensor *by_real = TS_BY_PARTS (s, a, ts_multiply (s, part, b_real, NULL, NULL));
+  TsTensor *by_imag = TS_BY_PARTS (s, a, ts_multiply (s, part, b_imag, NULL, NULL));
+  TsTensor *real = ts_sub (s, ts_real (s, by_real), ts_imag (s, by_imag));
+  TsTensor *out = ts_complex (s, real, ts_add (s, ts_imag (s, by_real), ts_real (s, by_imag)));
+
+  return bias ? ts_add (s, out, bias) : out;
+}
+
 TsTensor *
 ts_multiply (TsScope *s, TsTensor *a, TsTensor *b, TsTensor *bias, TsTensor *like)
 {
   if (ts_scope_failed (s))
     return NULL;
+  if (ts_is_complex (a))
+    return multiply_complex (s, a, b, bias);
 
   int last = a->rank - 1;
   if (like && !bias && like->strides[last - 1] == 1 && like->strides[last] > 1

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "ops/creation.h"
+#include "ops/decomposition.h"
 #include "ops/elementwise.h"
 #include "ops/network.h"
 #include "ops/reduction.h"
 #include "ops/shape.h"
+#include "ops/spectral.h"
 #include "ops/state.h"

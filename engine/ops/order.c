@@ -1,5 +1,5 @@
 /* Operations that depend on the order along one axis: running totals and sorting. */
-#include "ops/define.h"
+#include "ops/complex-private.h"
 
 #define FAMILY "Reductions"
 
@@ -48,13 +48,33 @@ TsTensor *
 ts_cumsum (TsScope *s, TsTensor *x, int64_t dim)
 {
   TS_ENTER (s);
+  if (ts_is_complex (x))
+    return TS_BY_PARTS (s, x, ts_cumsum (s, part, dim));
   return scan (s, TS_REDUCE_SUM, x, dim, cumsum_gradient);
+}
+
+/* Each round doubles how many elements a product covers. */
+static TsTensor *
+multiply_by_doubling (TsScope *s, TsTensor *x, int axis)
+{
+  int64_t n = axis >= 0 && x->rank > 0 ? x->shape[axis] : 0;
+
+  x = ts_clone (s, x);
+  for (int64_t reach = 1; reach < n; reach *= 2) {
+    TsTensor *later =
+        ts_mul (s, ts_narrow (s, x, axis, reach, n - reach), ts_narrow (s, x, axis, 0, n - reach));
+
+    x = ts_cat (s, TS_LIST (ts_narrow (s, x, axis, 0, reach), later), axis);
+  }
+  return x;
 }
 
 TsTensor *
 ts_cumprod (TsScope *s, TsTensor *x, int64_t dim)
 {
   TS_ENTER (s);
+  if (ts_is_complex (x))
+    return multiply_by_doubling (s, x, ts_resolve_axis (s, dim, x->rank));
   return scan (s, TS_REDUCE_PROD, x, dim, cumprod_gradient);
 }
 

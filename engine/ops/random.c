@@ -1,5 +1,5 @@
 /* Random numbers, from the scope's counter-based generator. */
-#include "ops/define.h"
+#include "ops/complex-private.h"
 
 #define FAMILY "Random"
 
@@ -7,6 +7,12 @@ static TsTensor *
 draw (TsScope *s, TsDevice *device, TsInts shape, TsDType dtype, bool normal)
 {
   dtype = dtype == TS_DTYPE_AUTO ? TS_FLOAT32 : dtype;
+  if (ts_dtype_is_complex (dtype)) {
+    TsTensor *real = draw (s, device, shape, ts_compute_type (dtype), normal);
+    TsTensor *both = ts_complex (s, real, draw (s, device, shape, ts_compute_type (dtype), normal));
+
+    return normal ? ts_div (s, both, ts_scalar (s, G_SQRT2)) : both;
+  }
   if (!ts_dtype_is_float (dtype))
     return ts_fail (s, "the dtype must be floating-point, not %s", ts_dtype_get_name (dtype));
 

@@ -1,5 +1,5 @@
 /* Sums, products and extremes over axes. An empty list of axes means all of them. */
-#include "ops/define.h"
+#include "ops/complex-private.h"
 
 #define FAMILY "Reductions"
 #define OVER "input:T, dim:I=None, keepdim:b=False"
@@ -97,6 +97,8 @@ TsTensor *
 ts_sum (TsScope *s, TsTensor *x, TsInts dims, bool keepdim)
 {
   TS_ENTER (s);
+  if (ts_is_complex (x))
+    return TS_BY_PARTS (s, x, ts_sum (s, part, dims, keepdim));
   return reduce (s, TS_REDUCE_SUM, x, dims, keepdim, MAX (x->dtype, TS_INT64), sum_gradient);
 }
 
@@ -104,6 +106,8 @@ TsTensor *
 ts_mean (TsScope *s, TsTensor *x, TsInts dims, bool keepdim)
 {
   TS_ENTER (s);
+  if (ts_is_complex (x))
+    return TS_BY_PARTS (s, x, ts_mean (s, part, dims, keepdim));
   if (!ts_need_float (s, x, "the input"))
     return NULL;
 
@@ -138,8 +142,12 @@ ts_prod (TsScope *s, TsTensor *x, TsInts dims, bool keepdim)
   TS_ENTER (s);
 
   uint64_t axes = ts_resolve_axes (s, dims, x->rank);
-  TsTensor *out = reduce (s, TS_REDUCE_PROD, ts_merge_last (s, x, axes), TS_INTS (-1), false,
-                          MAX (x->dtype, TS_INT64), last_prod_gradient);
+  TsTensor *rows = ts_merge_last (s, x, axes);
+  TsTensor *out =
+      ts_is_complex (x) ? ts_select (
+          s, ts_cumprod (s, ts_pad (s, rows, TS_INTS (1, 0), "constant", 1), -1), -1, -1)
+                        : reduce (s, TS_REDUCE_PROD, rows, TS_INTS (-1), false,
+                                  MAX (x->dtype, TS_INT64), last_prod_gradient);
   return ts_reshape_reduced (s, out, x, axes, keepdim);
 }
 

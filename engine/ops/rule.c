@@ -1,4 +1,5 @@
 #include "ops/rule.h"
+#include "ops/complex-private.h"
 
 /* Later sums run in memory order, so a result in g's memory must be laid out as a new one would. */
 static bool
@@ -95,6 +96,8 @@ ts_apply_rule (TsScope *s, const TsRule *rule, TsTensor *const *inputs)
   int n = formula->n_inputs;
   TsDType dtype = ts_result_type (inputs, n);
 
+  if (ts_dtype_is_complex (dtype))
+    return ts_apply_complex (s, rule->name, inputs, n);
   for (int i = 0; i < n; i++)
     if (!ts_need_real (s, inputs[i]))
       return NULL;

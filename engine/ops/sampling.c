@@ -31,6 +31,33 @@ ts_im2col (TsScope *s, TsTensor *x, TsInts kernel, TsSlide slide)
   return ts_flatten (s, ts_clone (s, x), -3, -2);
 }
 
+/* Unfolding the numbers of the pixels tells where each element belongs. The padding gets 0. */
+static TsTensor *
+fold (TsScope *s, TsTensor *x, TsInts size, TsInts kernel, TsSlide slide)
+{
+  if (!ts_need_rank (s, x, "the input", 2, 3) || size.n < 1 || size.n > 2)
+    return ts_fail (s, "output_size is a height and a width, not %s", ts_show (size));
+
+  TsInts image = TS_INTS (size.v[0], size.v[size.n - 1]);
+  TsTensor *numbers = ts_to_device (s, ts_iota (s, image, TS_INT64), x->storage->device);
+  TsTensor *places =
+      ts_im2col (s, ts_unsqueeze (s, ts_add (s, numbers, ts_integer (s, 1)), 0), kernel, slide);
+  if (!places)
+    return NULL;
+  if (x->shape[x->rank - 2] % places->shape[0] || x->shape[x->rank - 1] != places->shape[1])
+    return ts_fail (s, "each channel needs patches of shape %s, which %s does not hold",
+                    TS_SHOW (places), TS_SHOW (x));
+
+  TsShape shape = ts_shape_from (TS_SHAPE (x));
+  shape.v[shape.n - 2] /= places->shape[0];
+  shape.v[shape.n - 1] = ts_tensor_get_numel (places);
+  x = ts_reshape (s, x, TS_AS_INTS (shape));
+  shape.v[shape.n - 1] = ts_tensor_get_numel (numbers) + 1;
+  x = ts_index_add (s, ts_new_zeros (s, x, TS_AS_INTS (shape)), -1, ts_flatten (s, places, 0, -1),
+                    x);
+  return ts_unflatten (s, ts_slice (s, x, -1, 1, INT64_MAX, 1), -1, image);
+}
+
 TsTensor *
 ts_pixel_shuffle (TsScope *s, TsTensor *x, int64_t factor)
 {
@@ -151,6 +178,9 @@ ts_grid_sample (TsScope *s, TsTensor *x, TsTensor *grid, const char *mode, const
 TS_OP (unfold, "input:T, kernel_size:I, dilation:I=1, padding:I=0, stride:I=1",
        "Each window of an image as a column.", "unfold(rand(1, 1, 3, 3), 2)", "",
        ts_im2col (s, a[0].t, a[1].ints, (TsSlide){ a[4].ints, a[3].ints, a[2].ints }));
+TS_OP (fold, "input:T, output_size:I, kernel_size:I, dilation:I=1, padding:I=0, stride:I=1",
+       "Adds the patches that unfold takes back into an image.", "fold(ones(1, 4, 4), 3, 2)", "",
+       fold (s, a[0].t, a[1].ints, a[2].ints, (TsSlide){ a[5].ints, a[4].ints, a[3].ints }));
 TS_OP (pixel_shuffle, "input:T, upscale_factor:i", "Spreads channels out into squares of pixels.",
        "pixel_shuffle(iota(4, 2, 2), 2)", "", ts_pixel_shuffle (s, a[0].t, a[1].i));
 TS_OP (pixel_unshuffle, "input:T, downscale_factor:i", "Gathers squares of pixels into channels.",

@@ -1,5 +1,5 @@
 /* Spread, norms and whole-tensor comparisons. */
-#include "ops/define.h"
+#include "ops/complex-private.h"
 
 #include <math.h>
 
@@ -23,6 +23,11 @@ TsTensor *
 ts_var (TsScope *s, TsTensor *x, TsInts dims, double correction, bool keepdim)
 {
   TS_ENTER (s);
+  if (ts_is_complex (x)) {
+    TsTensor *real = ts_var (s, ts_real (s, x), dims, correction, keepdim);
+
+    return ts_add (s, real, ts_var (s, ts_imag (s, x), dims, correction, keepdim));
+  }
 
   TsTensor *wide = widen (s, x);
   TsTensor *squares =
@@ -38,6 +43,8 @@ TsTensor *
 ts_std (TsScope *s, TsTensor *x, TsInts dims, double correction, bool keepdim)
 {
   TS_ENTER (s);
+  if (ts_is_complex (x))
+    return take_root (s, ts_var (s, x, dims, correction, keepdim));
   return ts_to_dtype (s, take_root (s, ts_var (s, widen (s, x), dims, correction, keepdim)),
                       x->dtype);
 }
@@ -87,6 +94,8 @@ TsTensor *
 ts_norm (TsScope *s, TsTensor *x, double p, TsInts dims, bool keepdim)
 {
   TS_ENTER (s);
+  if (ts_is_complex (x))
+    return ts_norm (s, ts_abs (s, x), p, dims, keepdim);
 
   TsTensor *wide = widen (s, x), *out;
   if (isinf (p))
@@ -129,7 +138,9 @@ read_order (TsScope *s, const TsValue *p)
 
 TS_OP (norm, "input:T, p:v=2, dim:I=None, keepdim:b=False", "The p-norm over axes.",
        "norm(tensor([3.0, 4]))", "",
-       ts_norm (s, a[0].t, read_order (s, a[1].v), a[2].ints, a[3].b));
+       a[1].v->kind == TS_VALUE_STRING && g_str_equal (a[1].v->string, "nuc")
+           ? ts_matrix_norm (s, a[0].t, a[1].v, a[2].ints, a[3].b)
+           : ts_norm (s, a[0].t, read_order (s, a[1].v), a[2].ints, a[3].b));
 TS_OP (dist, "input:T, other:T, p:f=2", "The p-norm of the difference.",
        "dist(ones(3), zeros(3), 1)", "A l1NormTo", ts_dist (s, a[0].t, a[1].t, a[2].f));
 TS_OP (normalize, "input:T, p:f=2, dim:I=1, eps:f=1e-12", "Divides by the p-norm along an axis.",
@@ -171,7 +182,8 @@ ts_cov (TsScope *s, TsTensor *x, double correction, TsTensor *fweights, TsTensor
                                   ts_sum (s, ts_mul (s, w, reliability), TS_NO_INTS, false));
 
   return ts_squeeze (
-      s, ts_div (s, ts_matmul (s, ts_mul (s, centred, w), ts_T (s, centred)), divisor), TS_NO_INTS);
+      s, ts_div (s, ts_matmul (s, ts_mul (s, centred, w), ts_conj (s, ts_T (s, centred))), divisor),
+      TS_NO_INTS);
 }
 
 TsTensor *

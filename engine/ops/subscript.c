@@ -179,7 +179,8 @@ ts_setitem (TsScope *s, TsTensor *x, const TsValue *index, TsTensor *value)
   TsTensor *flat = ts_flatten (s, sub.view, axis, axis + n_axes - 1);
   TsShape shape = { 0 };
 
-  if (!flat || !ts_need_real (s, x) || !ts_need_room (s, flat->rank - 1 + positions->rank))
+  if (!flat || !ts_need_same_dtype (s, x, NULL)
+      || !ts_need_room (s, flat->rank - 1 + positions->rank))
     return NULL;
   for (int i = 0; i < flat->rank; i++)
     for (int k = 0; k < (i == axis ? positions->rank : 1); k++)

@@ -99,9 +99,7 @@ ts_abs (TsScope *s, TsTensor *x)
     "abs", TS_RULE_ANY, "x -> abs(x)", { "x, y, g -> g * ((x > 0) - (x < 0))" }
   };
 
-  TS_ENTER (s);
-  return ts_dtype_is_complex (x->dtype) ? ts_hypot (s, ts_real (s, x), ts_imag (s, x))
-                                        : TS_APPLY (s, rule, x);
+  return TS_APPLY (s, rule, x);
 }
 
 TsTensor *

@@ -1,5 +1,5 @@
 /* Between tensors and the nested lists and numbers of a script. */
-#include "ops/define.h"
+#include "ops/complex-private.h"
 
 #define FAMILY "Creation"
 #define MAX_LIST_ITEMS ((int64_t) 1 << 24)
@@ -28,6 +28,7 @@ walk (TsScope *s, const TsValue *data, TsInts shape, TsDType *dtype, char **out)
 {
   TsDType own = data->kind == TS_VALUE_BOOL  ? TS_BOOL
                 : data->kind == TS_VALUE_INT ? TS_INT64
+                : ts_value_is_complex (data) ? TS_COMPLEX64
                                              : TS_FLOAT32;
   TsInts found = data->kind == TS_VALUE_TENSOR ? TS_SHAPE (data->tensor) : TS_NO_INTS;
   GError *error = NULL;
@@ -42,7 +43,7 @@ walk (TsScope *s, const TsValue *data, TsInts shape, TsDType *dtype, char **out)
         return false;
     return true;
   }
-  if (!ts_value_is_number (data) && data->kind != TS_VALUE_TENSOR)
+  if (!ts_value_is_number (data) && own != TS_COMPLEX64 && data->kind != TS_VALUE_TENSOR)
     return ts_fail (s, "the data must be numbers, not %s", ts_value_get_type_name (data));
   if (!ts_ints_equal (found, shape))
     return ts_fail (s, "the data is ragged: the shape %s stands where %s belongs", ts_show (found),
@@ -54,6 +55,10 @@ walk (TsScope *s, const TsValue *data, TsInts shape, TsDType *dtype, char **out)
   }
   if (data->kind == TS_VALUE_TENSOR)
     count = ts_tensor_read_into (data->tensor, *dtype, *out, 0, INT64_MAX, &error);
+  else if (own == TS_COMPLEX64 && !ts_dtype_is_complex (*dtype))
+    return ts_fail (s, "%s cannot hold a complex number", ts_dtype_get_name (*dtype));
+  else if (own == TS_COMPLEX64)
+    ts_dtype_convert (*out, *dtype, 1, data->data, TS_COMPLEX128, 1, 1);
   else
     ts_dtype_convert (*out, *dtype, 1, &data->integer, own == TS_FLOAT32 ? TS_FLOAT64 : TS_INT64, 1,
                       1);
@@ -111,6 +116,13 @@ list_axis (const TsTensor *host, int axis, int64_t offset)
   if (axis == host->rank) {
     const char *element =
         (char *) ts_tensor_get_data (host) + offset * (int64_t) ts_dtype_get_size (host->dtype);
+    double _Complex both;
+
+    if (ts_is_complex (host)) {
+      ts_dtype_convert (&both, TS_COMPLEX128, 1, element, host->dtype, 1, 1);
+      return ts_value_new_complex (both);
+    }
+
     TsValue *number = host->dtype == TS_BOOL    ? ts_value_new_bool (false)
                       : host->dtype <= TS_INT64 ? ts_value_new_int (0)
                                                 : ts_value_new_float (0);
@@ -139,7 +151,7 @@ ts_tolist (TsScope *s, TsTensor *x)
                     MAX_LIST_ITEMS, TS_SHOW (x));
   if (x->dtype == TS_UINT64)
     x = ts_to_dtype (s, ts_to_device (s, x, ts_device_get_cpu ()), TS_FLOAT64);
-  x = ts_need_real (s, x) ? ts_prim_move (s, x, ts_device_get_cpu ()) : NULL;
+  x = ts_prim_move (s, x, ts_device_get_cpu ());
   return x ? list_axis (x, 0, 0) : NULL;
 }
 

@@ -1,4 +1,5 @@
 /* What the host stands behind: new scopes, and tensors made from its memory or read into it. */
+#include "cpu/cpu.h"
 #include "primitives/primitives.h"
 
 #include <string.h>
@@ -91,4 +92,17 @@ ts_scope_new (TsDevice *device)
   s->host = ts_device_get_cpu ();
   ts_scope_set_device (s, device);
   return s;
+}
+
+void
+ts_prim_run_on_host (TsScope *s, int64_t count, int64_t cost, TsTaskFunc run, void *data)
+{
+  GCancellable *outer = ts_interrupt_set (s->cancellable);
+  GError *error = NULL;
+
+  if (!ts_scope_failed (s))
+    ts_cpu_run (count, cost, run, data);
+  ts_interrupt_set (outer);
+  if (g_cancellable_set_error_if_cancelled (s->cancellable, &error))
+    ts_scope_take_error (s, error);
 }

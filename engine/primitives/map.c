@@ -10,6 +10,29 @@ take_used_inputs (const TsFormula *formula, TsTensor *const *inputs, TsTensor **
     tensors[i] = formula->used_inputs & 1U << i ? inputs[i] : NULL;
 }
 
+static bool
+has_complex (TsTensor *const *tensors, int n)
+{
+  for (int i = 0; i < n; i++)
+    if (tensors[i] && ts_dtype_is_complex (tensors[i]->dtype))
+      return true;
+  return false;
+}
+
+static bool
+run_on_parts (TsScope *s, const TsFormula *formula, TsDType compute, TsTensor **tensors,
+              TsTensor *alarm)
+{
+  int n = formula->n_inputs;
+
+  if (!has_complex (tensors, n) || !has_complex (tensors + n, 1))
+    return ts_fail (s, TS_NOT_FOR_COMPLEX);
+  for (int i = 0; i < n + formula->n_outputs; i++)
+    if (has_complex (tensors + i, 1))
+      tensors[i] = ts_prim_view_as_pairs (s, tensors[i]);
+  return ts_formula_run (s, formula, compute, tensors, tensors + n, alarm);
+}
+
 bool
 ts_formula_run (TsScope *s, const TsFormula *formula, TsDType compute, TsTensor *const *inputs,
                 TsTensor *const *outputs, TsTensor *alarm)
@@ -23,6 +46,11 @@ ts_formula_run (TsScope *s, const TsFormula *formula, TsDType compute, TsTensor 
     return false;
   take_used_inputs (formula, inputs, tensors);
   memcpy (placed, outputs, formula->n_outputs * sizeof (TsTensor *));
+  if (has_complex (tensors, n)) {
+    run_on_parts (s, formula, compute, tensors, alarm);
+    ts_scope_release (s, mark);
+    return !ts_scope_failed (s);
+  }
   if (!ts_broadcast_shape (s, tensors, n, &shape))
     return false;
   for (int i = 0; i < formula->n_outputs; i++)
@@ -57,6 +85,8 @@ ts_prim_map (TsScope *s, const TsFormula *formula, TsDType compute, TsDType dtyp
 
   if (!ts_broadcast_shape (s, inputs, n, &shape))
     return NULL;
+  if (has_complex (inputs, n))
+    return ts_fail (s, TS_NOT_FOR_COMPLEX);
   for (int i = 0; i < n && !layout; i++)
     if (inputs[i] && ts_ints_equal (ts_tensor_get_shape (inputs[i]), TS_AS_INTS (shape))) {
       ts_tensor_get_order (inputs[i], order);

@@ -48,3 +48,32 @@ ts_prim_permute (TsScope *s, TsTensor *x, const int *order)
   }
   return view;
 }
+
+TsTensor *
+ts_prim_view_part (TsScope *s, TsTensor *x, int part)
+{
+  TsTensor *view = ts_prim_alias (s, x);
+
+  if (!view)
+    return NULL;
+  view->is_number = false;
+  view->dtype = x->dtype == TS_COMPLEX64 ? TS_FLOAT32 : TS_FLOAT64;
+  view->offset = 2 * x->offset + part;
+  for (int i = 0; i < x->rank; i++)
+    view->strides[i] *= 2;
+  return view;
+}
+
+TsTensor *
+ts_prim_view_as_pairs (TsScope *s, TsTensor *x)
+{
+  TsTensor *view = ts_prim_view_part (s, x, 0);
+
+  if (view && view->rank == TS_MAX_RANK)
+    return ts_fail (s, "a complex tensor has at most %d axes here", TS_MAX_RANK - 1);
+  if (view) {
+    view->shape[view->rank] = 2;
+    view->strides[view->rank++] = 1;
+  }
+  return view;
+}

@@ -172,6 +172,7 @@ view_as_bits (TsScope *s, TsTensor *x, int part)
 
   if (!view)
     return NULL;
+  view->is_number = false;
   view->dtype = by_size[ts_dtype_get_size (x->dtype) / parts];
   view->offset = x->offset * parts + part;
   for (int i = 0; i < x->rank; i++)
@@ -179,7 +180,7 @@ view_as_bits (TsScope *s, TsTensor *x, int part)
   return view;
 }
 
-/* Complex numbers are not computed on, so they convert on the host, in a plain pass. */
+/* The back ends have no complex numbers, so they convert on the host, in a plain pass. */
 static TsTensor *
 convert_on_host (TsScope *s, TsTensor *x, TsDType dtype)
 {

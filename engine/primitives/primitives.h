@@ -18,6 +18,17 @@ TsTensor *ts_prim_new (TsScope *s, TsDevice *device, TsDType dtype, TsInts shape
 TsTensor *ts_prim_alias (TsScope *s, TsTensor *x);
 TsTensor *ts_prim_number (TsScope *s, TsDType dtype, const void *value);
 
+/* A complex tensor's real (0) or imaginary (1) parts, and both along a new last axis. */
+TsTensor *ts_prim_view_part (TsScope *s, TsTensor *x, int part);
+TsTensor *ts_prim_view_as_pairs (TsScope *s, TsTensor *x);
+
+#define TS_NOT_FOR_COMPLEX                                                                         \
+  "it takes no complex numbers; take real(), imag(), abs() or angle() first"
+
+/* ts_cpu_run() for work outside the back ends, whose outputs are new. */
+void ts_prim_run_on_host (TsScope *s, int64_t count, int64_t cost,
+                          void (*run) (void *data, int64_t task), void *data);
+
 /* Makes the elements of a lazy tensor its own, before they are written to. */
 bool ts_prim_fill (TsScope *s, TsTensor *x);
 

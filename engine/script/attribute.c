@@ -1,6 +1,7 @@
 /* What follows a dot: attributes, methods, and those of lists and tuples in particular. */
 #include "core/autograd.h"
 #include "ops/aliasing.h"
+#include "ops/complex-private.h"
 #include "script/interpreter.h"
 
 static void
@@ -53,6 +54,8 @@ get_tensor_attribute (TsScript *script, TsValue *value, const char *name)
                            : ts_value_new_none ();
   if (g_str_equal (name, "data"))
     return ts_call_op_named (script, "detach", TS_ARGUMENTS (value));
+  if (g_str_equal (name, "mH") || g_str_equal (name, "H"))
+    return ts_call_op_named (script, "adjoint", TS_ARGUMENTS (value));
   if (g_strv_contains (computed, name))
     return ts_call_op_named (script, name, TS_ARGUMENTS (value));
 
@@ -90,6 +93,11 @@ ts_set_attribute (TsScript *script, TsValue *object, const char *name, TsValue *
     return set_grad (script, object->tensor, value);
   if (is_tensor && g_str_equal (name, "requires_grad")) {
     result = ts_call_op_named (script, "requires_grad_", TS_ARGUMENTS (object, value));
+  } else if (is_tensor && ts_is_complex (object->tensor)
+             && (g_str_equal (name, "real") || g_str_equal (name, "imag"))) {
+    g_autoptr (TsValue) part = ts_call_op_named (script, name, TS_ARGUMENTS (object));
+
+    result = part ? ts_call_op_named (script, "copy_", TS_ARGUMENTS (part, value)) : NULL;
   } else if (is_tensor && g_str_equal (name, "data")) {
     TsScopeFlags flags = ts_scope_get_flags (script->s);
 
@@ -282,6 +290,10 @@ ts_get_attribute (TsScript *script, TsValue *object, const char *name)
     return get_tensor_attribute (script, object, name);
   if (object->kind == TS_VALUE_DTYPE && g_str_equal (name, "is_floating_point"))
     return ts_value_new_bool (ts_dtype_is_float (object->dtype));
+  if (object->kind == TS_VALUE_DTYPE && g_str_equal (name, "is_complex"))
+    return ts_value_new_bool (ts_dtype_is_complex (object->dtype));
+  if (ts_value_is_complex (object) && (g_str_equal (name, "real") || g_str_equal (name, "imag")))
+    return ts_value_new_float (((const double *) object->data)[*name == 'i']);
   if (ts_is_module (object))
     return ts_module_get (script, object, name);
   for (guint i = 0; object->kind == TS_VALUE_TUPLE && object->fields && i < object->items->len; i++)

@@ -1,4 +1,5 @@
 /* Python's built-in functions. */
+#include "ops/complex-private.h"
 #include "script/interpreter.h"
 
 #include <math.h>
@@ -443,10 +444,13 @@ static TsValue *
 builtin_abs (TsScript *script, TsArguments args)
 {
   TsValue *given;
-  g_autoptr (TsValue) x = ts_bind_arguments (script, "abs", args, "x", 1, &given)
-                              ? ts_to_number (script, "abs", given)
-                              : NULL;
 
+  if (!ts_bind_arguments (script, "abs", args, "x", 1, &given))
+    return NULL;
+  if (ts_value_is_complex (given))
+    return ts_value_new_float (__builtin_cabs (ts_value_get_complex (given)));
+
+  g_autoptr (TsValue) x = ts_to_number (script, "abs", given);
   if (!x)
     return NULL;
   return ts_apply_unary (script,
@@ -525,6 +529,11 @@ static const TsBuiltin builtins[] = {
   { { "float", "float(x)", "A number, a string or a tensor of one element as a float.",
       "float(ones(3).sum())" },
     builtin_float },
+  { { "getattr", "getattr(x, name, default)", "The attribute that a string names.",
+      "getattr(torch, 'relu')(tensor([-1, 2]))" },
+    ts_builtin_getattr },
+  { { "hasattr", "hasattr(x, name)", "Whether getattr would find it.", "hasattr(eye(2), 'shape')" },
+    ts_builtin_hasattr },
   { { "inference_mode", "inference_mode()", "The same as no_grad().",
       "with inference_mode(): y = param(ones(2)) * 2" },
     builtin_no_grad },

@@ -168,6 +168,8 @@ TsValue *ts_builtin_load (TsScript *script, TsArguments args);
 TsValue *ts_builtin_save (TsScript *script, TsArguments args);
 
 /* types.c */
+TsValue *ts_builtin_getattr (TsScript *script, TsArguments args);
+TsValue *ts_builtin_hasattr (TsScript *script, TsArguments args);
 TsValue *ts_builtin_isinstance (TsScript *script, TsArguments args);
 TsValue *ts_builtin_ord (TsScript *script, TsArguments args);
 TsValue *ts_builtin_chr (TsScript *script, TsArguments args);

@@ -1,4 +1,5 @@
 #include "script/lexer.h"
+#include "ops/complex-private.h"
 
 #include "script/script.h"
 
@@ -145,7 +146,10 @@ read_number (Lexer *l)
   }
 
   errno = 0;
-  if (base == 10 && strpbrk (digits->str, ".eE"))
+  if (base == 10 && digits->len > 1 && g_ascii_tolower (digits->str[digits->len - 1]) == 'j')
+    token.value = ts_value_new_complex (__builtin_complex (
+        0.0, g_ascii_strtod (g_string_truncate (digits, digits->len - 1)->str, &rest)));
+  else if (base == 10 && strpbrk (digits->str, ".eE"))
     token.value = ts_value_new_float (g_ascii_strtod (digits->str, &rest));
   else
     token.value = ts_value_new_int (g_ascii_strtoll (digits->str, &rest, base));
@@ -350,6 +354,10 @@ read_symbol (Lexer *l)
 
   while (*symbol && strncmp (l->at, *symbol, strlen (*symbol)) != 0)
     symbol++;
+  if (strncmp (l->at, ":=", 2) == 0) {
+    fail_at (l, token, "the language has no ':='; assign on a line of its own first");
+    return;
+  }
   if (!*symbol) {
     refuse_character (l, token);
     return;

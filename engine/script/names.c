@@ -12,10 +12,9 @@ static const struct {
 static const struct {
   const char *name, *path, *prefix;
 } submodules[] = {
-  { "autograd", "torch.autograd", "" },
-  { "cuda", "torch.cuda", "cuda_" },
-  { "init", "nn.init", "init_" },
-  { "linalg", "torch.linalg", "linalg_" },
+  { "autograd", "torch.autograd", "" },    { "cuda", "torch.cuda", "cuda_" },
+  { "fft", "torch.fft", "fft_" },          { "init", "nn.init", "init_" },
+  { "linalg", "torch.linalg", "linalg_" }, { "special", "torch.special", "" },
 };
 
 static void
@@ -121,6 +120,9 @@ ts_look_up (TsScript *script, const char *name)
   if (value || (value = get_builtin (script, name)))
     return ts_value_ref (value);
 
+  if (g_str_equal (name, "set"))
+    return ts_script_fail (
+        script, "the language has no sets; use a list, or dict.fromkeys(items) to drop repeats");
   if (g_str_equal (name, "np") || g_str_equal (name, "numpy"))
     return ts_script_fail (script, TS_NO_NUMPY);
 
@@ -161,7 +163,7 @@ ts_module_get (TsScript *script, const TsValue *module, const char *name)
     return member ? member : ts_script_fail (script, "unknown name 'math.%s'", name);
   }
   for (size_t i = 0; i < G_N_ELEMENTS (submodules); i++) {
-    if (g_str_equal (name, submodules[i].name))
+    if (g_str_equal (name, submodules[i].name) && module->data != submodules[i].path)
       return ts_value_new_object (&module_class, (gpointer) submodules[i].path);
     if (module->data != submodules[i].path)
       continue;
@@ -174,6 +176,10 @@ ts_module_get (TsScript *script, const TsValue *module, const char *name)
   for (size_t i = 0; i < G_N_ELEMENTS (synonyms); i++)
     if (g_str_equal (name, synonyms[i][0]))
       name = ts_intern (synonyms[i][1]);
+
+  if (g_str_equal (name, "Generator"))
+    return ts_script_fail (
+        script, "a script has one generator: call manual_seed(n), and leave generator= out");
 
   TsValue *value = get_builtin (script, name);
   if (!value && g_str_equal (module->data, "nn") && g_ascii_isupper (*name))

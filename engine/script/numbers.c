@@ -1,4 +1,5 @@
 /* Python's arithmetic on plain numbers, with integers of 64 bits. */
+#include "ops/complex-private.h"
 #include "script/interpreter.h"
 
 #include <inttypes.h>
@@ -26,6 +27,8 @@ ts_to_number (TsScript *script, const char *what, TsValue *value)
   if (value->kind != TS_VALUE_TENSOR)
     return ts_script_fail (script, "%s takes a number, not %s", what,
                            ts_value_get_type_name (value));
+  if (ts_is_complex (value->tensor))
+    return ts_script_fail (script, "%s takes a real number, not a complex one", what);
   if (ts_tensor_get_numel (value->tensor) != 1)
     return ts_script_fail (script, "%s takes one number, not a tensor of %" PRId64, what,
                            ts_tensor_get_numel (value->tensor));

@@ -1,4 +1,5 @@
 /* Python's operators on every kind of value. */
+#include "ops/complex-private.h"
 #include "script/interpreter.h"
 
 #include <inttypes.h>
@@ -41,14 +42,15 @@ ts_get_truth (TsScript *script, TsValue *value, bool *truth)
           script, "a tensor of %" PRId64 " elements is neither true nor false; use any() or all()",
           ts_tensor_get_numel (value->tensor));
 
-    g_autoptr (TsValue) number = ts_to_number (script, "a condition", value);
+    g_autoptr (TsValue) number = ts_call_op_named (script, "item", TS_ARGUMENTS (value));
     return number && ts_get_truth (script, number, truth);
   }
   if (value->kind == TS_VALUE_STRING || ts_value_is_sequence (value) || ts_is_range (value)
       || ts_get_keyed (value))
     ts_get_length (script, value, &length);
-  *truth = ts_value_is_number (value) ? ts_number_get (value) != 0
-                                      : value->kind != TS_VALUE_NONE && length > 0;
+  *truth = ts_value_is_number (value) || ts_value_is_complex (value)
+               ? ts_value_get_complex (value) != 0
+               : value->kind != TS_VALUE_NONE && length > 0;
   return true;
 }
 
@@ -63,6 +65,9 @@ ts_apply_unary (TsScript *script, TsOperator op, TsValue *operand)
     return op == TS_OPERATOR_PLUS
                ? ts_value_ref (operand)
                : ts_call_op_named (script, tensor_ops[op][0], TS_ARGUMENTS (operand));
+  if (ts_value_is_complex (operand) && op != TS_OPERATOR_INVERT)
+    return op == TS_OPERATOR_PLUS ? ts_value_ref (operand)
+                                  : ts_value_new_complex (-ts_value_get_complex (operand));
   if (operand->kind == TS_VALUE_FLOAT && op != TS_OPERATOR_INVERT)
     return ts_value_new_float (op == TS_OPERATOR_NEGATE ? -operand->number : operand->number);
   if (operand->kind != TS_VALUE_INT && operand->kind != TS_VALUE_BOOL)
@@ -240,7 +245,28 @@ join (TsScript *script, TsValue *a, int64_t times, TsValue *b)
 static bool
 is_operand_of_tensor (const TsValue *value)
 {
-  return value->kind == TS_VALUE_TENSOR || ts_value_is_number (value);
+  return value->kind == TS_VALUE_TENSOR || ts_value_is_number (value)
+         || ts_value_is_complex (value);
+}
+
+/* Two numbers of which one is complex, as tensors of double precision. */
+static TsValue *
+apply_to_complex (TsScript *script, TsOperator op, TsValue *a, TsValue *b)
+{
+  double _Complex number = ts_value_get_complex (a);
+  GError *error = NULL;
+  g_autoptr (TsTensor) tensor =
+      ts_tensor_new_from_data (TS_COMPLEX128, TS_NO_INTS, &number, &error);
+
+  if (!tensor)
+    return ts_scope_take_error (script->s, error);
+  if (op == TS_OPERATOR_DIV && ts_value_get_complex (b) == 0)
+    return ts_script_fail (script, "division by zero");
+
+  g_autoptr (TsValue) first = ts_value_new_tensor (tensor);
+  g_autoptr (TsValue) result =
+      ts_call_op_named (script, tensor_ops[op][0], TS_ARGUMENTS (first, b));
+  return result ? ts_call_op_named (script, "item", TS_ARGUMENTS (result)) : NULL;
 }
 
 static TsValue *
@@ -272,7 +298,9 @@ apply (TsScript *script, TsOperator op, TsValue *a, TsValue *b, int depth)
   if (ts_value_is_number (a) && ts_value_is_number (b))
     return ts_number_apply (script, op, a, b);
   if (is_operand_of_tensor (a) && is_operand_of_tensor (b))
-    return ts_call_op_named (script, tensor_ops[op][0], TS_ARGUMENTS (a, b));
+    return a->kind == TS_VALUE_TENSOR || b->kind == TS_VALUE_TENSOR
+               ? ts_call_op_named (script, tensor_ops[op][0], TS_ARGUMENTS (a, b))
+               : apply_to_complex (script, op, a, b);
   if (op >= TS_OPERATOR_EQ)
     return apply_comparison (script, op, a, b, depth);
   if (op == TS_OPERATOR_BIT_OR && ts_is_mapping (a) && ts_is_mapping (b))

@@ -1,3 +1,4 @@
+#include "ops/complex-private.h"
 #include "script/interpreter.h"
 
 TsScript *
@@ -145,6 +146,13 @@ ts_script_dup_source (const TsValue *value)
     return g_strdup ("...");
   if (value->kind <= TS_VALUE_FLOAT || ts_is_range (value) || ts_is_grad_mode (value))
     return ts_value_to_string (value, NULL);
+  if (ts_value_is_complex (value)) {
+    GString *text = g_string_new ("torch.complex(");
+
+    ts_dtype_append_element (text, TS_FLOAT64, value->data);
+    ts_dtype_append_element (g_string_append (text, ", "), TS_FLOAT64, (double *) value->data + 1);
+    return g_string_free (g_string_append_c (text, ')'), FALSE);
+  }
   if (ts_is_key_set (value))
     return ts_key_set_dup_source (value);
   if (ts_is_module (value))

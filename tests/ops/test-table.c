@@ -85,6 +85,8 @@ test_in_place_forms (void)
                                            "0, x.long() % 2, x",
                                            "0, tensor([1, 0]), x",
                                            "0, tensor([1]), 2",
+                                           "0, x.long() % 2, x, 'amax'",
+                                           "0, tensor([1, 1]), x, 'mean'",
                                            "x > 1, x",
                                            "0.0" };
 

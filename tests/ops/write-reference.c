@@ -22,19 +22,34 @@ static const char introduction[] =
     "- `backward` keeps the graph, so it can be called again.\n"
     "- Operands may be on different devices; the result is on the GPU.\n"
     "- Convolutions and pools lay their results out channels-last, which only `stride` shows.\n"
-    "- Complex and uint64 tensors are stored, indexed and converted, but not computed on.\n"
+    "- uint64 tensors are stored, indexed and converted, but not computed on.\n"
+    "- Complex numbers, `torch.linalg` and `torch.fft` are computed on the CPU, in double "
+    "precision. `conj` copies,\n"
+    "  and convolutions take no complex numbers.\n"
     "- A tensor has at most 32 axes and, on Vulkan, 2,000,000,000 elements.\n";
 
 static const char *const families[] = {
-  "Creation",       "Random",
-  "Element-wise",   "In place",
-  "Reductions",     "Statistics",
-  "Linear algebra", "Shape",
-  "Indexing",       "Joining and padding",
-  "Networks",       "Convolution and pooling",
-  "Losses",         "Images",
-  "Autograd",       "Types and devices",
-  "Inspection",     NULL,
+  "Creation",
+  "Random",
+  "Element-wise",
+  "In place",
+  "Reductions",
+  "Statistics",
+  "Linear algebra",
+  "Decompositions and solving",
+  "Complex numbers",
+  "Fourier transforms",
+  "Shape",
+  "Indexing",
+  "Joining and padding",
+  "Networks",
+  "Convolution and pooling",
+  "Losses",
+  "Images",
+  "Autograd",
+  "Types and devices",
+  "Inspection",
+  NULL,
 };
 
 static void

@@ -173,7 +173,7 @@ def main():
             definitions.append(case)
         elif case and case[0] != "#":
             for name, x in run_case(case, definitions, inputs):
-                arrays[f"{zlib.crc32(case.encode()):08x}.{name}"] = x.detach().numpy()
+                arrays[f"{zlib.crc32(case.encode()):08x}.{name}"] = x.numpy(force=True)
     np.savez_compressed(HERE / "expected.npz", **arrays)
 
 

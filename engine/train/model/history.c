@@ -31,7 +31,7 @@ ts_tensor_set_history (TsTensor *tensor, const char *history, TsSite *site)
   bool is_top = g_strcmp0 (history, top_level) == 0;
   bool is_cut = is_top || g_strcmp0 (history, earlier_step) == 0;
 
-  if (!ts_dtype_is_float (tensor->dtype) || (!is_cut && g_strcmp0 (history, leaf) != 0)) {
+  if (tensor->dtype <= TS_INT64 || (!is_cut && g_strcmp0 (history, leaf) != 0)) {
     g_clear_pointer (&tensor->node, ts_node_unref);
     return history == NULL;
   }

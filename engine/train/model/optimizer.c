@@ -137,7 +137,7 @@ ts_optimizer_get_kind (const TsOptimizer *optimizer)
 static TsDType
 compute_type (const TsTensor *p)
 {
-  return p->dtype == TS_FLOAT64 ? TS_FLOAT64 : TS_FLOAT32;
+  return p->dtype == TS_FLOAT64 || p->dtype == TS_COMPLEX128 ? TS_FLOAT64 : TS_FLOAT32;
 }
 
 /* Half-precision parameters get float32 moments, whose squares would otherwise vanish. */
@@ -145,7 +145,7 @@ static TsTensor *
 get_moment (TsScope *s, Slot *slot, int which, TsTensor *p)
 {
   if (!slot->moments[which]) {
-    TsTensor *zeros = ts_to_dtype (s, ts_zeros_like (s, p), compute_type (p));
+    TsTensor *zeros = ts_to_dtype (s, ts_zeros_like (s, p), MAX (p->dtype, TS_FLOAT32));
     slot->moments[which] = zeros ? ts_tensor_ref (zeros) : NULL;
   }
   return slot->moments[which];
@@ -160,6 +160,8 @@ clipping_scale (TsScope *s, const TsTensorMap *parameters, double limit, TsTenso
   for (guint i = 0; i < ts_tensor_map_get_size (parameters); i++) {
     TsTensor *grad = ts_tensor_get_grad (ts_tensor_map_get_tensors (parameters)[i]);
     if (grad) {
+      grad = ts_dtype_is_complex (grad->dtype) ? ts_view_as_real (s, grad) : grad;
+
       TsTensor *squares = ts_sum (s, ts_square (s, grad), TS_NO_INTS, false);
       total = total ? ts_add (s, total, squares) : squares;
     }
