@@ -21,6 +21,7 @@
 #include "ops/ops.h"
 #include "ops/table.h"
 #include "project/runs.h"
+#include "script/origin.h"
 #include "script/script.h"
 #include "script/syntax.h"
 #include "script/walk.h"

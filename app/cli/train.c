@@ -252,8 +252,7 @@ stretch_schedule (const Job *job, TsSettings *settings)
 static void
 set_goal (Job *job, TsSettings *settings)
 {
-  g_autoptr (TsDataset) data = ts_run_dup_dataset (job->run);
-  int64_t epoch = ts_dataset_count_epoch_steps (data, settings->batch);
+  int64_t epoch = ts_run_count_epoch_steps (job->run, settings->batch);
 
   if (job->steps == UNSET && job->epochs == UNSET && job->resume)
     job->steps = ts_run_get_goal (job->run);
@@ -281,7 +280,9 @@ make_trainer (Job *job, GError **error)
       job->init ? ts_cli_open_source (job->cli, job->init, &member, NULL) : NULL;
   g_autoptr (TsTensorMap) weights = NULL;
 
-  if (job->init && !(weights = ts_tensor_map_load (job->init, job->cli->cancellable, error)))
+  g_autofree char *own = job->resume || job->preset ? NULL : ts_script_dup_weights_path (ts_run_get_script (job->run), job->cli->args[0]);
+
+  if ((job->init || own) && !(weights = ts_starting_weights_load (job->init, own, job->cli->cancellable, error)))
     return false;
   job->trainer = ts_trainer_new (job->run,
                                  &(TsTrainerOptions){ .no_fallback = job->cli->no_fallback,

@@ -311,24 +311,36 @@ add_local (GArray *locals, const char *name, const TsValue *value)
 }
 
 static void
+add_local_and_parts (GArray *locals, const char *name, const TsValue *value)
+{
+  TsValuePart part;
+
+  add_local (locals, name, value);
+  for (guint cursor = 0;
+       value->kind != TS_VALUE_OBJECT && ts_data_next_part (value, &cursor, &part);) {
+    g_autofree char *inner =
+        part.value->kind == TS_VALUE_TENSOR ? ts_value_dup_part_name (value, name, &part) : NULL;
+
+    add_local (locals, inner, part.value);
+  }
+}
+
+/* A module's result has the module's name. */
+static void
 report_locals (TsScript *script)
 {
-  for (guint i = 0; i < script->frame->names->len; i++) {
-    const TsValue *value = script->frame->values[i];
-    TsValuePart part;
+  TsCall *call = script->call;
 
-    if (!value)
-      continue;
+  for (guint i = 0; i < script->frame->names->len; i++)
+    if (script->frame->values[i]) {
+      g_autofree char *name = ts_call_qualify (call, script->frame->names->pdata[i]);
 
-    g_autofree char *name = ts_call_qualify (script->call, script->frame->names->pdata[i]);
-    add_local (script->locals, name, value);
-    for (guint cursor = 0;
-         value->kind != TS_VALUE_OBJECT && ts_data_next_part (value, &cursor, &part);) {
-      g_autofree char *inner =
-          part.value->kind == TS_VALUE_TENSOR ? ts_value_dup_part_name (value, name, &part) : NULL;
-
-      add_local (script->locals, inner, part.value);
+      add_local_and_parts (script->locals, name, script->frame->values[i]);
     }
+  if (call->is_module && call->result) {
+    const char *path = ts_call_get_path (call), *slash = strrchr (path, '/');
+
+    add_local_and_parts (script->locals, slash ? slash + 1 : path, call->result);
   }
 }
 
@@ -351,8 +363,8 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   char *text = script->text;
   TsScriptFlags flags = script->flags;
   TsScopeFlags mode = ts_scope_get_flags (script->s);
-  TsCall call = { script->call, definition->name,
-                  is_entry ? -1 : count_call (script, definition->name) };
+  const char *name = definition->module ?: definition->name;
+  TsCall call = { script->call, name, is_entry ? -1 : count_call (script, name), .is_module = definition->module != NULL };
 
   script->call = &call;
   script->call_depth++;

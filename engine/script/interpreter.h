@@ -25,6 +25,7 @@ struct TsCall {
   int number;       /* of earlier calls of the function; -1 for the one that C code called */
   const char *path; /* "forward/block[1]", made when the first site needs it */
   TsValue *result;
+  bool is_module; /* then `function` is the module's name */
 };
 
 struct TsScript {

@@ -16,6 +16,7 @@ engine_sources += files(
   'names.c',
   'numbers.c',
   'operators.c',
+  'origin.c',
   'parse-expression.c',
   'parse-statement.c',
   'parse.c',
@@ -31,4 +32,4 @@ engine_sources += files(
   'types.c',
   'walk.c',
 )
-engine_headers += ['script/script.h', 'script/syntax.h', 'script/walk.h']
+engine_headers += ['script/origin.h', 'script/script.h', 'script/syntax.h', 'script/walk.h']

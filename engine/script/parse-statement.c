@@ -242,17 +242,38 @@ parse_def (TsParser *p)
   return node;
 }
 
+static bool
+is_call_of (const TsSyntax *node, const char *name, int n_arguments)
+{
+  return node->kind == TS_SYNTAX_CALL && node->n_children == 1 + n_arguments
+         && g_strcmp0 (node->children[0]->name, name) == 0;
+}
+
+/* The name in module("name"), or NULL. A slash parts the calls in a site's path. */
+static const char *
+get_module_name (const TsSyntax *call)
+{
+  const TsSyntax *argument = is_call_of (call, "module", 1) ? call->children[1] : NULL;
+
+  if (!argument || argument->kind != TS_SYNTAX_CONSTANT || argument->value->kind != TS_VALUE_STRING
+      || !*argument->value->string)
+    return NULL;
+
+  g_autofree char *name = g_strdelimit (g_strdup (argument->value->string), "/", '_');
+  return ts_intern (name);
+}
+
 /* The function's own text gets the decorator too, so that it can be made again from that. */
 static TsSyntax *
 parse_decorated (TsParser *p)
 {
   const TsToken *at = ts_parser_advance (p);
   g_autoptr (TsSyntax) call = ts_parse_expression (p);
-  const char *name =
-      call->kind == TS_SYNTAX_CALL && call->n_children == 1 ? call->children[0]->name : NULL;
+  const char *module = get_module_name (call);
 
-  if (g_strcmp0 (name, "no_grad") != 0 && g_strcmp0 (name, "inference_mode") != 0)
-    ts_parser_fail (p, at->line, at->column, "the only decorator is @torch.no_grad()");
+  if (!module && !is_call_of (call, "no_grad", 0) && !is_call_of (call, "inference_mode", 0))
+    ts_parser_fail (p, at->line, at->column,
+                    "the only decorators are @torch.no_grad() and @module(\"name\")");
   if (!ts_parser_accept_kind (p, TS_TOKEN_NEWLINE) || !ts_parser_sees (p, "def")) {
     p->fault->wants_more |= !p->fault->message && p->token->kind == TS_TOKEN_END;
     ts_parser_fail_expecting (p, "'def' on the next line");
@@ -260,8 +281,11 @@ parse_decorated (TsParser *p)
 
   TsSyntax *node = ts_parser_close (p, parse_def (p));
   g_autoptr (TsValue) plain = node->value;
-  g_autofree char *text = g_strconcat ("@no_grad()\n", plain ? plain->string : "", NULL);
-  node->op = TS_OPERATOR_NOT;
+  g_autofree char *quoted = module ? ts_value_to_string (call->children[1]->value, NULL) : NULL;
+  g_autofree char *text = g_strdup_printf ("@%s(%s)\n%s", module ? "module" : "no_grad",
+                                           quoted ?: "", plain ? plain->string : "");
+  node->op = module ? TS_OPERATOR_NONE : TS_OPERATOR_NOT;
+  node->module = module;
   node->value = ts_value_new_string (text);
   return node;
 }

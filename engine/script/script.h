@@ -73,7 +73,8 @@ GArray *ts_script_locals_new (void);
  * Unless NULL, `locals` gains the tensors of every call as it returns or fails. Those of `name`
  * itself have their plain names ("hidden"); others carry their function and its number of earlier
  * calls ("block[1].features"). A tensor in a list, tuple or dictionary has its place or key added
- * ("heads.0"). */
+ * ("heads.0"). A function under @module("fc") goes by that name, with no number in its first
+ * call, and so does its result. */
 TsValue *ts_script_call (TsScript *script, const char *name, TsValue *const *args, int n_args,
                          GArray *locals, GError **error);
 

@@ -67,5 +67,7 @@ int ts_walk_find (const TsWalk *walk, gconstpointer identity); /* a place, or -1
 TsTensor *ts_walk_get_tensor (const TsWalk *walk, int place);  /* NULL for another value */
 
 /* "w", "layers.0" for an item, or "block.w" for the key 'w' of the dictionary `block` or a part of
- * the function `block`. Where keys lead to one name twice, the second ends in "_2". */
+ * the function `block`. Where keys lead to one name twice, the second ends in "_2". In the
+ * global dictionary TS_STATE_DICT a key is the whole name. */
+#define TS_STATE_DICT "state_dict"
 char *ts_walk_dup_name (const TsWalk *walk, int place);

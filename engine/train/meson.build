@@ -21,6 +21,7 @@ engine_sources += files(
   'model/restore.c',
   'model/settings.c',
   'model/source.c',
+  'model/state-dict.c',
   'run/checkpoint.c',
   'run/diagnostics.c',
   'run/evaluate.c',
@@ -31,6 +32,7 @@ engine_sources += files(
   'run/starting-weights.c',
   'run/trainer-state.c',
   'run/trainer.c',
+  'run/weights-file.c',
 )
 engine_sources += import('gnome').compile_resources('train-resources',
   'export/export.gresource.xml',

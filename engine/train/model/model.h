@@ -106,6 +106,21 @@ void ts_model_find_parameters (TsModel *model, TsTensor *loss);
 /* The parameters, and the other tensors that the variables now hold, by name. */
 TsTensorMap *ts_model_dup_tensors (TsModel *model);
 
+/* state-dict.c */
+
+/* An exported script holds only the shapes of its tensors. It names the file of their values in
+ * one global, and keeps those that PyTorch does not save in another. */
+#define TS_STARTING_WEIGHTS "starting_weights"
+#define TS_CONSTANTS "constants."
+
+TsTensorMap *ts_model_dup_state_dict (TsModel *model); /* NULL if the script has none */
+
+/* What a file of the model's weights holds: its state_dict, or else all its tensors. */
+TsTensorMap *ts_model_dup_saved_tensors (TsModel *model);
+
+/* `weights`, with a tensor that state_dict has under several keys under the first of them. */
+TsTensorMap *ts_model_dup_untied (TsModel *model, const TsTensorMap *weights);
+
 /* history.c */
 
 /* Between steps: leaves the variables with nothing that a checkpoint could not keep. */
@@ -137,6 +152,9 @@ void ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool len
 /* The weights, or the group of them that has most of the parameters, as a training checkpoint's
  * "state_dict" does. Of two that fit as well it takes the first if `lenient`, and else fails. */
 TsTensorMap *ts_model_choose_weights (TsModel *model, const TsTensorMap *weights, bool lenient);
+
+/* Fails if the script names a file of starting weights. */
+void ts_model_check_self_made (TsModel *model);
 
 /* describe.c */
 

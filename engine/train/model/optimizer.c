@@ -298,3 +298,40 @@ ts_optimizer_restore_state (TsScope *s, TsOptimizer *optimizer, TsOptimizerKind 
     }
   }
 }
+
+bool
+ts_is_moment_name (const TsTensorMap *parameters, const char *name)
+{
+  static const char *const ends[] = { ".exp_avg", ".exp_avg_sq", ".step", ".momentum_buffer", NULL };
+  const char *end = strrchr (name, '.');
+  g_autofree char *owner = end ? g_strndup (name, end - name) : NULL;
+
+  return end && g_strv_contains (ends, end) && ts_tensor_map_lookup (parameters, owner);
+}
+
+void
+ts_optimizer_load_moments (TsScope *s, TsOptimizer *optimizer, const TsTensorMap *weights)
+{
+  bool is_sgd = optimizer->kind == TS_OPTIMIZER_SGD;
+
+  for (guint i = 0; i < ts_tensor_map_get_size (optimizer->parameters); i++) {
+    const char *name = ts_tensor_map_get_names (optimizer->parameters)[i];
+    TsTensor *p = ts_tensor_map_get_tensors (optimizer->parameters)[i];
+    g_autofree char *first = g_strconcat (name, is_sgd ? ".momentum_buffer" : ".exp_avg", NULL);
+    g_autofree char *second = g_strconcat (name, ".exp_avg_sq", NULL);
+    g_autofree char *step = g_strconcat (name, ".step", NULL);
+    TsTensor *count = ts_tensor_map_lookup (weights, step);
+    guint mark = ts_scope_mark (s);
+
+    if (!ts_tensor_map_lookup (weights, first) || !get_moment (s, &optimizer->slots[i], 0, p))
+      continue;
+    ts_restore_tensor (s, optimizer->slots[i].moments[0], weights, first);
+    if (!is_sgd && !(count && ts_item (s, count) >= 0 && ts_item (s, count) < 1e15))
+      ts_fail (s, "the starting weights have '%s', but no number of steps '%s'", first, step);
+    else if (!is_sgd && get_moment (s, &optimizer->slots[i], 1, p)) {
+      ts_restore_tensor (s, optimizer->slots[i].moments[1], weights, second);
+      ((int64_t *) ts_tensor_get_data (optimizer->updates))[i] = (int64_t) ts_item (s, count);
+    }
+    ts_scope_release (s, mark);
+  }
+}

@@ -33,3 +33,8 @@ void ts_optimizer_step (TsScope *s, TsOptimizer *optimizer, const TsSettings *se
 void ts_optimizer_describe_state (TsOptimizer *optimizer, TsTensorMap *state);
 void ts_optimizer_restore_state (TsScope *s, TsOptimizer *optimizer, TsOptimizerKind kind,
                                  const TsTensorMap *state);
+
+/* Starting weights may bring moments under PyTorch's names: NAME.exp_avg, NAME.exp_avg_sq and
+ * NAME.step for Adam, and NAME.momentum_buffer for SGD. */
+bool ts_is_moment_name (const TsTensorMap *parameters, const char *name);
+void ts_optimizer_load_moments (TsScope *s, TsOptimizer *optimizer, const TsTensorMap *weights);

@@ -301,6 +301,6 @@ ts_trainer_dup_weights (TsTrainer *t, int64_t step, GCancellable *cancellable, G
   if (!ts_scope_check (t->s, error))
     return NULL;
 
-  g_autoptr (TsTensorMap) tensors = ts_model_dup_tensors (t->model);
-  return ts_tensor_map_dup_to_host (tensors, error);
+  g_autoptr (TsTensorMap) tensors = ts_model_dup_saved_tensors (t->model);
+ return ts_tensor_map_dup_to_host (tensors, error);
 }

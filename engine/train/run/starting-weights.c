@@ -2,6 +2,7 @@
 #include "core/scope-private.h"
 #include "ops/ops.h"
 #include "train/model/model.h"
+#include "train/model/optimizer.h"
 #include "train/run/run-private.h"
 #include "train/run/trainer.h"
 
@@ -84,7 +85,39 @@ ts_model_choose_weights (TsModel *model, const TsTensorMap *weights, bool lenien
   else if (best)
     ts_scope_notice (model->s, "The starting weights are those in '%.*s'.", (int) strlen (best) - 1,
                      best);
-  return ts_tensor_map_dup_group (weights, best ? best : "");
+  
+  g_autoptr (TsTensorMap) chosen = ts_tensor_map_dup_group (weights, best ? best : "");
+  for (const char *const *name = ts_tensor_map_get_names (weights); *name; name++)
+    if (g_str_has_prefix (*name, TS_CONSTANTS))
+      ts_tensor_map_add (chosen, *name, ts_tensor_map_lookup (weights, *name));
+  return ts_model_dup_untied (model, chosen);
+}
+
+static const char *
+get_weights_file (TsModel *model)
+{
+  g_autoptr (TsTensorMap) declared = ts_model_dup_state_dict (model);
+  const TsValue *name = ts_script_get_global (model->script, TS_STARTING_WEIGHTS);
+
+  return declared && name && name->kind == TS_VALUE_STRING ? name->string : NULL;
+}
+
+void
+ts_model_check_self_made (TsModel *model)
+{
+  if (get_weights_file (model))
+    ts_model_report (model, true, NULL, "its tensors have no values yet: choose %s as the starting weights", get_weights_file (model));
+}
+
+static void
+fail_lacking (TsScope *s, GPtrArray *lacking, GPtrArray *unused)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  g_string_printf (text, "the starting weights have no '%s'", (char *) g_ptr_array_steal_index (lacking, 0));
+  append_names (text, "also missing: ", lacking);
+  append_names (text, "not in the model: ", unused);
+  ts_fail (s, "%s", text->str);
 }
 
 void
@@ -96,6 +129,8 @@ ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool lenient)
   g_autoptr (GPtrArray) reshaped = g_ptr_array_new ();
   g_autoptr (GPtrArray) unused = g_ptr_array_new ();
   g_autoptr (GString) text = g_string_new (NULL);
+ g_autoptr (TsTensorMap) declared = ts_model_dup_state_dict (model) ?: ts_tensor_map_new ();
+  g_autoptr (GPtrArray) lacking = g_ptr_array_new ();
 
   for (const char *const *name = ts_tensor_map_get_names (tensors); *name; name++) {
     TsTensor *target = ts_tensor_map_lookup (tensors, *name);
@@ -109,14 +144,18 @@ ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool lenient)
       ts_fail (s, "the starting weights have '%s' with the shape %s, but the model's is %s", *name,
                TS_SHOW (source), TS_SHOW (target));
     } else if (!source && !lenient && ts_tensor_map_lookup (model->first_parameters, *name)) {
-      ts_fail (s, "the starting weights have no '%s'", *name);
-    } else if (source || is_parameter) {
+      g_ptr_array_add (lacking, (char *) *name);
+    } else if (get_weights_file (model) && g_str_has_prefix (*name, TS_CONSTANTS)) {
+      ts_fail (s, "the starting weights have no '%s' that fits; it is in %s", *name, get_weights_file (model));
+    } else if (source || is_parameter || ts_tensor_map_lookup (declared, *name)) {
       g_ptr_array_add (source ? reshaped : missing, (char *) *name);
     }
   }
   for (const char *const *name = ts_tensor_map_get_names (weights); *name; name++)
-    if (!ts_tensor_map_lookup (tensors, *name))
+    if (!ts_tensor_map_lookup (tensors, *name) && !ts_is_moment_name (model->parameters, *name))
       g_ptr_array_add (unused, (char *) *name);
+  if (lacking->len > 0)
+    fail_lacking (s, lacking, unused);
 
   append_names (text, "new, so as the script makes them: ", missing);
   append_names (text, "of another shape, so as the script makes them: ", reshaped);
@@ -171,7 +210,7 @@ find_starting_weights (TsModel *model, TsCheckpoint *first, GError **error)
     bool differs = differ (model->s, ts_tensor_map_lookup (own, *name), tensor);
 
     is_given |= differs && !model->finds_parameters;
-    if (differs || ts_tensor_map_lookup (model->parameters, *name))
+    if (differs || get_weights_file (model) || ts_tensor_map_lookup (model->parameters, *name))
       ts_tensor_map_add (weights, *name, tensor);
   }
   if (!ts_scope_check (model->s, error))

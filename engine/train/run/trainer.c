@@ -104,8 +104,12 @@ new_trainer (TsRun *run, const TsTrainerOptions *options, bool lenient, GCancell
             : NULL;
     if (weights)
       make_late_parameters (t, weights);
-    if (weights && !ts_scope_failed (t->s))
+    if (weights && !ts_scope_failed (t->s)) {
       ts_model_load_weights (t->model, weights, lenient);
+      ts_optimizer_load_moments (t->s, t->optimizer, weights);
+    }
+    if (!ts_scope_failed (t->s) && !t->model->began_from_weights)
+      ts_model_check_self_made (t->model);
     add_checkpoint (t);
     t->in_place = true;
   }
@@ -172,7 +176,7 @@ validation_is_due (TsTrainer *t, int64_t step)
   if (ts_dataset_count_validation (t->data) == 0)
     return false;
 
-  int64_t epoch = ts_dataset_count_epoch_steps (t->data, t->settings.batch);
+  int64_t epoch = ts_run_count_epoch_steps (t->run, t->settings.batch);
   int64_t interval = t->settings.validate_every ?: MIN (500, (24 / epoch + 1) * epoch);
   return step % interval == 0 || step == ts_run_get_goal (t->run);
 }

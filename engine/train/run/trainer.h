@@ -24,6 +24,14 @@ typedef struct {
   bool forgets;
 } TsTrainerOptions;
 
+/* The path of the starting weights that an exported script names, beside it; or NULL. */
+char *ts_script_dup_weights_path (const char *text, const char *script_path);
+
+/* The tensors of `source`, with the script's constants from `own_path`. Either may be NULL; without
+ * a source all come from `own_path`. */
+TsTensorMap *ts_starting_weights_load (const char *source, const char *own_path,
+                                       GCancellable *cancellable, GError **error);
+
 /* The run must have its data. For a new run, this runs the script's top level. */
 TsTrainer *ts_trainer_new (TsRun *run, const TsTrainerOptions *options, GCancellable *cancellable,
                            GError **error);
