@@ -20,6 +20,7 @@ describe (const TsComparison *row)
 
   json_object_set_string_member (object, "name", row->name);
   json_object_set_string_member (object, "status", statuses[row->match]);
+  json_object_set_int_member (object, "place", row->place);
   if (ts_comparison_has_figures (row)) {
     json_object_set_double_member (object, "max_abs", d->max_abs);
     json_object_set_int_member (object, "mismatched", d->mismatched);
@@ -98,6 +99,8 @@ print_table (GPtrArray *rows, guint n_different)
     ts_text_table_end_row (table, remark);
   }
   ts_text_table_print (table);
+  if (n_different > 1 && ts_comparisons_find_first (rows))
+    printf ("The first in the file is %s\n", ts_comparisons_find_first (rows)->name);
   printf ("%u of %u differ\n", n_different, rows->len);
 }
 

@@ -194,8 +194,11 @@ start_run (Job *job, TsSettings *settings, GError **error)
 {
   g_autofree char *script = NULL;
 
-  if (!ts_data_flags_check (&job->data, error) || !apply_flags (job, settings, error)
+  if (!ts_data_flags_check (&job->data, error)
       || (!job->preset && !(script = ts_syntax_read_file (job->cli->args[0], error))))
+    return false;
+  settings->batch = (script ? ts_script_find_fixed_batch (script) : 0) ?: settings->batch;
+  if (!apply_flags (job, settings, error))
     return false;
 
   g_autoptr (TsDataset) data = ts_cli_load_data (job->cli, &job->data, script, job->split, error);
@@ -280,9 +283,13 @@ make_trainer (Job *job, GError **error)
       job->init ? ts_cli_open_source (job->cli, job->init, &member, NULL) : NULL;
   g_autoptr (TsTensorMap) weights = NULL;
 
-  g_autofree char *own = job->resume || job->preset ? NULL : ts_script_dup_weights_path (ts_run_get_script (job->run), job->cli->args[0]);
+  g_autofree char *own =
+      job->resume || job->preset
+          ? NULL
+          : ts_script_dup_weights_path (ts_run_get_script (job->run), job->cli->args[0]);
 
-  if ((job->init || own) && !(weights = ts_starting_weights_load (job->init, own, job->cli->cancellable, error)))
+  if ((job->init || own)
+      && !(weights = ts_starting_weights_load (job->init, own, job->cli->cancellable, error)))
     return false;
   job->trainer = ts_trainer_new (job->run,
                                  &(TsTrainerOptions){ .no_fallback = job->cli->no_fallback,

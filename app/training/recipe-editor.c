@@ -216,6 +216,19 @@ ts_recipe_editor_set_script (TsRecipeEditor *self, const char *file, const char 
 }
 
 void
+ts_recipe_editor_open_script (TsRecipeEditor *self, const char *path, const char *script)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+  g_autofree char *weights = ts_script_dup_weights_path (script, path);
+  TsSettings *settings = &self->recipe->settings;
+
+  settings->batch = ts_script_find_fixed_batch (script) ?: settings->batch;
+  if (weights)
+    ts_recipe_editor_set_weights (self, weights);
+  ts_recipe_editor_set_script (self, name, script);
+}
+
+void
 ts_recipe_editor_set_settings (TsRecipeEditor *self, const TsSettings *settings, int64_t steps)
 {
   self->recipe->settings = *settings;

@@ -23,6 +23,9 @@ void ts_recipe_editor_set_split (TsRecipeEditor *self, double split);
 
 void ts_recipe_editor_set_weights (TsRecipeEditor *self, const char *path);
 void ts_recipe_editor_set_script (TsRecipeEditor *self, const char *file, const char *script);
+
+/* A script from a file, with the starting weights and the batch size that it asks for. */
+void ts_recipe_editor_open_script (TsRecipeEditor *self, const char *path, const char *script);
 void ts_recipe_editor_set_settings (TsRecipeEditor *self, const TsSettings *settings,
                                     int64_t steps);
 

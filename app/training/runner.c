@@ -308,9 +308,8 @@ play (TsRunner *runner, GError **error)
 static int64_t
 find_end_of_epoch (TsRunner *runner, int64_t after)
 {
-  g_autoptr (TsDataset) data = ts_run_dup_dataset (runner->run);
   int64_t length =
-      ts_dataset_count_epoch_steps (data, ts_run_get_settings (runner->run, after + 1).batch);
+      ts_run_count_epoch_steps (runner->run, ts_run_get_settings (runner->run, after + 1).batch);
 
   return (after / length + 1) * length;
 }

@@ -49,6 +49,9 @@ ts_application_new (GApplicationFlags flags)
 static void
 open_locations (GApplication *application, const char *const *locations)
 {
+  if (ts_window_open_shown (GTK_APPLICATION (application), locations))
+    return;
+
   TsWindow *window = ts_window_find_blank (GTK_APPLICATION (application));
 
   ts_window_open (window, locations, TS_GROUP_OFFER);

@@ -151,6 +151,7 @@ ts_compare_files (TsFile *a, const TsMember *member_a, TsFile *b, const TsMember
   for (guint i = 0; i < rows->len; i++) {
     TsComparison *row = rows->pdata[i];
 
+    row->place = i;
     portion.share = get_weight (row) / total;
     if (row->a != NULL && row->b != NULL)
       compare_row (row, a, b, tolerance, &part);
@@ -160,4 +161,18 @@ ts_compare_files (TsFile *a, const TsMember *member_a, TsFile *b, const TsMember
   }
   g_ptr_array_sort (rows, worst_first);
   return g_steal_pointer (&rows);
+}
+
+const TsComparison *
+ts_comparisons_find_first (const GPtrArray *rows)
+{
+  const TsComparison *first = NULL;
+
+  for (guint i = 0; i < rows->len; i++) {
+    const TsComparison *row = rows->pdata[i];
+
+    if (row->match <= TS_MATCH_OTHER_SHAPE && (!first || row->place < first->place))
+      first = row;
+  }
+  return first;
 }

@@ -21,6 +21,7 @@ typedef struct {
   const TsMember *a, *b;   /* borrowed from the files; NULL on the side that lacks it */
   TsDifference difference; /* set if ts_comparison_has_figures */
   char *problem;           /* why it is unreadable */
+  guint place;             /* in the order of the files */
 } TsComparison;
 
 bool ts_comparison_has_figures (const TsComparison *comparison);
@@ -30,3 +31,7 @@ bool ts_comparison_has_figures (const TsComparison *comparison);
 GPtrArray *ts_compare_files (TsFile *a, const TsMember *member_a, TsFile *b,
                              const TsMember *member_b, TsTolerance tolerance,
                              const TsMonitor *monitor, GError **error);
+
+/* Of the rows whose values or shapes differ, the first in file A's order; or NULL. In records of
+ * two networks, that is the layer at which they part. */
+const TsComparison *ts_comparisons_find_first (const GPtrArray *rows);

@@ -22,6 +22,7 @@ engine_sources += files(
   'model/settings.c',
   'model/source.c',
   'model/state-dict.c',
+  'run/batches.c',
   'run/checkpoint.c',
   'run/diagnostics.c',
   'run/evaluate.c',

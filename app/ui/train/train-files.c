@@ -97,11 +97,10 @@ static void
 open_model (gpointer page, gpointer data, const GError *error)
 {
   Job *job = data;
-  g_autofree char *name = g_filename_display_basename (job->path);
 
   ts_messages_report (job->context->training->document->messages, error);
   if (!error)
-    g_signal_emit_by_name (page, "open-model", name, job->text);
+    g_signal_emit_by_name (page, "open-model", job->path, job->text);
 }
 
 static void

@@ -79,9 +79,9 @@ show_model (TsTrainPage *self)
 }
 
 void
-ts_train_page_open_model (TsTrainPage *self, const char *name, const char *text)
+ts_train_page_open_model (TsTrainPage *self, const char *path, const char *text)
 {
-  ts_recipe_editor_set_script (self->training->editor, name, text);
+  ts_recipe_editor_open_script (self->training->editor, path, text);
   show_model (self);
   g_signal_emit_by_name (self, "present");
 }

@@ -16,6 +16,6 @@ void ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *
 
 /* Puts a model in the editor. `name` is what messages call it: "mlp.tscript". The action signal
  * "open-model" does the same. */
-void ts_train_page_open_model (TsTrainPage *self, const char *name, const char *text);
+void ts_train_page_open_model (TsTrainPage *self, const char *path, const char *text);
 
 /* Signal "present": the page has something to show, and the window should turn to it. */

@@ -3,6 +3,7 @@ ui_sources += files(
   'job-bar.c',
   'window-open.c',
   'window-project.c',
+  'window-shown.c',
   'window-tensors.c',
   'window.c',
 )

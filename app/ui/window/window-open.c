@@ -158,7 +158,7 @@ open_script (TsWindow *self, const char *path, const char *text)
 
   ts_recent_add (path);
   if (g_regex_match_simple ("\\bdef\\s+forward\\b", text, 0, 0)) {
-    ts_train_page_open_model (self->train, name, text);
+    ts_train_page_open_model (self->train, path, text);
     ts_window_show_page (self, "train");
   } else {
     ts_window_type_in_console (self, text);

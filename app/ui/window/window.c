@@ -199,9 +199,11 @@ save_state (TsWindow *self)
 static void
 restore_state (TsWindow *self)
 {
-  ts_window_show_page (
-      self,
-      ts_state_get_string (ts_sessions_get_state (self->document->sessions, "window"), "page"));
+  JsonObject *state = ts_sessions_get_state (self->document->sessions, "window");
+  bool has_runs = ts_run_list_get_runs (self->document->runs)->len > 0;
+
+  /* A project that the command line made has no session yet. */
+  ts_window_show_page (self, !state && has_runs ? "train" : ts_state_get_string (state, "page"));
 }
 
 static void

@@ -27,3 +27,6 @@ void ts_window_open (TsWindow *self, const char *const *locations, TsGroupMode m
 /* Shows plain text in place of the toast on screen. The last three may be NULL, for no button. */
 void ts_window_toast (TsWindow *self, const char *text, const char *button, const char *action,
                       GVariant *target);
+
+/* Opens them if they came from Python's tensorscope.show(), and says whether they did. */
+bool ts_window_open_shown (GtkApplication *application, const char *const *locations);

@@ -1,5 +1,7 @@
 #include "train/inspect/fault.h"
 
+#include "script/origin.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -301,4 +303,22 @@ ts_step_find_fault (TsStep *step, TsTracer *tracer, GHashTable *senders,
     blame_moment (step, tracer, names[i], tensors[i], ts_optimizer_get_mean_square (optimizer, i));
   if (settings->clip > 0 && !step->fault.message)
     blame_clipping (step, tracer, parameters);
+}
+
+void
+ts_step_add_fault_origin (TsStep *step, const char *script)
+{
+  const TsVertex *v = step->fault.vertex >= 0 ? &step->trace->vertices[step->fault.vertex] : NULL;
+
+  if (!v || !v->site || v->kind != TS_VERTEX_OPERATION)
+    return;
+
+  g_autofree char *module = ts_site_dup_module (v->site, script);
+  g_autofree char *origin = ts_script_dup_origin (script, v->site->line);
+  g_autofree char *message = step->fault.message;
+  step->fault.message = g_strconcat (message, module ? "; in " : "", module ?: "",
+                                     !origin  ? ""
+                                     : module ? ", at "
+                                              : "; at ",
+                                     origin, NULL);
 }

@@ -15,3 +15,6 @@ void ts_step_find_fault (TsStep *step, TsTracer *tracer, GHashTable *senders,
 
 /* Makes the non-finite value of `vertex` the step's fault. */
 void ts_step_blame_vertex (TsStep *step, int vertex);
+
+/* Adds the module and the line of Python to the fault's message, if `script` says what they are. */
+void ts_step_add_fault_origin (TsStep *step, const char *script);

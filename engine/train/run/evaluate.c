@@ -74,7 +74,7 @@ measure (TsTrainer *t, int64_t step)
   GError *error = NULL;
   TsTensor *all = take_or_fail (s, ts_dataset_dup_validation_rows (t->data, &error), &error);
   TsTensor *losses = NULL, *hits = NULL;
-  int64_t count = ts_dataset_count_validation (t->data), n_guesses = 0;
+  int64_t count = ts_trainer_count_usable (t, ts_dataset_count_validation (t->data)), n_guesses = 0;
 
   all = ts_to_device (s, all, ts_tensor_get_device (t->parts[part]));
   for (int64_t first = 0; first < count && !ts_scope_failed (s); first += t->settings.batch) {
@@ -327,6 +327,9 @@ picture_worst (TsTrainer *t, TsEvaluation *evaluation, TsDataPart part)
   TsInputs inputs = ts_trainer_gather_inputs (t, part, rows);
   evaluation->worst_x = dup_fetched (s, choose_pictured_input (&inputs), TS_DTYPE_AUTO);
 
+  if (t->fixed_batch)
+    return;
+
   g_autoptr (TsValue) output = ts_model_forward (t->model, &inputs, NULL);
   TsTensor *scores = ts_output_find_scores (output, rows);
   if (scores)
@@ -420,7 +423,7 @@ evaluate (TsTrainer *t, TsEvaluation *evaluation, int64_t limit)
   const TsTensor *x = t->parts[TS_DATA_X], *y = t->parts[TS_DATA_Y];
 
   evaluation->classes = dup_class_names (t);
-  evaluation->n_samples = all ? all->shape[0] : 0;
+  evaluation->n_samples = all ? ts_trainer_count_usable (t, all->shape[0]) : 0;
   for (int64_t first = 0; first < evaluation->n_samples && !ts_scope_failed (s);
        first += t->settings.batch) {
     guint mark = ts_scope_mark (s);
@@ -431,7 +434,7 @@ evaluate (TsTrainer *t, TsEvaluation *evaluation, int64_t limit)
   }
   if (evaluation->n_worst > 0)
     picture_worst (t, evaluation, part);
-  if (evaluation->confusion && x->rank == 2 && x->shape[1] == 2
+  if (evaluation->confusion && !t->fixed_batch && x->rank == 2 && x->shape[1] == 2
       && !t->parts[ts_data_part_for_input (1, false)] && ts_tensor_get_numel (y) == y->shape[0])
     map_regions (t, evaluation);
 }

@@ -60,7 +60,8 @@ ts_pass_begin (TsTrainer *t, TsPass *pass)
   ts_trainer_set_grad_mode (t, true);
   prepare_order (t);
 
-  int64_t left = ts_dataset_count_training (t->data) - t->position.offset;
+  int64_t left =
+      ts_trainer_count_usable (t, ts_dataset_count_training (t->data)) - t->position.offset;
   pass->rows = ts_narrow (s, t->order, 0, t->position.offset, MIN (t->settings.batch, left));
   pass->inputs = ts_trainer_gather_inputs (t, TS_DATA_X, pass->rows);
   pass->y = ts_trainer_gather (t, TS_DATA_Y, pass->rows);
@@ -189,7 +190,7 @@ ts_pass_update (TsTrainer *t, TsPass *pass)
   t->position.step++;
   t->position.counter = ts_scope_get_random (s).counter;
   t->position.offset += pass->rows->shape[0];
-  if (t->position.offset == ts_dataset_count_training (t->data)) {
+  if (t->position.offset == ts_trainer_count_usable (t, ts_dataset_count_training (t->data))) {
     t->position.offset = 0;
     t->position.epoch++;
   }

@@ -253,6 +253,7 @@ inspect_pass (TsTrainer *t, TsPass *pass, TsStep *step, TsInspectFlags flags)
   int vertex = flags & TS_INSPECT_STRICT ? ts_trace_find_non_finite (step->trace) : -1;
   if (!step->fault.message && vertex >= 0)
     ts_step_blame_vertex (step, vertex);
+  ts_step_add_fault_origin (step, ts_run_get_script (t->run));
 }
 
 TsStep *
@@ -302,5 +303,5 @@ ts_trainer_dup_weights (TsTrainer *t, int64_t step, GCancellable *cancellable, G
     return NULL;
 
   g_autoptr (TsTensorMap) tensors = ts_model_dup_saved_tensors (t->model);
- return ts_tensor_map_dup_to_host (tensors, error);
+  return ts_tensor_map_dup_to_host (tensors, error);
 }

@@ -29,6 +29,11 @@ const char *ts_run_get_script (TsRun *run); /* NULL for an imported log, which c
 /* The name that the parent had, or NULL, and the branch's first step of its own. */
 const char *ts_run_get_parent (TsRun *run, int64_t *step);
 
+/* The only size of batch that the script takes, by its `traced_batch_size`; or 0 for any. An epoch
+ * then has no short last batch. */
+int64_t ts_script_find_fixed_batch (const char *text);
+int64_t ts_run_count_epoch_steps (TsRun *run, int64_t batch); /* the run must have its data */
+
 /* Grows with every change. */
 uint64_t ts_run_get_revision (TsRun *run);
 

@@ -15,6 +15,7 @@
 struct TsTrainer {
   TsRun *run;
   TsDataset *data;
+  int64_t fixed_batch; /* as by ts_script_find_fixed_batch() */
   TsTrainerOptions options;
   TsScope *s;
   bool quiet;   /* the model's prints are dropped */
@@ -110,3 +111,6 @@ int64_t ts_trainer_take_diagnosed_step (TsTrainer *t);
 
 /* evaluate.c: records the validation metrics for the step just taken. */
 void ts_trainer_validate (TsTrainer *t);
+
+/* batches.c: how many of so many samples make batches that the script takes. */
+int64_t ts_trainer_count_usable (TsTrainer *t, int64_t n_samples);

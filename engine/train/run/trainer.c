@@ -89,6 +89,7 @@ new_trainer (TsRun *run, const TsTrainerOptions *options, bool lenient, GCancell
   t->run = ts_run_ref (run);
   t->data = ts_run_dup_dataset (run);
   g_assert (t->data);
+  t->fixed_batch = ts_script_find_fixed_batch (ts_run_get_script (run));
   t->options = *options;
   t->s = ts_scope_new (NULL);
   ts_scope_set_listener (t->s, hear, t);
@@ -176,7 +177,8 @@ validation_is_due (TsTrainer *t, int64_t step)
   if (ts_dataset_count_validation (t->data) == 0)
     return false;
 
-  int64_t epoch = ts_run_count_epoch_steps (t->run, t->settings.batch);
+  int64_t count = ts_trainer_count_usable (t, ts_dataset_count_training (t->data));
+  int64_t epoch = MAX (1, (count + t->settings.batch - 1) / t->settings.batch);
   int64_t interval = t->settings.validate_every ?: MIN (500, (24 / epoch + 1) * epoch);
   return step % interval == 0 || step == ts_run_get_goal (t->run);
 }
