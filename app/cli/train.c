@@ -275,6 +275,13 @@ store (Job *job, GError **error)
   return !job->project || ts_project_put_run (job->project, job->run, NULL, error);
 }
 
+/* What fails here is tried again, and reported, by the next regular write. */
+static void
+store_checkpoint (TsRun *run, gpointer project)
+{
+  ts_project_put_run (project, run, NULL, NULL);
+}
+
 static bool
 make_trainer (Job *job, GError **error)
 {
@@ -298,6 +305,8 @@ make_trainer (Job *job, GError **error)
                                                       .listener = ts_cli_print_message,
                                                       .forgets = !job->project },
                                  job->cli->cancellable, error);
+  if (job->trainer && job->project)
+    ts_trainer_set_store (job->trainer, store_checkpoint, job->project);
   return job->trainer && store (job, error);
 }
 

@@ -210,8 +210,10 @@ ts_scaled_dot_product_attention (TsScope *s, TsTensor *query, TsTensor *key, TsT
   if (!mask && dropout_p == 0 && ts_prim_has_attention (qkv))
     return ts_to_dtype (s, attend_fused (s, qkv, scale, is_causal), query->dtype);
 
-  TsTensor *weights =
-      ts_dropout (s, weigh (s, qkv[0], qkv[1], mask, scale, is_causal), dropout_p, true, true);
+  TsTensor *weights = weigh (s, qkv[0], qkv[1], mask, scale, is_causal);
+  if (weights && weights->node && s->flags & TS_SCOPE_TRACE)
+    weights->node->operation = "attention weights"; /* by which a trace finds them */
+  weights = ts_dropout (s, weights, dropout_p, true, true);
   return ts_to_dtype (
       s, mask ? ts_matmul (s, weights, qkv[2]) : ts_multiply (s, weights, qkv[2], NULL, qkv[0]),
       query->dtype);

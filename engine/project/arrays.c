@@ -47,6 +47,33 @@ ts_db_write_array (TsProject *project, TsTensor *tensor, GCancellable *cancellab
   return writer.id;
 }
 
+static bool
+compare_chunk (const void *bytes, size_t size, gpointer data, GError **error)
+{
+  Writer *writer = data;
+
+  writer->size += (int64_t) size;
+  if (ts_db_read_integer (
+          writer->project,
+          "SELECT data = ? FROM chunks WHERE array = ? AND number = ? AND crc32 = ?", "biii", bytes,
+          size, writer->id, writer->number++, (int64_t) crc32_z (0, bytes, size)))
+    return true;
+  g_set_error_literal (error, TS_ERROR, TS_ERROR_PROJECT, "they differ");
+  return false;
+}
+
+bool
+ts_db_array_equals (TsProject *project, int64_t id, TsTensor *tensor)
+{
+  Writer writer = { project, NULL, id };
+  g_autoptr (GError) error = NULL;
+
+  return ts_npy_write_tensor (tensor, CHUNK_BYTES, compare_chunk, &writer, &error)
+         && ts_db_read_integer (project,
+                                "SELECT 1 FROM arrays WHERE id = ? AND dtype = ? AND size = ?",
+                                "iti", id, ts_dtype_get_name (tensor->dtype), writer.size);
+}
+
 void
 ts_db_read_array_info (TsProject *project, TsRows *rows, int column, TsStoredInfo *info)
 {

@@ -1,150 +1,157 @@
-/* Checkpoints in the database. A branch shares the arrays of those that it inherits. */
+/* Checkpoints in the database. They share the arrays of tensors that have not changed, within a run
+ * and with other runs. */
 #include "project/database.h"
 #include "train/run/run-private.h"
 
-/* Where a checkpoint's tensors are. */
+/* From this size on, a tensor is looked for among those that runs began from. */
+#define WORTH_SHARING (1 << 16)
+
+/* Where a piece is. */
 typedef struct {
   TsProject *project;
-  GPtrArray *names;
-  GArray *arrays;
+  int64_t array;
 } Place;
 
-typedef struct {
-  TsCheckpoint *checkpoint;
-  Place *place;
-} Written;
-
 static Place *
-new_place (TsProject *project)
+new_place (TsProject *project, int64_t array)
 {
-  Place *place = g_new (Place, 1);
-
-  *place = (Place){ ts_project_ref (project), g_ptr_array_new_with_free_func (g_free),
-                    g_array_new (FALSE, FALSE, sizeof (int64_t)) };
-  return place;
+  return g_memdup2 (&(Place){ ts_project_ref (project), array }, sizeof (Place));
 }
 
 static void
-add_to_place (Place *place, const char *name, int64_t array)
+free_place (gpointer place)
 {
-  g_ptr_array_add (place->names, g_strdup (name));
-  g_array_append_val (place->arrays, array);
-}
-
-static void
-free_place (gpointer data)
-{
-  Place *place = data;
-
-  ts_project_unref (place->project);
-  g_ptr_array_unref (place->names);
-  g_array_unref (place->arrays);
+  ts_project_unref (((Place *) place)->project);
   g_free (place);
 }
 
-static TsTensorMap *
+static TsTensor *
 load_place (gpointer data, GError **error)
 {
   Place *place = data;
-  g_autoptr (TsTensorMap) tensors = ts_tensor_map_new ();
 
   ts_db_begin (place->project, TS_DB_READ);
-  for (guint i = 0; i < place->names->len; i++)
-    ts_tensor_map_take (
-        tensors, place->names->pdata[i],
-        ts_db_read_array (place->project, g_array_index (place->arrays, int64_t, i), NULL));
-  return ts_db_end (place->project, error) ? g_steal_pointer (&tensors) : NULL;
+  g_autoptr (TsTensor) tensor = ts_db_read_array (place->project, place->array, NULL);
+  return ts_db_end (place->project, error) ? g_steal_pointer (&tensor) : NULL;
 }
 
-static const TsCheckpointStore store = { load_place, free_place };
+static const TsPieceStore store = { load_place, free_place };
 
-static void
-free_written (gpointer data)
+/* 0 if the project does not have the piece yet. */
+static int64_t
+find_array (TsProject *project, TsPiece *piece, GHashTable *written)
 {
-  Written *written = data;
+  const Place *place = g_hash_table_lookup (written, piece) ?: ts_piece_get_store_data (piece);
 
-  ts_checkpoint_unref (written->checkpoint);
-  g_clear_pointer (&written->place, free_place);
-  g_free (written);
+  return place && place->project == project ? place->array : 0;
 }
 
-static Place *
-write_arrays (TsProject *project, TsCheckpoint *checkpoint)
+/* Frozen weights are the same in every run that starts from them, and in every branch. */
+static int64_t
+find_equal_array (TsProject *project, const char *name, TsTensor *tensor)
 {
+  g_autoptr (TsRows) rows =
+      ts_db_query (project,
+                   "SELECT DISTINCT array FROM runs JOIN checkpoints ON run = runs.id AND step = 1 "
+                   "CROSS JOIN checkpoint_tensors ON checkpoint = checkpoints.id "
+                   "AND checkpoint_tensors.name = ?",
+                   "t", name);
+
+  while (ts_db_next (project, rows))
+    if (ts_db_array_equals (project, sqlite3_column_int64 (rows, 0), tensor))
+      return sqlite3_column_int64 (rows, 0);
+  return 0;
+}
+
+static int64_t
+write_piece (TsProject *project, const char *name, TsPiece *piece, GHashTable *written)
+{
+  int64_t array = find_array (project, piece, written);
   GError *error = NULL;
-  g_autoptr (TsTensorMap) tensors = ts_checkpoint_dup_tensors (checkpoint, &error);
-  Place *place = new_place (project);
 
-  if (!tensors)
+  if (array || ts_db_failed (project))
+    return array;
+
+  g_autoptr (TsTensor) tensor = ts_piece_dup_tensor (piece, &error);
+  if (!tensor) {
     ts_db_take_error (project, error);
-  for (guint i = 0; tensors && i < ts_tensor_map_get_size (tensors); i++)
-    add_to_place (place, ts_tensor_map_get_names (tensors)[i],
-                  ts_db_write_array (project, ts_tensor_map_get_tensors (tensors)[i], NULL));
-  return place;
+    return 0;
+  }
+  array =
+      ts_piece_get_bytes (piece) >= WORTH_SHARING ? find_equal_array (project, name, tensor) : 0;
+  array = array ?: ts_db_write_array (project, tensor, NULL);
+  g_hash_table_insert (written, ts_piece_ref (piece), new_place (project, array));
+  return array;
 }
 
 /* While a run was deleted, the run that it shared a checkpoint with may have thinned that out. */
 static bool
-still_exists (TsProject *project, const Place *place)
+still_exists (TsProject *project, const TsCheckpoint *checkpoint, GHashTable *written)
 {
-  for (guint i = 0; i < place->arrays->len; i++)
-    if (!ts_db_read_integer (project, "SELECT 1 FROM arrays WHERE id = ?", "i",
-                             g_array_index (place->arrays, int64_t, i)))
+  for (guint i = 0; i < checkpoint->pieces->len; i++) {
+    int64_t array = find_array (project, checkpoint->pieces->pdata[i], written);
+
+    if (array && !ts_db_read_integer (project, "SELECT 1 FROM arrays WHERE id = ?", "i", array))
       return false;
+  }
   return true;
 }
 
 static void
-write_checkpoint (TsProject *project, int64_t run_id, TsCheckpoint *checkpoint, GPtrArray *written)
+write_checkpoint (TsProject *project, int64_t run_id, TsCheckpoint *checkpoint, GHashTable *written)
 {
   const TsPosition *at = &checkpoint->position;
-  Place *place = ts_checkpoint_get_store_data (checkpoint);
   g_autofree char *optimizer =
       ts_settings_dup_text (&(TsSettings){ .optimizer = at->optimizer }, "optimizer");
 
-  if (!place || place->project != project) {
-    Written item = { ts_checkpoint_ref (checkpoint), place = write_arrays (project, checkpoint) };
-    g_ptr_array_add (written, g_memdup2 (&item, sizeof item));
-  } else if (!still_exists (project, place)) {
+  if (!still_exists (project, checkpoint, written))
     return;
-  }
-
   ts_db_run (project, "INSERT INTO checkpoints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiitti",
              run_id, at->step, at->epoch, at->offset, (int64_t) at->counter, optimizer,
              checkpoint->variables, checkpoint->bytes);
+
   int64_t id = sqlite3_last_insert_rowid (project->sqlite);
-  for (guint i = 0; i < place->names->len; i++)
-    ts_db_run (project, "INSERT INTO checkpoint_tensors VALUES (?, ?, ?)", "iti", id,
-               place->names->pdata[i], g_array_index (place->arrays, int64_t, i));
+  for (guint i = 0; i < checkpoint->names->len; i++) {
+    const char *name = checkpoint->names->pdata[i];
+
+    ts_db_run (project, "INSERT INTO checkpoint_tensors VALUES (?, ?, ?)", "iti", id, name,
+               write_piece (project, name, checkpoint->pieces->pdata[i], written));
+  }
 }
 
-static Place *
-read_place (TsProject *project, int64_t id)
+/* `wanted` are the arrays of checkpoints that are about to be written. */
+static void
+delete_checkpoint (TsProject *project, int64_t id, GHashTable *wanted)
 {
-  g_autoptr (TsRows) rows = ts_db_query (
-      project, "SELECT name, array FROM checkpoint_tensors WHERE checkpoint = ?", "i", id);
-  Place *place = new_place (project);
+  g_autoptr (GArray) arrays = g_array_new (FALSE, FALSE, sizeof (int64_t));
+  g_autoptr (TsRows) rows =
+      ts_db_query (project, "SELECT array FROM checkpoint_tensors WHERE checkpoint = ?", "i", id);
 
   while (ts_db_next (project, rows))
-    add_to_place (place, ts_db_get_text (project, rows, 0), sqlite3_column_int64 (rows, 1));
-  return place;
+    g_array_append_vals (arrays, &(int64_t){ sqlite3_column_int64 (rows, 0) }, 1);
+  ts_db_run (project, "DELETE FROM checkpoints WHERE id = ?", "i", id);
+  for (guint i = 0; i < arrays->len; i++)
+    if (!g_hash_table_contains (wanted, &g_array_index (arrays, int64_t, i)))
+      ts_db_drop_array_if_unused (project, g_array_index (arrays, int64_t, i));
 }
 
 static void
-delete_checkpoint (TsProject *project, int64_t id)
+add_arrays (GHashTable *arrays, const TsCheckpoint *checkpoint)
 {
-  Place *place = read_place (project, id);
+  for (guint i = 0; i < checkpoint->pieces->len; i++) {
+    Place *place = ts_piece_get_store_data (checkpoint->pieces->pdata[i]);
 
-  ts_db_run (project, "DELETE FROM checkpoints WHERE id = ?", "i", id);
-  for (guint i = 0; i < place->arrays->len; i++)
-    ts_db_drop_array_if_unused (project, g_array_index (place->arrays, int64_t, i));
-  free_place (place);
+    if (place)
+      g_hash_table_add (arrays, &place->array);
+  }
 }
 
-GPtrArray *
+GHashTable *
 ts_db_write_checkpoints (TsProject *project, int64_t run_id, GPtrArray *checkpoints)
 {
-  GPtrArray *written = g_ptr_array_new_with_free_func (free_written);
+  GHashTable *written =
+      g_hash_table_new_full (NULL, NULL, (GDestroyNotify) ts_piece_unref, free_place);
+  g_autoptr (GHashTable) wanted = g_hash_table_new (g_int64_hash, g_int64_equal);
   g_autoptr (GHashTable) missing = g_hash_table_new (g_int64_hash, g_int64_equal);
   g_autoptr (GArray) thinned = g_array_new (FALSE, FALSE, sizeof (int64_t));
   g_autoptr (TsRows) rows =
@@ -158,8 +165,11 @@ ts_db_write_checkpoints (TsProject *project, int64_t run_id, GPtrArray *checkpoi
       g_array_append_val (thinned, id);
   }
 
+  for (guint i = 0; i < checkpoints->len; i++)
+    if (g_hash_table_contains (missing, &((TsCheckpoint *) checkpoints->pdata[i])->position.step))
+      add_arrays (wanted, checkpoints->pdata[i]);
   for (guint i = 0; i < thinned->len; i++)
-    delete_checkpoint (project, g_array_index (thinned, int64_t, i));
+    delete_checkpoint (project, g_array_index (thinned, int64_t, i), wanted);
   for (guint i = 0; i < checkpoints->len && !ts_db_failed (project); i++) {
     TsCheckpoint *checkpoint = checkpoints->pdata[i];
     if (g_hash_table_contains (missing, &checkpoint->position.step))
@@ -169,22 +179,50 @@ ts_db_write_checkpoints (TsProject *project, int64_t run_id, GPtrArray *checkpoi
 }
 
 void
-ts_db_release_checkpoints (GPtrArray *written)
+ts_db_release_checkpoints (GHashTable *written)
 {
-  for (guint i = 0; i < written->len; i++) {
-    Written *item = written->pdata[i];
-    ts_checkpoint_take_store (item->checkpoint, &store, g_steal_pointer (&item->place));
+  GHashTableIter iter;
+  gpointer piece, place;
+
+  for (g_hash_table_iter_init (&iter, written); g_hash_table_iter_next (&iter, &piece, &place);)
+    ts_piece_take_store (piece, &store,
+                         new_place (((Place *) place)->project, ((Place *) place)->array));
+}
+
+/* `pieces` are those of the run so far, by their arrays. */
+static void
+read_pieces (TsProject *project, int64_t id, TsCheckpoint *checkpoint, GHashTable *pieces)
+{
+  g_autoptr (TsRows) rows = ts_db_query (project,
+                                         "SELECT name, array, size FROM checkpoint_tensors "
+                                         "LEFT JOIN arrays ON id = array WHERE checkpoint = ?",
+                                         "i", id);
+
+  while (ts_db_next (project, rows)) {
+    int64_t array = sqlite3_column_int64 (rows, 1);
+    TsPiece *piece = g_hash_table_lookup (pieces, &array);
+
+    if (piece) {
+      ts_piece_ref (piece);
+    } else {
+      Place *place = new_place (project, array);
+
+      piece = ts_piece_new_stored (CLAMP (sqlite3_column_int64 (rows, 2), 0, INT64_C (1) << 40),
+                                   &store, place);
+      g_hash_table_insert (pieces, &place->array, piece);
+    }
+    ts_checkpoint_take_piece (checkpoint, ts_db_get_text (project, rows, 0), piece);
   }
 }
 
 void
 ts_db_read_checkpoints (TsProject *project, int64_t run_id, TsRun *run)
 {
-  g_autoptr (TsRows) rows =
-      ts_db_query (project,
-                   "SELECT id, step, epoch, used, counter, optimizer, "
-                   "variables, size FROM checkpoints WHERE run = ? ORDER BY step",
-                   "i", run_id);
+  g_autoptr (GHashTable) pieces = g_hash_table_new (g_int64_hash, g_int64_equal);
+  g_autoptr (TsRows) rows = ts_db_query (project,
+                                         "SELECT id, step, epoch, used, counter, optimizer, "
+                                         "variables FROM checkpoints WHERE run = ? ORDER BY step",
+                                         "i", run_id);
 
   while (ts_db_next (project, rows)) {
     TsSettings named = ts_settings_default ();
@@ -198,10 +236,9 @@ ts_db_read_checkpoints (TsProject *project, int64_t run_id, TsRun *run)
         || at.offset < 0)
       ts_db_damaged (project, "a checkpoint of the run '%s' has no valid place", run->name);
 
-    TsCheckpoint *checkpoint = ts_checkpoint_new (at, ts_db_get_text (project, rows, 6), NULL);
-    checkpoint->bytes = sqlite3_column_int64 (rows, 7);
-    ts_checkpoint_take_store (checkpoint, &store,
-                              read_place (project, sqlite3_column_int64 (rows, 0)));
+    TsCheckpoint *checkpoint = ts_checkpoint_new (at, ts_db_get_text (project, rows, 6));
+    read_pieces (project, sqlite3_column_int64 (rows, 0), checkpoint, pieces);
     g_ptr_array_add (run->checkpoints, checkpoint);
   }
+  ts_run_weigh_checkpoints (run);
 }

@@ -114,6 +114,7 @@ void ts_db_prepare_schema (TsProject *project, bool create);
 /* arrays.c. Tensors by number. */
 int64_t ts_db_write_array (TsProject *project, TsTensor *tensor, GCancellable *cancellable);
 TsTensor *ts_db_read_array (TsProject *project, int64_t id, GCancellable *cancellable);
+bool ts_db_array_equals (TsProject *project, int64_t id, TsTensor *tensor);
 void ts_db_drop_array_if_unused (TsProject *project, int64_t id);
 void ts_db_drop_unused (TsProject *project);
 
@@ -131,11 +132,11 @@ char *ts_relate_uri (const char *project_path, const char *uri);
 void ts_db_relate_paths (TsProject *project, TsProject *before, const char *project_path);
 
 /* checkpoints.c. Within a transaction. Writing returns what ts_db_release_checkpoints() takes. */
-GPtrArray *ts_db_write_checkpoints (TsProject *project, int64_t run_id, GPtrArray *checkpoints);
+GHashTable *ts_db_write_checkpoints (TsProject *project, int64_t run_id, GPtrArray *checkpoints);
 void ts_db_read_checkpoints (TsProject *project, int64_t run_id, TsRun *run);
 
 /* After the commit: the checkpoints that were written no longer need their tensors in memory. */
-void ts_db_release_checkpoints (GPtrArray *written);
+void ts_db_release_checkpoints (GHashTable *written);
 
 /* run-data.c. Within a transaction. */
 int64_t ts_db_find_run (TsProject *project, const TsRun *run); /* 0 if it was never put */

@@ -40,6 +40,51 @@ write_record (TsProject *project, TsRun *run, int64_t n_steps)
   return ts_db_find_run (project, run);
 }
 
+/* An era that ends where it begins took no step. */
+static void
+write_eras (TsProject *project, TsRun *run)
+{
+  if (ts_run_awaits_carry_over (run))
+    ts_db_fail (project, TS_ERROR, TS_ERROR_PROJECT,
+                "an edited branch needs a trainer before it is stored");
+  for (guint i = 0; i < run->eras->len; i++) {
+    const TsEra *era = &g_array_index (run->eras, TsEra, i);
+
+    if (era->end > (i > 0 ? era[-1].end : 1))
+      ts_db_run (project,
+                 "INSERT OR IGNORE INTO texts (kind, name, text) "
+                 "VALUES ('earlier-script', ? || ' ' || ? || ' ' || ?, ?)",
+                 "titt", run->id, era->end, era->file, era->script);
+  }
+}
+
+static int
+compare_eras (gconstpointer a, gconstpointer b)
+{
+  return (((const TsEra *) a)->end > ((const TsEra *) b)->end)
+         - (((const TsEra *) a)->end < ((const TsEra *) b)->end);
+}
+
+static void
+read_eras (TsProject *project, TsRun *run)
+{
+  g_autoptr (TsRows) rows =
+      ts_db_query (project,
+                   "SELECT substr (name, length (?1) + 2), text FROM texts "
+                   "WHERE kind = 'earlier-script' AND name > ?1 AND name < ?1 || '!'",
+                   "t", run->id);
+
+  while (ts_db_next (project, rows)) {
+    char *file;
+    int64_t end = g_ascii_strtoll (ts_db_get_text (project, rows, 0), &file, 10);
+    TsEra era = { end, g_strdup (file + (*file == ' ')),
+                  g_strdup (ts_db_get_text (project, rows, 1)) };
+
+    g_array_append_val (run->eras, era);
+  }
+  g_array_sort (run->eras, compare_eras);
+}
+
 /* Each step's settings are whole. Only those from the last stored step on can have changed. */
 static void
 write_settings (TsProject *project, int64_t id, TsRun *run)
@@ -55,6 +100,12 @@ write_settings (TsProject *project, int64_t id, TsRun *run)
     for (guint k = 0; changes[i].step >= stored && ts_settings_get_info (k); k++) {
       const char *key = ts_settings_get_info (k)->key;
       g_autofree char *value = ts_settings_dup_text (&changes[i].settings, key);
+
+      if (g_str_equal (key, "budget") && changes[i].settings.budget == TS_BUDGET_AUTO) {
+        ts_db_run (project, "DELETE FROM settings WHERE run = ? AND step = ? AND key = ?", "iit",
+                   id, changes[i].step, key);
+        continue;
+      }
       ts_db_run (project,
                  "INSERT INTO settings VALUES (?1, ?2, ?3, ?4) "
                  "ON CONFLICT (run, step, key) DO UPDATE SET value = ?4 WHERE value != ?4",
@@ -71,14 +122,35 @@ sum_block (const void *steps, size_t step_bytes, const void *values, size_t valu
   return (int64_t) crc32_z (crc32_z (0, steps, step_bytes), values, value_bytes);
 }
 
-static void
-write_series (TsProject *project, int64_t id, TsRun *run, const char *name, int64_t n_steps)
+/* How many rows are stored. If some were filled in among them since, they are all dropped. */
+static int64_t
+count_stored_rows (TsProject *project, int64_t id, TsRun *run, const char *name)
 {
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (int64_t));
   g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
   int64_t stored = ts_db_read_integer (
       project, "SELECT first + count FROM metrics WHERE run = ? AND name = ? ORDER BY first DESC",
       "it", id, name);
+
+  if (stored > 0 && strchr (name, '/') && ts_run_get_script (run))
+    ts_run_read_series (run, name, stored - 1, steps, values);
+  if (steps->len == 0
+      || ts_db_read_integer (
+          project,
+          "SELECT substr (steps, -8) = ? FROM metrics WHERE run = ? AND name = ? "
+          "ORDER BY first DESC",
+          "bit", steps->data, sizeof (int64_t), id, name))
+    return stored;
+  ts_db_run (project, "DELETE FROM metrics WHERE run = ? AND name = ?", "it", id, name);
+  return 0;
+}
+
+static void
+write_series (TsProject *project, int64_t id, TsRun *run, const char *name, int64_t n_steps)
+{
+  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (int64_t));
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
+  int64_t stored = count_stored_rows (project, id, run, name);
   int64_t width = ts_run_read_series (run, name, stored, steps, values), count = steps->len;
 
   while (count > 0 && g_array_index (steps, int64_t, count - 1) > n_steps)
@@ -106,6 +178,8 @@ sum_recipe (TsProject *project, int64_t id, double split)
      "WHERE run = ? ORDER BY step"),
     ("SELECT step, name, array FROM checkpoints JOIN checkpoint_tensors ON checkpoint = id "
      "WHERE run = ? ORDER BY step, name"),
+    ("SELECT texts.name, text FROM runs JOIN texts ON kind = 'earlier-script' "
+     "AND texts.name > uuid AND texts.name < uuid || '!' WHERE runs.id = ? ORDER BY texts.name"),
   };
   uint32_t sum = crc32_z (0, (const void *) &split, sizeof split);
 
@@ -165,11 +239,12 @@ ts_project_put_run (TsProject *project, TsRun *run, GCancellable *cancellable, G
   int64_t id = write_record (project, run, n_steps);
 
   ts_db_write_run_data (project, id, run, false, cancellable);
+  write_eras (project, run);
   write_settings (project, id, run);
   for (char **name = names; *name; name++)
     write_series (project, id, run, *name, n_steps);
 
-  g_autoptr (GPtrArray) written = ts_db_write_checkpoints (project, id, checkpoints);
+  g_autoptr (GHashTable) written = ts_db_write_checkpoints (project, id, checkpoints);
   write_checksum (project, id, run, n_steps);
   if (!ts_db_end (project, error))
     return false;
@@ -271,6 +346,7 @@ read_run (TsProject *project, TsRun *run)
   run->failure = ts_db_dup_optional_text (project, rows, 9);
 
   ts_db_read_run_data (project, id, run);
+  read_eras (project, run);
   read_settings (project, id, run);
   read_metrics (project, id, run);
   ts_db_read_checkpoints (project, id, run);
@@ -293,5 +369,8 @@ ts_project_delete_run (TsProject *project, TsRun *run, GError **error)
   ts_db_begin (project, TS_DB_WRITE);
   ts_db_run (project, "DELETE FROM runs WHERE uuid = ?", "t", run->id);
   ts_db_run (project, "DELETE FROM texts WHERE kind = 'checksum' AND name = ?", "t", run->id);
+  ts_db_run (project,
+             "DELETE FROM texts WHERE kind = 'earlier-script' AND name > ?1 AND name < ?1 || '!'",
+             "t", run->id);
   return ts_db_end (project, error);
 }

@@ -143,3 +143,16 @@ ts_survey_tensor (TsTensor *tensor, TsSurvey *survey, GError **error)
   }
   return true;
 }
+
+bool
+ts_tensor_is_all_finite (TsTensor *tensor)
+{
+  g_autoptr (TsScope) s = ts_scope_new (NULL);
+  TsSurvey survey;
+
+  /* A sum of finite values may still overflow. */
+  ts_scope_set_flags (s, TS_SCOPE_NO_GRAD);
+  double sum = ts_item (s, ts_sum (s, tensor, TS_NO_INTS, false));
+  return (ts_scope_check (s, NULL) && isfinite (sum))
+         || (ts_survey_tensor (tensor, &survey, NULL) && ts_survey_is_finite (&survey));
+}

@@ -18,6 +18,16 @@ ts_survey_is_finite (const TsSurvey *survey)
   return survey->n_nan == 0 && survey->n_inf == 0;
 }
 
+/* Much quicker than a survey. False also if the values cannot be read. */
+bool ts_tensor_is_all_finite (TsTensor *tensor);
+
+/* Of its elements, as a row-major copy would hold them. */
+static inline int64_t
+ts_tensor_count_bytes (const TsTensor *tensor)
+{
+  return ts_tensor_get_numel (tensor) * (int64_t) ts_dtype_get_size (tensor->dtype);
+}
+
 /* Hands over all the values, row-major and converted to `dtype`, a block at a time. `first` is the
  * place of the block's first value. A tensor of any size takes little memory. It stops once
  * the thread's current GCancellable is cancelled. */

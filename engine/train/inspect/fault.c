@@ -1,5 +1,6 @@
 #include "train/inspect/fault.h"
 
+#include "ops/ops.h"
 #include "script/origin.h"
 
 #include <float.h>
@@ -14,13 +15,18 @@ first_bad_place (const TsSurvey *survey)
 static double
 read_place (TsTensor *tensor, int64_t place)
 {
-  const char *data = ts_tensor_get_data (tensor);
-  double value = 0;
+  g_autoptr (TsScope) s = ts_scope_new (NULL);
 
-  if (data && ts_tensor_is_contiguous (tensor))
-    ts_dtype_convert (&value, TS_FLOAT64, 1, data + place * ts_dtype_get_size (tensor->dtype),
-                      tensor->dtype, 1, 1);
-  return value;
+  ts_scope_set_flags (s, TS_SCOPE_NO_GRAD);
+  while (tensor && tensor->rank > 0 && ts_tensor_get_numel (tensor) > 0) {
+    int64_t length = tensor->shape[tensor->rank - 1];
+
+    tensor = ts_select (s, tensor, -1, place % length);
+    place /= length;
+  }
+
+  double value = ts_item (s, tensor);
+  return ts_scope_check (s, NULL) ? value : 0;
 }
 
 /* How likely it is that the bad values of `vertex` came from `input`; 0 if they did not. */
@@ -70,38 +76,6 @@ ts_trace_find_non_finite (const TsTrace *trace)
   return -1;
 }
 
-typedef struct {
-  TsNode *node;
-  TsTensor *sent;
-} Sender;
-
-static void
-free_sender (gpointer data)
-{
-  ts_tensor_unref (((Sender *) data)->sent);
-  g_free (data);
-}
-
-GHashTable *
-ts_backward_watched (TsScope *s, TsTensor *loss)
-{
-  GHashTable *senders = g_hash_table_new_full (NULL, NULL, NULL, free_sender);
-  g_autoptr (TsBackward) pass = ts_backward_new (s, loss, NULL, TS_BACKWARD_KEEP_GRADS);
-
-  for (TsNode *node; pass && (node = ts_backward_step (pass));)
-    for (int i = 0; i < ts_node_get_n_inputs (node); i++) {
-      TsNode *parent = ts_node_get_parent (node, i);
-      TsTensor *sent = ts_backward_get_sent (pass, i);
-      TsSurvey survey;
-
-      if (sent && parent && !g_hash_table_contains (senders, parent)
-          && ts_survey_tensor (sent, &survey, NULL) && !ts_survey_is_finite (&survey)
-          && (sent = ts_tensor_dup_to_host (sent, NULL)))
-        g_hash_table_insert (senders, parent, g_memdup2 (&(Sender){ node, sent }, sizeof (Sender)));
-    }
-  return senders;
-}
-
 /* Notes the first bad cell, and gives "NaN at [3, 7]". */
 static char *
 locate_surveyed (TsFault *fault, TsTensor *tensor, const TsSurvey *survey)
@@ -129,6 +103,44 @@ locate (TsFault *fault, TsTensor *tensor)
 
   return locate_surveyed (fault, tensor,
                           ts_survey_tensor (tensor, &survey, NULL) ? &survey : &(TsSurvey){ 0 });
+}
+
+/* Where its gradient is bad is found at once, since there may be too many to keep. */
+typedef struct {
+  TsNode *node;
+  TsFault cell;
+} Sender;
+
+static void
+free_sender (gpointer data)
+{
+  g_free (((Sender *) data)->cell.message);
+  g_free (data);
+}
+
+GHashTable *
+ts_senders_new (void)
+{
+  return g_hash_table_new_full (NULL, NULL, NULL, free_sender);
+}
+
+void
+ts_senders_note (GHashTable *senders, TsBackward *pass, TsNode *node)
+{
+  for (int i = 0; i < ts_node_get_n_inputs (node); i++) {
+    TsNode *parent = ts_node_get_parent (node, i);
+    TsTensor *sent = ts_backward_get_sent (pass, i);
+    Sender sender = { node };
+
+    if (!sent || !parent || g_hash_table_contains (senders, parent)
+        || ts_tensor_is_all_finite (sent))
+      continue;
+
+    /* Only the first of a chain can be blamed. */
+    if (!g_hash_table_contains (senders, node))
+      sender.cell.message = locate (&sender.cell, sent);
+    g_hash_table_insert (senders, parent, g_memdup2 (&sender, sizeof sender));
+  }
 }
 
 /* "FILE:LINE:COLUMN: " of a vertex, or else of the first operation that uses it. */
@@ -186,16 +198,18 @@ blame_gradient (TsStep *step, TsTracer *tracer, GHashTable *senders, const char 
   TsFault *fault = &step->fault;
   TsNode *receiver = ts_tensor_get_node (p);
   const Sender *sender = g_hash_table_lookup (senders, receiver);
-  g_autofree char *key = g_strconcat (name, ".grad", NULL);
-  g_autofree char *effect = g_strconcat (key, " is not finite", NULL);
+  g_autofree char *effect = g_strconcat (name, ".grad is not finite", NULL);
 
   while (sender && g_hash_table_contains (senders, sender->node)) {
     receiver = sender->node;
     sender = g_hash_table_lookup (senders, receiver);
   }
 
+  if (sender)
+    *fault = sender->cell;
+
   g_autofree char *what =
-      locate (fault, sender ? sender->sent : ts_tensor_map_lookup (step->tensors, key));
+      sender ? g_strdup (sender->cell.message) : locate (fault, ts_tensor_get_grad (p));
   fault->phase = TS_PHASE_BACKWARD;
   fault->vertex = ts_tracer_find_vertex (tracer, sender ? sender->node : receiver);
   fault->receiver = ts_tracer_find_vertex (tracer, receiver);
@@ -208,11 +222,34 @@ blame_gradient (TsStep *step, TsTracer *tracer, GHashTable *senders, const char 
   set_message (step, cause, effect);
 }
 
-static void
-blame_update (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p,
-              const TsSettings *settings)
+void
+ts_step_check_loss (TsStep *step)
 {
-  g_autofree char *what = locate (&step->fault, ts_tensor_map_lookup (step->updates, name));
+  if (!isfinite (step->loss))
+    ts_step_blame_vertex (step, ts_trace_find_origin (step->trace, step->trace->n_vertices - 1));
+}
+
+void
+ts_step_check_gradients (TsStep *step, TsTracer *tracer, GHashTable *senders,
+                         const TsTensorMap *parameters)
+{
+  for (const char *const *name = ts_tensor_map_get_names (parameters); *name; name++) {
+    TsTensor *p = ts_tensor_map_lookup (parameters, *name);
+
+    if (!step->fault.message && ts_tensor_get_grad (p)
+        && !ts_tensor_is_all_finite (ts_tensor_get_grad (p)))
+      blame_gradient (step, tracer, senders, *name, p);
+  }
+}
+
+void
+ts_step_check_update (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p,
+                      TsTensor *update, const TsSettings *settings)
+{
+  if (step->fault.message || ts_tensor_is_all_finite (update))
+    return;
+
+  g_autofree char *what = locate (&step->fault, update);
   g_autofree char *optimizer = ts_settings_dup_text (settings, "optimizer");
   g_autofree char *cause = g_strdup_printf ("the %s update of %s made %s", optimizer, name, what);
 
@@ -221,16 +258,14 @@ blame_update (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p,
   set_message (step, cause, NULL);
 }
 
-static void
-blame_moment (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p, TsTensor *moment)
+void
+ts_step_check_moment (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p,
+                      TsTensor *mean_square)
 {
-  g_autoptr (TsTensor) copy = moment ? ts_tensor_dup_to_host (moment, NULL) : NULL;
-  TsSurvey survey;
-
-  if (!copy || !ts_survey_tensor (copy, &survey, NULL) || ts_survey_is_finite (&survey))
+  if (step->fault.message || !mean_square || ts_tensor_is_all_finite (mean_square))
     return;
 
-  g_autofree char *what = locate (&step->fault, copy);
+  g_autofree char *what = locate (&step->fault, mean_square);
   g_autofree char *cause = g_strdup_printf (
       "the square of %s.grad overflowed and made %s of Adam's second moment", name, what);
 
@@ -240,18 +275,18 @@ blame_moment (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p, TsT
 }
 
 /* Names the largest gradient, if the sum of all their squares is more than its dtype holds. */
-static void
-blame_clipping (TsStep *step, TsTracer *tracer, const TsTensorMap *parameters)
+void
+ts_step_check_clipping (TsStep *step, TsTracer *tracer, const TsTensorMap *parameters)
 {
   const char *largest = NULL;
   double total = 0, most = 0, limit = FLT_MAX;
 
   for (const char *const *name = ts_tensor_map_get_names (parameters); *name; name++) {
-    g_autofree char *key = g_strconcat (*name, ".grad", NULL);
-    TsTensor *grad = ts_tensor_map_lookup (step->tensors, key);
+    TsTensor *grad = ts_tensor_get_grad (ts_tensor_map_lookup (parameters, *name));
     TsSurvey survey;
 
-    if (!grad || !ts_survey_tensor (grad, &survey, NULL) || survey.count == 0)
+    if (step->fault.message || !grad || !ts_survey_tensor (grad, &survey, NULL)
+        || survey.count == 0)
       continue;
 
     double squares = survey.rms * survey.rms * (double) survey.count;
@@ -271,38 +306,6 @@ blame_clipping (TsStep *step, TsTracer *tracer, const TsTensorMap *parameters)
   step->fault.vertex = ts_tracer_find_vertex (
       tracer, ts_tensor_get_node (ts_tensor_map_lookup (parameters, largest)));
   set_message (step, cause, "every gradient would be scaled to zero");
-}
-
-static bool
-is_bad (const TsTensorMap *map, const char *name, const char *suffix)
-{
-  g_autofree char *key = g_strconcat (name, suffix, NULL);
-  TsTensor *tensor = ts_tensor_map_lookup (map, key);
-  TsSurvey survey;
-
-  return tensor && ts_survey_tensor (tensor, &survey, NULL) && !ts_survey_is_finite (&survey);
-}
-
-void
-ts_step_find_fault (TsStep *step, TsTracer *tracer, GHashTable *senders,
-                    const TsTensorMap *parameters, const TsOptimizer *optimizer,
-                    const TsSettings *settings)
-{
-  const char *const *names = ts_tensor_map_get_names (parameters);
-  TsTensor *const *tensors = ts_tensor_map_get_tensors (parameters);
-
-  if (!isfinite (step->loss))
-    ts_step_blame_vertex (step, ts_trace_find_origin (step->trace, step->trace->n_vertices - 1));
-  for (guint i = 0; names[i] && !step->fault.message; i++)
-    if (is_bad (step->tensors, names[i], ".grad"))
-      blame_gradient (step, tracer, senders, names[i], tensors[i]);
-  for (guint i = 0; names[i] && !step->fault.message; i++)
-    if (is_bad (step->updates, names[i], ""))
-      blame_update (step, tracer, names[i], tensors[i], settings);
-  for (guint i = 0; names[i] && !step->fault.message; i++)
-    blame_moment (step, tracer, names[i], tensors[i], ts_optimizer_get_mean_square (optimizer, i));
-  if (settings->clip > 0 && !step->fault.message)
-    blame_clipping (step, tracer, parameters);
 }
 
 void

@@ -2,16 +2,21 @@
 #pragma once
 
 #include "train/inspect/step.h"
-#include "train/model/optimizer.h"
 
-/* Runs the backward pass a node at a time, and notes who first sent each node a bad gradient. */
-GHashTable *ts_backward_watched (TsScope *s, TsTensor *loss);
+/* Notes who first sent each node a bad gradient, given each node that the pass has just run. */
+GHashTable *ts_senders_new (void);
+void ts_senders_note (GHashTable *senders, TsBackward *pass, TsNode *node);
 
-/* Fills in `step->fault` if the loss, a gradient, an update or a moment is not finite. `senders`
- * comes from ts_backward_watched(), and `parameters` are the live ones. */
-void ts_step_find_fault (TsStep *step, TsTracer *tracer, GHashTable *senders,
-                         const TsTensorMap *parameters, const TsOptimizer *optimizer,
-                         const TsSettings *settings);
+/* Each of these fills in `step->fault` if it finds one, and there is none yet. They are in the
+ * order in which to call them, and `parameters` are the live ones, with their gradients. */
+void ts_step_check_loss (TsStep *step); /* while the trace has all its values */
+void ts_step_check_gradients (TsStep *step, TsTracer *tracer, GHashTable *senders,
+                              const TsTensorMap *parameters);
+void ts_step_check_update (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p,
+                           TsTensor *update, const TsSettings *settings);
+void ts_step_check_moment (TsStep *step, TsTracer *tracer, const char *name, TsTensor *p,
+                           TsTensor *mean_square);
+void ts_step_check_clipping (TsStep *step, TsTracer *tracer, const TsTensorMap *parameters);
 
 /* Makes the non-finite value of `vertex` the step's fault. */
 void ts_step_blame_vertex (TsStep *step, int vertex);

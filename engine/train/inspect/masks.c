@@ -118,7 +118,8 @@ is_deliberate (const Marking *m, int vertex)
 }
 
 void
-ts_trace_mark_masks (TsTrace *trace, const TsVertexExtras *extras)
+ts_trace_mark_masks (TsTrace *trace, const TsVertexExtras *extras, const char *const *batch,
+                     guint n_batch)
 {
   g_autoptr (TsScope) s = ts_scope_new (NULL);
   g_autofree bool *from_batch = g_new0 (bool, trace->n_vertices);
@@ -128,8 +129,8 @@ ts_trace_mark_masks (TsTrace *trace, const TsVertexExtras *extras)
   for (int i = 0; i < trace->n_vertices; i++) {
     const TsVertex *v = &trace->vertices[i];
 
-    from_batch[i] = v->kind == TS_VERTEX_INPUT
-                    && (g_strcmp0 (v->name, "x") == 0 || g_strcmp0 (v->name, "y") == 0);
+    for (guint k = 0; k < n_batch && v->kind == TS_VERTEX_INPUT; k++)
+      from_batch[i] |= g_strcmp0 (v->name, batch[k]) == 0;
     for (int k = 0; k < v->n_inputs; k++)
       from_batch[i] |= from_batch[v->inputs[k]];
   }

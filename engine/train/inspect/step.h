@@ -1,5 +1,5 @@
-/* One training step, laid open. Counted and immutable, for any thread. All tensors are snapshots.
- */
+/* One training step, laid open. Counted and immutable, for any thread. All tensors are snapshots,
+ * or outlines if it was inspected within some room. */
 #pragma once
 
 #include "train/data/tensor-map.h"
@@ -24,7 +24,8 @@ typedef struct {
   bool approximate; /* the replay did not give the logged losses, bit for bit */
 
   TsTensor *samples;    /* the batch's rows in the data */
-  TsTensorMap *tensors; /* parameters, other globals, x, y, output, loss, locals and NAME.grad */
+  TsTensorMap *tensors; /* parameters, other globals, x, y, output, loss, locals and NAME.grad;
+                           and CALL.attention_weights */
   TsTensorMap *updates; /* for each parameter, what the optimiser added to it */
 
   /* Only if asked for. The fault's message is NULL if all is finite. */
@@ -32,6 +33,7 @@ typedef struct {
   TsFault fault;
 
   guint n_batch_tensors; /* the first of `tensors`: the inputs, then y */
+  GStrv globals;         /* the names of the model's variables and functions */
 } TsStep;
 
 TsStep *ts_step_ref (TsStep *step);

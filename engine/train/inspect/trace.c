@@ -1,7 +1,9 @@
-#include "train/inspect/trace.h"
+#include "train/inspect/tracer-private.h"
 
 #include "core/node.h"
+#include "train/inspect/attention.h"
 #include "train/inspect/masks.h"
+#include "train/inspect/outline.h"
 
 #include <math.h>
 
@@ -44,8 +46,11 @@ clear_trace (gpointer data)
 {
   TsTrace *trace = data;
 
-  for (int i = 0; i < trace->n_vertices; i++)
+  for (int i = 0; i < trace->n_vertices; i++) {
     clear_vertex (&trace->vertices[i]);
+    g_clear_pointer (&trace->attention[i], ts_tensor_unref);
+  }
+  g_free (trace->attention);
   g_free (trace->vertices);
 }
 
@@ -172,19 +177,13 @@ find_constant_name (const TsTracer *tracer, const TsTensor *tensor)
   return NULL;
 }
 
-static int64_t
-count_bytes (const TsTensor *tensor)
-{
-  return ts_tensor_get_numel (tensor) * (int64_t) ts_dtype_get_size (tensor->dtype);
-}
-
 static int
 add_vertex (TsTracer *tracer, TsVertex vertex)
 {
   vertex.site = vertex.site ? ts_site_ref (vertex.site) : NULL;
   vertex.value = vertex.value ? ts_tensor_ref (vertex.value) : NULL;
   vertex.grad = vertex.grad ? ts_tensor_ref (vertex.grad) : NULL;
-  vertex.bytes = vertex.value ? count_bytes (vertex.value) : 0;
+  vertex.bytes = vertex.value ? ts_tensor_count_bytes (vertex.value) : 0;
   for (int i = 0; i < vertex.n_inputs && vertex.value; i++) {
     TsTensor *input = g_array_index (tracer->vertices, TsVertex, vertex.inputs[i]).value;
     if (input && ts_tensor_shares_storage (input, vertex.value))
@@ -234,6 +233,7 @@ add_leaf (TsTracer *tracer, TsNode *node)
     TsVertex vertex = describe_node (tracer, node);
     vertex.kind = vertex.requires_grad ? TS_VERTEX_PARAMETER : TS_VERTEX_INPUT;
     index = add_vertex (tracer, vertex);
+    g_array_index (tracer->extras, TsVertexExtras, index).node = node;
     g_hash_table_insert (tracer->vertex_of_node, node, GINT_TO_POINTER (index + 1));
   }
   return index;
@@ -340,6 +340,7 @@ add_operation (TsTracer *tracer, TsNode *result, GHashTable *results)
 
   int index = add_vertex (tracer, vertex);
   g_array_index (tracer->extras, TsVertexExtras, index).constants = g_steal_pointer (&constants);
+  g_array_index (tracer->extras, TsVertexExtras, index).node = result;
   for (guint p = 0; p < parts->len; p++)
     g_hash_table_insert (tracer->vertex_of_node, parts->pdata[p], GINT_TO_POINTER (index + 1));
 }
@@ -384,7 +385,7 @@ add_graph (TsTracer *tracer, TsNode *root)
 static bool
 take_snapshot (TsTensor **tensor, TsSurvey *survey, GError **error)
 {
-  if (!*tensor || count_bytes (*tensor) > LARGEST_COPY)
+  if (!*tensor || ts_tensor_count_bytes (*tensor) > LARGEST_COPY)
     return true;
 
   TsTensor *copy = ts_tensor_dup_to_host (*tensor, error);
@@ -394,9 +395,9 @@ take_snapshot (TsTensor **tensor, TsSurvey *survey, GError **error)
 }
 
 TsTrace *
-ts_tracer_finish (TsTracer *tracer, TsTensor *root, GCancellable *cancellable, GError **error)
+ts_tracer_build (TsTracer *tracer, TsTensor *root)
 {
-  g_autoptr (TsTrace) trace = g_atomic_rc_box_new0 (TsTrace);
+  TsTrace *trace = g_atomic_rc_box_new0 (TsTrace);
   TsNode *node = ts_tensor_get_node (root);
 
   if (!node)
@@ -407,13 +408,54 @@ ts_tracer_finish (TsTracer *tracer, TsTensor *root, GCancellable *cancellable, G
     add_graph (tracer, node);
   trace->n_vertices = (int) tracer->vertices->len;
   trace->vertices = g_array_steal (tracer->vertices, NULL);
+  trace->attention = g_new0 (TsTensor *, trace->n_vertices);
+  return trace;
+}
 
+TsNode *
+ts_tracer_get_node (TsTracer *tracer, int vertex)
+{
+  return g_array_index (tracer->extras, TsVertexExtras, vertex).node;
+}
+
+void
+ts_tracer_mark_masks (TsTracer *tracer, TsTrace *trace, const char *const *names, guint n_batch)
+{
+  ts_trace_mark_masks (trace, (TsVertexExtras *) tracer->extras->data, names, n_batch);
+}
+
+static void
+add_attentions (TsTracer *tracer, TsTrace *trace, TsTensor *root)
+{
+  g_autoptr (GPtrArray) nodes = ts_list_attentions (root);
+
+  for (guint i = 0; i < nodes->len; i++) {
+    g_autoptr (TsScope) s = ts_scope_new (NULL);
+    g_autoptr (TsTensor) outline = ts_attention_dup_outline (nodes->pdata[i]);
+    int vertex = ts_tracer_find_vertex (tracer, nodes->pdata[i]);
+
+    ts_scope_set_flags (s, TS_SCOPE_NO_GRAD);
+    TsTensor *weights = vertex >= 0 && ts_tensor_count_bytes (outline) <= LARGEST_COPY
+                            ? ts_attention_weigh (s, nodes->pdata[i])
+                            : NULL;
+    if (weights && !trace->attention[vertex])
+      trace->attention[vertex] = ts_tensor_dup_to_host (weights, NULL);
+    ts_scope_check (s, NULL);
+  }
+}
+
+TsTrace *
+ts_tracer_finish (TsTracer *tracer, TsTensor *root, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (TsTrace) trace = ts_tracer_build (tracer, root);
+
+  add_attentions (tracer, trace, root);
   for (TsVertex *v = trace->vertices; v < trace->vertices + trace->n_vertices; v++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error)
         || !take_snapshot (&v->value, &v->value_survey, error)
         || !take_snapshot (&v->grad, &v->grad_survey, error))
       return NULL;
   }
-  ts_trace_mark_masks (trace, (TsVertexExtras *) tracer->extras->data);
+  ts_tracer_mark_masks (tracer, trace, (const char *[]){ "x", "y" }, 2);
   return g_steal_pointer (&trace);
 }

@@ -30,6 +30,9 @@ typedef struct {
 typedef struct {
   TsVertex *vertices; /* in the order of computation; the last is the root */
   int n_vertices;
+
+  /* For each vertex, NULL unless it is an attention: its matrix [..., queries, keys]. */
+  TsTensor **attention;
 } TsTrace;
 
 TsTrace *ts_trace_ref (TsTrace *trace);

@@ -122,12 +122,6 @@ ts_optimizer_inherit_gradients (TsScope *s, TsOptimizer *optimizer)
   }
 }
 
-TsTensor *
-ts_optimizer_get_mean_square (const TsOptimizer *optimizer, guint index)
-{
-  return optimizer->slots[index].moments[1];
-}
-
 TsOptimizerKind
 ts_optimizer_get_kind (const TsOptimizer *optimizer)
 {
@@ -260,11 +254,62 @@ ts_optimizer_step (TsScope *s, TsOptimizer *optimizer, const TsSettings *setting
   }
 }
 
+void
+ts_optimizer_preview (TsScope *s, TsOptimizer *optimizer, const TsSettings *settings, double rate,
+                      const TsTensor *only, TsPreviewFunc show, gpointer data)
+{
+  const int64_t *updates = ts_tensor_get_data (optimizer->updates);
+  bool goes_on = settings->optimizer == optimizer->kind;
+  Update update = { settings, rate };
+
+  if (settings->clip > 0)
+    update.scale = clipping_scale (s, optimizer->parameters, settings->clip, NULL);
+  for (guint i = 0; i < ts_tensor_map_get_size (optimizer->parameters); i++) {
+    TsTensor *p = ts_tensor_map_get_tensors (optimizer->parameters)[i], *g = ts_tensor_get_grad (p);
+    guint mark = ts_scope_mark (s);
+    TsTensor *after = g && (!only || p == only) ? ts_clone (s, p) : NULL;
+    Slot slot = { 0 };
+
+    if (!after)
+      continue;
+    for (int which = 0; which < 2 && goes_on; which++) {
+      TsTensor *moment = optimizer->slots[i].moments[which];
+
+      if (moment && (moment = ts_clone (s, moment)))
+        slot.moments[which] = ts_tensor_ref (moment);
+    }
+    if (settings->optimizer == TS_OPTIMIZER_SGD)
+      update_sgd (s, &update, &slot, after, g);
+    else
+      update_adam (s, &update, &slot, goes_on ? updates[i] + 1 : 1, after, g);
+    g_clear_pointer (&slot.moments[0], ts_tensor_unref);
+    if (!ts_scope_failed (s))
+      show (ts_tensor_map_get_names (optimizer->parameters)[i], p, after, slot.moments[1], data);
+    g_clear_pointer (&slot.moments[1], ts_tensor_unref);
+    ts_scope_release (s, mark);
+  }
+}
+
 static char *
 name_moment (const TsOptimizer *optimizer, guint index, int which)
 {
   return g_strdup_printf ("optimizer/moment%d/%s", which + 1,
                           ts_tensor_map_get_names (optimizer->parameters)[index]);
+}
+
+TsTensor *
+ts_optimizer_make_moment (TsScope *s, TsOptimizer *optimizer, const char *key)
+{
+  int which = g_str_has_prefix (key, "optimizer/moment2/");
+  TsTensor *p =
+      which || g_str_has_prefix (key, "optimizer/moment1/")
+          ? ts_tensor_map_lookup (optimizer->parameters, key + strlen ("optimizer/moment1/"))
+          : NULL;
+
+  for (guint i = 0; p && i < ts_tensor_map_get_size (optimizer->parameters); i++)
+    if (ts_tensor_map_get_tensors (optimizer->parameters)[i] == p)
+      return get_moment (s, &optimizer->slots[i], which, p);
+  return NULL;
 }
 
 void

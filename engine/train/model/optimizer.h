@@ -12,8 +12,8 @@ TsOptimizer *ts_optimizer_new (TsTensorMap *parameters, TsOptimizerKind kind);
 void ts_optimizer_free (TsOptimizer *optimizer);
 TsOptimizerKind ts_optimizer_get_kind (const TsOptimizer *optimizer);
 
-/* Adam's second moment of parameter number `index`, or NULL. */
-TsTensor *ts_optimizer_get_mean_square (const TsOptimizer *optimizer, guint index);
+/* The live moment that a checkpoint calls `key`, which is made if need be; NULL for another key. */
+TsTensor *ts_optimizer_make_moment (TsScope *s, TsOptimizer *optimizer, const char *key);
 
 /* Goes on with these parameters. A new one starts afresh, unless it replaces one of its own name
  * and shape. */
@@ -28,6 +28,13 @@ void ts_optimizer_inherit_gradients (TsScope *s, TsOptimizer *optimizer);
  * clipping becomes non-finite. */
 void ts_optimizer_step (TsScope *s, TsOptimizer *optimizer, const TsSettings *settings, double rate,
                         TsTensor *alarm);
+
+/* Shows what that would make of each parameter that has a gradient, or `only` of one, and changes
+ * nothing. The tensors last until `show` returns; `mean_square` is Adam's, or NULL. */
+typedef void (*TsPreviewFunc) (const char *name, TsTensor *before, TsTensor *after,
+                               TsTensor *mean_square, gpointer data);
+void ts_optimizer_preview (TsScope *s, TsOptimizer *optimizer, const TsSettings *settings,
+                           double rate, const TsTensor *only, TsPreviewFunc show, gpointer data);
 
 /* Adds the live tensors to `state`. */
 void ts_optimizer_describe_state (TsOptimizer *optimizer, TsTensorMap *state);

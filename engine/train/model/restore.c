@@ -68,7 +68,7 @@ ts_restore_tensor (TsScope *s, TsTensor *target, const TsTensorMap *state, const
   else if (!ts_ints_equal (ts_tensor_get_shape (target), ts_tensor_get_shape (source)))
     ts_fail (s, "the checkpoint's tensors have '%s' with the shape %s, but the model's is %s", name,
              TS_SHOW (source), TS_SHOW (target));
-  else if (ts_prim_copy (s, target, ts_prim_cast (s, source, target->dtype)))
+  else if (source != target && ts_prim_copy (s, target, ts_prim_cast (s, source, target->dtype)))
     target->storage->version++;
   ts_scope_release (s, mark);
 }

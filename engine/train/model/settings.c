@@ -4,7 +4,7 @@
 
 #define MOST_STEPS 1e15
 
-typedef enum { CHOICE, REAL, FRACTION, WHOLE, FLAG, TEXT } FieldKind;
+typedef enum { CHOICE, REAL, FRACTION, WHOLE, WHOLE_OR_AUTO, FLAG, TEXT } FieldKind;
 
 typedef struct {
   TsSettingInfo info;
@@ -42,7 +42,11 @@ static const Field fields[] = {
     AT (validate_every),
     0,
     MOST_STEPS },
-  { { "budget", "MB", "Room for a run's checkpoints (256)" }, WHOLE, AT (budget), 0, 1e9 },
+  { { "budget", "MB|auto", "Room for a run's checkpoints (auto: sized to the model)" },
+    WHOLE_OR_AUTO,
+    AT (budget),
+    0,
+    1e9 },
 };
 
 TsSettings
@@ -55,7 +59,7 @@ ts_settings_default (void)
                        .batch = 128,
                        .shuffle = true,
                        .device = "cpu",
-                       .budget = 256 };
+                       .budget = TS_BUDGET_AUTO };
 }
 
 const TsSettingInfo *
@@ -89,6 +93,10 @@ ts_settings_dup_text (const TsSettings *settings, const char *key)
     return g_strdup (*(const bool *) value ? "true" : "false");
   case TEXT:
     return g_strdup (value);
+  case WHOLE_OR_AUTO:
+    return *(const int64_t *) value == TS_BUDGET_AUTO
+               ? g_strdup ("auto")
+               : g_strdup_printf ("%" G_GINT64_FORMAT, *(const int64_t *) value);
   default: {
     GString *text = g_string_new (NULL);
     ts_dtype_append_element (text, field->kind == WHOLE ? TS_INT64 : TS_FLOAT64, value);
@@ -160,12 +168,15 @@ ts_settings_set_text (TsSettings *settings, const char *key, const char *text, G
       return refuse (field, "the name of a device", bare, error);
     g_strlcpy (value, bare, sizeof settings->device);
     return true;
-  case WHOLE: {
-    gint64 number;
-    if (!g_ascii_string_to_signed (bare, 10, (gint64) field->least, (gint64) field->most, &number,
-                                   NULL)) {
+  case WHOLE:
+  case WHOLE_OR_AUTO: {
+    gint64 number = TS_BUDGET_AUTO;
+    if (!(field->kind == WHOLE_OR_AUTO && g_ascii_strcasecmp (bare, "auto") == 0)
+        && !g_ascii_string_to_signed (bare, 10, (gint64) field->least, (gint64) field->most,
+                                      &number, NULL)) {
       g_autofree char *wanted =
-          g_strdup_printf ("a whole number from %.0f to %.0f", field->least, field->most);
+          g_strdup_printf ("%sa whole number from %.0f to %.0f",
+                           field->kind == WHOLE ? "" : "auto or ", field->least, field->most);
       return refuse (field, wanted, bare, error);
     }
     *(int64_t *) value = number;

@@ -22,8 +22,10 @@ typedef struct {
   bool shuffle;
   char device[32];        /* as in TsDeviceInfo */
   int64_t validate_every; /* steps; 0 to go by epochs */
-  int64_t budget;         /* for checkpoints, in MB */
+  int64_t budget;         /* for checkpoints, in MB, or TS_BUDGET_AUTO */
 } TsSettings;
+
+#define TS_BUDGET_AUTO (-1) /* sized to the model */
 
 TsSettings ts_settings_default (void);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "train/data/tensor-map.h"
+#include "train/run/piece.h"
 #include "train/run/run.h"
 
 typedef struct {
@@ -15,43 +16,27 @@ typedef struct {
 /* A checkpoint has a tensor of this name if its run computes with TS_SCOPE_FAST_CONVOLUTION. */
 #define TS_FAST_CONVOLUTION_KEY "arithmetic/shortcuts"
 
-typedef struct TsCheckpoint TsCheckpoint;
-
-/* Where the tensors are once a project has them. */
+/* Once it is shared, it does not change. */
 typedef struct {
-  TsTensorMap *(*load) (gpointer data, GError **error);
-  GDestroyNotify free;
-} TsCheckpointStore;
-
-struct TsCheckpoint {
   TsPosition position;
-  char *variables; /* JSON for the variables of the model that have changed */
+  char *variables;           /* JSON for the variables of the model that have changed */
+  GPtrArray *names, *pieces; /* of its tensors */
   int64_t bytes;
+} TsCheckpoint;
 
-  /*< private >*/
-  GMutex mutex;
-  TsTensorMap *tensors;
-  const TsCheckpointStore *store;
-  gpointer store_data;
-};
-
-/* Without `tensors`, a store must be set before the checkpoint is used. */
-TsCheckpoint *ts_checkpoint_new (TsPosition position, const char *variables, TsTensorMap *tensors);
+TsCheckpoint *ts_checkpoint_new (TsPosition position, const char *variables);
 TsCheckpoint *ts_checkpoint_ref (TsCheckpoint *checkpoint);
 void ts_checkpoint_unref (TsCheckpoint *checkpoint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsCheckpoint, ts_checkpoint_unref)
 
+void ts_checkpoint_take_piece (TsCheckpoint *checkpoint, const char *name, TsPiece *piece);
+
 TsTensorMap *ts_checkpoint_dup_tensors (TsCheckpoint *checkpoint, GError **error);
 
-/* Frees the tensors; from now on they are loaded when needed. A store is set only once. */
-void ts_checkpoint_take_store (TsCheckpoint *checkpoint, const TsCheckpointStore *store,
-                               gpointer data);
-gpointer ts_checkpoint_get_store_data (TsCheckpoint *checkpoint); /* or NULL */
-
-/* A run's checkpoints. Adding one thins the others out to the run's budget, but the first and the
- * last always stay. */
+/* A run's checkpoints. Adding one thins the others out to the run's budget, but the first, the
+ * last and the first of each script always stay. */
 void ts_run_add_checkpoint (TsRun *run, TsCheckpoint *checkpoint);
-void ts_run_forget_checkpoints (TsRun *run);                           /* all but those two */
+void ts_run_forget_checkpoints (TsRun *run);                           /* all but those */
 GPtrArray *ts_run_dup_checkpoints (TsRun *run);                        /* by step */
 TsCheckpoint *ts_run_dup_checkpoint_before (TsRun *run, int64_t step); /* or at it; NULL if none */
 

@@ -1,11 +1,16 @@
 /* The figures that say why a network does not learn: gradient norms, update ratios, histograms of
- * the parameters and the share of dead units. */
+ * the parameters, the size of activations and the share of dead units. */
 #include "train/run/trainer-private.h"
 
 #include <math.h>
 
 #define HISTOGRAM_WIDTH (2 + TS_SERIES_BINS)
 #define CHUNK 256
+
+/* Before a failure, as many steps are diagnosed as took this long to train, within these bounds. */
+#define LAST_SECONDS 5
+#define FEWEST_LAST 3
+#define MOST_LAST 50
 
 /* Neighbours often share a bin, and would wait for each other in one set of counters. */
 #define LANES 4
@@ -18,9 +23,13 @@ typedef struct {
 } Row;
 
 typedef struct {
-  TsTensor *result; /* only compared, to learn its name */
+  TsTensor *result; /* only compared, to learn its name; NULL once that cannot come */
   char *name;
-  TsTensor *alive; /* on the device: for each unit, its sum over the batch */
+  int64_t count;
+
+  /* On the device. */
+  TsTensor *squares; /* their sum */
+  TsTensor *alive;   /* of a rectifier: for each unit, its sum over the batch */
 } Activation;
 
 typedef struct {
@@ -39,8 +48,9 @@ clear_activation (gpointer data)
 {
   Activation *activation = data;
 
-  ts_tensor_unref (activation->result);
-  ts_tensor_unref (activation->alive);
+  g_clear_pointer (&activation->result, ts_tensor_unref);
+  g_clear_pointer (&activation->alive, ts_tensor_unref);
+  ts_tensor_unref (activation->squares);
   g_free (activation->name);
 }
 
@@ -66,23 +76,55 @@ sum_units (TsScope *s, TsTensor *result)
   return ts_sum (s, ts_detach (s, result), (TsInts){ others, n_others }, false);
 }
 
+static TsTensor *
+sum_squares (TsScope *s, TsTensor *tensor)
+{
+  tensor = ts_detach (s, tensor);
+  if (tensor && tensor->dtype != TS_FLOAT64)
+    tensor = ts_to_dtype (s, tensor, TS_FLOAT32);
+  return ts_sum (s, ts_square (s, tensor), TS_NO_INTS, false);
+}
+
+/* By its module, unless it gets a variable of its own. */
+static char *
+name_activation (const TsSite *site)
+{
+  const char *call = strrchr (site->call, '/');
+
+  return call && !g_str_has_suffix (call, "[0]") && (strchr (call, '.') || !strchr (call, '['))
+             ? g_strdup (call + 1)
+             : g_strdup_printf ("%s:%d", site->operation, site->line);
+}
+
 static void
 hear_operation (TsSite *site, TsValue *const *args, int n_args, TsValue *result, gpointer data)
 {
   static const char *const rectifiers[] = { "relu", "relu_", "relu6", NULL };
+  static const char *const others[] = { "gelu", "silu", "tanh", "sigmoid",   "leaky_relu",
+                                        "elu",  "selu", "mish", "hardswish", NULL };
   Diagnosis *diagnosis = data;
+  TsScope *s = diagnosis->trainer->s;
+  bool is_rectifier = g_strv_contains (rectifiers, site->operation);
 
-  if (!g_strv_contains (rectifiers, site->operation) || result->kind != TS_VALUE_TENSOR
-      || result->tensor->rank < 2)
+  if ((!is_rectifier && !g_strv_contains (others, site->operation))
+      || result->kind != TS_VALUE_TENSOR || result->tensor->rank < 2)
     return;
 
-  TsTensor *alive = sum_units (diagnosis->trainer->s, result->tensor);
-  if (alive) {
-    Activation activation = { ts_tensor_ref (result->tensor),
-                              g_strdup_printf ("%s:%d", site->operation, site->line),
-                              ts_tensor_ref (alive) };
-    g_array_append_val (diagnosis->activations, activation);
+  guint mark = ts_scope_mark (s);
+  TsTensor *alive = is_rectifier ? sum_units (s, result->tensor) : NULL;
+  TsTensor *squares = sum_squares (s, result->tensor);
+  GArray *activations = diagnosis->activations;
+
+  if (activations->len > 0)
+    g_clear_pointer (&g_array_index (activations, Activation, activations->len - 1).result,
+                     ts_tensor_unref);
+  if (squares) {
+    Activation activation = { ts_tensor_ref (result->tensor), name_activation (site),
+                              ts_tensor_get_numel (result->tensor), ts_tensor_ref (squares),
+                              alive ? ts_tensor_ref (alive) : NULL };
+    g_array_append_val (activations, activation);
   }
+  ts_scope_release (s, mark);
 }
 
 static void
@@ -109,7 +151,7 @@ survey (TsTrainer *t, TsTensor *tensor, TsSurvey *result)
 }
 
 static void
-count_dead_units (Diagnosis *diagnosis)
+describe_activations (Diagnosis *diagnosis)
 {
   TsScope *s = diagnosis->trainer->s;
   g_autoptr (GHashTable) uses = g_hash_table_new (g_str_hash, g_str_equal);
@@ -122,6 +164,10 @@ count_dead_units (Diagnosis *diagnosis)
     TsSurvey dead;
 
     g_hash_table_insert (uses, activation->name, GINT_TO_POINTER (earlier + 1));
+    *add_row (diagnosis, TS_SERIES_ACTIVATION, name, 1) =
+        sqrt (ts_item (s, activation->squares) / (double) activation->count);
+    if (!activation->alive)
+      continue;
     survey (diagnosis->trainer, ts_eq (s, activation->alive, ts_scalar (s, 0)), &dead);
     *add_row (diagnosis, TS_SERIES_DEAD, name, 1) = dead.mean;
   }
@@ -173,37 +219,46 @@ describe_values (Diagnosis *diagnosis, const char *name, TsTensor *values)
 static double
 measure_norm (TsScope *s, TsTensor *tensor)
 {
-  return sqrt (ts_item (s, ts_sum (s, ts_square (s, tensor), TS_NO_INTS, false)));
+  guint mark = ts_scope_mark (s);
+  double norm = sqrt (ts_item (s, sum_squares (s, tensor)));
+
+  ts_scope_release (s, mark);
+  return norm;
 }
 
 static void
-update_and_measure (Diagnosis *diagnosis, TsPass *pass)
+describe_parameter (const char *name, TsTensor *before, TsTensor *after, TsTensor *mean_square,
+                    gpointer data)
+{
+  Diagnosis *diagnosis = data;
+  TsScope *s = diagnosis->trainer->s;
+  double size =
+      describe_values (diagnosis, name, before) * sqrt ((double) ts_tensor_get_numel (before));
+
+  if (size > 0)
+    *add_row (diagnosis, TS_SERIES_UPDATE_RATIO, name, 1) =
+        measure_norm (s, ts_sub (s, after, before)) / size;
+}
+
+static void
+measure_and_update (Diagnosis *diagnosis, TsPass *pass)
 {
   TsTrainer *t = diagnosis->trainer;
   TsScope *s = t->s;
   const char *const *names = ts_tensor_map_get_names (t->model->parameters);
   TsTensor *const *parameters = ts_tensor_map_get_tensors (t->model->parameters);
-  g_autofree TsTensor **before = g_new0 (TsTensor *, ts_tensor_map_get_size (t->model->parameters));
 
   ts_trainer_set_grad_mode (t, false);
   ts_optimizer_inherit_gradients (s, t->optimizer);
-  count_dead_units (diagnosis);
+  describe_activations (diagnosis);
   for (guint i = 0; names[i]; i++)
-    if (ts_tensor_get_grad (parameters[i])) {
-      before[i] = ts_clone (s, parameters[i]);
+    if (ts_tensor_get_grad (parameters[i]))
       *add_row (diagnosis, TS_SERIES_GRAD_NORM, names[i], 1) =
           measure_norm (s, ts_tensor_get_grad (parameters[i]));
-    }
-
+  ts_optimizer_preview (s, t->optimizer, &t->settings,
+                        ts_settings_get_rate (&t->settings, t->position.step), NULL,
+                        describe_parameter, diagnosis);
   ts_pass_update (t, pass);
-  for (guint i = 0; names[i] && !ts_scope_failed (s); i++)
-    if (before[i]) {
-      double size = describe_values (diagnosis, names[i], before[i])
-                    * sqrt ((double) ts_tensor_get_numel (before[i]));
-      if (size > 0)
-        *add_row (diagnosis, TS_SERIES_UPDATE_RATIO, names[i], 1) =
-            measure_norm (s, ts_sub (s, parameters[i], before[i])) / size;
-    }
 }
 
 int64_t
@@ -225,13 +280,40 @@ ts_trainer_take_diagnosed_step (TsTrainer *t)
     ts_script_set_hooks (t->model->script, NULL, NULL);
   }
   if (!ts_scope_failed (t->s) && ts_backward (t->s, pass.loss, NULL, TS_BACKWARD_RELEASE))
-    update_and_measure (&diagnosis, &pass);
+    measure_and_update (&diagnosis, &pass);
   ts_pass_end (t, &pass);
 
   int64_t bad = ts_trainer_settle (t);
   for (guint i = 0; i < rows->len && !bad && !ts_scope_failed (t->s); i++) {
     const Row *row = &g_array_index (rows, Row, i);
-    ts_run_append_rows (t->run, row->series, row->width, &step, row->values, 1);
+    ts_run_insert_row (t->run, row->series, row->width, step, row->values);
   }
   return bad;
+}
+
+static bool
+is_diagnosed (TsRun *run, const char *const *series, int64_t step)
+{
+  int64_t at;
+
+  for (; *series; series++)
+    if (g_str_has_prefix (*series, TS_SERIES_GRAD_NORM)
+        && ts_run_find_value (run, *series, step, &at, NULL) && at == step)
+      return true;
+  return false;
+}
+
+void
+ts_trainer_diagnose_last_steps (TsTrainer *t)
+{
+  g_auto (GStrv) series = ts_run_dup_series_names (t->run);
+  int64_t last = ts_run_get_n_steps (t->run);
+  int64_t count = (int64_t) CLAMP (LAST_SECONDS / MAX (t->step_cost, 1e-9), FEWEST_LAST, MOST_LAST);
+
+  for (int64_t step = MAX (1, last - count + 1); step <= last && !ts_scope_failed (t->s); step++)
+    if (!is_diagnosed (t->run, (const char *const *) series, step)) {
+      ts_trainer_seek (t, step);
+      if (!ts_scope_failed (t->s))
+        ts_trainer_take_diagnosed_step (t);
+    }
 }

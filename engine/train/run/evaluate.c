@@ -10,34 +10,25 @@
 #define GRID 64
 #define MOST_POINTS 1000
 
-typedef struct {
-  TsCheckpoint *state;
-  guint mark;
-} Excursion;
-
-static Excursion
+static TsExcursion
 leave_training (TsTrainer *t)
 {
-  Excursion excursion = { ts_trainer_capture (t, false), ts_scope_mark (t->s) };
+  TsExcursion excursion = ts_trainer_leave (t);
 
   if (excursion.state) {
     t->settings = ts_run_get_settings (t->run, t->position.step);
     ts_scope_set_random (t->s, (TsRandom){ t->settings.seed, t->position.counter });
     ts_model_set_training (t->model, false);
-    t->in_place = false;
   }
   return excursion;
 }
 
 static void
-return_to_training (TsTrainer *t, Excursion excursion)
+return_to_training (TsTrainer *t, TsExcursion excursion)
 {
-  ts_scope_release (t->s, excursion.mark);
-  if (excursion.state) {
+  if (excursion.state)
     ts_model_set_training (t->model, true);
-    ts_trainer_restore (t, excursion.state, t->device);
-    ts_checkpoint_unref (excursion.state);
-  }
+  ts_trainer_come_back (t, excursion);
 }
 
 static TsTensor *
@@ -110,7 +101,7 @@ measure (TsTrainer *t, int64_t step)
 void
 ts_trainer_validate (TsTrainer *t)
 {
-  Excursion excursion = leave_training (t);
+  TsExcursion excursion = leave_training (t);
   GError *error = NULL;
 
   if (excursion.state)
@@ -448,7 +439,7 @@ ts_trainer_evaluate (TsTrainer *t, int64_t step, int64_t limit, GCancellable *ca
   ts_trainer_enter (t, cancellable);
   ts_trainer_seek (t, step);
 
-  Excursion excursion = leave_training (t);
+  TsExcursion excursion = leave_training (t);
   evaluation->step = step;
   evaluation->is_validation = ts_dataset_count_validation (t->data) > 0;
   if (excursion.state)

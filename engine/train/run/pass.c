@@ -32,9 +32,14 @@ prepare_order (TsTrainer *t)
   t->order_seed = settings->seed;
 }
 
-static void
-move_to (TsTrainer *t, TsDevice *device)
+void
+ts_trainer_move (TsTrainer *t)
 {
+  TsDevice *device = ts_trainer_choose_device (t, t->position.step);
+
+  ts_trainer_secure (t);
+  if (device == t->device)
+    return;
   ts_trainer_settle (t);
 
   g_autoptr (TsCheckpoint) state = ts_trainer_capture (t, true);
@@ -46,11 +51,9 @@ void
 ts_pass_begin (TsTrainer *t, TsPass *pass)
 {
   TsScope *s = t->s;
-  TsDevice *device = ts_trainer_choose_device (t, t->position.step);
 
   *pass = (TsPass){ .mark = ts_scope_mark (s) };
-  if (device != t->device)
-    move_to (t, device);
+  ts_trainer_move (t);
   if (ts_scope_failed (s))
     return;
 
@@ -248,8 +251,8 @@ read_back (TsTrainer *t, TsTensor *tensor, double *values)
   return false;
 }
 
-static void
-compare_with_log (TsTrainer *t, int64_t step, double loss)
+void
+ts_trainer_compare_with_log (TsTrainer *t, int64_t step, double loss)
 {
   double logged;
 
@@ -288,7 +291,7 @@ ts_trainer_settle (TsTrainer *t)
     int64_t step = t->first_pending + row;
 
     if (step <= n_steps) {
-      compare_with_log (t, step, losses[row]);
+      ts_trainer_compare_with_log (t, step, losses[row]);
       if (alarms[row] != 0) /* it was let pass when the step was taken, and must not stop another */
         has_stale_alarm = true;
     } else if (!isfinite (losses[row]) || alarms[row] != 0) {

@@ -1,5 +1,4 @@
-/* Bringing a step back, and laying it open. */
-#include "train/inspect/fault.h"
+/* Bringing a step back, and naming its tensors. */
 #include "train/run/trainer-private.h"
 
 void
@@ -19,7 +18,23 @@ ts_trainer_remember (TsTrainer *t)
   if (t->recent && t->recent->position.step == t->position.step)
     return;
   g_clear_pointer (&t->recent, ts_checkpoint_unref);
-  t->recent = ts_trainer_capture (t, false);
+
+  g_autoptr (TsCheckpoint) kept = ts_run_dup_checkpoint_before (t->run, t->position.step);
+  if (!kept || kept->position.step != t->position.step)
+    t->recent = ts_trainer_capture (t, false);
+}
+
+/* The project may since have dropped a piece that `recent` shares with an old checkpoint. */
+static void
+go_back_to (TsTrainer *t, TsCheckpoint *start, TsCheckpoint *stored)
+{
+  ts_trainer_restore (t, start, ts_trainer_choose_device (t, start->position.step));
+  if (start != t->recent)
+    return;
+  if (stored && !ts_scope_check (t->s, NULL))
+    ts_trainer_restore (t, stored, ts_trainer_choose_device (t, stored->position.step));
+  else if (start->bytes >= TS_LARGE_STATE)
+    g_clear_pointer (&t->recent, ts_checkpoint_unref);
 }
 
 void
@@ -31,6 +46,8 @@ ts_trainer_seek (TsTrainer *t, int64_t step)
     ts_scope_take_error (t->s, error);
     return;
   }
+  if (t->script != ts_run_get_script_at (t->run, t->position.step, NULL))
+    t->in_place = false;
   if (t->in_place && t->position.step == step)
     return;
 
@@ -45,66 +62,13 @@ ts_trainer_seek (TsTrainer *t, int64_t step)
   }
 
   if (!t->in_place || t->position.step > step || t->position.step < start->position.step)
-    ts_trainer_restore (t, start, ts_trainer_choose_device (t, start->position.step));
+    go_back_to (t, start, stored);
   while (t->position.step < step && !ts_scope_failed (t->s)) {
     ts_pass_take (t);
     if (t->n_pending == TS_MOST_PENDING)
       ts_trainer_settle (t);
   }
   ts_trainer_settle (t);
-}
-
-static void
-clear_step (gpointer data)
-{
-  TsStep *step = data;
-
-  g_clear_pointer (&step->samples, ts_tensor_unref);
-  g_clear_pointer (&step->tensors, ts_tensor_map_unref);
-  g_clear_pointer (&step->updates, ts_tensor_map_unref);
-  g_clear_pointer (&step->trace, ts_trace_unref);
-  g_free (step->fault.message);
-}
-
-TsStep *
-ts_step_ref (TsStep *step)
-{
-  return g_atomic_rc_box_acquire (step);
-}
-
-void
-ts_step_unref (TsStep *step)
-{
-  g_atomic_rc_box_release_full (step, clear_step);
-}
-
-static TsTensor *
-dup_snapshot (TsTrainer *t, TsTensor *tensor)
-{
-  GError *error = NULL;
-
-  if (!tensor || ts_scope_failed (t->s))
-    return NULL;
-  return ts_tensor_dup_to_host (tensor, &error) ?: ts_scope_take_error (t->s, error);
-}
-
-/* Snapshots each tensor of `live` that `values` lacks. */
-static void
-add_values (TsTrainer *t, TsTensorMap *values, const TsTensorMap *live)
-{
-  for (const char *const *name = ts_tensor_map_get_names (live); *name; name++)
-    if (!ts_tensor_map_lookup (values, *name))
-      ts_tensor_map_take (values, *name, dup_snapshot (t, ts_tensor_map_lookup (live, *name)));
-}
-
-static void
-add_gradients (TsTrainer *t, TsStep *step, const TsTensorMap *live)
-{
-  for (const char *const *name = ts_tensor_map_get_names (live); *name; name++) {
-    g_autofree char *key = g_strconcat (*name, ".grad", NULL);
-    TsTensor *grad = ts_tensor_get_grad (ts_tensor_map_lookup (live, *name));
-    ts_tensor_map_take (step->tensors, key, dup_snapshot (t, grad));
-  }
 }
 
 /* A local whose name is taken by another tensor, as after `x = relu(x)`, gets its function's. */
@@ -137,161 +101,51 @@ add_output (TsTensorMap *live, const TsValue *output)
   }
 }
 
-static void
-name_all (TsTracer *tracer, const TsTensorMap *live)
+TsTensorMap *
+ts_pass_dup_start (TsTrainer *t, TsPass *pass, guint *n_batch)
 {
-  for (const char *const *name = ts_tensor_map_get_names (live); *name; name++)
-    ts_tracer_name (tracer, *name, ts_tensor_map_lookup (live, *name));
+  g_autoptr (TsTensorMap) variables = ts_model_dup_tensors (t->model);
+  TsTensorMap *start = ts_tensor_map_new ();
+
+  for (int i = 0; i < pass->inputs.count; i++)
+    ts_tensor_map_add (start, pass->inputs.names ? pass->inputs.names[i] : "x",
+                       pass->inputs.tensors[i]);
+  ts_tensor_map_add (start, ts_tensor_map_lookup (start, "y") ? "loss[0].y" : "y", pass->y);
+  *n_batch = ts_tensor_map_get_size (start);
+  for (const char *const *name = ts_tensor_map_get_names (variables); *name; name++)
+    ts_tensor_map_add (start, *name, ts_tensor_map_lookup (variables, *name));
+  return start;
 }
 
-/* A parameter that the step has just made takes its name from whatever had it before. */
-static void
-add_variables (TsTrainer *t, TsStep *step, TsTensorMap *live, const TsTensorMap *before,
-               const TsTensorMap *values)
-{
-  const TsTensorMap *parameters = t->model->parameters;
-
-  for (const char *const *name = ts_tensor_map_get_names (before); *name; name++) {
-    TsTensor *tensor = ts_tensor_map_lookup (before, *name);
-    TsTensor *p = ts_tensor_map_lookup (parameters, *name);
-
-    if (!p || p == tensor || name < ts_tensor_map_get_names (before) + step->n_batch_tensors) {
-      ts_tensor_map_add (live, *name, tensor);
-      ts_tensor_map_add (step->tensors, *name, ts_tensor_map_lookup (values, *name));
-    }
-  }
-  for (const char *const *name = ts_tensor_map_get_names (parameters); *name; name++)
-    ts_tensor_map_add (live, *name, ts_tensor_map_lookup (parameters, *name));
-}
-
-/* Gathers every named tensor into `live`, and their values into the step. */
-static void
-inspect_forward (TsTrainer *t, TsPass *pass, TsStep *step, TsTensorMap *live, TsTracer *tracer)
+TsTensorMap *
+ts_pass_forward_by_name (TsTrainer *t, TsPass *pass, const TsTensorMap *start, guint n_batch)
 {
   g_autoptr (GArray) output_locals = ts_script_locals_new ();
   g_autoptr (GArray) loss_locals = ts_script_locals_new ();
-  g_autoptr (TsTensorMap) variables = ts_model_dup_tensors (t->model);
-  g_autoptr (TsTensorMap) before = ts_tensor_map_new ();
-  g_autoptr (TsTensorMap) values = ts_tensor_map_new ();
+  const char *const *names = ts_tensor_map_get_names (start);
+  TsTensorMap *live = ts_tensor_map_new ();
 
-  for (int i = 0; i < pass->inputs.count; i++)
-    ts_tensor_map_add (before, pass->inputs.names ? pass->inputs.names[i] : "x",
-                       pass->inputs.tensors[i]);
-  ts_tensor_map_add (before, ts_tensor_map_lookup (before, "y") ? "loss[0].y" : "y", pass->y);
-  step->n_batch_tensors = ts_tensor_map_get_size (before);
-  for (const char *const *name = ts_tensor_map_get_names (variables); *name; name++)
-    ts_tensor_map_add (before, *name, ts_tensor_map_lookup (variables, *name));
-  add_values (t, values, before);
-
-  if (tracer) {
-    name_all (tracer, before);
-    ts_scope_set_flags (t->s, ts_scope_get_flags (t->s) | TS_SCOPE_TRACE);
-    ts_tracer_listen (tracer, t->model->script, t->device);
-  }
+  ts_scope_set_flags (t->s, ts_scope_get_flags (t->s) | TS_SCOPE_TRACE);
   ts_pass_forward (t, pass, output_locals, loss_locals);
-  ts_script_set_hooks (t->model->script, NULL, NULL);
   ts_trainer_set_grad_mode (t, true);
-  if (ts_scope_failed (t->s))
-    return;
 
-  add_variables (t, step, live, before, values);
-  add_output (live, pass->output);
+  /* A parameter that the step has just made takes its name from whatever had it before. */
+  const TsTensorMap *parameters = t->model->parameters;
+  for (guint i = 0; names[i]; i++) {
+    TsTensor *tensor = ts_tensor_map_get_tensors (start)[i];
+    TsTensor *p = ts_tensor_map_lookup (parameters, names[i]);
+
+    if (!p || p == tensor || i < n_batch)
+      ts_tensor_map_add (live, names[i], tensor);
+  }
+  for (const char *const *name = ts_tensor_map_get_names (parameters); *name; name++)
+    ts_tensor_map_add (live, *name, ts_tensor_map_lookup (parameters, *name));
+  if (pass->output)
+    add_output (live, pass->output);
   ts_tensor_map_add (live, "loss", pass->loss);
   add_locals (live, output_locals, "forward[0].", false);
   add_locals (live, loss_locals, "loss[0].", true);
-  add_values (t, step->tensors, live);
-  if (tracer)
-    name_all (tracer, live);
-}
-
-static void
-add_updates (TsTrainer *t, TsStep *step)
-{
-  TsScope *s = t->s;
-  const TsTensorMap *parameters = t->model->parameters;
-
-  for (const char *const *name = ts_tensor_map_get_names (parameters); *name; name++) {
-    TsTensor *after = ts_scope_take (s, dup_snapshot (t, ts_tensor_map_lookup (parameters, *name)));
-    ts_tensor_map_add (step->updates, *name,
-                       ts_sub (s, after, ts_tensor_map_lookup (step->tensors, *name)));
-  }
-}
-
-static void
-inspect_pass (TsTrainer *t, TsPass *pass, TsStep *step, TsInspectFlags flags)
-{
-  TsScope *s = t->s;
-  g_autoptr (TsTensorMap) live = ts_tensor_map_new ();
-  g_autoptr (TsTracer) tracer = flags & TS_INSPECT_TRACE ? ts_tracer_new () : NULL;
-  g_autoptr (GHashTable) senders = NULL;
-  GError *error = NULL;
-
-  step->epoch = t->position.epoch + 1;
-  step->samples = dup_snapshot (t, pass->rows);
-  inspect_forward (t, pass, step, live, tracer);
-  if (ts_scope_failed (s))
-    return;
-
-  if (tracer)
-    senders = ts_backward_watched (s, pass->loss);
-  else
-    ts_backward (s, pass->loss, NULL, TS_BACKWARD_KEEP_GRADS);
-  ts_optimizer_inherit_gradients (s, t->optimizer);
-  add_gradients (t, step, live);
-  if (tracer && !ts_scope_failed (s)
-      && !(step->trace =
-               ts_tracer_finish (tracer, pass->loss, ts_scope_get_cancellable (s), &error)))
-    ts_scope_take_error (s, error);
-
-  ts_pass_update (t, pass);
-  add_updates (t, step);
-  step->loss = ts_item (s, ts_tensor_map_lookup (step->tensors, "loss"));
-  if (!tracer || ts_scope_failed (s))
-    return;
-
-  ts_step_find_fault (step, tracer, senders, t->model->parameters, t->optimizer, &t->settings);
-  int vertex = flags & TS_INSPECT_STRICT ? ts_trace_find_non_finite (step->trace) : -1;
-  if (!step->fault.message && vertex >= 0)
-    ts_step_blame_vertex (step, vertex);
-  ts_step_add_fault_origin (step, ts_run_get_script (t->run));
-}
-
-TsStep *
-ts_trainer_inspect (TsTrainer *t, int64_t number, TsInspectFlags flags, GCancellable *cancellable,
-                    GError **error)
-{
-  g_autoptr (TsStep) step = g_atomic_rc_box_new0 (TsStep);
-  bool was_careful = t->careful;
-  TsPass pass;
-
-  ts_trainer_enter (t, cancellable);
-  ts_trainer_seek (t, number);
-  ts_trainer_remember (t);
-  if (!ts_scope_check (t->s, error))
-    return NULL;
-
-  *step = (TsStep){ .number = number,
-                    .tensors = ts_tensor_map_new (),
-                    .updates = ts_tensor_map_new (),
-                    .fault = { .vertex = -1, .receiver = -1 } };
-  t->careful = true;
-  ts_pass_begin (t, &pass);
-  if (!ts_scope_failed (t->s))
-    inspect_pass (t, &pass, step, flags);
-  ts_pass_end (t, &pass);
-  t->careful = was_careful;
-
-  /* Looking at the step after the last does not add it to the run. */
-  if (number > ts_run_get_n_steps (t->run)) {
-    t->n_pending = 0;
-    t->in_place = false;
-  }
-  ts_trainer_settle (t);
-  step->approximate = t->approximate;
-  if (ts_scope_check (t->s, error))
-    return g_steal_pointer (&step);
-  g_prefix_error (error, "step %" G_GINT64_FORMAT ": ", number);
-  return NULL;
+  return live;
 }
 
 TsTensorMap *

@@ -14,10 +14,17 @@ typedef struct {
   char *label, *source, *fingerprint;
 } TsDataRecord;
 
+/* A script that the run had before it was branched with an edited one. */
+typedef struct {
+  int64_t end; /* the first step that is not its own */
+  char *file, *script;
+} TsEra;
+
 struct TsRun {
   /* Set before the run is shared. */
   char *id;
   char *file, *script, *parent;
+  GArray *eras; /* of TsEra, by step */
   int64_t branch_step;
   double split;
   GStrv input_names;
@@ -31,6 +38,8 @@ struct TsRun {
   GArray *changes;
   GPtrArray *series, *checkpoints;
   GHashTable *series_by_name;
+  int64_t checkpoint_bytes; /* that the latest does not share with the one before */
+  bool awaits_carry_over;   /* from the last era's script to its own, by its first trainer */
 };
 
 /* With a new identity, default settings and no model. */
@@ -40,6 +49,10 @@ TsRun *ts_run_new_empty (const char *name);
  * not rise. */
 bool ts_run_append_rows (TsRun *run, const char *name, guint width, const int64_t *steps,
                          const double *values, guint count);
+
+/* Adds a row among the others, unless the step has one. */
+void ts_run_insert_row (TsRun *run, const char *name, guint width, int64_t step,
+                        const double *values);
 void ts_run_append (TsRun *run, const char *name, int64_t step, double value);
 
 /* Call after appending the step's metrics. Clears the failure. */
@@ -48,3 +61,10 @@ void ts_run_set_failure (TsRun *run, const char *message);
 
 /* What messages call a part of the data. */
 const char *ts_run_get_part_name (TsRun *run, TsDataPart part);
+
+/* For the one who holds the mutex, or the only reference, after changing the checkpoints. */
+void ts_run_weigh_checkpoints (TsRun *run);
+
+/* Ends `awaits_carry_over`, with the edited script's first checkpoint. */
+void ts_run_finish_carry_over (TsRun *run, TsCheckpoint *checkpoint);
+bool ts_run_awaits_carry_over (TsRun *run);

@@ -13,6 +13,13 @@ free_series (gpointer data)
   g_free (series);
 }
 
+static void
+clear_era (gpointer era)
+{
+  g_free (((TsEra *) era)->file);
+  g_free (((TsEra *) era)->script);
+}
+
 TsRun *
 ts_run_new_empty (const char *name)
 {
@@ -24,6 +31,8 @@ ts_run_new_empty (const char *name)
   run->name = g_strdup (name);
   run->changes = g_array_new (FALSE, FALSE, sizeof first);
   g_array_append_val (run->changes, first);
+  run->eras = g_array_new (FALSE, FALSE, sizeof (TsEra));
+  g_array_set_clear_func (run->eras, clear_era);
   run->series = g_ptr_array_new_with_free_func (free_series);
   run->series_by_name = g_hash_table_new (g_str_hash, g_str_equal);
   run->checkpoints = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_checkpoint_unref);
@@ -83,6 +92,13 @@ copy_past (TsRun *run, const TsRun *parent, int64_t step)
     if (checkpoint->position.step <= step)
       g_ptr_array_add (run->checkpoints, ts_checkpoint_ref (checkpoint));
   }
+  for (guint i = 0; i < parent->eras->len; i++) {
+    const TsEra *era = &g_array_index (parent->eras, TsEra, i);
+    if (era->end <= step)
+      g_array_append_vals (run->eras,
+                           &(TsEra){ era->end, g_strdup (era->file), g_strdup (era->script) }, 1);
+  }
+  ts_run_weigh_checkpoints (run);
   run->n_steps = step - 1;
 }
 
@@ -92,10 +108,11 @@ ts_run_new_branch (TsRun *parent, const char *name, int64_t step, GError **error
   if (!ts_run_check_step (parent, step, error))
     return NULL;
 
+  const char *file, *script = ts_run_get_script_at (parent, step, &file);
   LOCK (parent);
   TsRun *run = ts_run_new_empty (name);
-  run->file = g_strdup (parent->file);
-  run->script = g_strdup (parent->script);
+  run->file = g_strdup (file);
+  run->script = g_strdup (script);
   run->parent = g_strdup (parent->name);
   run->branch_step = step;
   run->goal = parent->goal;
@@ -108,6 +125,57 @@ ts_run_new_branch (TsRun *parent, const char *name, int64_t step, GError **error
                         g_strdup (parent->parts[i].fingerprint) };
   copy_past (run, parent, step);
   return run;
+}
+
+TsRun *
+ts_run_new_edited_branch (TsRun *parent, const char *name, int64_t step, const char *file,
+                          const char *script, GError **error)
+{
+  TsRun *run = ts_run_new_branch (parent, name, step, error);
+
+  if (run && !g_str_equal (script, run->script)) {
+    g_array_append_vals (run->eras, &(TsEra){ step, run->file, run->script }, 1);
+    run->file = g_strdup (file);
+    run->script = g_strdup (script);
+    run->awaits_carry_over = true;
+  }
+  return run;
+}
+
+bool
+ts_run_awaits_carry_over (TsRun *run)
+{
+  LOCK (run);
+  return run->awaits_carry_over;
+}
+
+void
+ts_run_finish_carry_over (TsRun *run, TsCheckpoint *checkpoint)
+{
+  LOCK (run);
+  guint last = run->checkpoints->len - 1;
+
+  if (((TsCheckpoint *) run->checkpoints->pdata[last])->position.step == checkpoint->position.step)
+    g_ptr_array_remove_index (run->checkpoints, last);
+  g_ptr_array_add (run->checkpoints, ts_checkpoint_ref (checkpoint));
+  ts_run_weigh_checkpoints (run);
+  run->awaits_carry_over = false;
+  run->revision++;
+}
+
+const char *
+ts_run_get_script_at (TsRun *run, int64_t step, const char **file)
+{
+  LOCK (run);
+  TsEra found = { 0, run->file, run->script };
+
+  for (guint i = run->eras->len; i-- > 0;)
+    if (step < g_array_index (run->eras, TsEra, i).end
+        || (run->awaits_carry_over && i == run->eras->len - 1))
+      found = g_array_index (run->eras, TsEra, i);
+  if (file)
+    *file = found.file;
+  return found.script;
 }
 
 bool
@@ -145,6 +213,7 @@ clear_run (gpointer data)
     g_free (run->parts[i].fingerprint);
   }
   g_clear_pointer (&run->data, ts_dataset_unref);
+  g_array_unref (run->eras);
   g_array_unref (run->changes);
   g_hash_table_unref (run->series_by_name);
   g_ptr_array_unref (run->series);
@@ -383,6 +452,23 @@ ts_run_append_rows (TsRun *run, const char *name, guint width, const int64_t *st
   g_array_append_vals (series->values, values, count * width);
   run->revision++;
   return true;
+}
+
+void
+ts_run_insert_row (TsRun *run, const char *name, guint width, int64_t step, const double *values)
+{
+  if (ts_run_append_rows (run, name, width, &step, values, 1))
+    return;
+
+  LOCK (run);
+  TsSeries *series = g_hash_table_lookup (run->series_by_name, name);
+  guint place = count_rows_until (series, step);
+
+  if (series->width == width && place == count_rows_until (series, step - 1)) {
+    g_array_insert_val (series->steps, place, step);
+    g_array_insert_vals (series->values, place * width, values, width);
+    run->revision++;
+  }
 }
 
 void

@@ -1,4 +1,5 @@
-/* The record of a training run: its model, data, settings, metrics and checkpoints. It only grows.
+/* The record of a training run: its model, data, settings, metrics and checkpoints. It only grows,
+ * though the rows before a failure are filled in afterwards.
  * Counted; any thread may use it while a trainer writes to it, and no call waits long. */
 #pragma once
 
@@ -14,6 +15,12 @@ TsRun *ts_run_new (const char *name, const char *file, const char *script, TsDat
 /* A run with the same past that takes `step`, from 1 to one past the last, as its next. */
 TsRun *ts_run_new_branch (TsRun *parent, const char *name, int64_t step, GError **error);
 
+/* The same, with another script from that step on. Its first trainer carries the parameters, the
+ * model's other state and the optimiser's moments over by name and shape, with a notice of what is
+ * new or dropped. Until then it cannot be stored. */
+TsRun *ts_run_new_edited_branch (TsRun *parent, const char *name, int64_t step, const char *file,
+                                 const char *script, GError **error);
+
 TsRun *ts_run_ref (TsRun *run);
 void ts_run_unref (TsRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsRun, ts_run_unref)
@@ -25,6 +32,9 @@ char *ts_run_dup_name (TsRun *run);
 void ts_run_set_name (TsRun *run, const char *name);
 const char *ts_run_get_file (TsRun *run);
 const char *ts_run_get_script (TsRun *run); /* NULL for an imported log, which cannot be replayed */
+
+/* The script that took a step, which in a branch may be from before an edit. `file` may be NULL. */
+const char *ts_run_get_script_at (TsRun *run, int64_t step, const char **file);
 
 /* The name that the parent had, or NULL, and the branch's first step of its own. */
 const char *ts_run_get_parent (TsRun *run, int64_t *step);
@@ -77,10 +87,11 @@ void ts_run_change_settings (TsRun *run, const TsSettings *settings);
 #define TS_SERIES_TEST_LOSS "test_loss"
 #define TS_SERIES_TEST_ACCURACY "test_accuracy"
 
-/* These are followed by the name of a parameter or, for dead units, of an activation. */
+/* These are followed by the name of a parameter or, for the middle two, of an activation. */
 #define TS_SERIES_GRAD_NORM "grad_norm/"
 #define TS_SERIES_UPDATE_RATIO "update_ratio/"
 #define TS_SERIES_DEAD "dead/"
+#define TS_SERIES_ACTIVATION "activation_rms/"
 #define TS_SERIES_HISTOGRAM "histogram/" /* least, greatest, then the share in each bin */
 #define TS_SERIES_BINS 32
 

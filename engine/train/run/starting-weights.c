@@ -230,6 +230,7 @@ ts_run_dup_starting_weights (TsRun *run, GCancellable *cancellable, GError **err
   ts_scope_set_cancellable (s, cancellable);
   ts_scope_set_random (s, (TsRandom){ ts_run_get_settings (run, 1).seed, 0 });
 
-  g_autoptr (TsModel) model = ts_model_new (s, ts_run_get_file (run), ts_run_get_script (run));
+  const char *file, *script = ts_run_get_script_at (run, 1, &file);
+  g_autoptr (TsModel) model = ts_model_new (s, file, script);
   return ts_scope_check (s, error) ? find_starting_weights (model, first, error) : NULL;
 }

@@ -37,7 +37,15 @@ struct TsTrainer {
   TsSettings settings;   /* of the step under way */
   bool in_place;         /* the model is exactly at `position` */
   bool fast_convolution; /* as TS_SCOPE_FAST_CONVOLUTION; a run keeps what it began with */
-  TsCheckpoint *recent;  /* before the step that was last looked at */
+  TsCheckpoint *recent;  /* before the last step that was taken, until the model is back there */
+  const char *script;    /* of the model, as the run lends it */
+
+  /* See capture.c. */
+  GHashTable *steady;
+  TsCheckpoint *borrowing;
+  bool changes_weights; /* forward() was seen to change a large parameter */
+  TsStoreFunc store;
+  gpointer store_data;
 
   /* The steps that are taken but not yet read back. */
   int64_t first_pending;
@@ -45,7 +53,7 @@ struct TsTrainer {
   int64_t n_guesses[TS_MOST_PENDING];
   double rates[TS_MOST_PENDING];
 
-  double since_checkpoint, checkpoint_cost; /* seconds */
+  double since_checkpoint, checkpoint_cost, step_cost; /* seconds */
 };
 
 /* A step under way. Its tensors belong to the scope. */
@@ -56,14 +64,13 @@ typedef struct {
   TsValue *output;
 } TsPass;
 
-/* trainer-state.c: the model on its device, and its state. */
+/* trainer-state.c: the model on its device. */
 
-void ts_trainer_build (TsTrainer *t, TsDevice *device);
+/* With the script that takes `step`. */
+void ts_trainer_build (TsTrainer *t, TsDevice *device, int64_t step);
 void ts_trainer_dismantle (TsTrainer *t);
 void ts_trainer_leave_lost_device (TsTrainer *t);
 TsDevice *ts_trainer_choose_device (TsTrainer *t, int64_t step);
-TsCheckpoint *ts_trainer_capture (TsTrainer *t, bool to_host);
-void ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device);
 void ts_trainer_clear_alarms (TsTrainer *t);
 void ts_trainer_set_grad_mode (TsTrainer *t, bool record);
 
@@ -76,7 +83,31 @@ TsTensor *ts_trainer_gather (TsTrainer *t, TsDataPart part, TsTensor *rows);
 /* The same of every input. `part` is TS_DATA_X or TS_DATA_TEST_X. */
 TsInputs ts_trainer_gather_inputs (TsTrainer *t, TsDataPart part, TsTensor *rows);
 
+/* capture.c: the state as a checkpoint, and back. */
+
+/* A tensor of this many bytes is worth not copying. */
+#define TS_LARGE_TENSOR (1 << 16)
+
+/* And so is a state. */
+#define TS_LARGE_STATE (1 << 25)
+
+TsCheckpoint *ts_trainer_capture (TsTrainer *t, bool to_host);
+
+/* One for the run to keep. */
+TsCheckpoint *ts_trainer_capture_for_run (TsTrainer *t);
+
+/* One that borrows the large parameters and moments, so it is good only until one changes. */
+TsCheckpoint *ts_trainer_borrow_state (TsTrainer *t);
+
+/* Call it before anything may change the state, for the sake of the run's latest checkpoint. */
+void ts_trainer_secure (TsTrainer *t);
+
+void ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device);
+
 /* pass.c: one step, in its stages. Each does nothing once the scope has failed, but for the end. */
+
+/* To the device of the next step. Beginning a pass does that too. */
+void ts_trainer_move (TsTrainer *t);
 
 void ts_pass_begin (TsTrainer *t, TsPass *pass);
 void ts_pass_forward (TsTrainer *t, TsPass *pass, GArray *output_locals, GArray *loss_locals);
@@ -90,6 +121,9 @@ void ts_pass_take (TsTrainer *t);
  * Call it after the loss, which tells what a single number stands for. If that took only
  * some of the labels, `y` becomes those. */
 TsTensor *ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor **y, int64_t *n_classes);
+
+/* Gives a notice, once, if the run has logged another loss for the step. */
+void ts_trainer_compare_with_log (TsTrainer *t, int64_t step, double loss);
 
 /* Reads the pending steps back, or drops them if the data has changed. New ones go into the run,
  * and replayed ones are compared with it. Returns the first new step that was not finite, or 0. */
@@ -106,8 +140,32 @@ void ts_trainer_seek (TsTrainer *t, int64_t step);
 /* Keeps the present state as `recent`. */
 void ts_trainer_remember (TsTrainer *t);
 
+/* The batch, and then the model's tensors, by name. `n_batch` gets how many are the batch. */
+TsTensorMap *ts_pass_dup_start (TsTrainer *t, TsPass *pass, guint *n_batch);
+
+/* Runs ts_pass_forward(), and gives every named tensor of the step, as far as it came. */
+TsTensorMap *ts_pass_forward_by_name (TsTrainer *t, TsPass *pass, const TsTensorMap *start,
+                                      guint n_batch);
+
+/* excursion.c: running the model without taking a step. Whatever it changes meanwhile, and even if
+ * that fails, coming back puts the model at the same position. */
+
+typedef struct {
+  TsCheckpoint *state; /* NULL if the scope had failed */
+  guint mark;
+} TsExcursion;
+
+TsExcursion ts_trainer_leave (TsTrainer *t);
+void ts_trainer_come_back (TsTrainer *t, TsExcursion excursion);
+
+/* carry-over.c: takes the model from a branch's old script to its edited one. */
+void ts_trainer_carry_over (TsTrainer *t);
+
 /* diagnostics.c: a whole step, and the figures of it. Returns as ts_trainer_settle() does. */
 int64_t ts_trainer_take_diagnosed_step (TsTrainer *t);
+
+/* Records the same figures, by replay, for the last steps that the run has taken. */
+void ts_trainer_diagnose_last_steps (TsTrainer *t);
 
 /* evaluate.c: records the validation metrics for the step just taken. */
 void ts_trainer_validate (TsTrainer *t);

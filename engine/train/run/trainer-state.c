@@ -1,4 +1,4 @@
-/* The model, the optimiser and the data on one device, and their state as a checkpoint. */
+/* The model, the optimiser and the data on one device. */
 #include "array/array.h"
 #include "train/run/trainer-private.h"
 
@@ -113,6 +113,8 @@ ts_trainer_check_data (TsTrainer *t)
 void
 ts_trainer_dismantle (TsTrainer *t)
 {
+  g_clear_pointer (&t->steady, g_hash_table_unref);
+  g_clear_pointer (&t->borrowing, ts_checkpoint_unref);
   g_clear_pointer (&t->optimizer, ts_optimizer_free);
   g_clear_pointer (&t->model, ts_model_free);
   for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++)
@@ -126,9 +128,10 @@ ts_trainer_dismantle (TsTrainer *t)
 }
 
 void
-ts_trainer_build (TsTrainer *t, TsDevice *device)
+ts_trainer_build (TsTrainer *t, TsDevice *device, int64_t step)
 {
   TsScope *s = t->s;
+  const char *file, *script = ts_run_get_script_at (t->run, step, &file);
   TsSettings first = ts_run_get_settings (t->run, 1);
   TsDType real = device == ts_device_get_cpu () ? TS_FLOAT64 : TS_FLOAT32;
   guint mark = ts_scope_mark (s);
@@ -141,7 +144,9 @@ ts_trainer_build (TsTrainer *t, TsDevice *device)
   ts_scope_set_device (s, device);
   ts_scope_set_random (s, (TsRandom){ first.seed, 0 });
   ts_trainer_set_grad_mode (t, true);
-  t->model = ts_model_new (s, ts_run_get_file (t->run), ts_run_get_script (t->run));
+  t->model = ts_model_new (s, file, script);
+  t->script = script;
+  t->fixed_batch = ts_script_find_fixed_batch (script);
   t->position = (TsPosition){ .step = 1, .counter = ts_scope_get_random (s).counter };
 
   ts_trainer_set_grad_mode (t, false);
@@ -165,81 +170,4 @@ ts_trainer_clear_alarms (TsTrainer *t)
 
   ts_copy_ (t->s, t->alarms, ts_zeros_like (t->s, t->alarms));
   ts_scope_release (t->s, mark);
-}
-
-static TsTensorMap *
-clone_all (TsScope *s, const TsTensorMap *live)
-{
-  TsTensorMap *copy = ts_tensor_map_new ();
-  guint mark = ts_scope_mark (s);
-
-  for (const char *const *name = ts_tensor_map_get_names (live); *name; name++)
-    ts_tensor_map_add (copy, *name, ts_clone (s, ts_tensor_map_lookup (live, *name)));
-  ts_scope_release (s, mark);
-  return copy;
-}
-
-TsCheckpoint *
-ts_trainer_capture (TsTrainer *t, bool to_host)
-{
-  if (ts_scope_failed (t->s))
-    return NULL;
-
-  g_autoptr (TsTensorMap) live = ts_tensor_map_new ();
-  g_autofree char *variables = ts_model_describe_state (t->model, live);
-  GError *error = NULL;
-
-  ts_optimizer_describe_state (t->optimizer, live);
-  if (t->fast_convolution)
-    ts_tensor_map_take (
-        live, TS_FAST_CONVOLUTION_KEY,
-        ts_tensor_new_from_data (TS_BOOL, TS_NO_INTS, &t->fast_convolution, &error));
-  if (error)
-    return ts_scope_take_error (t->s, error);
-  t->position.optimizer = ts_optimizer_get_kind (t->optimizer);
-  ts_trainer_set_grad_mode (t, false);
-
-  g_autoptr (TsTensorMap) copy =
-      to_host ? ts_tensor_map_dup_to_host (live, &error) : clone_all (t->s, live);
-  if (!copy)
-    ts_scope_take_error (t->s, error);
-  return ts_scope_failed (t->s) ? NULL : ts_checkpoint_new (t->position, variables, copy);
-}
-
-void
-ts_trainer_restore (TsTrainer *t, TsCheckpoint *checkpoint, TsDevice *device)
-{
-  TsScope *s = t->s;
-  GError *error = NULL;
-
-  if (device != t->device || !ts_model_can_restore (t->model, checkpoint->variables)) {
-    bool was_quiet = t->quiet;
-    t->quiet = true;
-    ts_trainer_build (t, device);
-    t->quiet = was_quiet;
-  }
-  t->in_place = false;
-  t->n_pending = 0;
-  if (ts_scope_failed (s))
-    return;
-
-  g_autoptr (TsTensorMap) state = ts_checkpoint_dup_tensors (checkpoint, &error);
-  if (!state) {
-    ts_scope_take_error (s, error);
-    return;
-  }
-
-  guint mark = ts_scope_mark (s);
-  t->fast_convolution = ts_tensor_map_lookup (state, TS_FAST_CONVOLUTION_KEY) != NULL;
-  ts_trainer_set_grad_mode (t, false);
-  ts_model_restore_state (t->model, state, checkpoint->variables, checkpoint->position.step);
-  ts_optimizer_follow (t->optimizer, t->model->parameters);
-  ts_optimizer_restore_state (s, t->optimizer, checkpoint->position.optimizer, state);
-  ts_trainer_clear_alarms (t);
-  ts_scope_release (s, mark);
-
-  if (checkpoint->position.offset >= ts_dataset_count_training (t->data))
-    ts_fail (s, "the checkpoint's place in the data is past its end");
-  t->position = checkpoint->position;
-  t->in_place = !ts_scope_failed (s);
 }

@@ -27,8 +27,13 @@ static void
 add_checkpoint (TsTrainer *t)
 {
   double start = now ();
-  g_autoptr (TsCheckpoint) checkpoint = ts_trainer_capture (t, true);
+  g_autoptr (TsCheckpoint) latest = ts_run_dup_checkpoint_before (t->run, t->position.step);
 
+  if (latest && latest->position.step == t->position.step)
+    return;
+  g_clear_pointer (&latest, ts_checkpoint_unref);
+
+  g_autoptr (TsCheckpoint) checkpoint = ts_trainer_capture_for_run (t);
   if (checkpoint)
     ts_run_add_checkpoint (t->run, checkpoint);
   if (t->options.forgets)
@@ -96,7 +101,7 @@ new_trainer (TsRun *run, const TsTrainerOptions *options, bool lenient, GCancell
   ts_scope_set_cancellable (t->s, cancellable);
 
   if (!first && ts_run_get_n_steps (run) == 0) {
-    ts_trainer_build (t, ts_trainer_choose_device (t, 1));
+    ts_trainer_build (t, ts_trainer_choose_device (t, 1), 1);
     t->fast_convolution = true;
 
     g_autoptr (TsTensorMap) weights =
@@ -114,6 +119,8 @@ new_trainer (TsRun *run, const TsTrainerOptions *options, bool lenient, GCancell
     add_checkpoint (t);
     t->in_place = true;
   }
+  if (ts_run_awaits_carry_over (run))
+    ts_trainer_carry_over (t);
   t->options.weights = NULL;
   return ts_scope_check (t->s, error) ? g_steal_pointer (&t) : NULL;
 }
@@ -141,6 +148,13 @@ ts_trainer_free (TsTrainer *t)
   ts_dataset_unref (t->data);
   ts_run_unref (t->run);
   g_free (t);
+}
+
+void
+ts_trainer_set_store (TsTrainer *t, TsStoreFunc store, gpointer data)
+{
+  t->store = store;
+  t->store_data = data;
 }
 
 bool
@@ -220,7 +234,7 @@ report_spent_schedule (TsTrainer *t, int64_t step)
 static int64_t
 take_steps (TsTrainer *t, int64_t last, double deadline)
 {
-  double clock = now (), settled = clock;
+  double settled = now ();
   int64_t bad = 0;
 
   while (!bad && !ts_scope_failed (t->s) && t->position.step <= last) {
@@ -232,13 +246,17 @@ take_steps (TsTrainer *t, int64_t last, double deadline)
     if (bad)
       break;
 
+    ts_trainer_secure (t);
+
+    double clock = now ();
     t->quiet = false;
     if (diagnosis_is_due (t, step))
       bad = ts_trainer_take_diagnosed_step (t);
     else
       ts_pass_take (t);
     t->quiet = true;
-    t->since_checkpoint += now () - clock;
+    t->step_cost = now () - clock;
+    t->since_checkpoint += t->step_cost;
     if (bad || ts_scope_failed (t->s))
       break;
 
@@ -256,7 +274,7 @@ take_steps (TsTrainer *t, int64_t last, double deadline)
     if (!bad && validate)
       ts_trainer_validate (t);
     t->quiet = true;
-    if ((clock = now ()) >= deadline)
+    if (now () >= deadline)
       break;
   }
   return bad ?: ts_trainer_settle (t);
@@ -266,7 +284,8 @@ static GError *
 explain_non_finite (TsTrainer *t, int64_t number, GCancellable *cancellable)
 {
   GError *error = NULL;
-  g_autoptr (TsStep) step = ts_trainer_inspect (t, number, TS_INSPECT_TRACE, cancellable, &error);
+  g_autoptr (TsStep) step = ts_trainer_inspect_within (
+      t, number, TS_INSPECT_TRACE, &(TsFocus){ .vertex = -1 }, cancellable, &error);
 
   if (!step)
     return error;
@@ -290,6 +309,10 @@ try_steps (TsTrainer *t, int64_t last, double seconds, GCancellable *cancellable
 
   int64_t bad = take_steps (t, last, now () + seconds);
   ts_scope_check (t->s, &error);
+  if (t->options.diagnostics && (bad || g_error_matches (error, TS_ERROR, TS_ERROR_SCRIPT))) {
+    ts_trainer_diagnose_last_steps (t);
+    ts_scope_check (t->s, NULL);
+  }
   if (bad) {
     g_clear_error (&error);
     return explain_non_finite (t, bad, cancellable);

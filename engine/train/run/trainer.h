@@ -5,6 +5,7 @@
  * holds all the steps that were whole and the trainer can be used again. */
 #pragma once
 
+#include "train/inspect/outline.h"
 #include "train/inspect/step.h"
 #include "train/run/run.h"
 
@@ -43,6 +44,11 @@ TsTrainer *ts_trainer_new_lenient (TsRun *run, const TsTrainerOptions *options,
 void ts_trainer_free (TsTrainer *t);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsTrainer, ts_trainer_free)
 
+/* Gives the trainer a way to have the run put into its project. A large checkpoint then goes there
+ * straight from the model, and is copied in memory only if that fails. */
+typedef void (*TsStoreFunc) (TsRun *run, gpointer data);
+void ts_trainer_set_store (TsTrainer *t, TsStoreFunc store, gpointer data);
+
 /* The weights that a run was given to start from: its parameters, and any other tensor that is not
  * as its script makes it. Empty if it was given none. It needs neither data nor a trainer, but may
  * run the script's top level, so keep it off a window's thread. */
@@ -67,6 +73,17 @@ typedef enum {
 
 TsStep *ts_trainer_inspect (TsTrainer *t, int64_t number, TsInspectFlags flags,
                             GCancellable *cancellable, GError **error);
+
+/* What to keep of a step that may be too large to keep whole. */
+typedef struct {
+  int64_t room;             /* in bytes, for values; their gradients and updates come on top */
+  const char *const *names; /* of tensors to keep in any case; may be NULL */
+  int vertex; /* likewise, and its neighbours come next; -1 for the fault's, or else the first */
+} TsFocus;
+
+/* The same, but a tensor that there is no room for is only an outline: see inspect/outline.h. */
+TsStep *ts_trainer_inspect_within (TsTrainer *t, int64_t number, TsInspectFlags flags,
+                                   const TsFocus *focus, GCancellable *cancellable, GError **error);
 
 /* Looks at no more than `limit` samples, spread over the data. */
 TsEvaluation *ts_trainer_evaluate (TsTrainer *t, int64_t step, int64_t limit,
