@@ -29,4 +29,6 @@
 #include "train/data/tables.h"
 #include "train/export/pytorch.h"
 #include "train/model/preset.h"
+#include "train/run/ask.h"
+#include "train/run/changes.h"
 #include "train/run/trainer.h"

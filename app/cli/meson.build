@@ -6,6 +6,7 @@ cli_sources = files(
   'info.c',
   'metadata.c',
   'graph.c',
+  'inspect.c',
   'main.c',
   'ops.c',
   'options.c',

@@ -1,7 +1,6 @@
-/* The commands that read a project or add to it: put, runs and inspect. */
+/* The commands that read a project or add to it: put and runs. */
 #include "cli/report.h"
 #include "render/chart/run-chart.h"
-#include "render/graph/export.h"
 
 #include <stdio.h>
 
@@ -133,15 +132,33 @@ export_run (TsRun *run, const char *path, GError **error)
   return text && (!path || g_file_set_contents (path, text, -1, error));
 }
 
+static bool
+print_difference (TsProject *project, TsRun *run, const char *other_name, GError **error)
+{
+  g_autoptr (TsRun) other = ts_project_dup_run (project, other_name, error);
+
+  if (!other || !ts_run_check_step (run, 1, error) || !ts_run_check_step (other, 1, error))
+    return false;
+
+  g_autofree char *name = ts_run_dup_name (run);
+  g_autofree char *lines = ts_scripts_compare (ts_run_get_script (other), ts_run_get_script (run));
+  if (*lines)
+    printf ("--- %s\n+++ %s\n%s", other_name, name, lines);
+  return true;
+}
+
 bool
 ts_cli_runs (TsCli *cli, GError **error)
 {
   g_autofree char *output = NULL;
   g_autofree char *log = NULL;
+  g_autofree char *other = NULL;
   const GOptionEntry options[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
       "Write the run's log, its loss chart or a PyTorch program", "OUT.csv|svg|png|pdf|py" },
     { "import", 0, 0, G_OPTION_ARG_FILENAME, &log, "Add a log from elsewhere as RUN", "LOG.csv" },
+    { "diff", 0, 0, G_OPTION_ARG_STRING, &other, "Print how RUN's script differs from another's",
+      "OTHER" },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -149,6 +166,8 @@ ts_cli_runs (TsCli *cli, GError **error)
     return false;
   if (output && (log || cli->n_args == 1))
     return ts_cli_usage_error (error, "-o needs a RUN, and no --import");
+  if (other && (output || log || cli->n_args == 1))
+    return ts_cli_usage_error (error, "--diff needs a RUN, and no -o or --import");
   if (log)
     return import_log (cli, log, error);
 
@@ -157,48 +176,7 @@ ts_cli_runs (TsCli *cli, GError **error)
     return project && list_runs (project, error);
 
   g_autoptr (TsRun) run = ts_project_dup_run (project, cli->args[1], error);
+  if (run && other)
+    return print_difference (project, run, other, error);
   return run && export_run (run, output, error);
-}
-
-static TsStep *
-replay (TsCli *cli, int64_t number, TsInspectFlags flags, GError **error)
-{
-  TsTrainerOptions options = { .no_fallback = cli->no_fallback, .listener = ts_cli_print_message };
-  g_autoptr (TsProject) project = ts_project_open (cli->args[0], TS_PROJECT_READ, error);
-  g_autoptr (TsRun) run = project ? ts_project_dup_run (project, cli->args[1], error) : NULL;
-
-  if (!run || !ts_run_check_step (run, number, error)
-      || (cli->device && !(options.device = ts_device_find (cli->device, error)))
-      || !ts_project_load_run_data (project, run, NULL, cli->cancellable, error))
-    return NULL;
-
-  g_autoptr (TsTrainer) trainer = ts_trainer_new (run, &options, cli->cancellable, error);
-  return trainer ? ts_trainer_inspect (trainer, number, flags, cli->cancellable, error) : NULL;
-}
-
-bool
-ts_cli_inspect (TsCli *cli, GError **error)
-{
-  g_autofree char *output = NULL;
-  gint64 number = G_MININT64;
-  const GOptionEntry options[] = {
-    { "at", 0, 0, G_OPTION_ARG_INT64, &number, "The step, from 1", "STEP" },
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write its tensors, or its graph",
-      "OUT.npz|safetensors|svg|png|dot" },
-    G_OPTION_ENTRY_NULL,
-  };
-
-  if (!ts_cli_parse (cli, options, 2, 2, error))
-    return false;
-  if (number == G_MININT64 || !output)
-    return ts_cli_usage_error (error, "--at and -o are needed");
-
-  bool as_graph = ts_graph_can_export (output);
-  g_autoptr (TsStep) step = replay (cli, number, as_graph ? TS_INSPECT_TRACE : 0, error);
-  if (!step)
-    return false;
-  if (as_graph)
-    return ts_graph_export (step->trace, &(TsGraphOptions){ 0 }, TS_COLOUR_BY_GRADIENT, output,
-                            cli->cancellable, error);
-  return ts_tensor_map_save (step->tensors, output, cli->cancellable, error);
 }

@@ -97,8 +97,8 @@ find_misuse (const Job *job)
     return "--steps takes a number from 0 to 10^15, and --epochs one from 0 to 10^9";
   if ((job->name || job->resume) && !job->project_path)
     return "--run and --resume need --project";
-  if (job->resume && (n_models || job->init || job->split != 0))
-    return "a resumed run keeps its model, weights and split";
+  if (job->resume && (job->preset || job->init || job->split != 0))
+    return "a resumed run keeps its weights and split, and takes no preset";
   if (job->resume)
     return job->at != UNSET && job->steps != UNSET && job->steps < job->at - 1
                ? "--steps is the step to stop after, so it cannot come before --at"
@@ -211,6 +211,28 @@ start_run (Job *job, TsSettings *settings, GError **error)
   return true;
 }
 
+/* With a MODEL, the branch goes on with that script. */
+static bool
+branch_run (Job *job, int64_t step, const TsSettings *settings, GError **error)
+{
+  g_autoptr (TsRun) parent = g_steal_pointer (&job->run);
+  g_auto (GStrv) taken = ts_project_list_runs (job->project, error);
+  bool is_edited = job->cli->n_args > 0;
+
+  if (!taken || !ts_run_check_step (parent, step, error))
+    return false;
+
+  g_autofree char *file = is_edited ? g_filename_display_basename (job->cli->args[0]) : NULL;
+  g_autofree char *script = is_edited ? ts_syntax_read_file (job->cli->args[0], error)
+                                      : g_strdup (ts_run_get_script_at (parent, step, NULL));
+  if (!script)
+    return false;
+  if (!job->name)
+    job->name = ts_run_name_branch (parent, step, settings, script, (const char *const *) taken);
+  job->run = ts_run_new_edited_branch (parent, job->name, step, file, script, error);
+  return job->run != NULL;
+}
+
 static bool
 resume_run (Job *job, TsSettings *settings, GError **error)
 {
@@ -219,15 +241,12 @@ resume_run (Job *job, TsSettings *settings, GError **error)
     return false;
 
   int64_t step = job->at != UNSET ? job->at : ts_run_get_n_steps (job->run) + 1;
-  if (job->at != UNSET || (job->name && !g_str_equal (job->name, job->resume))) {
-    g_autoptr (TsRun) parent = g_steal_pointer (&job->run);
-    if (!choose_name (job, job->resume, error)
-        || !(job->run = ts_run_new_branch (parent, job->name, step, error)))
-      return false;
-  }
+  bool branches = job->at != UNSET || job->cli->n_args > 0
+                  || (job->name && !g_str_equal (job->name, job->resume));
 
   *settings = ts_run_get_settings (job->run, step);
   return apply_flags (job, settings, error)
+         && (!branches || branch_run (job, step, settings, error))
          && ts_cli_find_data (job->cli, &job->data, job->project, job->run, error);
 }
 

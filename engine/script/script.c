@@ -35,6 +35,12 @@ ts_script_get_running_text (TsScript *script)
   return script->text;
 }
 
+const char *
+ts_script_get_running_file (TsScript *script)
+{
+  return script->file;
+}
+
 void
 ts_script_set_flags (TsScript *script, TsScriptFlags flags)
 {

@@ -36,6 +36,9 @@ TsValue *ts_script_run (TsScript *script, const char *file, const char *text, GE
  * function, that is the text which defined it. */
 char *ts_script_get_running_text (TsScript *script);
 
+/* Likewise, the name of that text's file. */
+const char *ts_script_get_running_file (TsScript *script);
+
 /* Lends a global, or gives NULL. */
 TsValue *ts_script_get_global (TsScript *script, const char *name);
 

@@ -2,6 +2,7 @@ training_fixture = files('fixture.c')
 
 foreach name : [
   'training', 'replay', 'fusion', 'faults', 'breakdowns', 'presets', 'logs', 'tables', 'variables',
+  'asking', 'editing',
 ]
   test_programs += {
     'name': 'train-' + name,

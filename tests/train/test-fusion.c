@@ -142,15 +142,13 @@ make_unmarked (void)
   g_autoptr (TsRun) marked = make_case (cases, "cpu");
   g_autoptr (TsTrainer) trainer = make_trainer (marked, false);
   g_autoptr (TsCheckpoint) first = ts_run_dup_checkpoint_before (marked, 1);
-  g_autoptr (TsTensorMap) all = ts_checkpoint_dup_tensors (first, NULL);
-  g_autoptr (TsTensorMap) others = ts_tensor_map_new ();
+  g_autoptr (TsCheckpoint) unmarked = ts_checkpoint_new (first->position, first->variables);
   TsRun *run = make_case (cases, "cpu");
 
-  for (const char *const *name = ts_tensor_map_get_names (all); *name; name++)
-    if (!g_str_equal (*name, TS_FAST_CONVOLUTION_KEY))
-      ts_tensor_map_add (others, *name, ts_tensor_map_lookup (all, *name));
-
-  g_autoptr (TsCheckpoint) unmarked = ts_checkpoint_new (first->position, first->variables, others);
+  for (guint i = 0; i < first->names->len; i++)
+    if (!g_str_equal (first->names->pdata[i], TS_FAST_CONVOLUTION_KEY))
+      ts_checkpoint_take_piece (unmarked, first->names->pdata[i],
+                                ts_piece_ref (first->pieces->pdata[i]));
   ts_run_add_checkpoint (run, unmarked);
   return run;
 }

@@ -159,6 +159,46 @@ class Commands(unittest.TestCase):
         log = np.genfromtxt("a.csv", delimiter=",", names=True)
         self.assertEqual((log["accuracy"], log["test_accuracy"]), (1, 1))
 
+    def test_branch_with_an_edited_script(self):
+        self.cli(f"train m.tscript {DATA} --batch 8 --steps 9 --project p.tscope --log a.csv")
+        Path("e.tscript").write_text(MODEL.replace("gelu", "tanh"))
+        Path("bad.tscript").write_text(MODEL + "oops")
+        self.assertIn("bad.tscript:7:1", self.cli("train bad.tscript --project p.tscope --resume run-1", 1))
+        self.cli("train e.tscript --project p.tscope --resume run-1 --at 5 --steps 7")
+        run = "'run-1 edit=forward'"
+        self.cli(f"train --project p.tscope --resume {run} --steps 9 --log b.csv")
+        self.assertEqual(self.cli("runs p.tscope").count("\n"), 3)
+
+        old, new = read_losses("a.csv"), read_losses("b.csv")
+        self.assertEqual(list(old == new), [True] * 4 + [False] * 5)
+        Path("c.csv").write_text(self.cli(f"inspect p.tscope {run} --at : -e loss"))
+        np.testing.assert_array_equal(np.genfromtxt("c.csv", delimiter=",")[1:, 1], new)
+        self.assertRegex(self.cli(f"runs p.tscope {run} --diff run-1"), r"\n-.*gelu.*\n\+.*tanh")
+        self.assertEqual(self.cli(f"inspect p.tscope {run} --at 2 -e hidden.shape"), "(8, 6)\n")
+
+    def test_frozen_weights_are_stored_once(self):
+        frozen = "table = param(randn(1000, 1000))\ntable.requires_grad_(False)\n"
+        Path("m.tscript").write_text(frozen + MODEL.replace("iota(6)", "table[3, :6]"))
+        for line in "", "--lr 0.1":
+            self.cli(f"train m.tscript {DATA} --steps 3 --project p.tscope {line}")
+        self.cli("train --project p.tscope --resume run-1 --steps 6 --budget 0")
+        self.cli("train --project p.tscope --resume run-1 --steps 9 --log a.csv")
+        self.assertLess(Path("p.tscope").stat().st_size, 5e6)
+        answer = self.cli("inspect p.tscope run-1 --at 8 -e 'loss.item()'")
+        self.assertEqual(float(answer), read_losses("a.csv")[7])
+
+    def test_steps_before_a_failure_are_filled_in(self):
+        Path("m.tscript").write_text(
+            "left = tensor(70.0)\n" + MODEL.replace("gelu()", "relu() * left.sub_(1).rsqrt()")
+        )
+        self.cli(f"train m.tscript {DATA} --steps 60 --project p.tscope")
+        self.cli("train --project p.tscope --resume run-1 --steps 99", 1)
+        header, *rows = (line.split(",") for line in self.cli("runs p.tscope run-1").splitlines())
+        self.assertEqual(len(rows), 69)
+        for prefix in "grad_norm/", "dead/", "activation_rms/":
+            column = next(i for i, name in enumerate(header) if name.startswith(prefix))
+            self.assertTrue(all(row[column] for row in rows[-12:]), prefix)
+
     def test_threads_change_no_bit(self):
         examples = ROOT / "data/examples"
         data = examples / "fashion-mnist.npz"

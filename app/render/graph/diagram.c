@@ -243,7 +243,9 @@ add_thumbnails (TsDiagram *diagram, bool dark, GCancellable *cancellable, GError
       continue;
 
     /* A batch is shown by its first sample, where that is a picture of its own. */
-    g_autoptr (TsArray) all = ts_array_new_sharing_tensor (v->value, NULL);
+    TsTensor *values =
+        ts_tensor_is_outline (v->value) ? ts_outline_get_glimpse (v->value) : v->value;
+    g_autoptr (TsArray) all = values ? ts_array_new_sharing_tensor (values, NULL) : NULL;
     g_autoptr (TsArray) shown = !all            ? NULL
                                 : all->rank > 2 ? ts_array_select (all, 0, 0)
                                                 : ts_array_ref (all);

@@ -201,7 +201,7 @@ adopt (TsTrainer *t, TsModel *model)
   t->model = model;
   t->script = ts_run_get_script (t->run);
   t->fixed_batch = ts_script_find_fixed_batch (t->script);
-  if (t->position.offset >= ts_trainer_count_usable (t, ts_dataset_count_training (t->data))) {
+  if (t->position.offset + t->fixed_batch > ts_dataset_count_training (t->data)) {
     t->position.offset = 0;
     t->position.epoch++;
   }

@@ -87,12 +87,12 @@ keep_start (Inspection *in, const TsTensorMap *start)
     const char *name = ts_tensor_map_get_names (start)[i];
     TsTensor *tensor = ts_tensor_map_get_tensors (start)[i];
     bool is_batch = i < in->step->n_batch_tensors;
+    bool insists = is_batch || ts_tensor_count_bytes (tensor) < TS_LARGE_TENSOR;
 
-    if (is_batch || in->t->changes_weights || ts_tensor_count_bytes (tensor) < TS_LARGE_TENSOR
-        || !ts_tensor_map_lookup (in->t->model->parameters, name))
+    if (insists || in->t->changes_weights || !ts_tensor_map_lookup (in->t->model->parameters, name))
       ts_tensor_map_take (
           is_batch ? in->step->tensors : kept, name,
-          ts_keeper_dup (&in->keeper, tensor, is_batch || is_wanted (in, name, ""), false));
+          ts_keeper_dup (&in->keeper, tensor, insists || is_wanted (in, name, ""), false));
   }
   return kept;
 }

@@ -81,6 +81,8 @@ typedef struct {
   int vertex; /* likewise, and its neighbours come next; -1 for the fault's, or else the first */
 } TsFocus;
 
+#define TS_USUAL_ROOM (INT64_C (128) << 20)
+
 /* The same, but a tensor that there is no room for is only an outline: see inspect/outline.h. */
 TsStep *ts_trainer_inspect_within (TsTrainer *t, int64_t number, TsInspectFlags flags,
                                    const TsFocus *focus, GCancellable *cancellable, GError **error);
