@@ -76,6 +76,17 @@ TsDataset *ts_cli_load_data (TsCli *cli, const TsDataFlags *flags, const char *s
 bool ts_cli_find_data (TsCli *cli, const TsDataFlags *flags, TsProject *project, TsRun *run,
                        GError **error);
 
+/* Hours of work must not end in a mistyped folder. `path` may be NULL. */
+bool ts_cli_check_writable (const char *path, GError **error);
+
+/* For `runs PROJECT [RUN...]`: the TsRun that the names and the filter choose, in the order of the
+ * fact `sort`; their means and bands as a table or a chart; and logs from elsewhere. */
+GPtrArray *ts_cli_choose_runs (TsCli *cli, TsProject *project, const char *filter, const char *sort,
+                               GError **error);
+bool ts_cli_export_means (const GPtrArray *runs, const char *const *metrics, const char *path,
+                          GError **error);
+bool ts_cli_import_runs (TsCli *cli, const char *path, GError **error);
+
 /* Redraws the bar on standard error, if that is a terminal, at most ten times a second. Clear it
  * before printing anything else. Any thread may call these. */
 void ts_cli_show_progress (double fraction, const char *format, ...) G_GNUC_PRINTF (2, 3);
@@ -93,6 +104,7 @@ bool ts_cli_ops (TsCli *cli, GError **error);
 bool ts_cli_render (TsCli *cli, GError **error);
 bool ts_cli_graph (TsCli *cli, GError **error);
 bool ts_cli_inspect (TsCli *cli, GError **error);
+bool ts_cli_predict (TsCli *cli, GError **error);
 bool ts_cli_put (TsCli *cli, GError **error);
 bool ts_cli_runs (TsCli *cli, GError **error);
 bool ts_cli_train (TsCli *cli, GError **error);

@@ -10,11 +10,15 @@ cli_sources = files(
   'main.c',
   'ops.c',
   'options.c',
+  'predict.c',
   'progress.c',
   'project.c',
   'render.c',
   'report.c',
+  'runs-compare.c',
+  'runs-import.c',
   'train-data.c',
+  'train-sweep.c',
   'train.c',
 )
 

@@ -1,5 +1,8 @@
 #include "cli/cli.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 bool
 ts_cli_usage_error (GError **error, const char *format, ...)
 {
@@ -94,4 +97,18 @@ ts_cli_new_scope (TsCli *cli, GError **error)
   ts_scope_set_flags (s, cli->no_fallback ? TS_SCOPE_NO_FALLBACK : 0);
   ts_scope_set_cancellable (s, cli->cancellable);
   return s;
+}
+
+bool
+ts_cli_check_writable (const char *path, GError **error)
+{
+  g_autofree char *folder = path ? g_path_get_dirname (path) : NULL;
+
+  if (!path || (access (folder, W_OK) == 0 && !g_file_test (path, G_FILE_TEST_IS_DIR)))
+    return true;
+
+  int code = g_file_test (path, G_FILE_TEST_IS_DIR) ? EISDIR : errno;
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "%s: cannot be written: %s", path,
+               g_strerror (code));
+  return false;
 }

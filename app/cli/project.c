@@ -47,19 +47,22 @@ ts_cli_put (TsCli *cli, GError **error)
 }
 
 static void
-print_value (TsRun *run, const char *series)
+print_value (TsRun *run, const char *key)
 {
+  int width = MAX (10, (int) strlen (key));
   double value;
+  g_autofree char *fact = ts_run_dup_fact (run, key, &value);
 
-  if (ts_run_find_value (run, series, G_MAXINT64, NULL, &value))
-    printf ("  %10.4g", value);
+  if (isnan (value))
+    printf ("  %*s", width, fact ?: "-");
   else
-    printf ("  %10s", "-");
+    printf ("  %*.4g", width, value);
 }
 
 static void
-print_run (TsRun *run, const char *name, int width)
+print_run (TsRun *run, int width, const char *shown)
 {
+  g_autofree char *name = ts_run_dup_name (run);
   int64_t n_steps = ts_run_get_n_steps (run), branch_step;
   TsSettings settings = ts_run_get_settings (run, n_steps);
   const char *parent = ts_run_get_parent (run, &branch_step);
@@ -69,6 +72,8 @@ print_run (TsRun *run, const char *name, int width)
   printf ("%s%*s  %8" G_GINT64_FORMAT, name, width - (int) g_utf8_strlen (name, -1), "", n_steps);
   print_value (run, TS_SERIES_LOSS);
   print_value (run, TS_SERIES_TEST_LOSS);
+  if (shown)
+    print_value (run, shown);
   if (ts_run_get_script (run))
     printf ("  %s, %s at %g, batch %" G_GINT64_FORMAT ", %s", ts_run_get_file (run), optimizer,
             settings.lr, settings.batch, settings.device);
@@ -78,41 +83,30 @@ print_run (TsRun *run, const char *name, int width)
     printf ("; from %s at step %" G_GINT64_FORMAT, parent, branch_step);
   if (failure)
     printf ("; stopped at %s", failure);
-  putchar ('\n');
+  puts (ts_run_is_queued (run) ? "; queued" : "");
 }
 
 static bool
-list_runs (TsProject *project, GError **error)
+list_runs (const GPtrArray *runs, const char *sort)
 {
-  g_auto (GStrv) names = ts_project_list_runs (project, error);
+  const char *shown = sort ? sort + (*sort == '-') : NULL;
   int width = (int) strlen ("run");
 
-  if (!names)
-    return false;
-  for (char **name = names; *name; name++)
-    width = MAX (width, (int) g_utf8_strlen (*name, -1));
-  printf ("%-*s  %8s  %10s  %10s  %s\n", width, "run", "steps", "loss", "test loss", "about");
-  for (char **name = names; *name; name++) {
-    g_autoptr (TsRun) run = ts_project_dup_run (project, *name, error);
-    if (!run)
-      return false;
-    print_run (run, *name, width);
+  if (shown
+      && g_strv_contains ((const char *[]){ "name", "steps", "loss", "test_loss", NULL }, shown))
+    shown = NULL;
+  for (guint i = 0; i < runs->len; i++) {
+    g_autofree char *name = ts_run_dup_name (runs->pdata[i]);
+
+    width = MAX (width, (int) g_utf8_strlen (name, -1));
   }
+  printf ("%-*s  %8s  %10s  %10s", width, "run", "steps", "loss", "test loss");
+  if (shown)
+    printf ("  %10s", shown);
+  puts ("  about");
+  for (guint i = 0; i < runs->len; i++)
+    print_run (runs->pdata[i], width, shown);
   return true;
-}
-
-static bool
-import_log (TsCli *cli, const char *path, GError **error)
-{
-  const TsMember *member;
-  g_autoptr (TsFile) for_warnings = ts_cli_open_source (cli, path, &member, error);
-  g_autoptr (TsRun) run = for_warnings ? ts_run_import_log (path, error) : NULL;
-  g_autoptr (TsProject) project =
-      run ? ts_project_open (cli->args[0], TS_PROJECT_CREATE, error) : NULL;
-
-  if (project && cli->n_args == 2)
-    ts_run_set_name (run, cli->args[1]);
-  return project && ts_project_put_run (project, run, cli->cancellable, error);
 }
 
 static bool
@@ -152,31 +146,53 @@ ts_cli_runs (TsCli *cli, GError **error)
 {
   g_autofree char *output = NULL;
   g_autofree char *log = NULL;
+  g_autofree char *filter = NULL;
+  g_autofree char *sort = NULL;
   g_autofree char *other = NULL;
+  g_auto (GStrv) metrics = NULL;
   const GOptionEntry options[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-      "Write the run's log, its loss chart or a PyTorch program", "OUT.csv|svg|png|pdf|py" },
-    { "import", 0, 0, G_OPTION_ARG_FILENAME, &log, "Add a log from elsewhere as RUN", "LOG.csv" },
-    { "diff", 0, 0, G_OPTION_ARG_STRING, &other, "Print how RUN's script differs from another's",
-      "OTHER" },
+      "Write a run's log, chart or PyTorch program; of several, their means by seed",
+      "OUT.csv|svg|png|pdf|py" },
+    { "import", 0, 0, G_OPTION_ARG_FILENAME, &log, "Add a log from elsewhere as RUN",
+      "LOG.csv|DIR" },
+    { "filter", 0, 0, G_OPTION_ARG_STRING, &filter, "Take only the runs that pass",
+      "'lr=0.1 loss<2'" },
+    { "sort", 0, 0, G_OPTION_ARG_STRING, &sort, "Order by a setting or a result; -KEY falls",
+      "KEY" },
+    { "metric", 0, 0, G_OPTION_ARG_STRING_ARRAY, &metrics,
+      "What -o draws or tabulates; repeat it for several", "NAME" },
+    { "diff", 0, 0, G_OPTION_ARG_STRING, &other, "Print how RUN's script differs from another's", "OTHER" },
     G_OPTION_ENTRY_NULL,
   };
 
-  if (!ts_cli_parse (cli, options, 1, 2, error))
+  if (!ts_cli_parse (cli, options, 1, G_MAXINT, error))
     return false;
-  if (output && (log || cli->n_args == 1))
-    return ts_cli_usage_error (error, "-o needs a RUN, and no --import");
-  if (other && (output || log || cli->n_args == 1))
-    return ts_cli_usage_error (error, "--diff needs a RUN, and no -o or --import");
+  if (log && (output || filter || sort || metrics || cli->n_args > 2))
+    return ts_cli_usage_error (error, "--import takes just PROJECT and a RUN to name");
+  if (metrics && !output)
+    return ts_cli_usage_error (error, "--metric needs -o");
+  if (other && (output || log || filter || sort || cli->n_args != 2))
+    return ts_cli_usage_error (error, "--diff needs one RUN, and no other option");
   if (log)
-    return import_log (cli, log, error);
+    return ts_cli_import_runs (cli, log, error);
 
   g_autoptr (TsProject) project = ts_project_open (cli->args[0], TS_PROJECT_READ, error);
-  if (!project || cli->n_args == 1)
-    return project && list_runs (project, error);
+  g_autoptr (GError) failure = NULL;
+  if (!project)
+    return false;
 
-  g_autoptr (TsRun) run = ts_project_dup_run (project, cli->args[1], error);
-  if (run && other)
-    return print_difference (project, run, other, error);
-  return run && export_run (run, output, error);
+  g_autoptr (TsRun) run = cli->n_args == 2 && !filter && !sort && !metrics
+                              ? ts_project_dup_run (project, cli->args[1], &failure)
+                              : NULL;
+  if (run)
+    return other ? print_difference (project, run, other, error) : export_run (run, output, error);
+
+  g_autoptr (GPtrArray) runs = other ? NULL :
+      ts_cli_choose_runs (cli, project, filter, sort, failure ? NULL : error);
+  if (!runs && failure)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return runs
+         && (output ? ts_cli_export_means (runs, (const char *const *) metrics, output, error)
+                    : list_runs (runs, sort));
 }

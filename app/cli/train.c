@@ -1,29 +1,10 @@
 /* tensorscope-cli train: a new run, a resumed one or a branch. */
-#include "cli/report.h"
+#include "cli/train.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
 
-#define MOST_SETTINGS 32
 #define SLICE_SECONDS 0.1
 #define STORE_SECONDS 2
-
-typedef struct {
-  TsCli *cli;
-  TsDataFlags data;
-  char *settings[MOST_SETTINGS];
-  char *init, *log, *weights, *project_path, *name, *resume, *preset;
-  gint64 steps, epochs, at;
-  double split;
-  gboolean no_shuffle;
-
-  TsProject *project;
-  TsRun *run;
-  TsTrainer *trainer;
-} Job;
-
-#define UNSET G_MININT64
 
 static void
 clear_job (Job *job)
@@ -34,6 +15,7 @@ clear_job (Job *job)
   ts_data_flags_clear (&job->data);
   for (int i = 0; i < MOST_SETTINGS; i++)
     g_free (job->settings[i]);
+  g_strfreev (job->sweep);
   g_free (job->init);
   g_free (job->log);
   g_free (job->weights);
@@ -68,6 +50,10 @@ parse (Job *job, GError **error)
     { "run", 0, 0, G_OPTION_ARG_STRING, &job->name, "The new run's name", "NAME" },
     { "resume", 0, 0, G_OPTION_ARG_STRING, &job->resume, "Go on with a run of the project", "RUN" },
     { "at", 0, 0, whole, &job->at, "Branch: repeat this step and go on from it", "STEP" },
+    { "sweep", 0, 0, G_OPTION_ARG_STRING_ARRAY, &job->sweep,
+      "A run for each value of a setting; repeat it for every combination", "KEY=A,B,..." },
+    { "queue", 0, 0, G_OPTION_ARG_NONE, &job->queue, "Train the runs that a sweep left waiting",
+      NULL },
     { "no-shuffle", 0, 0, G_OPTION_ARG_NONE, &job->no_shuffle, "Take the samples in order", NULL },
   };
   g_autoptr (GArray) entries = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
@@ -85,11 +71,26 @@ parse (Job *job, GError **error)
   return ts_cli_parse (job->cli, (GOptionEntry *) entries->data, 0, 1, error);
 }
 
+static bool
+has_recipe (const Job *job)
+{
+  for (int i = 0; i < MOST_SETTINGS; i++)
+    if (job->settings[i])
+      return true;
+  return job->cli->n_args || job->cli->device || job->preset || job->sweep || job->resume
+         || job->name || job->init || job->no_shuffle || job->split != 0 || job->steps != UNSET
+         || job->epochs != UNSET || job->at != UNSET;
+}
+
 static const char *
 find_misuse (const Job *job)
 {
   int n_models = job->cli->n_args + (job->preset != NULL);
 
+  if ((job->sweep || job->queue) && !job->project_path)
+    return "--sweep and --queue need --project";
+  if (job->queue)
+    return has_recipe (job) ? "the runs of --queue have their models and settings already" : NULL;
   if (job->steps != UNSET && job->epochs != UNSET)
     return "give --steps or --epochs, not both";
   if ((job->steps != UNSET && job->steps < 0) || (job->epochs != UNSET && job->epochs < 0)
@@ -126,6 +127,11 @@ apply_flags (const Job *job, TsSettings *settings, GError **error)
         && !ts_settings_set_text (settings, ts_settings_get_info (i)->key, job->settings[i], &bad))
       return ts_cli_usage_error (error, "--%s", bad->message);
   settings->shuffle &= !job->no_shuffle;
+
+  g_autoptr (GArray) points =
+      job->sweep ? ts_sweep_expand (settings, (const char *const *) job->sweep, &bad) : NULL;
+  if (bad)
+    return ts_cli_usage_error (error, "--sweep: %s", bad->message);
   if (job->resume && !job->cli->device)
     return true;
 
@@ -135,21 +141,6 @@ apply_flags (const Job *job, TsSettings *settings, GError **error)
   return device != NULL;
 }
 
-/* Hours of training must not end in a mistyped folder. */
-static bool
-check_writable (const char *path, GError **error)
-{
-  g_autofree char *folder = path ? g_path_get_dirname (path) : NULL;
-
-  if (!path || (access (folder, W_OK) == 0 && !g_file_test (path, G_FILE_TEST_IS_DIR)))
-    return true;
-
-  int code = g_file_test (path, G_FILE_TEST_IS_DIR) ? EISDIR : errno;
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "%s: cannot be written: %s", path,
-               g_strerror (code));
-  return false;
-}
-
 static bool
 check_outputs (const Job *job, GError **error)
 {
@@ -157,7 +148,7 @@ check_outputs (const Job *job, GError **error)
 
   if (name && !g_str_has_suffix (name, ".npz") && !g_str_has_suffix (name, ".safetensors"))
     return ts_cli_usage_error (error, "--save-weights writes .npz or .safetensors");
-  return check_writable (job->log, error) && check_writable (job->weights, error);
+  return ts_cli_check_writable (job->log, error) && ts_cli_check_writable (job->weights, error);
 }
 
 static char *
@@ -178,6 +169,8 @@ choose_name (Job *job, const char *stem, GError **error)
   g_auto (GStrv) taken =
       job->project ? ts_project_list_runs (job->project, error) : g_new0 (char *, 1);
 
+  for (char **name = taken; job->sweep && name && *name; name++)
+    (*name)[strcspn (*name, " ")] = '\0';
   if (taken && !job->name)
     job->name = ts_run_find_free_name (stem, (const char *const *) taken);
   return taken != NULL;
@@ -205,7 +198,8 @@ start_run (Job *job, TsSettings *settings, GError **error)
   g_autofree char *file = job->preset ? g_strconcat (job->preset, ".tscript", NULL)
                                       : g_filename_display_basename (job->cli->args[0]);
   if (!data || (job->preset && !(script = write_preset (job, data, error)))
-      || !open_project (job, TS_PROJECT_CREATE, error) || !choose_name (job, "run", error))
+      || !open_project (job, TS_PROJECT_CREATE, error)
+      || !choose_name (job, job->sweep ? "sweep" : "run", error))
     return false;
   job->run = ts_run_new (job->name, file, script, data, settings);
   return true;
@@ -271,8 +265,8 @@ stretch_schedule (const Job *job, TsSettings *settings)
   settings->horizon = job->steps;
 }
 
-static void
-set_goal (Job *job, TsSettings *settings)
+void
+ts_train_set_goal (Job *job, TsSettings *settings)
 {
   int64_t epoch = ts_run_count_epoch_steps (job->run, settings->batch);
 
@@ -301,8 +295,8 @@ store_checkpoint (TsRun *run, gpointer project)
   ts_project_put_run (project, run, NULL, NULL);
 }
 
-static bool
-make_trainer (Job *job, GError **error)
+bool
+ts_train_make_trainer (Job *job, GError **error)
 {
   const TsMember *member;
   g_autoptr (TsFile) for_warnings =
@@ -412,29 +406,37 @@ keep_results (Job *job, GError *failure, GError **error)
 }
 
 bool
+ts_train_carry_out (Job *job, GError **error)
+{
+  GError *failure = NULL;
+
+  train (job, &failure);
+  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    g_clear_error (&failure);
+    g_set_error (&failure, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                 "training was interrupted after step %" G_GINT64_FORMAT,
+                 ts_run_get_n_steps (job->run));
+  }
+  return keep_results (job, failure, error);
+}
+
+bool
 ts_cli_train (TsCli *cli, GError **error)
 {
   g_auto (Job) job = { cli, .steps = UNSET, .epochs = UNSET, .at = UNSET };
   TsSettings settings = ts_settings_default ();
-  GError *failure = NULL;
 
   if (!parse (&job, error))
     return false;
   if (find_misuse (&job))
     return ts_cli_usage_error (error, "%s", find_misuse (&job));
+  if (job.queue)
+    return check_outputs (&job, error) && ts_train_queue (&job, error);
   if (!check_outputs (&job, error)
       || !(job.resume ? resume_run : start_run) (&job, &settings, error))
     return false;
-  set_goal (&job, &settings);
-  if (!make_trainer (&job, error))
-    return false;
-
-  train (&job, &failure);
-  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
-    g_clear_error (&failure);
-    g_set_error (&failure, G_IO_ERROR, G_IO_ERROR_CANCELLED,
-                 "training was interrupted after step %" G_GINT64_FORMAT,
-                 ts_run_get_n_steps (job.run));
-  }
-  return keep_results (&job, failure, error);
+  if (job.sweep)
+    return ts_train_sweep (&job, &settings, error);
+  ts_train_set_goal (&job, &settings);
+  return ts_train_make_trainer (&job, error) && ts_train_carry_out (&job, error);
 }

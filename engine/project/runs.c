@@ -18,6 +18,15 @@ ts_project_list_runs (TsProject *project, GError **error)
   return ts_db_list (project, "SELECT name FROM runs ORDER BY id", NULL, error);
 }
 
+GStrv
+ts_project_list_queued_runs (TsProject *project, GError **error)
+{
+  return ts_db_list (project,
+                     "SELECT name FROM runs WHERE uuid IN (SELECT name FROM texts WHERE kind = "
+                     "'queued') ORDER BY id",
+                     NULL, error);
+}
+
 static int64_t
 write_record (TsProject *project, TsRun *run, int64_t n_steps)
 {
@@ -37,6 +46,11 @@ write_record (TsProject *project, TsRun *run, int64_t n_steps)
       "ttiititttid", run->id, name, n_steps, ts_run_get_goal (run), failure,
       g_get_real_time () / G_USEC_PER_SEC, run->file, run->script, run->parent, run->branch_step,
       run->split);
+  ts_db_run (project,
+             ts_run_is_queued (run)
+                 ? "INSERT OR IGNORE INTO texts (kind, name, text) VALUES ('queued', ?, '')"
+                 : "DELETE FROM texts WHERE kind = 'queued' AND name = ?",
+             "t", run->id);
   return ts_db_find_run (project, run);
 }
 
@@ -337,13 +351,16 @@ read_run (TsProject *project, TsRun *run)
   g_free (run->id);
   run->id = g_strdup (ts_db_get_text (project, rows, 1));
   run->script = ts_db_dup_optional_text (project, rows, 3);
-  run->file = run->script ? g_strdup (ts_db_get_text (project, rows, 2)) : NULL;
+  run->file = run->script ? g_strdup (ts_db_get_text (project, rows, 2))
+                          : ts_db_dup_optional_text (project, rows, 2);
   run->parent = ts_db_dup_optional_text (project, rows, 4);
   run->branch_step = sqlite3_column_int64 (rows, 5);
   run->split = sqlite3_column_double (rows, 6);
   run->n_steps = sqlite3_column_int64 (rows, 7);
   run->goal = sqlite3_column_int64 (rows, 8);
   run->failure = ts_db_dup_optional_text (project, rows, 9);
+  run->is_queued = ts_db_read_integer (
+      project, "SELECT 1 FROM texts WHERE kind = 'queued' AND name = ?", "t", run->id);
 
   ts_db_read_run_data (project, id, run);
   read_eras (project, run);
@@ -368,7 +385,8 @@ ts_project_delete_run (TsProject *project, TsRun *run, GError **error)
 {
   ts_db_begin (project, TS_DB_WRITE);
   ts_db_run (project, "DELETE FROM runs WHERE uuid = ?", "t", run->id);
-  ts_db_run (project, "DELETE FROM texts WHERE kind = 'checksum' AND name = ?", "t", run->id);
+  ts_db_run (project, "DELETE FROM texts WHERE kind IN ('checksum', 'queued') AND name = ?", "t",
+             run->id);
   ts_db_run (project,
              "DELETE FROM texts WHERE kind = 'earlier-script' AND name > ?1 AND name < ?1 || '!'",
              "t", run->id);

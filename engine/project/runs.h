@@ -11,6 +11,9 @@
  * A part of the data is stored with it if it is small or has no source, and is otherwise linked. */
 bool ts_project_put_run (TsProject *project, TsRun *run, GCancellable *cancellable, GError **error);
 
+/* The names of the runs that wait to be trained, oldest first. */
+GStrv ts_project_list_queued_runs (TsProject *project, GError **error);
+
 /* Reads the settings and the metrics. The run has no data yet. */
 TsRun *ts_project_dup_run (TsProject *project, const char *name, GError **error);
 

@@ -35,6 +35,10 @@ struct TsScript {
   gpointer hook_data;
   TsOperationFunc observer;
   gpointer observer_data;
+  TsTrackFunc tracker;
+  gpointer tracker_data;
+  bool has_step;
+  int64_t step;
 
   GHashTable *globals; /* every name here is interned, and compared as a pointer */
   GPtrArray *global_order;
@@ -169,6 +173,7 @@ TsValue *ts_builtin_load (TsScript *script, TsArguments args);
 TsValue *ts_builtin_save (TsScript *script, TsArguments args);
 
 /* types.c */
+TsValue *ts_builtin_track (TsScript *script, TsArguments args);
 TsValue *ts_builtin_getattr (TsScript *script, TsArguments args);
 TsValue *ts_builtin_hasattr (TsScript *script, TsArguments args);
 TsValue *ts_builtin_isinstance (TsScript *script, TsArguments args);

@@ -29,6 +29,7 @@ engine_sources += files(
   'suggestions.c',
   'syntax.c',
   'text.c',
+  'tracking.c',
   'types.c',
   'walk.c',
 )

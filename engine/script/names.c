@@ -112,6 +112,8 @@ ts_look_up (TsScript *script, const char *name)
   }
 
   TsValue *value = g_hash_table_lookup (script->globals, name);
+  if (!value && script->has_step && g_str_equal (name, "step"))
+    return ts_value_new_int (script->step);
   if (!value && script->hooks.resolve) {
     value = script->hooks.resolve (script->s, name, script->hook_data);
     if (value || ts_scope_failed (script->s))

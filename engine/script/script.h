@@ -108,6 +108,15 @@ void ts_script_set_hooks (TsScript *script, const TsScriptHooks *hooks, gpointer
 /* A second `operation` hook, for the interpreter's owner, which stays while others come and go. */
 void ts_script_set_observer (TsScript *script, TsOperationFunc observer, gpointer data);
 
+/* Gives the name `step` a value, wherever the script has no variable of its own that is called so.
+ */
+void ts_script_set_step (TsScript *script, int64_t step);
+
+/* Hears each argument of track(): a tensor of one element or, if that is NULL, a number. Without a
+ * tracker, track() does nothing. */
+typedef void (*TsTrackFunc) (const char *name, TsTensor *tensor, double number, gpointer data);
+void ts_script_set_tracker (TsScript *script, TsTrackFunc tracker, gpointer data);
+
 /* The functions that the language has beside the operations: `range`, `print`, `load`... */
 typedef struct {
   const char *name, *signature, *help, *example;

@@ -49,3 +49,11 @@ test('train-commands', find_program('/usr/bin/python3', 'python3'),
   suite: 'cli',
   timeout: 300,
 )
+
+test('train-experiments', find_program('/usr/bin/python3', 'python3'),
+  args: [files('test_experiments.py')],
+  env: {'TENSORSCOPE_CLI': cli.full_path(), 'OMP_WAIT_POLICY': 'passive'},
+  depends: cli,
+  suite: 'cli',
+  timeout: 300,
+)

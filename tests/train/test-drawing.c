@@ -32,8 +32,26 @@ test_smoothing (void)
 
   ts_curve_append (curve, 1, 4);
   g_assert_cmpfloat (ts_curve_get_y (ts_curve_get_smoothed (curve, 0.5), 0), ==, 4);
-  ts_curve_append (curve, 2, 1);
-  g_assert_cmpfloat (ts_curve_get_y (ts_curve_get_smoothed (curve, 0.5), 1), ==, 2);
+
+  /* A line stays itself up to its last point, also as it grows. */
+  for (int i = 2; i <= 3000; i++) {
+    ts_curve_append (curve, i, i == 1500 ? NAN : 3 + i);
+    if (i % 700 == 0)
+      g_assert_cmpfloat_with_epsilon (ts_curve_get_y (ts_curve_get_smoothed (curve, 0.95), i - 1),
+                                      3 + i, 1e-4);
+  }
+  g_assert_cmpfloat_with_epsilon (ts_curve_get_y (ts_curve_get_smoothed (curve, 0.95), 1502), 1506,
+                                  1e-4);
+  g_assert_cmpuint (ts_curve_get_length (ts_curve_get_gaps (curve)), ==, 1);
+
+  /* A jump is half done where it happens, and noise is gone. */
+  g_autoptr (TsCurve) jump = ts_curve_new ();
+  for (int i = 0; i < 1000; i++)
+    ts_curve_append (jump, i, (i >= 500) + (i % 2 ? 0.3 : -0.3));
+  g_assert_cmpfloat_with_epsilon (ts_curve_get_y (ts_curve_get_smoothed (jump, 0.95), 500), 0.5,
+                                  0.04);
+  g_assert_cmpfloat_with_epsilon (ts_curve_get_y (ts_curve_get_smoothed (jump, 0.95), 800), 1,
+                                  0.01);
 }
 
 static bool

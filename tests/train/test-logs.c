@@ -49,6 +49,15 @@ test_other_logs (void)
 }
 
 static void
+test_nan_cells (void)
+{
+  g_autoptr (TsRun) run = import_text ("step,loss,val_loss\n1,0.5,\n2,nan,NA\n3,inf,NaN\n", NULL);
+  g_autofree char *text = ts_run_to_csv (run);
+
+  g_assert_cmpstr (text, ==, "step,loss,test_loss\n1,0.5,\n2,nan,\n3,inf,nan\n");
+}
+
+static void
 test_bad_logs (void)
 {
   static const char *const cases[][2] = { { "1,2\n3,4\n", "with a header" },
@@ -80,6 +89,7 @@ main (int argc, char **argv)
   g_test_add_func ("/logs/round-trip", test_round_trip);
   g_test_add_func ("/logs/other", test_other_logs);
   g_test_add_func ("/logs/bad", test_bad_logs);
+  g_test_add_func ("/logs/nan-cells", test_nan_cells);
   g_test_add_func ("/logs/headings", test_headings_stay_text);
   return g_test_run ();
 }

@@ -19,6 +19,31 @@ find_visible (const TsCurve *curve, const TsChartFrame *frame, guint margin, gui
               ts_curve_count_before (curve, nextafter (frame->last, INFINITY)) + margin);
 }
 
+static bool
+is_smoothed (const TsChart *chart, const TsChartLine *line)
+{
+  return chart->smoothing > 0 && !line->dotted;
+}
+
+static const TsCurve *
+get_edge (const TsChart *chart, const TsChartLine *line, bool is_high)
+{
+  TsCurve *edge = is_high ? line->high : line->low;
+
+  return is_smoothed (chart, line) ? ts_curve_get_smoothed (edge, chart->smoothing) : edge;
+}
+
+/* A band's lower edge may come as near 0 as it likes, so it does not stretch a logarithmic axis. */
+static TsExtent
+measure_band (const TsChart *chart, const TsChartLine *line, guint first, guint end)
+{
+  TsExtent extent = ts_curve_measure (get_edge (chart, line, true), first, end);
+
+  if (!chart->log_scale)
+    ts_extent_merge (&extent, ts_curve_measure (get_edge (chart, line, false), first, end));
+  return extent;
+}
+
 static TsValueScale
 choose_scale (const TsChart *chart, const TsChartFrame *frame)
 {
@@ -31,6 +56,8 @@ choose_scale (const TsChart *chart, const TsChartFrame *frame)
     if (end - first < 2)
       find_visible (chart->lines[i].curve, frame, 1, &first, &end);
     ts_extent_merge (&extent, ts_curve_measure (chart->lines[i].curve, first, end));
+    if (chart->lines[i].low)
+      ts_extent_merge (&extent, measure_band (chart, &chart->lines[i], first, end));
   }
 
   bool is_log = chart->log_scale && extent.max > 0;
@@ -134,10 +161,61 @@ set_dashes (cairo_t *cr, bool dotted)
   cairo_set_dash (cr, (double[]){ 5, 3 }, dotted ? 2 : 0, 0);
 }
 
-static bool
-is_smoothed (const TsChart *chart, const TsChartLine *line)
+/* An edge at each pixel column's furthest value, as points from left to right. */
+static GArray *
+trace_edge (const TsChartFrame *frame, const TsCurve *edge, bool is_high)
 {
-  return chart->smoothing > 0 && !line->dotted;
+  GArray *points = g_array_new (FALSE, FALSE, sizeof (double[2]));
+  guint first, end;
+
+  find_visible (edge, frame, 1, &first, &end);
+  for (guint i = first, next; i < end; i = next) {
+    double x = ts_chart_frame_to_x (frame, ts_curve_get_x (edge, i));
+
+    next = CLAMP (ts_curve_count_before (edge, ts_chart_frame_to_step (frame, x + 1)), i + 1, end);
+
+    TsExtent extent = ts_curve_measure (edge, i, next);
+    double point[] = { x, ts_chart_frame_to_y (
+                              frame, is_high ? extent.max : MAX (extent.min, frame->scale.low)) };
+    if (extent.min <= extent.max)
+      g_array_append_vals (points, point, 1);
+  }
+  return points;
+}
+
+static void
+draw_band (TsPen *pen, const TsChart *chart, const TsChartFrame *frame, const TsChartLine *line)
+{
+  for (int is_high = 0; is_high < 2; is_high++) {
+    g_autoptr (GArray) points = trace_edge (frame, get_edge (chart, line, is_high), is_high);
+
+    for (guint i = 0; i < points->len; i++) {
+      const double *point =
+          (double *) points->data + 2 * (size_t) (is_high ? points->len - 1 - i : i);
+
+      cairo_line_to (pen->cr, point[0], point[1]);
+    }
+  }
+  ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, line->colour), line->dotted ? 0.12 : 0.22);
+  cairo_fill (pen->cr);
+}
+
+/* A row of ticks along the top, at the points that are not finite. */
+static void
+mark_gaps (TsPen *pen, const TsChartFrame *frame, const TsCurve *curve)
+{
+  const TsCurve *gaps = ts_curve_get_gaps (curve);
+  guint first, end;
+
+  if (!gaps)
+    return;
+  find_visible (gaps, frame, 0, &first, &end);
+  for (guint i = first; i < end;) {
+    double x = ts_chart_frame_to_x (frame, ts_curve_get_x (gaps, i));
+
+    ts_pen_fill (pen, round (x) - 1, frame->box.y - 3, 2, 8);
+    i = MAX (i + 1, ts_curve_count_before (gaps, ts_chart_frame_to_step (frame, x + 2)));
+  }
 }
 
 static void
@@ -154,10 +232,14 @@ draw_line (TsPen *pen, const TsChart *chart, const TsChartFrame *frame, const Ts
   double spacing = (ts_chart_frame_to_x (frame, ts_curve_get_x (line->curve, end - 1))
                     - ts_chart_frame_to_x (frame, ts_curve_get_x (line->curve, first)) + 1)
                    / MAX (1, end - first - 1);
+  ts_pen_use_colour (pen, colour, 1);
+  mark_gaps (pen, frame, line->curve);
   ts_pen_use_colour (pen, colour, is_smoothed (chart, line) ? 0.28 : 1);
   cairo_set_line_width (cr, is_smoothed (chart, line) ? 1 : 1.5);
   set_dashes (cr, line->dotted);
-  if (spacing < 2 && end - first > 2) {
+  if (line->low && is_smoothed (chart, line)) {
+    /* The band says how much it varies. */
+  } else if (spacing < 2 && end - first > 2) {
     fill_columns (cr, frame, line->curve, first, end);
   } else {
     for (guint i = first; i < end; i++)
@@ -301,6 +383,9 @@ ts_chart_draw (cairo_t *cr, const TsChart *chart, double width, double height)
   cairo_rectangle (cr, frame.box.x, frame.box.y - 3, frame.box.width + 4, frame.box.height + 4);
   cairo_clip (cr);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
+  for (int i = chart->n_lines; i-- > 0;)
+    if (chart->lines[i].low)
+      draw_band (&pen, chart, &frame, &chart->lines[i]);
   for (int i = chart->n_lines; i-- > 0;)
     if (!chart->lines[i].dotted)
       draw_line (&pen, chart, &frame, &chart->lines[i]);

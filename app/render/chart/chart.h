@@ -8,9 +8,10 @@
 typedef struct {
   const char *label;
   TsCurve *curve;
-  int colour;    /* as for ts_pen_get_series_colour() */
-  bool dotted;   /* dashed, with a dot at each point, and never smoothed */
-  bool unlisted; /* in the legend */
+  int colour;          /* as for ts_pen_get_series_colour() */
+  bool dotted;         /* dashed, with a dot at each point, and never smoothed */
+  bool unlisted;       /* in the legend */
+  TsCurve *low, *high; /* NULL, or the edges of a band with the same steps */
 } TsChartLine;
 
 typedef struct {

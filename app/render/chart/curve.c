@@ -2,13 +2,14 @@
 
 #define FAN 16u
 #define LEVELS 7
+#define SMOOTHED_AT_ONCE 65536
 
 struct TsCurve {
   GArray *x, *y;
   GArray *levels[LEVELS]; /* the extent of each FAN points, of each FAN of those, and so on */
 
-  TsCurve *smoothed;
-  double weight, sum, mass;
+  TsCurve *gaps, *smoothed;
+  double weight;
 };
 
 void
@@ -41,6 +42,7 @@ ts_curve_new (void)
 void
 ts_curve_free (TsCurve *curve)
 {
+  g_clear_pointer (&curve->gaps, ts_curve_free);
   g_clear_pointer (&curve->smoothed, ts_curve_free);
   g_array_unref (curve->x);
   g_array_unref (curve->y);
@@ -49,8 +51,8 @@ ts_curve_free (TsCurve *curve)
   g_free (curve);
 }
 
-void
-ts_curve_append (TsCurve *curve, double x, double y)
+static void
+append (TsCurve *curve, double x, double y)
 {
   g_array_append_val (curve->x, x);
   g_array_append_val (curve->y, y);
@@ -60,6 +62,20 @@ ts_curve_append (TsCurve *curve, double x, double y)
     TsExtent block = ts_curve_measure (curve, length - size, length);
     g_array_append_val (curve->levels[level], block);
   }
+}
+
+void
+ts_curve_append (TsCurve *curve, double x, double y)
+{
+  append (curve, x, y);
+  if (!isfinite (y))
+    append (curve->gaps = curve->gaps ?: ts_curve_new (), x, y);
+}
+
+const TsCurve *
+ts_curve_get_gaps (const TsCurve *curve)
+{
+  return curve->gaps;
 }
 
 guint
@@ -127,26 +143,84 @@ ts_curve_measure (const TsCurve *curve, guint first, guint end)
   return extent;
 }
 
+static void
+truncate_curve (TsCurve *curve, guint length)
+{
+  g_array_set_size (curve->x, length);
+  g_array_set_size (curve->y, length);
+  for (int level = 0; level < LEVELS; level++)
+    g_array_set_size (curve->levels[level], length /= FAN);
+}
+
+/* Weighted sums over the points on one side of a place, of their distance d from it and their y. */
+typedef struct {
+  double n, d, dd, y, dy;
+} Side;
+
+/* The sums one place further on, past a point of this value. */
+static Side
+pass_point (Side s, double y, double weight)
+{
+  if (isfinite (y)) {
+    s.n++;
+    s.y += y;
+  }
+  return (Side){ weight * s.n, weight * (s.d + s.n), weight * (s.dd + 2 * s.d + s.n), weight * s.y,
+                 weight * (s.dy + s.y) };
+}
+
+static double
+fit_line (const TsCurve *curve, guint index, Side left, Side right, guint reach)
+{
+  double own = ts_curve_get_y (curve, index), n = left.n + right.n + 1, y = left.y + right.y + own;
+  double d = right.d - left.d, dd = left.dd + right.dd, dy = right.dy - left.dy;
+
+  if (!isfinite (own) || d * d <= 1e-12 * n * dd)
+    return isfinite (own) ? y / n : own;
+
+  /* Near an end the line could overshoot. */
+  TsExtent near =
+      ts_curve_measure (curve, index - MIN (index, reach), MIN (curve->y->len, index + reach));
+  return CLAMP ((y * dd - d * dy) / (n * dd - d * d), near.min, near.max);
+}
+
+/* Appends the points from `first` to `end`. Those further off than `reach` no longer count. */
+static void
+smooth_stretch (TsCurve *curve, guint first, guint end, double weight, guint reach)
+{
+  g_autofree Side *rights = g_new0 (Side, end - first);
+  Side side = { 0 };
+
+  for (guint i = MIN (curve->y->len, end + reach); i-- > first;) {
+    if (i < end)
+      rights[i - first] = side;
+    side = pass_point (side, ts_curve_get_y (curve, i), weight);
+  }
+  side = (Side){ 0 };
+  for (guint i = first - MIN (first, reach); i < end; i++) {
+    if (i >= first)
+      append (curve->smoothed, ts_curve_get_x (curve, i),
+              fit_line (curve, i, side, rights[i - first], reach));
+    side = pass_point (side, ts_curve_get_y (curve, i), weight);
+  }
+}
+
 const TsCurve *
 ts_curve_get_smoothed (TsCurve *curve, double weight)
 {
-  if (!curve->smoothed || curve->weight != weight) {
-    g_clear_pointer (&curve->smoothed, ts_curve_free);
-    curve->smoothed = ts_curve_new ();
-    curve->weight = weight;
-    curve->sum = curve->mass = 0;
-  }
+  guint length = curve->x->len, reach = (guint) MIN (20 / (1 - weight * weight), SMOOTHED_AT_ONCE);
 
-  /* Dividing by the mass keeps the start from being pulled towards zero. */
-  for (guint i = curve->smoothed->x->len; i < curve->x->len; i++) {
-    double y = ts_curve_get_y (curve, i);
+  curve->smoothed = curve->smoothed ?: ts_curve_new ();
 
-    if (isfinite (y)) {
-      curve->sum = curve->sum * weight + y;
-      curve->mass = curve->mass * weight + 1;
-    }
-    ts_curve_append (curve->smoothed, ts_curve_get_x (curve, i),
-                     isfinite (y) ? curve->sum / curve->mass : y);
-  }
+  guint known = curve->weight == weight ? curve->smoothed->x->len : 0;
+  curve->weight = weight;
+  if (known == length)
+    return curve->smoothed;
+
+  /* New points move the last of the old ones too. */
+  known -= MIN (known, reach);
+  truncate_curve (curve->smoothed, known);
+  for (; known < length; known += SMOOTHED_AT_ONCE)
+    smooth_stretch (curve, known, MIN (length, known + SMOOTHED_AT_ONCE), weight * weight, reach);
   return curve->smoothed;
 }

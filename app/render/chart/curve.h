@@ -23,7 +23,7 @@ TsCurve *ts_curve_new (void);
 void ts_curve_free (TsCurve *curve);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsCurve, ts_curve_free)
 
-/* `x` must rise. */
+/* `x` must not fall. */
 void ts_curve_append (TsCurve *curve, double x, double y);
 
 guint ts_curve_get_length (const TsCurve *curve);
@@ -39,5 +39,9 @@ guint ts_curve_find_nearest (const TsCurve *curve, double x);
 /* Of the points from `first` up to, but not, `end`. */
 TsExtent ts_curve_measure (const TsCurve *curve, guint first, guint end);
 
-/* Lends the exponential moving average, in which a point passes `weight` of itself on. */
+/* Lends the points that are not finite, or gives NULL if there are none. */
+const TsCurve *ts_curve_get_gaps (const TsCurve *curve);
+
+/* Lends a smoothed curve, which does not lag: each point is on a line fitted to those on both
+ * sides, which count `weight` squared as much with each place further off. */
 const TsCurve *ts_curve_get_smoothed (TsCurve *curve, double weight);

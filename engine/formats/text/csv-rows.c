@@ -141,6 +141,9 @@ parse_numbers (Reader *r, const TsCsvRow *row, double *values)
     TsCsvCell cell = ts_csv_get_cell (row, column);
     TsCsvKind kind = ts_csv_parse_cell (cell, r->layout->decimal, &values[column]);
 
+    if (kind == TS_CSV_MISSING && r->table->marks_nan && cell.length >= 3
+        && g_ascii_strncasecmp (cell.text + cell.length - 3, "nan", 3) == 0)
+      values[column] = TS_CSV_SPELLED_NAN;
     has_strays |= kind == TS_CSV_WORD;
     r->tallies[column].n_numbers += kind == TS_CSV_NUMBER;
     if (fabs (values[column]) >= 0x1p53 && r->rounded.count == 0

@@ -68,32 +68,58 @@ decode (GBytes *contents, GError **error)
   return g_bytes_new_from_bytes (contents, mark, size - mark);
 }
 
+static TsArray *
+read_table (TsFile *file, GBytes *contents, bool marks_nan, const TsMonitor *monitor,
+            GError **error)
+{
+  g_autoptr (GBytes) text = decode (contents, error);
+  g_auto (TsCsvTable) table = { .marks_nan = marks_nan };
+
+  if (text != NULL && g_bytes_get_size (text) == 0)
+    ts_format_error (error, "the file is empty");
+  if (text == NULL || g_bytes_get_size (text) == 0
+      || !ts_csv_find_layout (file, g_bytes_get_data (text, NULL), g_bytes_get_size (text),
+                              &table.layout, error))
+    return NULL;
+
+  table.words = g_new0 (TsCsvWords, table.layout.width);
+  if (!ts_csv_read_rows (file, &table, monitor, error)
+      || !ts_mapping_check (g_bytes_get_data (text, NULL), error))
+    return NULL;
+  return finish_table (file, &table, error);
+}
+
 static bool
 list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 {
   if ((int64_t) g_bytes_get_size (contents) > MAX_TEXT_SIZE)
     return ts_format_error (error, "it is too large: the limit for text is 2 GiB; save it as .npy");
 
-  g_autoptr (GBytes) text = decode (contents, error);
-  g_auto (TsCsvTable) table = { 0 };
-
-  if (text == NULL)
-    return false;
-  if (g_bytes_get_size (text) == 0)
-    return ts_format_error (error, "the file is empty");
-  if (!ts_csv_find_layout (file, g_bytes_get_data (text, NULL), g_bytes_get_size (text),
-                           &table.layout, error))
-    return false;
-
-  table.words = g_new0 (TsCsvWords, table.layout.width);
-  if (!ts_csv_read_rows (file, &table, monitor, error)
-      || !ts_mapping_check (g_bytes_get_data (text, NULL), error))
-    return false;
-
-  g_autoptr (TsArray) array = finish_table (file, &table, error);
+  g_autoptr (TsArray) array = read_table (file, contents, false, monitor, error);
   if (array != NULL)
     ts_file_add_array (file, NULL, array, NULL);
   return array != NULL;
+}
+
+TsArray *
+ts_csv_read_marking_nan (TsFile *file)
+{
+  g_autoptr (GBytes) contents = g_str_equal (ts_file_get_format_name (file), "CSV")
+                                    ? ts_map_file (ts_file_get_path (file), NULL)
+                                    : NULL;
+
+  return contents != NULL ? read_table (file, contents, true, NULL, NULL) : NULL;
+}
+
+bool
+ts_csv_is_spelled_nan (double value)
+{
+  union {
+    double number;
+    uint64_t bits;
+  } given = { value }, mark = { TS_CSV_SPELLED_NAN };
+
+  return given.bits == mark.bits;
 }
 
 const TsFormat ts_csv_format = { "CSV", "csv tsv txt dat", NULL, list, ts_csv_write };

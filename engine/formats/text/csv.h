@@ -114,12 +114,19 @@ typedef struct {
   TsCsvWords *words; /* for each column */
   double *values;
   int64_t n_rows;
+  bool marks_nan;                   /* see ts_csv_read_marking_nan() */
   bool first_is_used, last_is_used; /* of the columns */
 } TsCsvTable;
 
 /* Fills in a table that has its layout and room for its words. It warns of all that it leaves out
  * or cannot hold. */
 bool ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor, GError **error);
+
+/* Reads a CSV file once more, and tells the cells that say NaN from those that are empty or say
+ * that they are missing. NULL if it is no plain CSV. Nobody else may have the file yet. */
+#define TS_CSV_SPELLED_NAN __builtin_nan ("0x4E0000000")
+TsArray *ts_csv_read_marking_nan (TsFile *file);
+bool ts_csv_is_spelled_nan (double value);
 
 bool ts_csv_write (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
                    GError **error);

@@ -8,6 +8,11 @@ void ts_dataset_take_description (TsDataset *data, GStrv classes, char *notice);
 
 char *ts_tensor_dup_fingerprint (TsTensor *tensor, GCancellable *cancellable, GError **error);
 
+/* The tensor of `given`, with the columns and the codes of `training` if both are tables. The
+ * latter may have no array. What was done is added to `notice`. */
+TsTensor *ts_table_dup_matched (const TsDataChoice *given, const TsDataChoice *training,
+                                GString *notice, GCancellable *cancellable, GError **error);
+
 /* The tensor with that fingerprint that a run made of a table, or NULL if there is none. `training`
  * is the table that a test table went with, or NULL. */
 TsTensor *ts_table_recover_tensor (TsArray *table, TsArray *training, const char *fingerprint,

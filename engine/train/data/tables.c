@@ -353,6 +353,19 @@ prepare (Part *part, const Part *training, GString *notice, GCancellable *cancel
   return true;
 }
 
+TsTensor *
+ts_table_dup_matched (const TsDataChoice *given, const TsDataChoice *training, GString *notice,
+                      GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GString) unheard = g_string_new (NULL);
+  g_auto (Part) partner = { training };
+  g_auto (Part) part = { given };
+
+  choose_columns (&partner, unheard);
+  return prepare (&part, &partner, notice, cancellable, error) ? g_steal_pointer (&part.tensor)
+                                                               : NULL;
+}
+
 static GStrv
 list_classes (const Part *y, const Part *test_y)
 {

@@ -116,7 +116,7 @@ write_names (const TsSyntax *tree)
 static char *
 write_settings (TsRun *run)
 {
-  static const char *const left_out[] = { "device", "validate-every", "budget", NULL };
+  static const char *const left_out[] = { "device", "budget", NULL };
   g_autoptr (GArray) changes = ts_run_dup_changes (run);
   GString *text = g_string_new (NULL);
 
@@ -153,12 +153,16 @@ ts_run_to_pytorch (TsRun *run, GError **error)
     return NULL;
 
   g_autofree char *template = dup_resource (RESOURCES "pytorch.py.in");
+  g_autofree char *sharing = dup_resource (RESOURCES "pytorch-sharing.py.in");
+  g_autofree char *logging = dup_resource (RESOURCES "pytorch-logging.py.in");
   GString *text = g_string_new (template);
   g_autofree char *settings = write_settings (run);
   g_autofree char *steps =
       g_strdup_printf ("%" G_GINT64_FORMAT, MAX (ts_run_get_goal (run), ts_run_get_n_steps (run)));
   char split[G_ASCII_DTOSTR_BUF_SIZE];
 
+  g_string_replace (text, "@SHARING@", sharing, 1);
+  g_string_replace (text, "@LOGGING@", logging, 1);
   g_string_replace (text, "@SETTINGS@", settings, 1);
   g_string_replace (text, "@SPLIT@", g_ascii_dtostr (split, sizeof split, ts_run_get_split (run)),
                     1);

@@ -40,6 +40,13 @@ TsStep *ts_step_ref (TsStep *step);
 void ts_step_unref (TsStep *step);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsStep, ts_step_unref)
 
+/* Of a regression: the mean absolute error, the root of the mean squared error, and the share of
+ * the targets' variance that is explained. */
+typedef struct {
+  double mae, rmse, r2;
+  bool is_in_data_units; /* and not in those of some function of the targets */
+} TsErrors;
+
 /* How the parameters of one step do on the validation data or, without any, on the training data.
  */
 typedef struct {
@@ -61,6 +68,14 @@ typedef struct {
    * features and the label. */
   TsTensor *regions, *points;
   double bounds[4];
+
+  /* For a regression: some float64 rows of a true and a predicted value, and the errors of all. */
+  TsTensor *pairs;
+  TsErrors errors;
+
+  /* If the model has a `vocabulary`: the worst samples as text, and its best token for each place.
+   */
+  GStrv worst_text, worst_guessed_text;
 } TsEvaluation;
 
 TsEvaluation *ts_evaluation_ref (TsEvaluation *evaluation);

@@ -20,6 +20,23 @@ is_followed (const TsModel *model, const TsValue *value)
   return value->kind == TS_VALUE_TENSOR && g_ptr_array_find (model->followed, value->tensor, NULL);
 }
 
+/* The first difference between the output and as many other numbers counts. */
+static void
+note_regressed (TsModel *model, const char *operation, TsValue *const *args, int n_args)
+{
+  static const char *const differences[] = { "mse_loss",   "l1_loss", "smooth_l1_loss",
+                                             "huber_loss", "sub",     NULL };
+
+  if (n_args < 2 || !g_strv_contains (differences, operation) || args[0]->kind != TS_VALUE_TENSOR
+      || args[1]->kind != TS_VALUE_TENSOR
+      || is_followed (model, args[0]) == is_followed (model, args[1])
+      || !ts_ints_equal (ts_tensor_get_shape (args[0]->tensor),
+                         ts_tensor_get_shape (args[1]->tensor)))
+    return;
+  for (int i = 0; i < 2; i++)
+    model->regressed[!is_followed (model, args[i])] = ts_tensor_ref (args[i]->tensor);
+}
+
 /* The first of these operations that the output reaches says what it stands for. */
 static void
 follow_output (TsModel *model, const char *operation, TsValue *const *args, int n_args,
@@ -47,10 +64,12 @@ follow_output (TsModel *model, const char *operation, TsValue *const *args, int 
 }
 
 static void
-forget_classified (TsModel *model)
+forget_compared (TsModel *model)
 {
   g_clear_pointer (&model->classified[0], ts_tensor_unref);
   g_clear_pointer (&model->classified[1], ts_tensor_unref);
+  g_clear_pointer (&model->regressed[0], ts_tensor_unref);
+  g_clear_pointer (&model->regressed[1], ts_tensor_unref);
 }
 
 /* The loss's first classification counts. */
@@ -74,6 +93,8 @@ observe (TsSite *site, TsValue *const *args, int n_args, TsValue *result, gpoint
 
   if (model->n_targets > 0)
     note_classified (model, site->operation, args, n_args);
+  if (model->followed->len > 0 && !model->is_training && !model->regressed[0])
+    note_regressed (model, site->operation, args, n_args);
   if (model->followed->len > 0)
     follow_output (model, site->operation, args, n_args, result);
   if (g_hash_table_size (model->logged) > 0 && n_args > 0 && args[0]->kind == TS_VALUE_TENSOR
@@ -82,6 +103,14 @@ observe (TsSite *site, TsValue *const *args, int n_args, TsValue *result, gpoint
     ts_model_forget_logs (model);
   if (g_str_equal (site->operation, "param"))
     g_ptr_array_add (model->newborn, ts_tensor_ref (result->tensor));
+}
+
+static void
+track (const char *name, TsTensor *tensor, double number, gpointer data)
+{
+  TsModel *model = data;
+
+  ts_tracked_add (model->s, model->tracked, name, tensor, number);
 }
 
 static void
@@ -112,11 +141,14 @@ ts_model_new (TsScope *s, const char *file, const char *text)
     .logs = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) ts_value_unref,
                                    (GDestroyNotify) ts_value_unref),
     .logged = g_hash_table_new (NULL, NULL),
+    .tracked = ts_tracked_new (),
     .newborn = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref),
     .followed = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_tensor_unref),
   };
   g_array_set_clear_func (model->origins, clear_origin);
   ts_model_set_training (model, true);
+  ts_script_set_step (model->script, 0);
+  ts_script_set_tracker (model->script, track, model);
 
   g_autoptr (TsValue) result = ts_script_run (model->script, model->file, text, &error);
   if (!result)
@@ -133,8 +165,9 @@ ts_model_new (TsScope *s, const char *file, const char *text)
 void
 ts_model_free (TsModel *model)
 {
-  forget_classified (model);
+  forget_compared (model);
   g_array_unref (model->origins);
+  g_array_unref (model->tracked);
   g_ptr_array_unref (model->first_names);
   g_hash_table_unref (model->first_globals);
   g_hash_table_unref (model->logs);
@@ -156,6 +189,7 @@ ts_model_set_training (TsModel *model, bool training)
 {
   g_autoptr (TsValue) value = ts_value_new_bool (training);
 
+  model->is_training = training;
   ts_script_set_global (model->script, "training", value);
 }
 
@@ -179,7 +213,8 @@ ts_model_forward (TsModel *model, const TsInputs *inputs, GArray *locals)
 
   for (int i = 0; i < inputs->count && !ts_scope_failed (model->s); i++)
     g_ptr_array_add (args, ts_value_new_tensor (inputs->tensors[i]));
-  forget_classified (model);
+  forget_compared (model);
+  g_array_set_size (model->tracked, 0);
   g_ptr_array_set_size (model->newborn, 0);
   g_clear_pointer (&model->next_walk, ts_walk_free);
 
@@ -202,7 +237,7 @@ ts_model_loss (TsModel *model, TsValue *output, TsTensor *y, GArray *locals)
 
   TsTensor *scores = ts_output_find_scores (output, y);
   model->output_kind = TS_OUTPUT_UNKNOWN;
-  forget_classified (model);
+  forget_compared (model);
   model->n_targets = y->rank > 1 ? ts_tensor_get_numel (y) : 0;
   if (scores && ts_tensor_get_numel (scores) == ts_tensor_get_numel (y))
     g_ptr_array_add (model->followed, ts_tensor_ref (scores));

@@ -7,6 +7,7 @@
 #include "script/walk.h"
 #include "train/data/dataset.h"
 #include "train/data/tensor-map.h"
+#include "train/model/tracked.h"
 
 #include <json-glib/json-glib.h>
 
@@ -36,6 +37,12 @@ typedef struct {
   /* If the last loss classified just some of the targets, as a language model's does after shifting
    * them: the scores that it took, and those targets. */
   TsTensor *classified[2];
+
+  /* If the last loss outside training took a difference: its predictions and its targets. */
+  TsTensor *regressed[2];
+  bool is_training;
+
+  GArray *tracked; /* of TsTracked, since forward() was last called */
 
   /* A run whose checkpoints named no parameters goes on with those that it always had. */
   bool finds_parameters;
@@ -86,6 +93,14 @@ TsTensor *ts_output_find_scores (const TsValue *output, const TsTensor *y);
 /* The output with `change` applied to each of its tensors. */
 typedef TsTensor *(*TsChangeFunc) (TsScope *s, TsTensor *tensor, gpointer data);
 TsValue *ts_output_map (TsScope *s, TsValue *output, TsChangeFunc change, gpointer data);
+
+/* vocabulary.c */
+
+/* The word of each token, some perhaps NULL; or NULL if the script has no vocabulary. */
+GPtrArray *ts_model_dup_vocabulary (TsModel *model);
+
+/* The start of each row as text. NULL unless `tokens` is a matrix of integers. */
+GStrv ts_spell_tokens (TsScope *s, const GPtrArray *words, TsTensor *tokens);
 
 /* source.c */
 

@@ -212,14 +212,12 @@ write_reshape (Draft *draft, const TsTensor *like, long last)
 static void
 write_loss (Draft *draft)
 {
-  const char *scale = draft->y == draft->x ? "x" : "y";
-
   WRITE (draft, "\ndef loss(output, y):\n");
-  if (draft->task == REGRESS)
-    WRITE (draft,
-           "    target = (y.float() - %s_mean) / %s_std\n"
-           "    return mse_loss(output, target)\n",
-           scale, scale);
+  if (draft->task == REGRESS && draft->y == draft->x)
+    WRITE (draft, "    target = (y.float() - x_mean) / x_std\n"
+                  "    return mse_loss(output, target)\n");
+  else if (draft->task == REGRESS)
+    WRITE (draft, "    return mse_loss(output / y_std, y.float() / y_std)\n");
   else if (draft->task == CLASSIFY_EACH)
     WRITE (draft, "    scores = output.flatten(0, 1)\n"
                   "    return cross_entropy(scores, y.flatten().long())\n");
@@ -236,7 +234,7 @@ write_closing (Draft *draft, const char *features, int layer)
   WRITE (draft, "    return linear(%s, w%d, b%d)", features, layer, layer);
   if (draft->task == CLASSIFY_EACH || (draft->task == REGRESS && draft->y->rank != 2))
     write_reshape (draft, draft->y, draft->n_classes);
-  WRITE (draft, "\n");
+  WRITE (draft, "%s\n", draft->task == REGRESS && draft->y != draft->x ? " * y_std + y_mean" : "");
   write_loss (draft);
 }
 

@@ -2,6 +2,7 @@
  *
  * A model may change its globals or draw random numbers whatever `training` says, so its state is
  * put back afterwards. That is why validating changes no bit of a run. */
+#include "train/run/regression.h"
 #include "train/run/trainer-private.h"
 
 #include <math.h>
@@ -19,6 +20,7 @@ leave_training (TsTrainer *t)
     t->settings = ts_run_get_settings (t->run, t->position.step);
     ts_scope_set_random (t->s, (TsRandom){ t->settings.seed, t->position.counter });
     ts_model_set_training (t->model, false);
+    ts_script_set_step (t->model->script, t->position.step);
   }
   return excursion;
 }
@@ -58,6 +60,17 @@ predict (TsTrainer *t, TsDataPart part, TsTensor *rows)
 }
 
 static void
+log_errors (TsTrainer *t, const TsRegression *regression, int64_t step)
+{
+  TsErrors errors;
+
+  if (ts_regression_get_errors (regression, &errors)) {
+    ts_run_append (t->run, TS_SERIES_TEST_MAE, step, errors.mae);
+    ts_run_append (t->run, TS_SERIES_TEST_RMSE, step, errors.rmse);
+  }
+}
+
+static void
 measure (TsTrainer *t, int64_t step)
 {
   TsScope *s = t->s;
@@ -66,7 +79,10 @@ measure (TsTrainer *t, int64_t step)
   TsTensor *all = take_or_fail (s, ts_dataset_dup_validation_rows (t->data, &error), &error);
   TsTensor *losses = NULL, *hits = NULL;
   int64_t count = ts_trainer_count_usable (t, ts_dataset_count_validation (t->data)), n_guesses = 0;
+  g_autoptr (GArray) means = g_array_new (FALSE, FALSE, sizeof (TsMean));
+  g_autoptr (TsRegression) regression = ts_regression_new ();
 
+  ts_script_set_step (t->model->script, step);
   all = ts_to_device (s, all, ts_tensor_get_device (t->parts[part]));
   for (int64_t first = 0; first < count && !ts_scope_failed (s); first += t->settings.batch) {
     guint mark = ts_scope_mark (s);
@@ -77,6 +93,9 @@ measure (TsTrainer *t, int64_t step)
     TsTensor *loss = ts_model_loss (t->model, output, y, NULL);
     TsTensor *guess = ts_trainer_guess (t, output, &y, NULL);
 
+    ts_tracked_add_up (s, t->model->tracked, (double) length, means);
+    if (!guess)
+      ts_regression_add (regression, t->model, y);
     losses = accumulate (s, losses, ts_mul (s, loss, ts_scalar (s, (double) length)));
     if (guess) {
       TsTensor *right = ts_eq (s, guess, ts_to_dtype (s, y, TS_INT64));
@@ -92,10 +111,13 @@ measure (TsTrainer *t, int64_t step)
   double loss = ts_item (s, losses) / (double) count;
   double accuracy = hits ? ts_item (s, hits) / (double) n_guesses : NAN;
   ts_trainer_check_data (t);
-  if (!ts_scope_failed (s))
-    ts_run_append (t->run, TS_SERIES_TEST_LOSS, step, loss);
-  if (!ts_scope_failed (s) && hits)
+  if (ts_scope_failed (s))
+    return;
+  ts_run_append (t->run, TS_SERIES_TEST_LOSS, step, loss);
+  ts_run_append_means (t->run, TS_SERIES_TEST, step, means);
+  if (hits)
     ts_run_append (t->run, TS_SERIES_TEST_ACCURACY, step, accuracy);
+  log_errors (t, regression, step);
 }
 
 void
@@ -113,12 +135,25 @@ ts_trainer_validate (TsTrainer *t)
   return_to_training (t, excursion);
 }
 
+void
+ts_trainer_run_aside (TsTrainer *t, void (*func) (gpointer data), gpointer data)
+{
+  TsExcursion excursion = leave_training (t);
+
+  if (excursion.state)
+    func (data);
+  return_to_training (t, excursion);
+}
+
 static void
 clear_evaluation (gpointer data)
 {
   TsEvaluation *evaluation = data;
 
   g_strfreev (evaluation->classes);
+  g_strfreev (evaluation->worst_text);
+  g_strfreev (evaluation->worst_guessed_text);
+  g_clear_pointer (&evaluation->pairs, ts_tensor_unref);
   g_clear_pointer (&evaluation->confusion, ts_tensor_unref);
   g_clear_pointer (&evaluation->worst_x, ts_tensor_unref);
   g_clear_pointer (&evaluation->worst_output, ts_tensor_unref);
@@ -265,15 +300,15 @@ rank_batch (TsTrainer *t, TsEvaluation *evaluation, TsTensor *rows, TsValue *out
 }
 
 static void
-evaluate_batch (TsTrainer *t, TsEvaluation *evaluation, TsDataPart part, TsTensor *rows)
+evaluate_batch (TsTrainer *t, TsEvaluation *evaluation, TsDataPart part, TsTensor *rows,
+                TsRegression *regression)
 {
   TsScope *s = t->s;
   TsTensor *y = ts_trainer_gather (t, part + 1, rows);
   g_autoptr (TsValue) output = predict (t, part, rows);
   int64_t n_classes = 0;
 
-  if (ts_dataset_count_labels (t->data) == 2 || (y && y->rank > 1))
-    ts_model_loss (t->model, output, y, NULL);
+  ts_model_loss (t->model, output, y, NULL);
 
   TsTensor *labels = y, *guesses = ts_trainer_guess (t, output, &labels, &n_classes);
 
@@ -281,6 +316,8 @@ evaluate_batch (TsTrainer *t, TsEvaluation *evaluation, TsDataPart part, TsTenso
     guesses = fetch (s, guesses, TS_INT64);
     labels = fetch (s, labels, TS_INT64);
     count_confusion (s, evaluation, labels, guesses, n_classes);
+  } else {
+    ts_regression_add (regression, t->model, y);
   }
   if (ts_scope_failed (s))
     return;
@@ -405,6 +442,27 @@ dup_class_names (TsTrainer *t)
   return g_strv_builder_end (names);
 }
 
+/* Classes that are as many as the words are those words. */
+static void
+spell_out (TsTrainer *t, TsEvaluation *evaluation)
+{
+  g_autoptr (GPtrArray) words = ts_scope_failed (t->s) ? NULL : ts_model_dup_vocabulary (t->model);
+  TsTensor *scores = evaluation->worst_output;
+
+  if (!words)
+    return;
+  evaluation->worst_text = ts_spell_tokens (t->s, words, evaluation->worst_x);
+  if (evaluation->worst_text && scores && scores->rank == 3 && scores->shape[2] >= words->len)
+    evaluation->worst_guessed_text =
+        ts_spell_tokens (t->s, words, ts_argmax (t->s, scores, TS_INTS (2), false));
+  if (evaluation->classes || !evaluation->confusion
+      || evaluation->confusion->shape[0] != words->len)
+    return;
+  evaluation->classes = g_new0 (char *, words->len + 1);
+  for (guint i = 0; i < words->len; i++)
+    evaluation->classes[i] = g_strdelimit (g_strdup (words->pdata[i] ?: ""), "\n", ' ');
+}
+
 static void
 evaluate (TsTrainer *t, TsEvaluation *evaluation, int64_t limit)
 {
@@ -412,6 +470,7 @@ evaluate (TsTrainer *t, TsEvaluation *evaluation, int64_t limit)
   TsDataPart part = get_validation_part (t);
   TsTensor *all = choose_rows (t, evaluation->is_validation, limit);
   const TsTensor *x = t->parts[TS_DATA_X], *y = t->parts[TS_DATA_Y];
+  g_autoptr (TsRegression) regression = ts_regression_new ();
 
   evaluation->classes = dup_class_names (t);
   evaluation->n_samples = all ? ts_trainer_count_usable (t, all->shape[0]) : 0;
@@ -420,11 +479,14 @@ evaluate (TsTrainer *t, TsEvaluation *evaluation, int64_t limit)
     guint mark = ts_scope_mark (s);
     int64_t length = MIN (t->settings.batch, evaluation->n_samples - first);
 
-    evaluate_batch (t, evaluation, part, ts_narrow (s, all, 0, first, length));
+    evaluate_batch (t, evaluation, part, ts_narrow (s, all, 0, first, length), regression);
     ts_scope_release (s, mark);
   }
+  if (ts_regression_get_errors (regression, &evaluation->errors))
+    evaluation->pairs = ts_regression_dup_pairs (regression);
   if (evaluation->n_worst > 0)
     picture_worst (t, evaluation, part);
+  spell_out (t, evaluation);
   if (evaluation->confusion && !t->fixed_batch && x->rank == 2 && x->shape[1] == 2
       && !t->parts[ts_data_part_for_input (1, false)] && ts_tensor_get_numel (y) == y->shape[0])
     map_regions (t, evaluation);

@@ -1,5 +1,5 @@
 /* A run's metrics as CSV, out and in. */
-#include "formats/file.h"
+#include "formats/text/csv.h"
 #include "train/run/run-private.h"
 
 #include <math.h>
@@ -19,8 +19,8 @@ clear_column (gpointer data)
 }
 
 /* A spreadsheet would run a cell that starts like a formula. */
-static void
-append_heading (GString *text, const char *name)
+void
+ts_log_append_text (GString *text, const char *name)
 {
   g_autoptr (GString) cell = g_string_new (name);
 
@@ -28,9 +28,9 @@ append_heading (GString *text, const char *name)
     g_string_prepend_c (cell, '\'');
   if (strpbrk (name, ",\"\r\n")) {
     g_string_replace (cell, "\"", "\"\"", 0);
-    g_string_append_printf (text, ",\"%s\"", cell->str);
+    g_string_append_printf (text, "\"%s\"", cell->str);
   } else {
-    g_string_append_printf (text, ",%s", cell->str);
+    g_string_append (text, cell->str);
   }
 }
 
@@ -45,7 +45,7 @@ add_column (TsRun *run, const char *name, GArray *columns, GString *text)
     return;
   }
   g_array_append_val (columns, column);
-  append_heading (text, name);
+  ts_log_append_text (g_string_append_c (text, ','), name);
 }
 
 static int64_t
@@ -89,36 +89,6 @@ ts_run_to_csv (TsRun *run)
   }
 }
 
-/* Lower case, with "_" between words: "Train/Loss" and "train loss" are the same. */
-static char *
-normalise (const char *heading)
-{
-  return g_strdelimit (g_strstrip (g_ascii_strdown (heading, -1)), " /-.", '_');
-}
-
-/* What Keras, Lightning, TensorBoard and W&B call the series that we draw together. */
-static const char *
-find_own_name (const char *plain)
-{
-  static const struct {
-    const char *own, *others[8];
-  } names[] = {
-    { TS_SERIES_LOSS, { "loss", "train_loss", "training_loss", "loss_train", "value" } },
-    { TS_SERIES_ACCURACY, { "accuracy", "acc", "train_accuracy", "train_acc" } },
-    { TS_SERIES_TEST_LOSS,
-      { "test_loss", "val_loss", "valid_loss", "validation_loss", "eval_loss" } },
-    { TS_SERIES_TEST_ACCURACY,
-      { "test_accuracy", "test_acc", "val_accuracy", "val_acc", "validation_accuracy",
-        "eval_accuracy" } },
-    { TS_SERIES_RATE, { "lr", "learning_rate" } },
-  };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
-    if (g_strv_contains (names[i].others, plain))
-      return names[i].own;
-  return NULL;
-}
-
 static int64_t
 find_step_column (const TsArray *table)
 {
@@ -128,7 +98,7 @@ find_step_column (const TsArray *table)
 
   for (size_t n = 0; n < G_N_ELEMENTS (names); n++)
     for (int64_t column = 0; column < table->shape[1]; column++) {
-      g_autofree char *plain = normalise (ts_array_get_column_name (table, column) ?: "");
+      g_autofree char *plain = ts_metric_dup_plain (ts_array_get_column_name (table, column) ?: "");
       if (g_str_equal (plain, names[n]))
         return column;
     }
@@ -144,15 +114,16 @@ read_cell (const TsArray *table, int64_t row, int64_t column)
   return value;
 }
 
-/* An empty cell reads as NaN and is left out. Of rows with one step, the first counts. */
+/* An empty cell is left out, and one that says NaN is kept. Of rows with one step, the first
+ * counts. */
 static bool
 import_column (TsRun *run, const TsArray *table, int64_t column, int64_t step_column,
                GError **error)
 {
   const char *heading = ts_array_get_column_name (table, column);
-  g_autofree char *plain = normalise (heading);
-  const char *name = find_own_name (plain);
+  const char *name = ts_metric_find_own_name (heading);
   double previous = 0;
+  int64_t last;
 
   if (!name || ts_run_find_value (run, name, G_MAXINT64, NULL, NULL))
     name = heading;
@@ -160,7 +131,8 @@ import_column (TsRun *run, const TsArray *table, int64_t column, int64_t step_co
     double step = step_column < 0 ? (double) row + 1 : read_cell (table, row, step_column);
     double value = read_cell (table, row, column);
 
-    if (isnan (value) || ts_array_get_label (table, (int64_t[]){ row, column }))
+    if ((isnan (value) && !ts_csv_is_spelled_nan (value))
+        || ts_array_get_label (table, (int64_t[]){ row, column }))
       continue;
     if (!(step >= previous && step < 1e15 && step == floor (step))) {
       g_set_error (error, TS_ERROR, TS_ERROR_FORMAT,
@@ -170,7 +142,8 @@ import_column (TsRun *run, const TsArray *table, int64_t column, int64_t step_co
       return false;
     }
     previous = step;
-    ts_run_append (run, name, (int64_t) step, value);
+    if (!ts_run_find_value (run, name, G_MAXINT64, &last, NULL) || last < (int64_t) step)
+      ts_run_append (run, name, (int64_t) step, isnan (value) ? NAN : value);
     run->n_steps = MAX (run->n_steps, (int64_t) step);
   }
   return true;
@@ -206,8 +179,9 @@ ts_run_import_log (const char *path, GError **error)
   if (!table)
     return NULL;
 
+  g_autoptr (TsArray) marked = ts_csv_read_marking_nan (file);
   g_autoptr (TsRun) run = ts_run_new_empty (member->name);
-  if (import_table (run, table, error))
+  if (import_table (run, marked ?: table, error))
     return g_steal_pointer (&run);
   g_prefix_error (error, "%s: ", path);
   return NULL;

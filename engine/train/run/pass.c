@@ -61,6 +61,7 @@ ts_pass_begin (TsTrainer *t, TsPass *pass)
   t->settings = ts_run_get_settings (t->run, t->position.step);
   ts_scope_set_random (s, (TsRandom){ t->settings.seed, t->position.counter });
   ts_trainer_set_grad_mode (t, true);
+  ts_script_set_step (t->model->script, t->position.step);
   prepare_order (t);
 
   int64_t left =
@@ -160,6 +161,11 @@ note_results (TsTrainer *t, TsPass *pass, int row)
   TsTensor *guess = is_new ? ts_trainer_guess (t, pass->output, &labels, NULL) : NULL;
 
   ts_copy_ (s, ts_select (s, t->losses, 0, row), ts_to_dtype (s, loss, t->losses->dtype));
+  g_clear_pointer (&t->tracked[row], g_array_unref);
+  if (is_new && t->model->tracked->len > 0) {
+    t->tracked[row] = t->model->tracked;
+    t->model->tracked = ts_tracked_new ();
+  }
   t->n_guesses[row] = guess ? ts_tensor_get_numel (guess) : 0;
   if (guess)
     ts_copy_ (s, ts_select (s, t->hits, 0, row),
@@ -270,6 +276,16 @@ ts_trainer_compare_with_log (TsTrainer *t, int64_t step, double loss)
   ts_scope_say (t->s, TS_MESSAGE_NOTICE, notice);
 }
 
+/* They come before the accuracy, so that the script's own takes its place. */
+static void
+log_tracked (TsTrainer *t, int row, int64_t step)
+{
+  g_autoptr (GArray) means = g_array_new (FALSE, FALSE, sizeof (TsMean));
+
+  ts_tracked_add_up (t->s, t->tracked[row], 1, means);
+  ts_run_append_means (t->run, "", step, means);
+}
+
 int64_t
 ts_trainer_settle (TsTrainer *t)
 {
@@ -300,6 +316,8 @@ ts_trainer_settle (TsTrainer *t)
     } else {
       ts_run_append (t->run, TS_SERIES_LOSS, step, losses[row]);
       ts_run_append (t->run, TS_SERIES_RATE, step, t->rates[row]);
+      if (t->tracked[row])
+        log_tracked (t, row, step);
       if (t->n_guesses[row])
         ts_run_append (t->run, TS_SERIES_ACCURACY, step, hits[row] / (double) t->n_guesses[row]);
       last = step;

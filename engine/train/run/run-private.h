@@ -34,6 +34,7 @@ struct TsRun {
   uint64_t revision;
   char *name, *failure;
   int64_t n_steps, goal;
+  bool is_queued;
   TsDataset *data;
   GArray *changes;
   GPtrArray *series, *checkpoints;
@@ -55,9 +56,19 @@ void ts_run_insert_row (TsRun *run, const char *name, guint width, int64_t step,
                         const double *values);
 void ts_run_append (TsRun *run, const char *name, int64_t step, double value);
 
+/* A row for each TsMean, with `prefix` before its name. */
+void ts_run_append_means (TsRun *run, const char *prefix, int64_t step, const GArray *means);
+
+/* metrics.c: another program's name in lower case, with "_" between its words; and our own name for
+ * what it stands for, or NULL. */
+char *ts_metric_dup_plain (const char *name);
+const char *ts_metric_find_own_name (const char *name);
+
+/* Appends a cell of CSV that stays text in a spreadsheet. */
+void ts_log_append_text (GString *text, const char *name);
+
 /* Call after appending the step's metrics. Clears the failure. */
 void ts_run_set_n_steps (TsRun *run, int64_t n_steps);
-void ts_run_set_failure (TsRun *run, const char *message);
 
 /* What messages call a part of the data. */
 const char *ts_run_get_part_name (TsRun *run, TsDataPart part);

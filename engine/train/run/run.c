@@ -1,3 +1,4 @@
+#include "train/model/tracked.h"
 #include "train/run/run-private.h"
 
 #define LOCK(run) g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(run)->mutex)
@@ -376,6 +377,22 @@ ts_run_set_goal (TsRun *run, int64_t step)
   run->goal = step;
 }
 
+bool
+ts_run_is_queued (TsRun *run)
+{
+  LOCK (run);
+  return run->is_queued;
+}
+
+void
+ts_run_set_queued (TsRun *run, bool is_queued)
+{
+  LOCK (run);
+
+  run->revision += run->is_queued != is_queued;
+  run->is_queued = is_queued;
+}
+
 char *
 ts_run_dup_failure (TsRun *run)
 {
@@ -435,7 +452,7 @@ ts_run_append_rows (TsRun *run, const char *name, guint width, const int64_t *st
   if (count == 0)
     return true;
   for (guint i = 1; i < count; i++)
-    if (steps[i] <= steps[i - 1])
+    if (steps[i] < steps[i - 1] || (steps[i] == steps[i - 1] && run->script))
       return false;
 
   if (!series) {
@@ -445,7 +462,7 @@ ts_run_append_rows (TsRun *run, const char *name, guint width, const int64_t *st
     g_ptr_array_add (run->series, series);
     g_hash_table_insert (run->series_by_name, series->name, series);
   } else if (series->width != width
-             || g_array_index (series->steps, int64_t, series->steps->len - 1) >= steps[0]) {
+             || count_rows_until (series, steps[0] - (run->script != NULL)) < series->steps->len) {
     return false;
   }
   g_array_append_vals (series->steps, steps, count);
@@ -475,6 +492,17 @@ void
 ts_run_append (TsRun *run, const char *name, int64_t step, double value)
 {
   ts_run_append_rows (run, name, 1, &step, &value, 1);
+}
+
+void
+ts_run_append_means (TsRun *run, const char *prefix, int64_t step, const GArray *means)
+{
+  for (guint i = 0; i < means->len; i++) {
+    const TsMean *mean = &g_array_index (means, TsMean, i);
+    g_autofree char *name = g_strconcat (prefix, mean->name, NULL);
+
+    ts_run_append (run, name, step, mean->sum / mean->weight);
+  }
 }
 
 GStrv

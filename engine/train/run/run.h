@@ -30,7 +30,7 @@ char *ts_run_find_free_name (const char *stem, const char *const *taken);
 
 char *ts_run_dup_name (TsRun *run);
 void ts_run_set_name (TsRun *run, const char *name);
-const char *ts_run_get_file (TsRun *run);
+const char *ts_run_get_file (TsRun *run);   /* of a TensorBoard log, its path */
 const char *ts_run_get_script (TsRun *run); /* NULL for an imported log, which cannot be replayed */
 
 /* The script that took a step, which in a branch may be from before an edit. `file` may be NULL. */
@@ -65,8 +65,13 @@ bool ts_run_check_step (TsRun *run, int64_t step, GError **error);
 int64_t ts_run_get_goal (TsRun *run);
 void ts_run_set_goal (TsRun *run, int64_t step);
 
+/* Whether it waits its turn to be trained up to its goal, as the runs of a sweep do. */
+bool ts_run_is_queued (TsRun *run);
+void ts_run_set_queued (TsRun *run, bool is_queued);
+
 /* Why the next step could not be taken, or NULL. */
 char *ts_run_dup_failure (TsRun *run);
+void ts_run_set_failure (TsRun *run, const char *message);
 
 typedef struct {
   int64_t step; /* the first that has them */
@@ -79,13 +84,19 @@ GArray *ts_run_dup_changes (TsRun *run); /* of TsSettingsChange, from step 1 */
 /* Takes effect with the next step. Not while a trainer is at work on the run. */
 void ts_run_change_settings (TsRun *run, const TsSettings *settings);
 
-/* Metrics. A series has a row of `width` numbers for some of the steps, in order. */
+/* Metrics. A series has a row of `width` numbers for some of the steps, in order. In an
+ * imported log a step may have several. */
 
 #define TS_SERIES_LOSS "loss"
 #define TS_SERIES_RATE "lr"
 #define TS_SERIES_ACCURACY "accuracy"
 #define TS_SERIES_TEST_LOSS "test_loss"
 #define TS_SERIES_TEST_ACCURACY "test_accuracy"
+#define TS_SERIES_TEST_MAE "test_mae"
+#define TS_SERIES_TEST_RMSE "test_rmse"
+
+/* Before the name of any metric, for its mean over the validation data. */
+#define TS_SERIES_TEST "test_"
 
 /* These are followed by the name of a parameter or, for the middle two, of an activation. */
 #define TS_SERIES_GRAD_NORM "grad_norm/"

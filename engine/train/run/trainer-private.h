@@ -52,6 +52,7 @@ struct TsTrainer {
   int n_pending;
   int64_t n_guesses[TS_MOST_PENDING];
   double rates[TS_MOST_PENDING];
+  GArray *tracked[TS_MOST_PENDING]; /* of TsTracked, or NULL */
 
   double since_checkpoint, checkpoint_cost, step_cost; /* seconds */
 };
@@ -172,3 +173,6 @@ void ts_trainer_validate (TsTrainer *t);
 
 /* batches.c: how many of so many samples make batches that the script takes. */
 int64_t ts_trainer_count_usable (TsTrainer *t, int64_t n_samples);
+
+/* Calls `func` with `training` false, and then puts the model back as it was. */
+void ts_trainer_run_aside (TsTrainer *t, void (*func) (gpointer data), gpointer data);

@@ -123,6 +123,8 @@ ts_trainer_dismantle (TsTrainer *t)
   g_clear_pointer (&t->losses, ts_tensor_unref);
   g_clear_pointer (&t->hits, ts_tensor_unref);
   g_clear_pointer (&t->alarms, ts_tensor_unref);
+  for (int i = 0; i < TS_MOST_PENDING; i++)
+    g_clear_pointer (&t->tracked[i], g_array_unref);
   t->device = NULL;
   t->in_place = false;
 }

@@ -1,0 +1,16 @@
+/* Running a trained model on new data. The rules of train/run/trainer.h hold. */
+#pragma once
+
+#include "train/data/tables.h"
+#include "train/run/trainer.h"
+
+/* Writes what forward() returns for each sample to `path`, with the weights before the update of
+ * `step` and with `training` false. It reads and writes a batch at a time.
+ *
+ * `inputs` has a choice for each of the run's inputs. A table gets the columns and the codes of the
+ * one that was trained on: of `trained`, which may be NULL, or else of the run's own source.
+ *
+ * Several outputs go into the file by name. A format of one array takes the scores alone. */
+bool ts_trainer_predict (TsTrainer *t, int64_t step, const TsDataChoice *inputs,
+                         const TsDataChoice *trained, const char *path, const TsMonitor *monitor,
+                         GError **error);
