@@ -162,7 +162,8 @@ ts_cli_runs (TsCli *cli, GError **error)
       "KEY" },
     { "metric", 0, 0, G_OPTION_ARG_STRING_ARRAY, &metrics,
       "What -o draws or tabulates; repeat it for several", "NAME" },
-    { "diff", 0, 0, G_OPTION_ARG_STRING, &other, "Print how RUN's script differs from another's", "OTHER" },
+    { "diff", 0, 0, G_OPTION_ARG_STRING, &other, "Print how RUN's script differs from another's",
+      "OTHER" },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -188,8 +189,8 @@ ts_cli_runs (TsCli *cli, GError **error)
   if (run)
     return other ? print_difference (project, run, other, error) : export_run (run, output, error);
 
-  g_autoptr (GPtrArray) runs = other ? NULL :
-      ts_cli_choose_runs (cli, project, filter, sort, failure ? NULL : error);
+  g_autoptr (GPtrArray) runs =
+      other ? NULL : ts_cli_choose_runs (cli, project, filter, sort, failure ? NULL : error);
   if (!runs && failure)
     g_propagate_error (error, g_steal_pointer (&failure));
   return runs

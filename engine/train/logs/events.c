@@ -222,15 +222,15 @@ find_tag (TsEvents *events, const char *name, TsProtobuf metadata)
 {
   Tag *tag = g_hash_table_lookup (events->tags, name);
 
-  if (tag)
+  if (!tag)
+    g_hash_table_insert (events->tags, g_strdup (name), tag = g_new0 (Tag, 1));
+  if (!metadata.at)
     return tag;
 
   g_autofree char *plugin = ts_protobuf_dup_text (ts_protobuf_find (metadata, 1).body, 1);
-  tag = g_new0 (Tag, 1);
   tag->plugin = !plugin || !*plugin || g_str_equal (plugin, "scalars") ? SCALARS
                 : g_str_equal (plugin, "histograms")                   ? HISTOGRAMS
                                                                        : OTHER;
-  g_hash_table_insert (events->tags, g_strdup (name), tag);
   return tag;
 }
 
