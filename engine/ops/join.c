@@ -251,12 +251,16 @@ ts_pad (TsScope *s, TsTensor *x, TsInts amounts, const char *mode, double value)
   }
   if (kind == 0 || amounts.n == 0)
     return pad_constant (s, x, amounts, value);
+
+  /* What is cut off an axis does not come round on its other side. */
+  int64_t least = kind == 3 ? 0 : G_MININT64;
+  x = kind == 3 ? crop (s, x, amounts, -1) : x;
   for (int i = 0; i < amounts.n && x; i += 2) {
     int axis = x->rank - 1 - i / 2;
-    TsTensor *places = ts_count_to (s, x->shape[axis] + amounts.v[i] + amounts.v[i + 1], x);
+    int64_t before = MAX (amounts.v[i], least), after = MAX (amounts.v[i + 1], least);
+    TsTensor *places = ts_count_to (s, x->shape[axis] + before + after, x);
 
-    x = ts_index_select (s, x, axis,
-                         TS_COMPUTE (s, sources[kind], places, ts_integer (s, amounts.v[i]),
+    x = ts_index_select (s, x, axis, TS_COMPUTE (s, sources[kind], places, ts_integer (s, before),
                                      ts_integer (s, x->shape[axis])));
   }
   return x;

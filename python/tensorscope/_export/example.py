@@ -1,0 +1,67 @@
+"""A model with a batch for it, as the user gave them."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor, nn
+
+from .._messages import Error
+
+Loss = Callable[[Any, Any], Tensor]
+
+
+@dataclass
+class Example:
+    model: nn.Module
+    loss_fn: Loss
+    arguments: dict[str, Any]  # all of the model's
+    by_keyword: bool
+    inputs: dict[str, Tensor]  # those with a row for each sample
+    target: Tensor | None
+
+    @property
+    def tensors(self) -> tuple[Tensor, ...]:
+        return (*self.inputs.values(), *([] if self.target is None else [self.target]))
+
+    @property
+    def batch_size(self) -> int:
+        return len(self.tensors[0])
+
+    def call(self, model: nn.Module, tensors: tuple[Tensor, ...]) -> Any:
+        arguments = self.arguments | dict(zip(self.inputs, tensors, strict=False))
+        return model(**arguments) if self.by_keyword else model(*arguments.values())
+
+
+def _name_arguments(model: nn.Module, x: Any) -> dict[str, Any]:
+    if isinstance(x, Mapping):
+        return dict(x)
+    if not isinstance(x, tuple | list):
+        return {"x": x}
+    names = list(inspect.signature(model.forward).parameters)
+    return {names[i] if len(names) >= len(x) else f"x{i}": value for i, value in enumerate(x)}
+
+
+def _has_rows(value: object) -> bool:
+    return isinstance(value, Tensor) and value.ndim > 0 and len(value) > 0
+
+
+def make_example(model: nn.Module, x: Any, y: Any, loss_fn: Loss, notices: list[str]) -> Example:
+    if not isinstance(model, nn.Module):
+        raise Error(f"the model must be a torch.nn.Module, not a {type(model).__name__}")
+    if y is not None and not _has_rows(y):
+        raise Error("y must be one tensor with a row for each sample, or None")
+    model = getattr(model, "_orig_mod", model)  # what torch.compile wrapped
+    if isinstance(model, nn.DataParallel | nn.parallel.DistributedDataParallel):
+        model = model.module
+
+    arguments = _name_arguments(model, x)
+    size = next((len(value) for value in (y, *arguments.values()) if _has_rows(value)), 0)
+    inputs = {name: t for name, t in arguments.items() if _has_rows(t) and len(t) == size}
+    if not inputs:
+        raise Error("x must be a tensor, or a dict of them, whose first axis is as long as y's")
+    for name, value in arguments.items():
+        if name not in inputs and isinstance(value, Tensor | list | tuple | Mapping):
+            notices.append(f"{name} is no tensor with a row for each sample, so it stays as given")
+    return Example(model, loss_fn, arguments, isinstance(x, Mapping), inputs, y)
