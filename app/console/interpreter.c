@@ -1,24 +1,8 @@
 #include "config.h"
 
-#include "console/interpreter.h"
+#include "console/interpreter-private.h"
 
 #include <glib/gi18n.h>
-
-/* A larger tensor is only named in the console, since the view shows it. */
-#define MAX_PRINTED_ELEMENTS 64
-
-struct TsInterpreter {
-  TsScope *s;
-  TsScript *script;
-  TsVariables *variables;
-  TsJournal *journal;
-  GHashTable *deleted; /* number → TsValue */
-
-  /* During a command. */
-  GHashTable *names;
-  GHashTable *loaded; /* name → Loaded */
-  char *assigned;
-};
 
 typedef struct {
   TsValue *value;
@@ -98,6 +82,12 @@ resolve_name (TsScope *s, const char *name, gpointer data)
   g_hash_table_insert (interpreter->loaded, (gpointer) name, loaded);
   ts_journal_note_name (interpreter->journal, name, value->tensor);
   return ts_value_ref (value);
+}
+
+TsValue *
+ts_interpreter_resolve (TsInterpreter *interpreter, const char *name)
+{
+  return resolve_name (interpreter->s, name, interpreter);
 }
 
 static void
@@ -210,7 +200,7 @@ fill_reply (TsInterpreter *interpreter, TsValue *value, TsInterpreterReply *repl
     /* A plain number, such as a mean, is read in the console and leaves the picture alone. */
     if (value->tensor->rank > 0 || ts_tensor_get_requires_grad (value->tensor))
       reply->shown_id = g_steal_pointer (&id);
-    if (ts_tensor_get_numel (value->tensor) > MAX_PRINTED_ELEMENTS) {
+    if (ts_tensor_get_numel (value->tensor) > TS_MAX_PRINTED_ELEMENTS) {
       g_autoptr (TsEntry) entry = ts_entry_new_variable ("", value->tensor, value->tensor);
 
       reply->text = g_strdup (ts_entry_get_summary (entry));

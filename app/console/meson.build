@@ -1,5 +1,6 @@
 model_sources += files(
   'journal.c',
+  'asking.c',
   'interpreter.c',
   'variables-restore.c',
   'variables.c',

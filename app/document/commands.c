@@ -123,6 +123,7 @@ typedef struct {
   char *text;
   GHashTable *names;
   TsReplyFunc answer;
+  TsStepLink *link;
   TsInterpreterReply reply;
 } Command;
 
@@ -131,6 +132,9 @@ run_command (TsInterpreter *interpreter, gpointer data, GError **error)
 {
   Command *command = data;
 
+  if (command->link)
+    return ts_interpreter_ask (interpreter, command->text, command->names, command->link,
+                               &command->reply, error);
   return ts_interpreter_run (interpreter, command->text, command->names, &command->reply, error);
 }
 
@@ -159,14 +163,24 @@ free_command (gpointer data)
   g_hash_table_unref (command->names);
   g_free (command->reply.text);
   g_free (command->reply.shown_id);
+  g_clear_pointer (&command->reply.answer, ts_tensor_unref);
+  if (command->link)
+    command->link->free (command->link);
   g_free (command);
 }
 
 void
 ts_document_run_command (TsDocument *self, const char *text, gpointer owner, TsReplyFunc answer)
 {
+  ts_document_run_command_in (self, NULL, text, owner, answer);
+}
+
+void
+ts_document_run_command_in (TsDocument *self, TsStepLink *link, const char *text, gpointer owner,
+                            TsReplyFunc answer)
+{
   static const TsWorkspaceJob job = { run_command, answer_command, free_command };
-  Command command = { self, g_strdup (text), g_hash_table_ref (get_names (self)), answer };
+  Command command = { self, g_strdup (text), g_hash_table_ref (get_names (self)), answer, link };
 
   ts_workspace_start (self->workspace, &job, owner, g_memdup2 (&command, sizeof command), NULL);
 }

@@ -67,6 +67,10 @@ typedef void (*TsReplyFunc) (gpointer owner, const TsInterpreterReply *reply, co
 void ts_document_run_command (TsDocument *self, const char *text, gpointer owner,
                               TsReplyFunc answer);
 
+/* The same in a paused step. It takes the link, which may be NULL. */
+void ts_document_run_command_in (TsDocument *self, TsStepLink *link, const char *text,
+                                 gpointer owner, TsReplyFunc answer);
+
 /* Every name that a command can use beside the built-in ones. The strings are lent. */
 GPtrArray *ts_document_list_names (TsDocument *self);
 

@@ -16,7 +16,7 @@ struct _TsRecipeEditor {
   TsJob *preset_job;
   TsJob *weights_job; /* finds out whether the recipe's run was given any */
   bool run_has_weights;
-  bool guesses;
+  bool guesses, is_cleared[TS_MOST_DATA_PARTS];
   JsonObject *unfound_picks; /* of the session, until their tensors have been opened */
 };
 
@@ -28,6 +28,8 @@ typedef struct {
   TsPreset preset;
   char *script;
 } PresetJob;
+
+static void guess_data (TsRecipeEditor *self);
 
 const TsRecipe *
 ts_recipe_editor_get_recipe (TsRecipeEditor *self)
@@ -80,6 +82,7 @@ end_preset (gpointer owner, gpointer data, const GError *error)
     g_autofree char *file = g_strconcat (ts_preset_get_name (job->preset), ".tscript", NULL);
     replace_text (&self->recipe->file, file);
     replace_text (&self->recipe->script, job->script);
+    ts_recipe_follow_script (self->recipe);
   }
   announce (self);
   g_signal_emit_by_name (self, "fitted", error ? error->message : NULL);
@@ -133,7 +136,7 @@ mirror_inputs (TsRecipeEditor *self)
   TsPick *picks = self->recipe->picks;
 
   for (int part = TS_DATA_X; part < TS_N_DATA_PARTS; part += 2) {
-    g_autofree char *label = ts_pick_dup_label (&picks[part], part);
+    g_autofree char *label = ts_pick_dup_label (&picks[part]);
     GListModel *entries = ts_document_get_entries (self->document);
 
     for (guint i = 0; picks[part].run && i < g_list_model_get_n_items (entries); i++) {
@@ -179,6 +182,7 @@ void
 ts_recipe_editor_set_pick (TsRecipeEditor *self, TsDataPart part, TsPick pick)
 {
   ts_pick_set (&self->recipe->picks[part], pick);
+  self->is_cleared[part] = !ts_pick_is_set (&pick);
   if (self->preset == TS_PRESET_AUTOENCODER && (part == TS_DATA_X || part == TS_DATA_TEST_X))
     mirror_inputs (self);
   g_signal_emit_by_name (self, "model-edited");
@@ -189,8 +193,9 @@ ts_recipe_editor_set_pick (TsRecipeEditor *self, TsDataPart part, TsPick pick)
 void
 ts_recipe_editor_set_split (TsRecipeEditor *self, double split)
 {
-  ts_pick_set (&self->recipe->picks[TS_DATA_TEST_X], (TsPick){ 0 });
-  ts_pick_set (&self->recipe->picks[TS_DATA_TEST_Y], (TsPick){ 0 });
+  for (TsDataPart part = 0; part < TS_MOST_DATA_PARTS; part++)
+    if (ts_data_part_is_test (part))
+      ts_pick_set (&self->recipe->picks[part], (TsPick){ 0 });
   self->recipe->split = split;
   self->data_edition++;
   announce_edit (self);
@@ -210,9 +215,11 @@ ts_recipe_editor_set_script (TsRecipeEditor *self, const char *file, const char 
   stop_following_preset (self);
   replace_text (&self->recipe->file, file);
   replace_text (&self->recipe->script, script);
+  ts_recipe_follow_script (self->recipe);
   g_signal_emit_by_name (self, "model-edited");
   ts_draft_mark_modified (self->document->draft);
   announce (self);
+  guess_data (self);
 }
 
 void
@@ -239,9 +246,7 @@ ts_recipe_editor_set_settings (TsRecipeEditor *self, const TsSettings *settings,
 static bool
 find_weights (gpointer run, const TsMonitor *monitor, GError **error)
 {
-  g_autoptr (TsTensorMap) weights = ts_run_dup_starting_weights (run, monitor->cancellable, error);
-
-  if (weights && ts_tensor_map_get_size (weights) == 0)
+  if (!ts_run_has_starting_weights (run, monitor->cancellable, error) && !*error)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "it was given none");
   return *error == NULL;
 }
@@ -287,11 +292,9 @@ ts_recipe_editor_fill (TsRecipeEditor *self, TsRun *run)
   if (!ts_run_get_script (run))
     return;
   stop_following_preset (self);
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++)
-    ts_pick_set (&recipe->picks[part],
-                 (TsPick){ .run = ts_run_get_data_label (run, part) ? run : NULL });
   replace_text (&recipe->file, ts_run_get_file (run));
   replace_text (&recipe->script, ts_run_get_script (run));
+  ts_recipe_pick_run (recipe, run);
   ts_recipe_set_weights (recipe, NULL, run);
   look_for_weights (self);
   recipe->split = ts_run_get_split (run);
@@ -299,21 +302,6 @@ ts_recipe_editor_fill (TsRecipeEditor *self, TsRun *run)
   recipe->steps = ts_run_get_goal (run) > 0 ? ts_run_get_goal (run) : recipe->steps;
   self->accepted_edition = self->data_edition;
   announce (self);
-}
-
-static TsEntry *
-find_named (TsRecipeEditor *self, const char *pattern)
-{
-  g_autoptr (GRegex) names = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
-  GListModel *entries = ts_document_get_entries (self->document);
-
-  for (guint i = 0; i < g_list_model_get_n_items (entries); i++) {
-    g_autoptr (TsEntry) entry = g_list_model_get_item (entries, i);
-    if (ts_entry_get_shape (entry).n > 0
-        && g_regex_match (names, ts_entry_get_name (entry), 0, NULL))
-      return entry;
-  }
-  return NULL;
 }
 
 static GArray *
@@ -342,28 +330,51 @@ ts_recipe_editor_split_table (TsRecipeEditor *self, TsEntry *table)
   edit_data (self);
 }
 
+/* An input with a name is picked whenever there is a tensor of that name, unless the user has
+ * cleared it. */
+static bool
+guess_named_inputs (TsRecipeEditor *self)
+{
+  TsPick *picks = self->recipe->picks;
+  GListModel *entries = ts_document_get_entries (self->document);
+  bool has_guessed = false;
+
+  for (int input = 1; input < ts_recipe_count_inputs (self->recipe); input++)
+    for (int test = 0; test <= ts_pick_is_set (&picks[TS_DATA_TEST_Y]); test++) {
+      TsDataPart part = ts_data_part_for_input (input, test);
+      TsEntry *entry =
+          ts_pick_is_set (&picks[part]) || self->is_cleared[part] || picks[TS_DATA_Y].run
+              ? NULL
+              : ts_recipe_guess (self->recipe, part, entries);
+
+      if (entry)
+        ts_pick_set (&picks[part], (TsPick){ entry });
+      has_guessed |= entry != NULL;
+    }
+  return has_guessed;
+}
+
 /* Picks the inputs and targets that the open tensors suggest, if none are picked yet. */
 static void
 guess_data (TsRecipeEditor *self)
 {
-  static const char *const patterns[TS_N_DATA_PARTS] = {
-    "^(train[_-]?)?(x|inputs?|images|features|data)([_-]?train)?$",
-    "^(train[_-]?)?(y|targets?|labels)([_-]?train)?$",
-    "^((test|val|t10k)[_-]?(x|inputs?|images)|x[_-]?(test|val))$",
-    "^((test|val|t10k)[_-]?(y|targets?|labels)|y[_-]?(test|val))$",
-  };
   TsPick *picks = self->recipe->picks;
   TsEntry *selected = ts_document_get_selected (self->document), *found[TS_N_DATA_PARTS];
 
-  if (ts_pick_is_set (&picks[TS_DATA_X]) || ts_pick_is_set (&picks[TS_DATA_Y]) || !self->guesses
-      || !ts_document_is_loaded (self->document))
+  if (!self->guesses || !ts_document_is_loaded (self->document))
     return;
+  if (ts_pick_is_set (&picks[TS_DATA_X]) || ts_pick_is_set (&picks[TS_DATA_Y])) {
+    if (guess_named_inputs (self))
+      edit_data (self);
+    return;
+  }
   for (int part = 0; part < TS_N_DATA_PARTS; part++)
-    found[part] = find_named (self, patterns[part]);
+    found[part] = ts_recipe_guess (self->recipe, part, ts_document_get_entries (self->document));
 
   if (found[TS_DATA_X] && found[TS_DATA_Y]) {
     for (int part = 0; part < (found[TS_DATA_TEST_X] && found[TS_DATA_TEST_Y] ? 4 : 2); part++)
       ts_pick_set (&picks[part], (TsPick){ found[part] });
+    guess_named_inputs (self);
     edit_data (self);
   } else if (selected && ts_entry_is_table (selected) && ts_entry_get_file (selected)
              && g_str_equal (ts_file_get_format_name (ts_entry_get_file (selected)), "CSV")) {
@@ -391,9 +402,15 @@ ts_recipe_editor_accept_data (TsRecipeEditor *self, guint edition)
 }
 
 bool
+ts_recipe_editor_has_other_data (TsRecipeEditor *self)
+{
+  return self->data_edition != self->accepted_edition;
+}
+
+bool
 ts_recipe_editor_differs (TsRecipeEditor *self, TsRun *run)
 {
-  return self->data_edition != self->accepted_edition
+  return ts_recipe_editor_has_other_data (self)
          || g_strcmp0 (ts_run_get_script (run), self->recipe->script) != 0;
 }
 
@@ -412,7 +429,7 @@ follow_entries (TsRecipeEditor *self)
   bool changed = false;
 
   restore_picks (self);
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+  for (TsDataPart part = 0; part < TS_MOST_DATA_PARTS; part++) {
     TsPick *pick = &self->recipe->picks[part];
     TsEntry *now =
         pick->entry ? ts_document_find_entry (self->document, ts_entry_get_id (pick->entry)) : NULL;
@@ -446,7 +463,7 @@ forget_data (TsRecipeEditor *self)
   ts_job_abandon (self->preset_job);
   ts_recipe_set_weights (self->recipe, self->recipe->weights, NULL);
   g_clear_pointer (&self->unfound_picks, json_object_unref);
-  for (int part = 0; part < TS_N_DATA_PARTS; part++)
+  for (int part = 0; part < TS_MOST_DATA_PARTS; part++)
     ts_pick_set (&self->recipe->picks[part], (TsPick){ 0 });
 }
 

@@ -53,6 +53,7 @@ void ts_recipe_editor_accept_data (TsRecipeEditor *self, guint edition);
 
 /* Whether it has another model or other data than the run that it was last filled from or made. */
 bool ts_recipe_editor_differs (TsRecipeEditor *self, TsRun *run);
+bool ts_recipe_editor_has_other_data (TsRecipeEditor *self);
 
 /* Its part of a session. `ahead` is NULL, or a run whose settings are newer than the session. */
 void ts_recipe_editor_save (TsRecipeEditor *self, JsonObject *state);

@@ -13,6 +13,8 @@ describe_pick (const TsPick *pick)
   json_object_set_string_member (state, "entry",
                                  pick->entry ? ts_entry_get_id (pick->entry) : NULL);
   json_object_set_string_member (state, "run", run);
+  if (run)
+    json_object_set_double_member (state, "part", pick->part);
   ts_state_set_strings (state, "columns", columns);
   return state;
 }
@@ -31,7 +33,7 @@ ts_recipe_describe (const TsRecipe *recipe, JsonObject *state)
         ts_settings_dup_text (&recipe->settings, ts_settings_get_info (i)->key);
     json_object_set_string_member (settings, ts_settings_get_info (i)->key, value);
   }
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++)
+  for (int part = 0; part < ts_data_count_parts ((const char *const *) recipe->names); part++)
     json_object_set_object_member (picks, ts_data_part_get_name (part),
                                    describe_pick (&recipe->picks[part]));
 
@@ -65,18 +67,20 @@ ts_recipe_restore_picks (TsRecipe *recipe, JsonObject *picks, TsDocument *docume
 {
   bool found = false;
 
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++) {
+  for (TsDataPart part = 0; part < TS_MOST_DATA_PARTS; part++) {
     JsonObject *state = ts_state_get_object (picks, ts_data_part_get_name (part));
     const char *id = ts_state_get_string (state, "entry");
     TsEntry *entry = id ? ts_document_find_entry (document, id) : NULL;
     TsRun *run = ts_run_list_find (document->runs, ts_state_get_string (state, "run"));
     g_autoptr (GArray) columns = entry ? read_columns (state, entry) : NULL;
+    TsDataPart own =
+        (TsDataPart) ts_state_get_number (state, "part", 0, TS_MOST_DATA_PARTS - 1, part);
 
     if (!state || (id && !entry))
       continue;
     ts_pick_set (&recipe->picks[part],
                  (TsPick){ entry, columns,
-                           !entry && run && ts_run_get_data_label (run, part) ? run : NULL });
+                           !entry && run && ts_run_get_data_label (run, own) ? run : NULL, own });
     json_object_remove_member (picks, ts_data_part_get_name (part));
     found = true;
   }
@@ -98,6 +102,7 @@ ts_recipe_restore (TsRecipe *recipe, JsonObject *state, TsRunList *runs)
   g_free (recipe->script);
   recipe->file = g_strdup (file);
   recipe->script = g_strdup (script);
+  ts_recipe_follow_script (recipe);
 
   /* Where the session names no run that is there, those of the selected run stay. */
   if (path || ts_run_list_find (runs, weights_run) || g_strcmp0 (weights_run, "") == 0)

@@ -9,7 +9,7 @@ ts_pick_set (TsPick *pick, TsPick from)
 
   *pick = (TsPick){ from.entry ? g_object_ref (from.entry) : NULL,
                     from.columns ? g_array_ref (from.columns) : NULL,
-                    from.run ? ts_run_ref (from.run) : NULL };
+                    from.run ? ts_run_ref (from.run) : NULL, from.part };
   g_clear_object (&old.entry);
   g_clear_pointer (&old.columns, g_array_unref);
   g_clear_pointer (&old.run, ts_run_unref);
@@ -22,10 +22,10 @@ ts_pick_is_set (const TsPick *pick)
 }
 
 char *
-ts_pick_dup_label (const TsPick *pick, TsDataPart part)
+ts_pick_dup_label (const TsPick *pick)
 {
   if (!pick->entry)
-    return pick->run ? g_strdup (ts_run_get_data_label (pick->run, part)) : NULL;
+    return pick->run ? g_strdup (ts_run_get_data_label (pick->run, pick->part)) : NULL;
 
   const char *title = ts_entry_get_title (pick->entry);
   if (!pick->columns)
@@ -112,13 +112,14 @@ ts_recipe_copy (const TsRecipe *recipe)
 {
   TsRecipe *copy = g_new (TsRecipe, 1);
 
-  *copy = (TsRecipe){ .split = recipe->split,
+  *copy = (TsRecipe){ .names = g_strdupv (recipe->names),
+                      .n_required = recipe->n_required,
+                      .split = recipe->split,
                       .file = g_strdup (recipe->file),
                       .script = g_strdup (recipe->script),
-
                       .settings = recipe->settings,
                       .steps = recipe->steps };
-  for (int part = 0; part < TS_N_DATA_PARTS; part++)
+  for (int part = 0; part < TS_MOST_DATA_PARTS; part++)
     ts_pick_set (&copy->picks[part], recipe->picks[part]);
   ts_recipe_set_weights (copy, recipe->weights, recipe->weights_run);
   return copy;
@@ -127,8 +128,9 @@ ts_recipe_copy (const TsRecipe *recipe)
 void
 ts_recipe_free (TsRecipe *recipe)
 {
-  for (int part = 0; part < TS_N_DATA_PARTS; part++)
+  for (int part = 0; part < TS_MOST_DATA_PARTS; part++)
     ts_pick_set (&recipe->picks[part], (TsPick){ 0 });
+  g_strfreev (recipe->names);
   g_free (recipe->file);
   g_free (recipe->script);
   ts_recipe_set_weights (recipe, NULL, NULL);
@@ -136,15 +138,15 @@ ts_recipe_free (TsRecipe *recipe)
 }
 
 static bool
-load_from_run (const TsPick *pick, TsDataPart part, TsProject *project, TsDataInput *input,
+load_from_run (const TsPick *pick, TsProject *project, TsDataInput *input,
                GCancellable *cancellable, GError **error)
 {
   if (!ts_project_load_run_data (project, pick->run, NULL, cancellable, error))
     return false;
 
   g_autoptr (TsDataset) data = ts_run_dup_dataset (pick->run);
-  input->tensor = ts_tensor_ref (ts_dataset_get_part (data, part)->tensor);
-  input->source = g_strdup (ts_dataset_get_part (data, part)->source);
+  input->tensor = ts_tensor_ref (ts_dataset_get_part (data, pick->part)->tensor);
+  input->source = g_strdup (ts_dataset_get_part (data, pick->part)->source);
   return true;
 }
 
@@ -168,25 +170,47 @@ load_from_entry (const TsPick *pick, TsDataChoice *choice, GCancellable *cancell
   return choice->input.tensor || choice->array;
 }
 
+/* The picks by the parts of the data, which leaves out an input that keeps its default. Returns
+ * whether the inputs need their names. */
+static bool
+arrange (const TsRecipe *recipe, const TsPick **picks, const char **names)
+{
+  int count = 0;
+
+  picks[TS_DATA_Y] = &recipe->picks[TS_DATA_Y];
+  picks[TS_DATA_TEST_Y] = &recipe->picks[TS_DATA_TEST_Y];
+  for (int input = 0; input < ts_recipe_count_inputs (recipe); input++)
+    if (input == 0 || ts_pick_is_set (&recipe->picks[ts_data_part_for_input (input, false)])) {
+      for (int test = 0; test < 2; test++)
+        picks[ts_data_part_for_input (count, test)] =
+            &recipe->picks[ts_data_part_for_input (input, test)];
+      names[count++] = recipe->names ? recipe->names[input] : NULL;
+    }
+  return count > 1;
+}
+
 static TsDataset *
 load_parts (const TsRecipe *recipe, TsDataPart end, TsProject *project, GCancellable *cancellable,
             GError **error)
 {
-  TsDataChoice choices[TS_N_DATA_PARTS] = { 0 };
-  bool loaded = true;
+  TsDataChoice choices[TS_MOST_DATA_PARTS] = { 0 };
+  const TsPick *picks[TS_MOST_DATA_PARTS] = { 0 };
+  const char *names[TS_MOST_INPUTS + 1] = { 0 };
+  bool has_names = arrange (recipe, picks, names) && end > TS_N_DATA_PARTS, loaded = true;
 
-  for (TsDataPart part = 0; part < end && loaded; part++) {
-    const TsPick *pick = &recipe->picks[part];
+  for (TsDataPart part = 0; part < end && picks[part] && loaded; part++) {
+    const TsPick *pick = picks[part];
 
-    choices[part].input.label = ts_pick_dup_label (pick, part);
+    choices[part].input.label = ts_pick_dup_label (pick);
     if (pick->entry)
       loaded = load_from_entry (pick, &choices[part], cancellable, error);
     else if (pick->run)
-      loaded = load_from_run (pick, part, project, &choices[part].input, cancellable, error);
+      loaded = load_from_run (pick, project, &choices[part].input, cancellable, error);
   }
 
-  TsDataset *data =
-      loaded ? ts_dataset_new_from_tables (choices, recipe->split, cancellable, error) : NULL;
+  TsDataset *data = loaded ? ts_dataset_new_from_named_tables (choices, has_names ? names : NULL,
+                                                               recipe->split, cancellable, error)
+                           : NULL;
   for (TsDataPart part = 0; part < end; part++) {
     g_clear_pointer (&choices[part].input.tensor, ts_tensor_unref);
     g_clear_pointer (&choices[part].array, ts_array_unref);
@@ -200,7 +224,7 @@ TsDataset *
 ts_recipe_load_data (const TsRecipe *recipe, TsProject *project, GCancellable *cancellable,
                      GError **error)
 {
-  return load_parts (recipe, TS_N_DATA_PARTS, project, cancellable, error);
+  return load_parts (recipe, TS_MOST_DATA_PARTS, project, cancellable, error);
 }
 
 TsTensorMap *

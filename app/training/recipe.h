@@ -4,15 +4,18 @@
 
 #include "common/entry.h"
 
-/* Where one part of the data comes from: an open tensor, or the same part of an earlier run. */
+/* Where one part of the data comes from: an open tensor, or a part of an earlier run. */
 typedef struct {
   TsEntry *entry;
   GArray *columns; /* the int64 columns of a table, rising; NULL for the whole. Never changed. */
   TsRun *run;
+  TsDataPart part; /* of that run */
 } TsPick;
 
 typedef struct {
-  TsPick picks[TS_N_DATA_PARTS];
+  TsPick picks[TS_MOST_DATA_PARTS];
+  GStrv names;      /* of forward()'s parameters, or NULL until the script has one */
+  guint n_required; /* the first of them, which have no default */
   double split;
   char *file, *script;
   char *weights;      /* the path of starting weights, or NULL */
@@ -34,7 +37,7 @@ void ts_pick_set (TsPick *pick, TsPick from);
 bool ts_pick_is_set (const TsPick *pick);
 
 /* "iris.csv › iris, 4 columns"; NULL if nothing is picked. */
-char *ts_pick_dup_label (const TsPick *pick, TsDataPart part);
+char *ts_pick_dup_label (const TsPick *pick);
 
 #define TS_MOST_TABLE_COLUMNS 256
 
@@ -46,6 +49,20 @@ GArray *ts_pick_dup_like_columns (const TsPick *pick, TsEntry *other);
 
 /* How many first columns of a CSV only number its rows. */
 int64_t ts_entry_count_index_columns (TsEntry *entry);
+
+/* recipe-inputs.c */
+
+/* At least 1. With more, each has a name. */
+int ts_recipe_count_inputs (const TsRecipe *recipe);
+
+/* Lists the inputs anew from the script, and moves the picks along with their names. */
+void ts_recipe_follow_script (TsRecipe *recipe);
+
+/* Picks all the data of a run. The script must be the run's by now. */
+void ts_recipe_pick_run (TsRecipe *recipe, TsRun *run);
+
+/* The first of the open TsEntry whose name suggests that part; or NULL. */
+TsEntry *ts_recipe_guess (const TsRecipe *recipe, TsDataPart part, GListModel *entries);
 
 /* These read files, so they are not for the main thread. */
 

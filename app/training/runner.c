@@ -6,12 +6,14 @@
 #define SLICE_SECONDS 0.1
 #define LIVE_BATCHES 4
 #define PAUSED_BATCHES 16
+#define PAUSED_SECONDS 4 /* a slow model is evaluated on fewer batches, to take about this long */
 #define MOST_PRINTED 65536
 
 /* While it plays, each kind of look at the run takes at most this share of the time. */
 #define LOOKING_SHARE 0.01
 
 struct TsRunner {
+  GAsyncQueue *turn; /* holds one token while nobody uses the rest */
   TsRun *run;
   TsTrainer *trainer;
   bool is_announced; /* the run is known to the document, or fit to be */
@@ -28,6 +30,7 @@ struct TsOrder {
   TsReport report;
   bool pausing;
   TsRunnerView view;
+  GStrv watched;
   TsRecipe *new_recipe;
 };
 
@@ -38,6 +41,7 @@ ts_report_clear (TsReport *report)
 {
   g_clear_pointer (&report->run, ts_run_unref);
   g_clear_pointer (&report->step, ts_step_unref);
+  g_clear_pointer (&report->answers, g_hash_table_unref);
   g_clear_pointer (&report->evaluation, ts_evaluation_unref);
   g_clear_pointer (&report->pictures, g_ptr_array_unref);
   if (report->printed)
@@ -57,7 +61,9 @@ publish (TsRunner *runner, TsReport news)
     report->run = ts_run_ref (runner->run);
   if (news.step) {
     g_clear_pointer (&report->step, ts_step_unref);
+    g_clear_pointer (&report->answers, g_hash_table_unref);
     report->step = news.step;
+    report->answers = news.answers;
   }
   if (news.evaluation) {
     g_clear_pointer (&report->evaluation, ts_evaluation_unref);
@@ -112,6 +118,32 @@ load_data (TsRunner *runner, GError **error)
   return found;
 }
 
+/* What fails here is tried again, and reported, when the document stores its runs. */
+static void
+store_checkpoint (TsRun *run, gpointer data)
+{
+  TsRunner *runner = data;
+
+  if (runner->is_announced && !g_cancellable_is_cancelled (runner->order->cancellable))
+    ts_project_put_run (runner->order->spec.project, run, NULL, NULL);
+}
+
+static bool
+turn_to_branch (TsRunner *runner, GError **error)
+{
+  const TsOrderSpec *order = &runner->order->spec;
+
+  runner->is_announced = false;
+  ts_run_unref (runner->run);
+  runner->run = ts_run_ref (order->run);
+  if (!load_data (runner, error)
+      || !ts_trainer_turn_to_branch (runner->trainer, order->run, runner->order->cancellable,
+                                     error))
+    g_clear_pointer (&runner->trainer, ts_trainer_free);
+  runner->is_announced = !order->is_unlisted;
+  return runner->trainer != NULL;
+}
+
 static bool
 prepare (TsRunner *runner, GError **error)
 {
@@ -121,9 +153,11 @@ prepare (TsRunner *runner, GError **error)
 
   if (runner->trainer && runner->run == order->run)
     return true;
+  if (runner->trainer && runner->run == order->parent)
+    return turn_to_branch (runner, error);
   g_clear_pointer (&runner->trainer, ts_trainer_free);
   g_clear_pointer (&runner->run, ts_run_unref);
-  runner->is_announced = order->run != NULL;
+  runner->is_announced = order->run && !order->is_unlisted;
 
   if (order->run) {
     runner->run = ts_run_ref (order->run);
@@ -142,13 +176,15 @@ prepare (TsRunner *runner, GError **error)
   }
 
   /* Another run's weights may be those of the script before an edit. */
-  runner->trainer = (recipe->weights ? ts_trainer_new : ts_trainer_new_lenient) (
+  runner->trainer = (recipe && recipe->weights ? ts_trainer_new : ts_trainer_new_lenient) (
       runner->run,
       &(TsTrainerOptions){ .diagnostics = true,
                            .weights = weights,
                            .listener = hear_message,
                            .listener_data = runner },
       runner->order->cancellable, error);
+  if (runner->trainer)
+    ts_trainer_set_store (runner->trainer, store_checkpoint, runner);
   return runner->trainer != NULL;
 }
 
@@ -173,13 +209,41 @@ choose_flags (TsRunner *runner, bool needs_trace)
          | (runner->order->spec.strict ? TS_INSPECT_STRICT : 0);
 }
 
+static GStrv
+dup_watched (TsRunner *runner)
+{
+  LOCK (runner->order);
+  return g_strdupv (runner->order->watched);
+}
+
+static TsStep *
+inspect (TsRunner *runner, int64_t number, bool needs_trace, GError **error)
+{
+  g_auto (GStrv) watched = dup_watched (runner);
+  TsFocus focus = { TS_USUAL_ROOM, (const char *const *) watched, runner->order->spec.vertex };
+
+  return ts_trainer_inspect_within (runner->trainer, number, choose_flags (runner, needs_trace),
+                                    &focus, runner->order->cancellable, error);
+}
+
+/* Takes the step. */
+static void
+publish_step (TsRunner *runner, TsStep *step)
+{
+  g_auto (GStrv) watched = dup_watched (runner);
+  GHashTable *answers = ts_answers_new ();
+
+  ts_answers_find (answers, runner->trainer, step, watched, runner->order->cancellable, NULL);
+  publish (runner, (TsReport){ .step = step, .answers = answers });
+}
+
 static bool
 show_step (TsRunner *runner, int64_t number, bool needs_trace, GError **error)
 {
-  TsStep *step = ts_trainer_inspect (runner->trainer, number, choose_flags (runner, needs_trace),
-                                     runner->order->cancellable, error);
+  TsStep *step = inspect (runner, number, needs_trace, error);
 
-  publish (runner, (TsReport){ .step = step });
+  if (step)
+    publish_step (runner, step);
   return step != NULL;
 }
 
@@ -263,17 +327,20 @@ play_watchfully (TsRunner *runner, GError **error)
 
   while (ts_run_get_n_steps (runner->run) < ts_run_get_goal (runner->run) && !is_pausing (runner)) {
     int64_t next = ts_run_get_n_steps (runner->run) + 1;
-    g_autoptr (TsStep) step = ts_trainer_inspect (
-        runner->trainer, next, choose_flags (runner, true), runner->order->cancellable, error);
+    g_autoptr (TsStep) step = inspect (runner, next, true, error);
 
-    if (!step || !train (runner, next, error))
+    if (!step)
       return false;
-    if (step->fault.message || hits_breakpoint (&runner->order->spec, step->trace))
-      break;
-    if (is_due (&due)) {
-      publish (runner, (TsReport){ .step = g_steal_pointer (&step) });
+
+    bool halts = step->fault.message || hits_breakpoint (&runner->order->spec, step->trace);
+    if (!halts && runner->is_announced && is_due (&due)) {
+      publish_step (runner, g_steal_pointer (&step));
       postpone (&due);
     }
+    if (!train (runner, next, error))
+      return false;
+    if (halts)
+      break;
   }
   return true;
 }
@@ -325,6 +392,16 @@ export_weights (TsRunner *runner, GError **error)
                                 error);
 }
 
+static bool
+export_step (TsRunner *runner, GError **error)
+{
+  const TsOrder *order = runner->order;
+  g_autoptr (TsStep) step =
+      ts_trainer_inspect (runner->trainer, order->spec.step, 0, order->cancellable, error);
+
+  return step && ts_tensor_map_save (step->tensors, order->spec.path, order->cancellable, error);
+}
+
 /* Returns the step to show. */
 static int64_t
 advance (TsRunner *runner, GError **error)
@@ -353,20 +430,61 @@ carry_out (TsRunner *runner, GError **error)
 
   if (!prepare (runner, error))
     return;
-  if (order->kind == TS_ORDER_EXPORT) {
-    export_weights (runner, error);
+  if (order->kind == TS_ORDER_EXPORT || order->kind == TS_ORDER_EXPORT_STEP) {
+    (order->kind == TS_ORDER_EXPORT ? export_weights : export_step) (runner, error);
     return;
   }
 
   int64_t number = advance (runner, error);
   bool needs_trace = number > ts_run_get_n_steps (runner->run)
                      || (order->kind == TS_ORDER_PLAY && (order->strict || order->breakpoints[0]));
-  if (number == 0 || !runner->is_announced
-      || !show_step (runner, number, needs_trace, *error ? NULL : error))
+  if (number == 0 || !runner->is_announced)
     return;
-  show_evaluation (runner, number, PAUSED_BATCHES);
+
+  /* First, so that the model is left at the step on show. */
   if (order->kind == TS_ORDER_PLAY && !*error)
     ts_trainer_checkpoint (runner->trainer, runner->order->cancellable, NULL);
+
+  double start = now ();
+  if (show_step (runner, number, needs_trace, *error ? NULL : error) && !order->skips_evaluation)
+    show_evaluation (runner, number,
+                     (int) CLAMP (2 * PAUSED_SECONDS / (now () - start), 1, PAUSED_BATCHES));
+}
+
+static bool
+take_turn (TsRunner *runner, TsOrder *order, GError **error)
+{
+  while (!g_async_queue_timeout_pop (runner->turn, G_USEC_PER_SEC / 20))
+    if (g_cancellable_set_error_if_cancelled (order->cancellable, error))
+      return false;
+  runner->order = order;
+  return true;
+}
+
+static void
+end_turn (TsRunner *runner)
+{
+  runner->order = NULL;
+  g_async_queue_push (runner->turn, runner);
+}
+
+bool
+ts_runner_ask (TsRunner *runner, TsProject *project, TsRun *run, int64_t step, TsQuestion *question,
+               const TsAsker *asker, GCancellable *cancellable, GError **error)
+{
+  g_autofree TsOrder *order = g_new (TsOrder, 1);
+
+  *order = (TsOrder){ runner, { .project = project, .run = run }, cancellable };
+  if (!take_turn (runner, order, error))
+    return false;
+  g_mutex_init (&order->mutex);
+
+  bool is_asked = prepare (runner, error)
+                  && ts_trainer_ask (runner->trainer, step, question, 1, asker, cancellable, error);
+  end_turn (runner);
+  ts_report_clear (&order->report);
+  g_mutex_clear (&order->mutex);
+  return is_asked;
 }
 
 static void
@@ -383,10 +501,11 @@ ts_order_carry_out (gpointer data, const TsMonitor *monitor, GError **error)
                                           order->evaluating, NULL);
 
   order->cancellable = monitor->cancellable;
-  order->runner->order = order;
-  carry_out (order->runner, error);
-  publish (order->runner, (TsReport){ 0 });
-  order->runner->order = NULL;
+  if (take_turn (order->runner, order, error)) {
+    carry_out (order->runner, error);
+    publish (order->runner, (TsReport){ 0 });
+    end_turn (order->runner);
+  }
   g_cancellable_disconnect (monitor->cancellable, handler);
   return *error == NULL;
 }
@@ -394,7 +513,17 @@ ts_order_carry_out (gpointer data, const TsMonitor *monitor, GError **error)
 TsRunner *
 ts_runner_new (void)
 {
-  return g_rc_box_new0 (TsRunner);
+  TsRunner *runner = g_rc_box_new0 (TsRunner);
+
+  runner->turn = g_async_queue_new ();
+  end_turn (runner);
+  return runner;
+}
+
+TsRunner *
+ts_runner_ref (TsRunner *runner)
+{
+  return g_rc_box_acquire (runner);
 }
 
 static void
@@ -402,6 +531,7 @@ clear_runner (gpointer data)
 {
   TsRunner *runner = data;
 
+  g_async_queue_unref (runner->turn);
   g_clear_pointer (&runner->trainer, ts_trainer_free);
   g_clear_pointer (&runner->run, ts_run_unref);
 }
@@ -433,6 +563,8 @@ ts_order_free (gpointer data)
   g_mutex_clear (&order->mutex);
   ts_runner_unref (order->runner);
   g_clear_pointer (&order->spec.run, ts_run_unref);
+  g_clear_pointer (&order->spec.parent, ts_run_unref);
+  g_strfreev (order->watched);
   ts_project_unref (order->spec.project);
   ts_recipe_free (order->spec.recipe);
   g_free (order->spec.name);
@@ -440,6 +572,12 @@ ts_order_free (gpointer data)
   g_free (order->spec.data_hint);
   g_strfreev (order->spec.breakpoints);
   g_free (order);
+}
+
+TsOrderKind
+ts_order_get_kind (const TsOrder *order)
+{
+  return order->spec.kind;
 }
 
 TsReport
@@ -473,6 +611,15 @@ ts_order_set_recipe (TsOrder *order, const TsRecipe *recipe)
 
   g_clear_pointer (&order->new_recipe, ts_recipe_free);
   order->new_recipe = ts_recipe_copy (recipe);
+}
+
+void
+ts_order_set_watched (TsOrder *order, GStrv texts)
+{
+  LOCK (order);
+
+  g_strfreev (order->watched);
+  order->watched = g_strdupv (texts);
 }
 
 void

@@ -127,6 +127,8 @@ ts_training_class_init (TsTrainingClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ts_training_finalize;
   ts_add_signals (TS_TYPE_TRAINING, "changed", "runs-changed");
+  g_signal_new ("answered", TS_TYPE_TRAINING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                2, G_TYPE_STRING, G_TYPE_POINTER);
 }
 
 static void

@@ -3,7 +3,8 @@
  *
  * Signals, for views that show several of its parts:
  *   "changed"       anything has changed, or the run has gained steps
- *   "runs-changed"  a run came, went, failed, was renamed, selected, hidden or shown */
+ *   "runs-changed"  a run came, went, failed, was renamed, selected, hidden or shown
+ *   "answered" (const char *text, TsTensor *answer)  the console's question gave a large tensor */
 #pragma once
 
 #include "training/transport.h"

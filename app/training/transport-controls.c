@@ -158,34 +158,65 @@ ts_transport_rewind (TsTransport *self, int64_t step)
         self, (TsRequest){ TS_ORDER_SHOW, CLAMP (step, 1, ts_transport_get_last_position (self)) });
 }
 
+static GStrv
+list_names (const GPtrArray *runs)
+{
+  GStrv names = g_new0 (char *, runs->len + 1);
+
+  for (guint i = 0; i < runs->len; i++)
+    names[i] = ts_run_dup_name (runs->pdata[i]);
+  return names;
+}
+
+bool
+ts_transport_has_edits (TsTransport *self)
+{
+  return can_replay (self)
+         && !g_str_equal (ts_run_get_script (self->run),
+                          ts_recipe_editor_get_recipe (self->editor)->script);
+}
+
 void
 ts_transport_branch (TsTransport *self)
 {
   TsDocument *document = self->document;
+  const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->editor);
   g_autoptr (GError) error = NULL;
 
   if (!self->run)
     return;
 
-  g_autofree char *stem = ts_run_dup_name (self->run);
-  g_autofree char *name = ts_run_list_find_free_name (document->runs, stem);
+  int64_t step = MAX (ts_transport_get_position (self), 1);
+  g_autoptr (TsRun) parent = ts_run_ref (self->run);
+  g_auto (GStrv) taken = list_names (ts_run_list_get_runs (document->runs));
+  g_autofree char *name = ts_run_name_branch (parent, step, &recipe->settings, recipe->script,
+                                              (const char *const *) taken);
   g_autoptr (TsRun) branch =
-      ts_run_new_branch (self->run, name, MAX (ts_transport_get_position (self), 1), &error);
+      ts_run_new_edited_branch (parent, name, step, recipe->file, recipe->script, &error);
 
   ts_messages_report (document->messages, error);
   if (!branch)
     return;
-  if (ts_transport_starts_anew (self)) {
-    g_autofree char *text =
-        g_strdup_printf (_ ("“%s” has the script and the data of “%s”, without your edits. To "
-                            "train with those, pause it and press New Run."),
-                         name, stem);
+  if (ts_recipe_editor_has_other_data (self->editor)) {
+    g_autofree char *text = g_strdup_printf (
+        _ ("“%s” goes on with the old data and weights. To train with those that you "
+           "chose, pause it and press New Run."),
+        name);
 
     ts_messages_problem (document->messages, text);
   }
-  ts_run_list_add (document->runs, branch);
-  ts_transport_set_run (self, branch);
-  self->position = ts_run_get_n_steps (branch);
+
+  /* An edit may not even run, and then the old run stays on show. */
+  if (!g_str_equal (ts_run_get_script_at (parent, step, NULL), recipe->script)) {
+    ts_transport_stop (self);
+    ts_transport_set_problem (self, NULL);
+    self->branch = g_steal_pointer (&branch);
+  } else {
+    ts_run_list_add (document->runs, branch);
+    ts_transport_set_run (self, branch);
+    self->position = ts_run_get_n_steps (branch);
+  }
+  self->trunk = g_steal_pointer (&parent);
   request_play (self);
   g_signal_emit_by_name (self, "run-changed");
 }
@@ -197,12 +228,14 @@ finish_export (gpointer self, gpointer order, const GError *error)
 
   ts_messages_report (messages, error);
   if (!error)
-    ts_messages_toast (messages, "%s", _ ("Weights exported"));
+    ts_messages_toast (messages, "%s",
+                       ts_order_get_kind (order) == TS_ORDER_EXPORT ? _ ("Weights exported")
+                                                                    : _ ("Step exported"));
 }
 
 /* It waits on the lane, where no later request can take its place. */
-void
-ts_transport_export_weights (TsTransport *self, const char *path, int64_t step)
+static void
+start_export (TsTransport *self, TsRequest request, const char *path, const char *label)
 {
   static const TsJobKind kind = { ts_order_carry_out, finish_export, ts_order_free };
 
@@ -211,10 +244,45 @@ ts_transport_export_weights (TsTransport *self, const char *path, int64_t step)
   if (self->state == TS_TRANSPORT_PLAYING)
     ts_transport_pause (self);
 
-  TsOrderSpec spec = ts_transport_specify (self, (TsRequest){ TS_ORDER_EXPORT, step });
+  TsOrderSpec spec = ts_transport_specify (self, request);
   spec.path = g_strdup (path);
   ts_jobs_start (self->document->jobs, TS_LANE_TRAINING, &kind, self,
-                 ts_order_new (self->runner, spec), _ ("Exporting the weights"));
+                 ts_order_new (self->runner, spec), label);
+}
+
+void
+ts_transport_export_weights (TsTransport *self, const char *path, int64_t step)
+{
+  start_export (self, (TsRequest){ TS_ORDER_EXPORT, step }, path, _ ("Exporting the weights"));
+}
+
+void
+ts_transport_export_step (TsTransport *self, const char *path)
+{
+  start_export (self,
+                (TsRequest){ TS_ORDER_EXPORT_STEP, MAX (1, ts_transport_get_position (self)) },
+                path, _ ("Exporting the step"));
+}
+
+void
+ts_transport_watch (TsTransport *self, GStrv texts)
+{
+  if (self->texts && g_strv_equal ((const char *const *) self->texts, (const char *const *) texts))
+    return;
+  g_strfreev (self->texts);
+  self->texts = g_strdupv (texts);
+  self->has_new_focus = true;
+  if (self->job)
+    ts_order_set_watched (self->order, texts);
+  ts_transport_refresh (self);
+}
+
+void
+ts_transport_look_at (TsTransport *self, int vertex)
+{
+  self->has_new_focus |= vertex != self->vertex;
+  self->vertex = vertex;
+  ts_transport_refresh (self);
 }
 
 bool

@@ -6,7 +6,13 @@
 #include "training/transport.h"
 
 /* Where to stand within a step once it has arrived. */
-typedef enum { TS_LAND_WHOLE, TS_LAND_FIRST, TS_LAND_LAST, TS_LAND_BREAK } TsLanding;
+typedef enum {
+  TS_LAND_WHOLE,
+  TS_LAND_FIRST,
+  TS_LAND_LAST,
+  TS_LAND_BREAK,
+  TS_LAND_SAME, /* it is the step on show again, for more of its tensors */
+} TsLanding;
 
 typedef struct {
   TsOrderKind kind;
@@ -21,6 +27,8 @@ struct _TsTransport {
   TsRecipeEditor *editor;
   TsRunner *runner;
   TsRun *run;
+  TsRun *trunk;  /* of a new branch, until its first order has been given */
+  TsRun *branch; /* an edited one, which becomes the run once it has taken a step */
 
   /* Unless the state is IDLE, one request is under way. Of those that come meanwhile, or while a
    * preset writes the script, the latest waits. */
@@ -32,11 +40,17 @@ struct _TsTransport {
 
   int64_t position;
   TsStep *step;
+  GHashTable *answers;
   GArray *moves;
   int move; /* -1 for the whole step */
   TsEvaluation *evaluation;
   GPtrArray *pictures;
   char *problem;
+
+  /* What is looked at, and whether the step was brought back without knowing of it. */
+  GStrv texts;
+  int vertex;
+  bool has_new_focus;
 
   GHashTable *breakpoints;
   bool strict, dark, watched[2];
@@ -46,6 +60,9 @@ struct _TsTransport {
 void ts_transport_request (TsTransport *self, TsRequest request);
 void ts_transport_advance (TsTransport *self, TsTransportEvent event);
 void ts_transport_set_problem (TsTransport *self, const char *text);
+
+/* Abandons the order under way, and any that waits. */
+void ts_transport_stop (TsTransport *self);
 
 /* Ends all that it does for the present run, and turns to `run`, which may be NULL. The caller
  * emits "run-changed". */

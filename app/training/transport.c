@@ -24,8 +24,10 @@ ts_transport_set_problem (TsTransport *self, const char *text)
 static TsRunnerView
 get_view (TsTransport *self)
 {
-  return (TsRunnerView){ self->watched[true] || self->doing.landing != TS_LAND_WHOLE,
-                         self->n_figures > 0, self->dark };
+  TsLanding landing = self->doing.landing;
+  bool needs_moves = landing == TS_LAND_SAME ? self->moves != NULL : landing != TS_LAND_WHOLE;
+
+  return (TsRunnerView){ self->watched[true] || needs_moves, self->n_figures > 0, self->dark };
 }
 
 static void
@@ -39,6 +41,7 @@ static void
 set_step (TsTransport *self, TsStep *step)
 {
   g_clear_pointer (&self->step, ts_step_unref);
+  g_clear_pointer (&self->answers, g_hash_table_unref);
   g_clear_pointer (&self->moves, g_array_unref);
   self->step = step ? ts_step_ref (step) : NULL;
   self->moves = step && step->trace ? ts_trace_list_moves (step->trace) : NULL;
@@ -56,22 +59,56 @@ set_evaluation (TsTransport *self, TsEvaluation *evaluation, GPtrArray *pictures
 }
 
 static void
-land (TsTransport *self, TsStep *step)
+land (TsTransport *self, TsStep *step, GHashTable *answers)
 {
   TsLanding landing = self->doing.landing;
   bool at_breakpoints = landing == TS_LAND_BREAK && !step->fault.message;
+  int move = self->move;
+  bool had_moves = self->moves != NULL;
 
   set_step (self, step);
+  self->answers = g_hash_table_ref (answers);
   ts_transport_advance (self, TS_TRANSPORT_ON_ARRIVAL);
   if (!self->next || self->next->kind != TS_ORDER_SHOW)
     self->position = step->number;
-  if (self->moves && landing == TS_LAND_FIRST)
+  if (self->moves && landing == TS_LAND_SAME && had_moves)
+    self->move = MIN (move, (int) self->moves->len - 1);
+  else if (self->moves && landing == TS_LAND_FIRST)
     self->move = self->moves->len > 0 ? 0 : -1;
   else if (self->moves && landing == TS_LAND_LAST)
     self->move = (int) self->moves->len - 1;
   else
     self->move = ts_find_break (step, self->moves, -1, at_breakpoints ? self->breakpoints : NULL);
   g_signal_emit_by_name (self, "step-changed");
+}
+
+static void
+leave_run (TsTransport *self, TsRun *next)
+{
+  g_autoptr (TsRun) before = self->run;
+
+  self->run = next ? ts_run_ref (next) : NULL;
+  self->position = 0;
+  self->vertex = -1;
+  g_clear_pointer (&self->branch, ts_run_unref);
+  ts_transport_set_problem (self, NULL);
+  set_step (self, NULL);
+  set_evaluation (self, NULL, NULL);
+  if (before)
+    ts_run_list_note_progress (self->document->runs, before);
+}
+
+/* A toast has one line, so a list is also left in the console. */
+static void
+give_notice (TsMessages *messages, GString *notice)
+{
+  g_autofree char *lines =
+      strchr (notice->str, '\n') ? g_strconcat (notice->str, "\n", NULL) : NULL;
+
+  if (lines)
+    ts_messages_print (messages, lines);
+  g_string_replace (notice, "\n", " · ", 0);
+  ts_messages_toast (messages, "%s", notice->str);
 }
 
 static void
@@ -84,9 +121,14 @@ hear_report (gpointer owner, gpointer order)
   if (report.printed)
     ts_messages_print (document->messages, g_string_append_c (report.printed, '\n')->str);
   if (report.notice)
-    ts_messages_toast (document->messages, "%s", report.notice->str);
+    give_notice (document->messages, report.notice);
   if (!report.run)
     return;
+  if (report.run == self->branch) {
+    ts_run_list_add (document->runs, report.run);
+    leave_run (self, report.run);
+    g_signal_emit_by_name (self, "run-changed");
+  }
   if (!self->run) {
     self->run = ts_run_ref (report.run);
     ts_recipe_editor_accept_data (self->editor, self->data_edition);
@@ -96,7 +138,7 @@ hear_report (gpointer owner, gpointer order)
     ts_run_list_store_again (document->runs, report.run);
   ts_run_list_note_progress (document->runs, report.run);
   if (report.step)
-    land (self, report.step);
+    land (self, report.step, report.answers);
   if (report.evaluation)
     set_evaluation (self, report.evaluation, report.pictures);
   g_signal_emit_by_name (self, "changed");
@@ -117,6 +159,7 @@ finish_order (gpointer owner, gpointer order, const GError *error)
   TsDeviceChoice *devices = self->document->devices;
 
   ts_transport_advance (self, TS_TRANSPORT_ON_END);
+  g_clear_pointer (&self->branch, ts_run_unref);
   if (ts_error_is_news (error))
     ts_transport_set_problem (self, error->message);
 
@@ -134,7 +177,7 @@ finish_order (gpointer owner, gpointer order, const GError *error)
                                  : 0;
   if (self->move >= 0 && self->doing.takes_steps)
     g_signal_emit_by_name (self, "halted");
-  if (!error)
+  if (!error || self->has_new_focus)
     ts_transport_refresh (self);
   g_signal_emit_by_name (self, "changed");
 }
@@ -154,7 +197,10 @@ ts_transport_specify (TsTransport *self, TsRequest request)
                         .takes_steps = request.takes_steps,
                         .data_hint = g_strdup (ts_run_list_get_data_hint (document->runs)),
                         .breakpoints = g_strdupv ((char **) keys),
-                        .strict = self->strict };
+                        .strict = self->strict,
+                        .vertex = self->vertex,
+                        .skips_evaluation = request.landing == TS_LAND_SAME && self->evaluation
+                                            && self->evaluation->step == request.step };
 }
 
 /* False, with the problem set, if the recipe lacks something that a run needs. */
@@ -163,7 +209,13 @@ check_recipe (TsTransport *self)
 {
   const TsRecipe *recipe = ts_recipe_editor_get_recipe (self->editor);
   const char *lack = NULL;
+  g_autofree char *input = NULL;
 
+  for (int i = MIN ((int) recipe->n_required, ts_recipe_count_inputs (recipe)); i-- > 1;)
+    if (!ts_pick_is_set (&recipe->picks[ts_data_part_for_input (i, false)])) {
+      g_free (input);
+      input = g_strdup_printf (_ ("Choose a tensor for “%s” first."), recipe->names[i]);
+    }
   if (!ts_draft_get_project (self->document->draft))
     lack = _ ("There is no project to keep a run in yet.");
   else if (!ts_pick_is_set (&recipe->picks[TS_DATA_X])
@@ -171,6 +223,8 @@ check_recipe (TsTransport *self)
     lack = _ ("Choose the inputs and the targets first.");
   else if (!*recipe->script)
     lack = _ ("Choose a preset, or write a model, first.");
+  else
+    lack = input;
   if (lack)
     ts_transport_set_problem (self, lack);
   return lack == NULL;
@@ -182,7 +236,19 @@ start (TsTransport *self, TsRequest request)
   static const TsJobKind kind = { ts_order_carry_out, finish_order, ts_order_free, hear_report };
 
   self->doing = request;
-  self->order = ts_order_new (self->runner, ts_transport_specify (self, request));
+  self->has_new_focus = false;
+  if (request.kind == TS_ORDER_PLAY)
+    self->vertex = -1;
+
+  TsOrderSpec spec = ts_transport_specify (self, request);
+  spec.parent = g_steal_pointer (&self->trunk);
+  if (self->branch) {
+    ts_run_unref (spec.run);
+    spec.run = ts_run_ref (self->branch);
+    spec.is_unlisted = true;
+  }
+  self->order = ts_order_new (self->runner, spec);
+  ts_order_set_watched (self->order, self->texts);
   ts_order_set_view (self->order, get_view (self));
   ts_job_track (
       ts_jobs_start (self->document->jobs, TS_LANE_TRAINING, &kind, self, self->order, NULL),
@@ -210,33 +276,63 @@ ts_transport_request (TsTransport *self, TsRequest request)
 }
 
 void
-ts_transport_set_run (TsTransport *self, TsRun *run)
+ts_transport_stop (TsTransport *self)
 {
-  g_autoptr (TsRun) before = self->run;
-
   ts_job_abandon (self->job);
   ts_transport_advance (self, TS_TRANSPORT_ON_END);
   g_clear_pointer (&self->next, g_free);
-  self->run = run ? ts_run_ref (run) : NULL;
-  self->position = 0;
-  ts_transport_set_problem (self, NULL);
-  set_step (self, NULL);
-  set_evaluation (self, NULL, NULL);
-  if (before)
-    ts_run_list_note_progress (self->document->runs, before);
+  g_clear_pointer (&self->trunk, ts_run_unref);
+  g_clear_pointer (&self->branch, ts_run_unref);
+}
+
+void
+ts_transport_set_run (TsTransport *self, TsRun *run)
+{
+  ts_transport_stop (self);
+  leave_run (self, run);
+}
+
+TsAnswer
+ts_transport_get_answer (TsTransport *self, const char *text)
+{
+  TsTensor *tensor = self->step ? ts_tensor_map_lookup (self->step->tensors, text) : NULL;
+  const TsAnswer *answer = self->answers ? g_hash_table_lookup (self->answers, text) : NULL;
+
+  return answer ? *answer : (TsAnswer){ ts_tensor_is_outline (tensor) ? NULL : tensor };
+}
+
+/* Whether something has come to be looked at that the step on show does not have. */
+static bool
+lacks_values (TsTransport *self)
+{
+  const TsTrace *trace = self->step->trace;
+  int vertex = trace && self->vertex < trace->n_vertices ? self->vertex : -1;
+
+  for (char **text = self->texts; self->has_new_focus && text && *text; text++) {
+    TsAnswer answer = ts_transport_get_answer (self, *text);
+
+    if (!answer.tensor && !answer.text)
+      return true;
+  }
+  return self->has_new_focus && vertex >= 0
+         && (ts_tensor_is_outline (trace->vertices[vertex].value)
+             || ts_tensor_is_outline (trace->attention[vertex]));
 }
 
 void
 ts_transport_refresh (TsTransport *self)
 {
-  bool is_enough = self->step && (self->step->trace || !self->watched[true]);
+  bool is_enough =
+      self->step && (self->step->trace || !self->watched[true]) && !lacks_values (self);
   bool is_free = self->state == TS_TRANSPORT_IDLE || self->state == TS_TRANSPORT_EVALUATING;
+  int64_t step = CLAMP (self->position, 1, ts_transport_get_last_position (self));
 
   if (self->run && ts_run_get_script (self->run) && !self->next && !is_enough && is_free
       && (self->watched[false] || self->watched[true]))
     ts_transport_request (
-        self, (TsRequest){ TS_ORDER_SHOW,
-                           CLAMP (self->position, 1, ts_transport_get_last_position (self)) });
+        self,
+        (TsRequest){ TS_ORDER_SHOW, step, false,
+                     self->step && self->step->number == step ? TS_LAND_SAME : TS_LAND_WHOLE });
 }
 
 TsRun *
@@ -340,7 +436,7 @@ ts_transport_set_dark (TsTransport *self, bool dark)
 static void
 on_recipe_changed (TsTransport *self)
 {
-  if (self->job && (!self->run || !ts_transport_starts_anew (self)))
+  if (self->job && (!self->run || self->branch || !ts_transport_starts_anew (self)))
     ts_order_set_recipe (self->order, ts_recipe_editor_get_recipe (self->editor));
 
   /* What waited for a preset does not outlast it. */
@@ -423,6 +519,9 @@ ts_transport_finalize (GObject *object)
   g_clear_pointer (&self->evaluation, ts_evaluation_unref);
   g_clear_pointer (&self->pictures, g_ptr_array_unref);
   g_clear_pointer (&self->run, ts_run_unref);
+  g_clear_pointer (&self->trunk, ts_run_unref);
+  g_clear_pointer (&self->branch, ts_run_unref);
+  g_strfreev (self->texts);
   ts_runner_unref (self->runner);
   g_hash_table_unref (self->breakpoints);
   g_free (self->next);
@@ -452,5 +551,5 @@ ts_transport_init (TsTransport *self)
 {
   self->runner = ts_runner_new ();
   self->breakpoints = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->move = -1;
+  self->move = self->vertex = -1;
 }

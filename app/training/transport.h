@@ -10,6 +10,7 @@
 #pragma once
 
 #include "render/graph/draw.h"
+#include "training/answer.h"
 #include "training/recipe-editor.h"
 #include "training/transport-state.h"
 
@@ -38,11 +39,13 @@ void ts_transport_step_operation (TsTransport *self, bool backwards);
 
 void ts_transport_rewind (TsTransport *self, int64_t step);
 
-/* Plays a new run that repeats the step on show, with the recipe's settings. */
+/* Plays a new run that repeats the step on show, with the recipe's script and settings. */
 void ts_transport_branch (TsTransport *self);
+bool ts_transport_has_edits (TsTransport *self); /* to the run's script */
 
 /* The weights before the update of `step`, which may be one past the last. */
 void ts_transport_export_weights (TsTransport *self, const char *path, int64_t step);
+void ts_transport_export_step (TsTransport *self, const char *path); /* the one on show */
 
 TsTransportState ts_transport_get_state (TsTransport *self);
 bool ts_transport_is_playing (TsTransport *self); /* or about to */
@@ -60,6 +63,14 @@ const char *ts_transport_get_problem (TsTransport *self);
 
 /* Steps are replayed only once a page looks at them, and traced only for the graph. */
 void ts_transport_set_watched (TsTransport *self, bool by_graph, bool watched);
+
+/* Of a large step, only what is looked at is kept: the watched names, and the vertices near one.
+ * Whatever is an outline when it comes to be looked at is brought back by another replay. */
+void ts_transport_watch (TsTransport *self, GStrv texts);
+void ts_transport_look_at (TsTransport *self, int vertex);
+
+/* For a watched text, which may be any expression. Both members are NULL until it is known. */
+TsAnswer ts_transport_get_answer (TsTransport *self, const char *text);
 
 /* While a run plays, it is evaluated only if some figure of the evaluation is on screen. */
 void ts_transport_count_figure (TsTransport *self, bool shown);

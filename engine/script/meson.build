@@ -2,6 +2,7 @@ engine_sources += files(
   'attribute.c',
   'builtins.c',
   'call.c',
+  'copy.c',
   'dict-methods.c',
   'evaluate.c',
   'execute.c',
@@ -33,4 +34,4 @@ engine_sources += files(
   'types.c',
   'walk.c',
 )
-engine_headers += ['script/origin.h', 'script/script.h', 'script/syntax.h', 'script/walk.h']
+engine_headers += ['script/origin.h', 'script/copy.h', 'script/script.h', 'script/syntax.h', 'script/walk.h']

@@ -109,13 +109,30 @@ test_branch_after_edit (Desk *desk)
   settle ();
   g_assert_cmpstr (desk->told->str, ==, "");
 
-  ts_recipe_editor_set_script (desk->editor, "m.tscript", MODEL ("w.data.zero_()\n"));
+  TsRun *plain = ts_transport_get_run (desk->transport);
+  ts_recipe_editor_set_script (desk->editor, "m.tscript", MODEL ("oops\n"));
   ts_transport_rewind (desk->transport, 5);
+  settle ();
   ts_transport_branch (desk->transport);
   settle ();
-  g_assert_nonnull (strstr (desk->told->str, "without your edits"));
-  g_assert_cmpfloat (get_loss (ts_transport_get_run (desk->transport), 20), ==, get_loss (run, 20));
-  g_assert_nonnull (strstr (get_recipe (desk)->script, "zero_"));
+  g_assert_nonnull (strstr (ts_transport_get_problem (desk->transport), "m.tscript:2:1"));
+  g_assert_true (ts_transport_get_run (desk->transport) == plain);
+
+  ts_recipe_editor_set_script (desk->editor, "m.tscript",
+                               MODEL ("linear = lambda x, w: 2 * x @ w.T\n"));
+  ts_transport_branch (desk->transport);
+  settle ();
+
+  TsRun *edited = ts_transport_get_run (desk->transport);
+  g_autofree char *name = ts_run_dup_name (edited);
+  g_assert_cmpstr (name, ==, "run-1 from=5 edit=linear");
+  g_assert_cmpint (ts_run_list_get_runs (desk->document->runs)->len, ==, 3);
+  g_assert_cmpfloat (get_loss (edited, 4), ==, get_loss (run, 4));
+  g_assert_cmpfloat (get_loss (edited, 5), !=, get_loss (run, 5));
+  g_assert_false (ts_transport_starts_anew (desk->transport));
+  ts_transport_rewind (desk->transport, 3);
+  settle ();
+  g_assert_cmpfloat (ts_transport_get_step (desk->transport)->loss, ==, get_loss (run, 3));
 }
 
 static void

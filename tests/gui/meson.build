@@ -11,6 +11,7 @@ gui_dep = declare_dependency(
 )
 
 foreach name : [
+  'debugging',
   'desktop',
   'files',
   'keyboard',

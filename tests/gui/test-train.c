@@ -203,16 +203,16 @@ test_rewind_and_branch (Gui *gui)
   wait_for_text (gui, "Branch from Here");
 
   act (gui, "train-branch", NULL);
-  g_assert_cmpfloat (get_metric (gui, "run-1-1", TS_SERIES_LOSS, 200), ==,
+  g_assert_cmpfloat (get_metric (gui, "run-1 from=77", TS_SERIES_LOSS, 200), ==,
                      get_metric (gui, "run-1", TS_SERIES_LOSS, 200));
 
   act (gui, "train-show-run", "run-1");
   rewind_to (gui, 77);
   act (gui, "train-set", "lr=0.005");
   act (gui, "train-branch", NULL);
-  g_assert_cmpfloat (get_metric (gui, "run-1-2", TS_SERIES_LOSS, 77), ==,
+  g_assert_cmpfloat (get_metric (gui, "run-1 lr=0.005", TS_SERIES_LOSS, 77), ==,
                      get_metric (gui, "run-1", TS_SERIES_LOSS, 77));
-  g_assert_cmpfloat (get_metric (gui, "run-1-2", TS_SERIES_LOSS, 78), !=,
+  g_assert_cmpfloat (get_metric (gui, "run-1 lr=0.005", TS_SERIES_LOSS, 78), !=,
                      get_metric (gui, "run-1", TS_SERIES_LOSS, 78));
   g_assert_cmpfloat (get_metric (gui, "run-1", TS_SERIES_RATE, 200), ==, 0.02);
 
@@ -273,7 +273,7 @@ test_non_finite (Gui *gui)
   gtk_editable_set_text (rate, "0.0001");
   g_signal_emit_by_name (rate, "activate");
   settle ();
-  g_assert_true (isfinite (get_metric (gui, "run-1-1", TS_SERIES_LOSS, 200)));
+  g_assert_true (isfinite (get_metric (gui, "run-1 lr=0.0001", TS_SERIES_LOSS, 200)));
 }
 
 static void

@@ -43,7 +43,7 @@ static const char *const texts[][2] = {
 #define IDS                                                                                        \
   "||file:a.npy|file:a.npy/|file:b.npy/|file:data.npz|file:data.npz/x|file:odd.npz/none|"          \
   "file:odd.npz/one|file:odd.npz/line|file:table.csv/|variable:t|variable:total|saved:t|saved:x"
-#define RUNS "run-1|run-2|run-1-1|log"
+#define RUNS "run-1|run-2|run-1 from=1|log"
 
 /* The texts to give each action that takes one. The first pattern that matches counts. */
 static const char *const samples[][2] = {
@@ -56,13 +56,14 @@ static const char *const samples[][2] = {
   { "device", "cpu|cpu|auto|vulkan:9" },
   { "session", "Main|Other|<b>" },
   { "example", "convolution|none" },
-  { "console-run", "t = param(randn(4, 5))|total = (t * t).relu().sum()|total.backward()|del t|"
-                   "t.data.add_(1)|a * 2|x = x + 1|print(1 / 0)|pair = [ones(2), zeros(2, 2)]" },
+  { "console-run",
+    "t = param(randn(4, 5))|total = (t * t).relu().sum()|total.backward()|del t|"
+    "t.data.add_(1)|a * 2|x = x + 1|print(1 / 0)|pair = [ones(2), zeros(2, 2)]|forward(x * 2)" },
   { "tensor-*", IDS },
   { "file-*", IDS },
   { "compare", IDS },
   { "graph-colour", "gradient|time|memory|nothing" },
-  { "graph-side", "value|gradient|update" },
+  { "graph-side", "value|gradient|update|attention" },
   { "graph-search", "|relu|linear|nan|zzz" },
   { "graph-export", "g.svg|g.dot|png" },
   { "train-example", "spirals|none" },
@@ -71,7 +72,9 @@ static const char *const samples[][2] = {
   { "train-tab", "curves|parameters|samples|runs" },
   { "train-setup-tab", "data|model|settings" },
   { "train-*-run", RUNS },
-  { "train-*pin", "w|hidden|loss|w.grad|x" },
+  { "train-*pin", "w|hidden|loss|w.grad|x|w.norm()|w.zero_(" },
+  { "train-plot*", "w.grad.norm()|hidden|none" },
+  { "train-find-parameter", "|w|zzz" },
   { "train-keep", "w|hidden|none" },
   { "train-export-chart", "chart.svg|chart.png" },
   { "train-export-*", "out.npz|out.csv|missing/out.npz" },

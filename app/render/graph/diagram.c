@@ -118,6 +118,34 @@ get_last_part (const char *call)
   return strrchr (call, '/') ? strrchr (call, '/') + 1 : call;
 }
 
+/* A name within a module, as "weight" within "layer1.0.conv1"; any other as it is. A number keeps
+ * the part before it. */
+static const char *
+shorten (const char *name, const char *call, size_t call_length)
+{
+  const char *module = call + call_length;
+
+  while (module > call && module[-1] != '/')
+    module--;
+
+  size_t length = call + call_length - module;
+  if (length == 0 || strncmp (name, module, length) != 0 || name[length] != '.')
+    return name;
+  if (!g_ascii_isdigit (name[length + 1]))
+    return name + length + 1;
+  while (length > 0 && name[length - 1] != '.')
+    length--;
+  return name + length;
+}
+
+static const char *
+name_call (const char *call)
+{
+  const char *last = get_last_part (call);
+
+  return last > call ? shorten (last, call, last - 1 - call) : last;
+}
+
 static double
 add_figures (double total, double more)
 {
@@ -139,10 +167,10 @@ absorb (TsBox *box, const TsVertex *v)
 static void
 label_box (TsBox *box, const TsVertex *v)
 {
-  const char *name = v->name;
+  const char *name = v->name ? shorten (v->name, box->call, strlen (box->call)) : NULL;
 
   if (box->folded)
-    box->title = g_strdup (get_last_part (box->call));
+    box->title = g_strdup (name_call (box->call));
   else if (v->kind == TS_VERTEX_OPERATION)
     box->title = g_strjoin (" ", v->operation, v->numbers, NULL);
   else
@@ -151,6 +179,8 @@ label_box (TsBox *box, const TsVertex *v)
   /* The frame already says which call a local is of. */
   if (name && !box->folded && strstr (name, "]."))
     name = strstr (name, "].") + 2;
+  if (box->folded && !g_str_has_suffix (box->call, "]"))
+    name = NULL;
   box->name = v->kind == TS_VERTEX_OPERATION ? g_strdup (name) : NULL;
   box->shape = ts_graph_describe_shape (v->value);
 }

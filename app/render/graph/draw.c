@@ -233,7 +233,9 @@ draw_labels (const Scene *scene, const TsBox *box, double alpha)
   TsVertexKind kind = scene->diagram->trace->vertices[box->vertex].kind;
   double x = box->area.x + TS_THUMBNAIL_SIZE + 13, room = box->area.x + box->area.width - 5 - x;
   g_autofree char *title = g_strconcat (box->folded ? "▸ " : "", box->title, NULL);
-  g_autofree char *second = box->name     ? g_strdup (box->name)
+  g_autofree char *second = box->name ? g_strdup (box->name)
+                            : box->folded && box->n_operations == 1
+                                ? g_strdup (scene->diagram->trace->vertices[box->vertex].operation)
                             : box->folded ? g_strdup_printf ("%d operations", box->n_operations)
                             : kind == TS_VERTEX_PARAMETER ? g_strdup ("parameter")
                                                           : NULL;

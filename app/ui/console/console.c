@@ -3,6 +3,8 @@
 #include "ui/console/console.h"
 
 #include "common/state.h"
+#include "training/step-link.h"
+#include "training/training.h"
 #include "ui/common/gtk-workarounds.h"
 #include "ui/common/resources.h"
 #include "ui/common/script-view.h"
@@ -19,13 +21,14 @@ struct _TsConsole {
   GtkWidget *scroller, *input_scroller, *running, *placeholder;
   GtkTextView *transcript, *input;
   GtkLabel *hint;
+  GtkToggleButton *step_button;
 
   TsDocument *document;
   GPtrArray *history;
   guint recalled; /* the place in the history; its length for the line being written */
   char *draft;
 
-  int n_running;
+  GQueue running_texts;
 };
 
 G_DEFINE_FINAL_TYPE (TsConsole, ts_console, ADW_TYPE_BIN)
@@ -73,7 +76,11 @@ on_reply (gpointer owner, const TsInterpreterReply *reply, const GError *error)
     append (self, ts_error_is_news (error) ? error->message : _ ("Stopped"), "error");
   else if (reply->text)
     append (self, reply->text, NULL);
-  gtk_widget_set_visible (self->running, --self->n_running > 0);
+
+  g_autofree char *text = g_queue_pop_head (&self->running_texts);
+  if (!error && reply->answer)
+    g_signal_emit_by_name (ts_training_get (self->document), "answered", text, reply->answer);
+  gtk_widget_set_visible (self->running, self->running_texts.length > 0);
 }
 
 /* Of a pasted transcript, the lines after prompts; any other text as it is. */
@@ -86,6 +93,42 @@ strip_prompts (const char *text)
                                         : g_strdup (text);
 }
 
+static TsTransport *
+get_transport (TsConsole *self)
+{
+  return ts_training_get (self->document)->transport;
+}
+
+static bool
+asks_step (TsConsole *self)
+{
+  return gtk_toggle_button_get_active (self->step_button)
+         && ts_transport_can_be_asked (get_transport (self));
+}
+
+static void
+show_step (TsConsole *self)
+{
+  g_autofree char *label =
+      g_strdup_printf (_ ("Step %ld"), (long) ts_transport_get_position (get_transport (self)));
+  bool can_ask = ts_transport_can_be_asked (get_transport (self));
+
+  if (!can_ask && gtk_widget_has_focus (GTK_WIDGET (self->step_button)))
+    gtk_widget_grab_focus (GTK_WIDGET (self->input));
+  if (can_ask)
+    gtk_button_set_label (GTK_BUTTON (self->step_button), label);
+  gtk_widget_set_visible (GTK_WIDGET (self->step_button), can_ask);
+  gtk_label_set_text (GTK_LABEL (self->placeholder),
+                      asks_step (self) ? _ ("Ask this step, as in forward(x[:1] * 2)")
+                                       : _ ("Type an expression, as in PyTorch"));
+}
+
+void
+ts_console_set_asking (TsConsole *self, bool asks)
+{
+  gtk_toggle_button_set_active (self->step_button, asks);
+}
+
 static void
 run (TsConsole *self, const char *text)
 {
@@ -95,8 +138,10 @@ run (TsConsole *self, const char *text)
   if (!*command)
     return;
   append_command (self, command);
-  ts_document_run_command (self->document, command, self, on_reply);
-  self->n_running++;
+  g_queue_push_tail (&self->running_texts, g_strdup (command));
+  ts_document_run_command_in (
+      self->document, asks_step (self) ? ts_transport_link_run (get_transport (self)) : NULL,
+      command, self, on_reply);
   gtk_widget_set_visible (self->running, TRUE);
 
   if (history->len == 0 || !g_str_equal (history->pdata[history->len - 1], command))
@@ -227,7 +272,7 @@ on_key (TsConsole *self, guint key, guint code, GdkModifierType modifiers)
     enter (self, modifiers);
     return TRUE;
   }
-  if (self->n_running > 0
+  if (self->running_texts.length > 0
       && (key == GDK_KEY_Escape
           || (key == GDK_KEY_c && modifiers == GDK_CONTROL_MASK && !has_selection))) {
     stop (self);
@@ -314,8 +359,14 @@ ts_console_attach (TsConsole *self, TsDocument *document, GActionMap *window)
     { "console-stop", on_stop },
     { "console-clear", on_clear },
   };
+  g_autoptr (GPropertyAction) asks =
+      g_property_action_new ("console-step", self->step_button, "active");
 
   self->document = document;
+  g_action_map_add_action (window, G_ACTION (asks));
+  g_signal_connect_object (ts_training_get (document), "changed", G_CALLBACK (show_step), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->step_button, "toggled", G_CALLBACK (show_step), self);
   ts_script_view_set_document (GTK_SOURCE_VIEW (self->input), document);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
   g_signal_connect_object (document->messages, "output", G_CALLBACK (on_output), self,
@@ -352,7 +403,7 @@ ts_console_finalize (GObject *object)
   TsConsole *self = TS_CONSOLE (object);
 
   g_ptr_array_unref (self->history);
-
+  g_queue_clear_full (&self->running_texts, g_free);
   g_free (self->draft);
   G_OBJECT_CLASS (ts_console_parent_class)->finalize (object);
 }
@@ -372,6 +423,7 @@ ts_console_class_init (TsConsoleClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsConsole, running);
   gtk_widget_class_bind_template_child (widget_class, TsConsole, placeholder);
   gtk_widget_class_bind_template_child (widget_class, TsConsole, hint);
+  gtk_widget_class_bind_template_child (widget_class, TsConsole, step_button);
 }
 
 static void

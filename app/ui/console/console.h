@@ -14,3 +14,6 @@ void ts_console_attach (TsConsole *self, TsDocument *document, GActionMap *windo
 
 /* Types `text` at the cursor and takes the focus. */
 void ts_console_insert (TsConsole *self, const char *text);
+
+/* Whether commands go to the paused step, when there is one. The user can switch that too. */
+void ts_console_set_asking (TsConsole *self, bool asks);

@@ -26,10 +26,11 @@ select_vertex (TsGraphPage *self, int vertex, bool follows)
   g_autofree char *description = g_strjoin (", ", box->title, box->shape, box->name, NULL);
 
   self->look.selected = vertex;
-  ts_node_panel_show (self->panel,
-                      &(TsNodeChoice){ self->diagram->trace, vertex, self->diagram_step,
-                                       self->look.move, run ? ts_run_get_script (run) : NULL },
-                      follows);
+  ts_node_panel_show (
+      self->panel,
+      &(TsNodeChoice){ self->diagram->trace, vertex, self->diagram_step, self->look.move,
+                       run ? ts_run_get_script_at (run, self->diagram_step->number, NULL) : NULL },
+      follows);
   ts_enable_action (self->window, "graph-breakpoint", self->diagram_step != NULL);
   ts_enable_action (self->window, "graph-fold", *box->call);
   ts_enable_action (self->window, "graph-pin", self->diagram_step && get_selected (self)->name);
@@ -117,6 +118,7 @@ mark_matches (TsGraphPage *self)
     g_autofree char *shape = *wanted ? ts_graph_describe_shape (v->value) : NULL;
     g_autofree char *words =
         shape ? g_strjoin (" ", v->operation ?: "", v->name ?: "", shape,
+                           v->site ? v->site->call : "",
                            v->value_survey.n_nan || v->grad_survey.n_nan ? "nan" : "", NULL)
               : NULL;
     g_autofree char *folded = words ? g_utf8_casefold (words, -1) : NULL;
@@ -213,7 +215,9 @@ set_diagram (TsGraphPage *self, TsDiagram *diagram, TsStep *step)
   int count = diagram->trace->n_vertices;
   bool is_another = self->diagram && self->diagram->trace->n_vertices != count;
 
-  self->is_new_step = step != self->diagram_step;
+  /* The same step comes again when more of it is looked at. */
+  self->is_new_step =
+      !step || !self->diagram_step || step->number != self->diagram_step->number || is_another;
   drop_diagram (self);
   self->diagram = ts_diagram_ref (diagram);
   self->diagram_step = step ? ts_step_ref (step) : NULL;

@@ -12,23 +12,24 @@
 /* Below this, the tensor view keeps its controls in a popover. */
 #define FULL_VIEW_WIDTH 480
 
-/* In the order of TsPhase. */
-static const char *const sides[] = { "value", "gradient", "update" };
+/* In the order of TsPhase, and then one more. */
+static const char *const sides[] = { "value", "gradient", "update", "attention" };
+#define ATTENTION (TS_PHASE_UPDATE + 1)
 
 struct _TsNodePanel {
   AdwBin parent_instance;
   TsTraining *training;
   TsTensorView *view;
   GtkTextView *script_view;
-  GtkWidget *script_box, *update_button;
-  GtkLabel *facts;
+  GtkWidget *script_box, *update_button, *attention_button, *source_box, *edit_button;
+  GtkLabel *facts, *module, *origin;
   GSimpleAction *side_action;
 
   TsTrace *trace;
   TsStep *step;
   int vertex;
   int receiver; /* the vertex whose gradient is shown */
-  TsPhase side;
+  guint side;
 
   int width;
   bool reached[G_N_ELEMENTS (sides)];
@@ -39,6 +40,8 @@ G_DEFINE_FINAL_TYPE (TsNodePanel, ts_node_panel, ADW_TYPE_BIN)
 static TsTensor *
 get_tensor (TsNodePanel *self, const TsVertex *v)
 {
+  if (self->side == ATTENTION)
+    return self->trace->attention[v - self->trace->vertices];
   if (self->side == TS_PHASE_UPDATE)
     return self->step && v->name ? ts_tensor_map_lookup (self->step->updates, v->name) : NULL;
   return self->side == TS_PHASE_FORWARD ? v->value : v->grad;
@@ -49,6 +52,8 @@ dup_title (TsNodePanel *self, const TsVertex *v)
 {
   const char *name = v->name ?: v->operation ?: _ ("input");
 
+  if (self->side == ATTENTION)
+    return g_strdup (_ ("attention weights"));
   return self->side == TS_PHASE_UPDATE
              ? g_strdup_printf (_ ("update of %s"), name)
              : g_strconcat (name, self->side == TS_PHASE_BACKWARD ? ".grad" : "", NULL);
@@ -79,6 +84,13 @@ show_tensor (TsNodePanel *self)
   g_simple_action_set_state (self->side_action, g_variant_new_string (sides[self->side]));
   if (!tensor) {
     ts_tensor_view_set_message (self->view, title, explain_absence (self, v));
+    return;
+  }
+  if (ts_tensor_is_outline (tensor)) {
+    ts_tensor_view_set_message (self->view, title,
+                                ts_transport_is_playing (self->training->transport)
+                                    ? _ ("Pause to see it: this step is too large to keep whole.")
+                                    : _ ("Replaying the step…"));
     return;
   }
   ts_tensor_view_set_tensor (self->view, tensor, title);
@@ -118,6 +130,32 @@ show_facts (TsNodePanel *self, const TsVertex *v)
 }
 
 static void
+show_label (GtkLabel *label, const char *text)
+{
+  gtk_label_set_text (label, text ?: "");
+  gtk_widget_set_tooltip_text (GTK_WIDGET (label), text);
+  gtk_widget_set_visible (GTK_WIDGET (label), text != NULL);
+}
+
+/* Where an exported model's operation came from. */
+static void
+show_source (TsNodePanel *self, const TsVertex *v, const char *script)
+{
+  bool has_line = script && v->site && self->step;
+  g_autofree char *module = has_line ? ts_site_dup_module (v->site, script) : NULL;
+  g_autofree char *origin = has_line && v->kind == TS_VERTEX_OPERATION
+                                ? ts_script_dup_origin (script, v->site->line)
+                                : NULL;
+
+  show_label (self->module, module);
+  show_label (self->origin, origin);
+  gtk_widget_set_visible (self->source_box, module || origin);
+  gtk_widget_set_visible (self->edit_button, has_line);
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (self->edit_button), "x",
+                                    (gint64) (has_line ? v->site->line : 1));
+}
+
+static void
 show_script (TsNodePanel *self, const TsVertex *v, const char *script)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->script_view);
@@ -133,6 +171,23 @@ show_script (TsNodePanel *self, const TsVertex *v, const char *script)
                        fault && fault->message && fault->vertex == self->vertex);
 }
 
+static void
+tell_transport (gpointer data)
+{
+  TsNodePanel *self = data;
+
+  if (self->step)
+    ts_transport_look_at (self->training->transport,
+                          self->side == TS_PHASE_BACKWARD ? self->receiver : self->vertex);
+}
+
+/* Later, since a fault may lead on to another vertex first. */
+static void
+look (TsNodePanel *self)
+{
+  ts_call_later (self, tell_transport, 0);
+}
+
 void
 ts_node_panel_show (TsNodePanel *self, const TsNodeChoice *choice, bool follows)
 {
@@ -145,6 +200,7 @@ ts_node_panel_show (TsNodePanel *self, const TsNodeChoice *choice, bool follows)
 
   const TsVertex *v = &choice->trace->vertices[choice->vertex];
   bool has_update = choice->step && v->kind == TS_VERTEX_PARAMETER;
+  bool has_attention = choice->trace->attention[choice->vertex] != NULL;
   self->trace = ts_trace_ref (choice->trace);
   self->step = choice->step ? ts_step_ref (choice->step) : NULL;
   self->vertex = choice->vertex;
@@ -156,11 +212,14 @@ ts_node_panel_show (TsNodePanel *self, const TsNodeChoice *choice, bool follows)
       || (move->phase == TS_PHASE_BACKWARD && self->vertex >= move->vertex);
   self->reached[TS_PHASE_UPDATE] =
       !move || (move->phase == TS_PHASE_UPDATE && self->vertex <= move->vertex);
+  self->reached[ATTENTION] = self->reached[TS_PHASE_FORWARD];
 
   if (follows && move)
     self->side = move->phase;
-  if (self->side == TS_PHASE_UPDATE && !has_update)
+  if ((self->side == TS_PHASE_UPDATE && !has_update) || (self->side == ATTENTION && !has_attention))
     self->side = TS_PHASE_FORWARD;
+  gtk_widget_set_visible (self->attention_button, has_attention);
+  show_source (self, v, choice->script);
   gtk_widget_set_visible (self->update_button, has_update);
   show_facts (self, v);
   show_script (self, v, choice->script ?: v->script);
@@ -173,6 +232,7 @@ ts_node_panel_show (TsNodePanel *self, const TsNodeChoice *choice, bool follows)
                        ? fault->receiver
                        : self->vertex;
   show_tensor (self);
+  look (self);
 }
 
 static void
@@ -180,10 +240,11 @@ on_side (GSimpleAction *action, GVariant *state, gpointer data)
 {
   TsNodePanel *self = data;
 
-  for (TsPhase side = 0; self->trace && side < G_N_ELEMENTS (sides); side++)
+  for (guint side = 0; self->trace && side < G_N_ELEMENTS (sides); side++)
     if (g_str_equal (sides[side], g_variant_get_string (state, NULL))) {
       self->side = side;
       show_tensor (self);
+      look (self);
     }
 }
 
@@ -194,7 +255,7 @@ on_keep (GSimpleAction *action, GVariant *parameter, gpointer data)
   const TsVertex *v = self->trace ? &self->trace->vertices[self->vertex] : NULL;
   g_autofree char *name = v ? dup_title (self, v) : NULL;
 
-  if (v && get_tensor (self, v))
+  if (v && get_tensor (self, v) && !ts_tensor_is_outline (get_tensor (self, v)))
     ts_workspace_add_variable (self->training->document->workspace, name, get_tensor (self, v));
 }
 
@@ -285,6 +346,11 @@ ts_node_panel_class_init (TsNodePanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsNodePanel, script_box);
   gtk_widget_class_bind_template_child (widget_class, TsNodePanel, update_button);
   gtk_widget_class_bind_template_child (widget_class, TsNodePanel, facts);
+  gtk_widget_class_bind_template_child (widget_class, TsNodePanel, attention_button);
+  gtk_widget_class_bind_template_child (widget_class, TsNodePanel, source_box);
+  gtk_widget_class_bind_template_child (widget_class, TsNodePanel, edit_button);
+  gtk_widget_class_bind_template_child (widget_class, TsNodePanel, module);
+  gtk_widget_class_bind_template_child (widget_class, TsNodePanel, origin);
 }
 
 static void

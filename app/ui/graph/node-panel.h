@@ -1,5 +1,5 @@
 /* The selected node of a graph: its value, gradient or update in the tensor view, and its line of
- * the script. */
+ * the script; in an exported model, also its module and its line of Python. */
 #pragma once
 
 #include "training/training.h"
@@ -9,7 +9,7 @@
 #define TS_TYPE_NODE_PANEL (ts_node_panel_get_type ())
 G_DECLARE_FINAL_TYPE (TsNodePanel, ts_node_panel, TS, NODE_PANEL, AdwBin)
 
-/* Adds the actions graph-side (s: "value", "gradient" or "update") and graph-keep. */
+/* Adds the actions graph-side (s: "value", "gradient", "update" or "attention") and graph-keep. */
 void ts_node_panel_attach (TsNodePanel *self, TsTraining *training, GActionMap *window);
 
 typedef struct {

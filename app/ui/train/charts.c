@@ -5,27 +5,26 @@
 #include "ui/common/resources.h"
 #include "ui/train/card-grid.h"
 #include "ui/train/figure-card.h"
-#include "ui/train/plot.h"
+#include "ui/train/parameter-charts.h"
+#include "ui/train/past-charts.h"
+#include "ui/train/run-plot.h"
 #include "ui/train/run-table.h"
+#include "ui/train/script-diff.h"
 
 #include <glib/gi18n.h>
 
-typedef enum { LOSS, ACCURACY, RATE, OTHER, GRADIENTS, UPDATES, DEAD, HISTOGRAM, N_PLOTS } PlotKind;
+typedef enum { LOSS, ACCURACY, RATE, OTHER, N_PLOTS } PlotKind;
 
 /* A plot shows one series, and its validation twin, of every run that is shown; or else all the
  * series of the selected run that start with a prefix. */
 static const struct {
   const char *id, *title, *series, *test_series, *prefix;
-  bool as_percent, always_log;
+  bool as_percent;
 } kinds[N_PLOTS] = {
   { "loss", N_ ("Loss"), TS_SERIES_LOSS, TS_SERIES_TEST_LOSS },
   { "accuracy", N_ ("Accuracy"), TS_SERIES_ACCURACY, TS_SERIES_TEST_ACCURACY, .as_percent = true },
   { "rate", N_ ("Learning Rate"), TS_SERIES_RATE },
   { "other", N_ ("Other Columns"), .prefix = "" },
-  { "gradients", N_ ("Gradient Norm"), .prefix = TS_SERIES_GRAD_NORM, .always_log = true },
-  { "updates", N_ ("Update ÷ Weight"), .prefix = TS_SERIES_UPDATE_RATIO, .always_log = true },
-  { "dead", N_ ("Dead Units"), .prefix = TS_SERIES_DEAD, .as_percent = true },
-  { "histogram", N_ ("Histogram") },
 };
 
 struct _TsCharts {
@@ -33,17 +32,17 @@ struct _TsCharts {
   TsTraining *training;
   GtkStack *tabs;
   GtkToggleButton *log_button;
-  GtkWidget *fit_button, *options, *no_samples, *no_parameters, *parameter_cards, *sample_cards;
+  GtkWidget *fit_button, *options, *no_samples, *sample_cards;
   GtkAdjustment *smoothing;
-  GtkDropDown *parameter_choice;
-  GtkStringList *parameters;
+  TsParameterCharts *parameter_charts;
+  TsPastCharts *past_charts;
+  TsScriptDiff *script_diff;
   TsPlot *plots[N_PLOTS];
   TsFigureCard *confusion, *worst;
   TsRunTable *run_table;
 
   TsChart shared;
   GHashTable *curves; /* for each run, its TsCurve by series */
-  GArray *histogram_steps, *histogram_rows;
 };
 
 G_DEFINE_FINAL_TYPE (TsCharts, ts_charts, ADW_TYPE_BIN)
@@ -120,26 +119,13 @@ is_usual (const char *series)
 {
   for (PlotKind kind = 0; kind < N_PLOTS; kind++)
     if (g_strcmp0 (series, kinds[kind].series) == 0
-        || g_strcmp0 (series, kinds[kind].test_series) == 0
-        || (kind != OTHER && kinds[kind].prefix && g_str_has_prefix (series, kinds[kind].prefix)))
+        || g_strcmp0 (series, kinds[kind].test_series) == 0)
       return true;
-  return g_str_has_prefix (series, TS_SERIES_HISTOGRAM);
-}
-
-/* A parameter has the same colour in each chart. */
-static int
-choose_colour (TsCharts *self, const char *name, int otherwise)
-{
-  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->parameters)); i++)
-    if (g_str_equal (gtk_string_list_get_string (self->parameters, i), name))
-      return (int) i;
-  return otherwise;
-}
-
-static int
-compare_colours (gconstpointer a, gconstpointer b)
-{
-  return ((const TsChartLine *) a)->colour - ((const TsChartLine *) b)->colour;
+  return g_str_has_prefix (series, TS_SERIES_HISTOGRAM)
+         || g_str_has_prefix (series, TS_SERIES_GRAD_NORM)
+         || g_str_has_prefix (series, TS_SERIES_UPDATE_RATIO)
+         || g_str_has_prefix (series, TS_SERIES_DEAD)
+         || g_str_has_prefix (series, TS_SERIES_ACTIVATION);
 }
 
 static void
@@ -148,13 +134,11 @@ add_prefixed_lines (TsCharts *self, PlotKind kind, TsRun *run, GArray *lines)
   g_auto (GStrv) names = ts_run_dup_series_names (run);
 
   for (char **name = names; *name; name++)
-    if (kind == OTHER ? !is_usual (*name) : g_str_has_prefix (*name, kinds[kind].prefix)) {
+    if (!is_usual (*name)) {
       const char *label = *name + strlen (kinds[kind].prefix);
-      TsChartLine line = { g_strdup (label), get_curve (self, run, *name),
-                           choose_colour (self, label, (int) lines->len) };
+      TsChartLine line = { g_strdup (label), get_curve (self, run, *name), (int) lines->len };
       g_array_append_val (lines, line);
     }
-  g_array_sort (lines, compare_colours);
 }
 
 static GArray *
@@ -171,39 +155,6 @@ list_lines (TsCharts *self, PlotKind kind)
   return lines;
 }
 
-static GArray *
-mark_run (TsCharts *self, TsChart *chart)
-{
-  TsRun *run = ts_transport_get_run (self->training->transport);
-  g_autoptr (GArray) changes = run ? ts_run_dup_changes (run) : NULL;
-  g_autofree char *failure = run ? ts_run_dup_failure (run) : NULL;
-  GArray *steps = g_array_new (FALSE, FALSE, sizeof (double));
-
-  for (guint i = 1; changes && i < changes->len; i++) {
-    double step = (double) g_array_index (changes, TsSettingsChange, i).step;
-    g_array_append_val (steps, step);
-  }
-  chart->changes = (double *) steps->data;
-  chart->n_changes = (int) steps->len;
-  chart->failure = failure ? (double) ts_run_get_n_steps (run) + 1 : 0;
-  return steps;
-}
-
-static TsChartFrame
-draw_histogram (TsCharts *self, cairo_t *cr, const TsChart *chart, int width, int height)
-{
-  TsRun *run = ts_transport_get_run (self->training->transport);
-  GtkStringObject *choice = gtk_drop_down_get_selected_item (self->parameter_choice);
-  g_autofree char *series =
-      g_strconcat (TS_SERIES_HISTOGRAM, choice ? gtk_string_object_get_string (choice) : "", NULL);
-
-  if (run)
-    ts_run_read_series (run, series, self->histogram_steps->len, self->histogram_steps,
-                        self->histogram_rows);
-  return ts_chart_draw_histograms (cr, chart, self->histogram_steps, self->histogram_rows, width,
-                                   height);
-}
-
 static TsChartFrame
 draw_plot (TsPlot *plot, cairo_t *cr, int width, int height, gpointer data)
 {
@@ -213,21 +164,20 @@ draw_plot (TsPlot *plot, cairo_t *cr, int width, int height, gpointer data)
   while (self->plots[kind] != plot)
     kind++;
 
-  TsChart chart = ts_charts_get_look (self);
+  TsChart look = ts_charts_get_look (self);
+  TsChart chart = ts_run_plot_begin (
+      &self->shared, ts_transport_get_run (self->training->transport), _ (kinds[kind].title));
   g_autoptr (GArray) lines = list_lines (self, kind);
-  G_GNUC_UNUSED g_autoptr (GArray) changes = mark_run (self, &chart);
 
-  chart.title = _ (kinds[kind].title);
   chart.lines = (TsChartLine *) lines->data;
   chart.n_lines = (int) lines->len;
   chart.as_percent = kinds[kind].as_percent;
-  chart.log_scale = kinds[kind].always_log || (chart.log_scale && !chart.as_percent);
-  chart.smoothing = kind <= ACCURACY ? chart.smoothing : 0;
-  chart.cursor = self->shared.cursor;
-  chart.hover = self->shared.hover;
-  chart.dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
-  return kind == HISTOGRAM ? draw_histogram (self, cr, &chart, width, height)
-                           : ts_chart_draw (cr, &chart, width, height);
+  chart.log_scale = look.log_scale && !chart.as_percent;
+  chart.smoothing = kind <= ACCURACY ? look.smoothing : 0;
+
+  TsChartFrame frame = ts_chart_draw (cr, &chart, width, height);
+  ts_run_plot_end (&chart);
+  return frame;
 }
 
 TsChart
@@ -248,6 +198,8 @@ redraw (TsCharts *self)
   gtk_widget_set_visible (self->fit_button, self->shared.first < self->shared.last);
   for (PlotKind kind = 0; kind < N_PLOTS; kind++)
     gtk_widget_queue_draw (GTK_WIDGET (self->plots[kind]));
+  ts_parameter_charts_redraw (self->parameter_charts);
+  ts_past_charts_redraw (self->past_charts, gtk_toggle_button_get_active (self->log_button));
 }
 
 /* The rate gets a chart only once it is not one number throughout. */
@@ -260,36 +212,7 @@ is_worth_showing (PlotKind kind, GArray *lines)
     if (extent.min < extent.max)
       return true;
   }
-  return kind == LOSS || kind == HISTOGRAM || (kind != RATE && lines->len > 0);
-}
-
-static void
-forget_histogram (TsCharts *self)
-{
-  g_array_set_size (self->histogram_steps, 0);
-  g_array_set_size (self->histogram_rows, 0);
-  redraw (self);
-}
-
-static void
-list_parameters (TsCharts *self)
-{
-  TsRun *run = ts_transport_get_run (self->training->transport);
-  g_auto (GStrv) names = run ? ts_run_dup_series_names (run) : NULL;
-  g_autoptr (GPtrArray) found = g_ptr_array_new_null_terminated (8, NULL, TRUE);
-  guint count = g_list_model_get_n_items (G_LIST_MODEL (self->parameters));
-
-  for (char **name = names; name && *name; name++)
-    if (g_str_has_prefix (*name, TS_SERIES_HISTOGRAM))
-      g_ptr_array_add (found, *name + strlen (TS_SERIES_HISTOGRAM));
-
-  bool same = found->len == count;
-  for (guint i = 0; same && i < count; i++)
-    same = g_str_equal (found->pdata[i], gtk_string_list_get_string (self->parameters, i));
-  if (!same)
-    gtk_string_list_splice (self->parameters, 0, count, (const char *const *) found->pdata);
-  gtk_widget_set_visible (self->no_parameters, found->len == 0);
-  gtk_widget_set_visible (self->parameter_cards, found->len > 0);
+  return kind == LOSS || (kind != RATE && lines->len > 0);
 }
 
 static void
@@ -305,7 +228,6 @@ update (TsCharts *self)
     g_autoptr (GArray) lines = list_lines (self, kind);
     gtk_widget_set_visible (GTK_WIDGET (self->plots[kind]), is_worth_showing (kind, lines));
   }
-  list_parameters (self);
   gtk_widget_set_visible (self->no_samples,
                           !evaluation || (!evaluation->confusion && !evaluation->worst_x));
   gtk_widget_set_visible (self->sample_cards, !gtk_widget_get_visible (self->no_samples));
@@ -324,7 +246,6 @@ static void
 on_runs_changed (TsCharts *self)
 {
   g_hash_table_foreach_remove (self->curves, is_gone, ts_run_list_get_runs (self->training->runs));
-  forget_histogram (self);
   update (self);
 }
 
@@ -391,6 +312,11 @@ ts_charts_attach (TsCharts *self, TsTraining *training, GActionMap *window)
   ts_figure_card_attach (self->confusion, training);
   ts_figure_card_attach (self->worst, training);
   ts_run_table_attach (self->run_table, training);
+  ts_script_diff_attach (self->script_diff, training);
+  ts_parameter_charts_attach (self->parameter_charts, training, &self->shared, window);
+  ts_past_charts_attach (self->past_charts, training, &self->shared, window);
+  g_signal_connect_swapped (self->parameter_charts, "view-changed", G_CALLBACK (redraw), self);
+  g_signal_connect_swapped (self->past_charts, "view-changed", G_CALLBACK (redraw), self);
 
   g_signal_connect_object (training, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "runs-changed", G_CALLBACK (on_runs_changed), self,
@@ -401,8 +327,6 @@ ts_charts_attach (TsCharts *self, TsTraining *training, GActionMap *window)
                            self, G_CONNECT_SWAPPED);
   g_signal_connect_swapped (self->log_button, "toggled", G_CALLBACK (redraw), self);
   g_signal_connect_swapped (self->smoothing, "value-changed", G_CALLBACK (redraw), self);
-  g_signal_connect_swapped (self->parameter_choice, "notify::selected-item",
-                            G_CALLBACK (forget_histogram), self);
   update (self);
 }
 
@@ -412,8 +336,6 @@ ts_charts_finalize (GObject *object)
   TsCharts *self = TS_CHARTS (object);
 
   g_hash_table_unref (self->curves);
-  g_array_unref (self->histogram_steps);
-  g_array_unref (self->histogram_rows);
   G_OBJECT_CLASS (ts_charts_parent_class)->finalize (object);
 }
 
@@ -425,7 +347,10 @@ ts_charts_class_init (TsChartsClass *klass)
   G_OBJECT_CLASS (klass)->finalize = ts_charts_finalize;
   g_type_ensure (TS_TYPE_CARD_GRID);
   g_type_ensure (TS_TYPE_FIGURE_CARD);
+  g_type_ensure (TS_TYPE_PARAMETER_CHARTS);
+  g_type_ensure (TS_TYPE_PAST_CHARTS);
   g_type_ensure (TS_TYPE_PLOT);
+  g_type_ensure (TS_TYPE_SCRIPT_DIFF);
   g_type_ensure (TS_TYPE_RUN_TABLE);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/train/charts.ui");
   gtk_widget_class_bind_template_child (widget_class, TsCharts, tabs);
@@ -433,12 +358,11 @@ ts_charts_class_init (TsChartsClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsCharts, fit_button);
   gtk_widget_class_bind_template_child (widget_class, TsCharts, options);
   gtk_widget_class_bind_template_child (widget_class, TsCharts, no_samples);
-  gtk_widget_class_bind_template_child (widget_class, TsCharts, no_parameters);
-  gtk_widget_class_bind_template_child (widget_class, TsCharts, parameter_cards);
+  gtk_widget_class_bind_template_child (widget_class, TsCharts, parameter_charts);
+  gtk_widget_class_bind_template_child (widget_class, TsCharts, past_charts);
   gtk_widget_class_bind_template_child (widget_class, TsCharts, sample_cards);
   gtk_widget_class_bind_template_child (widget_class, TsCharts, smoothing);
-  gtk_widget_class_bind_template_child (widget_class, TsCharts, parameter_choice);
-  gtk_widget_class_bind_template_child (widget_class, TsCharts, parameters);
+  gtk_widget_class_bind_template_child (widget_class, TsCharts, script_diff);
   gtk_widget_class_bind_template_child (widget_class, TsCharts, confusion);
   gtk_widget_class_bind_template_child (widget_class, TsCharts, worst);
   gtk_widget_class_bind_template_child (widget_class, TsCharts, run_table);
@@ -453,7 +377,5 @@ ts_charts_init (TsCharts *self)
 {
   self->curves = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) ts_run_unref,
                                         (GDestroyNotify) g_hash_table_unref);
-  self->histogram_steps = g_array_new (FALSE, FALSE, sizeof (int64_t));
-  self->histogram_rows = g_array_new (FALSE, FALSE, sizeof (double));
   gtk_widget_init_template (GTK_WIDGET (self));
 }

@@ -13,7 +13,9 @@ static const double splits[] = { 0, 0.1, 0.2, 0.3 };
 struct _TsDataPanel {
   AdwBin parent_instance;
   TsTraining *training;
-  TsPickRow *x_row, *y_row, *test_x_row, *test_y_row;
+  GtkListBox *training_rows, *validation_rows;
+  TsPickRow *y_row, *test_y_row;
+  GtkWidget *input_rows[TS_MOST_INPUTS][2]; /* to train and to validate on, made when needed */
   AdwComboRow *validation_row, *preset_row;
   AdwActionRow *weights_row;
   GtkWidget *clear_weights_button;
@@ -21,6 +23,38 @@ struct _TsDataPanel {
 };
 
 G_DEFINE_FINAL_TYPE (TsDataPanel, ts_data_panel, ADW_TYPE_BIN)
+
+static GtkWidget *
+add_input_row (TsDataPanel *self, int input, bool is_test)
+{
+  GtkWidget *row = g_object_new (TS_TYPE_PICK_ROW, NULL);
+
+  gtk_list_box_insert (is_test ? self->validation_rows : self->training_rows, row, input + is_test);
+  ts_pick_row_attach (TS_PICK_ROW (row), self->training, ts_data_part_for_input (input, is_test));
+  return row;
+}
+
+/* A row for each parameter of forward(). */
+static void
+update_inputs (TsDataPanel *self, const TsRecipe *recipe, bool from_tensors)
+{
+  int count = ts_recipe_count_inputs (recipe);
+
+  for (int input = 0; input < TS_MOST_INPUTS && (input < count || self->input_rows[input][0]);
+       input++)
+    for (int test = 0; test < 2; test++) {
+      GtkWidget **row = &self->input_rows[input][test];
+      g_autofree char *title =
+          count == 1 || input >= count
+              ? g_strdup (test ? _ ("Validation Inputs") : _ ("Inputs"))
+              : g_strdup_printf (test ? _ ("Validation “%s”") : _ ("Input “%s”"),
+                                 recipe->names[input]);
+
+      *row = *row ?: add_input_row (self, input, test);
+      adw_preferences_row_set_title (ADW_PREFERENCES_ROW (*row), title);
+      gtk_widget_set_visible (*row, input < count && (!test || from_tensors));
+    }
+}
 
 static void
 update (TsDataPanel *self)
@@ -39,7 +73,7 @@ update (TsDataPanel *self)
   adw_combo_row_set_selected (self->preset_row,
                               ts_recipe_editor_get_preset (self->training->editor) + 1);
   self->is_updating = false;
-  gtk_widget_set_visible (GTK_WIDGET (self->test_x_row), from_tensors);
+  update_inputs (self, recipe, from_tensors);
   gtk_widget_set_visible (GTK_WIDGET (self->test_y_row), from_tensors);
   adw_action_row_set_subtitle (self->weights_row, markup);
   gtk_widget_set_visible (self->clear_weights_button, name != NULL);
@@ -74,9 +108,7 @@ void
 ts_data_panel_attach (TsDataPanel *self, TsTraining *training)
 {
   self->training = training;
-  ts_pick_row_attach (self->x_row, training, TS_DATA_X);
   ts_pick_row_attach (self->y_row, training, TS_DATA_Y);
-  ts_pick_row_attach (self->test_x_row, training, TS_DATA_TEST_X);
   ts_pick_row_attach (self->test_y_row, training, TS_DATA_TEST_Y);
   g_signal_connect_object (training->editor, "changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
@@ -93,9 +125,9 @@ ts_data_panel_class_init (TsDataPanelClass *klass)
 
   g_type_ensure (TS_TYPE_PICK_ROW);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/train/data-panel.ui");
-  gtk_widget_class_bind_template_child (widget_class, TsDataPanel, x_row);
+  gtk_widget_class_bind_template_child (widget_class, TsDataPanel, training_rows);
   gtk_widget_class_bind_template_child (widget_class, TsDataPanel, y_row);
-  gtk_widget_class_bind_template_child (widget_class, TsDataPanel, test_x_row);
+  gtk_widget_class_bind_template_child (widget_class, TsDataPanel, validation_rows);
   gtk_widget_class_bind_template_child (widget_class, TsDataPanel, test_y_row);
   gtk_widget_class_bind_template_child (widget_class, TsDataPanel, validation_row);
   gtk_widget_class_bind_template_child (widget_class, TsDataPanel, preset_row);

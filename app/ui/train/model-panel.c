@@ -171,6 +171,19 @@ on_changed (TsModelPanel *self)
 }
 
 void
+ts_model_panel_go_to_line (TsModelPanel *self, int line)
+{
+  GtkTextIter place;
+
+  gtk_text_buffer_get_iter_at_line (self->buffer, &place, MAX (line, 1) - 1);
+  gtk_text_iter_forward_to_line_end (&place);
+  gtk_text_buffer_place_cursor (self->buffer, &place);
+  gtk_text_view_scroll_to_mark (self->view, gtk_text_buffer_get_insert (self->buffer), 0, TRUE, 1,
+                                0.4);
+  gtk_widget_grab_focus (GTK_WIDGET (self->view));
+}
+
+void
 ts_model_panel_attach (TsModelPanel *self, TsTraining *training)
 {
   self->training = training;

@@ -11,6 +11,7 @@
 G_DECLARE_FINAL_TYPE (TsModelPanel, ts_model_panel, TS, MODEL_PANEL, AdwBin)
 
 void ts_model_panel_attach (TsModelPanel *self, TsTraining *training);
+void ts_model_panel_go_to_line (TsModelPanel *self, int line);
 
 /* Tints a line of a script, counted from 1, underlines the word at `column` and scrolls there. Line
  * 0 clears the mark. */

@@ -10,6 +10,7 @@ struct _TsPickRow {
   TsDataPart part;
   GtkMenuButton *tensor_button, *columns_button;
   GtkFilterListModel *matches;
+  GtkWidget *clear_button;
   GtkListView *list;
   GtkBox *columns;
   TsEntry *table; /* whose columns are listed */
@@ -150,14 +151,22 @@ static void
 update (TsPickRow *self)
 {
   const TsPick *pick = get_pick (self);
+  int input = ts_data_part_get_input (self->part);
+  bool is_optional =
+      input > 0 && input >= (int) ts_recipe_editor_get_recipe (self->training->editor)->n_required;
 
+  gtk_widget_set_visible (self->clear_button, is_optional && ts_pick_is_set (pick));
   set_table (self, pick->entry && ts_entry_is_table (pick->entry) ? pick->entry : NULL);
   tick_columns (self);
 
-  g_autofree char *label = pick->entry ? g_strdup (ts_entry_get_title (pick->entry))
-                                       : ts_pick_dup_label (pick, self->part);
+  g_autofree char *label =
+      pick->entry ? g_strdup (ts_entry_get_title (pick->entry)) : ts_pick_dup_label (pick);
   g_autofree char *detail = pick->entry ? dup_detail (self, pick) : NULL;
-  g_autofree char *text = g_strjoin ("\n", label ?: _ ("None chosen"), detail, NULL);
+  g_autofree char *text = g_strjoin ("\n",
+                                     label
+                                         ?: is_optional ? _ ("Its default")
+                                                        : _ ("None chosen"),
+                                     detail, NULL);
   g_autofree char *markup = g_markup_escape_text (text, -1);
   adw_action_row_set_subtitle (ADW_ACTION_ROW (self), markup);
 }
@@ -168,17 +177,26 @@ on_activate (TsPickRow *self, guint position)
 {
   g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (self->matches), position);
   const TsPick *picks = ts_recipe_editor_get_recipe (self->training->editor)->picks;
-  bool is_test = self->part >= TS_DATA_TEST_X;
-  const TsPick *like = &picks[is_test ? self->part - TS_DATA_TEST_X : !self->part];
+  bool is_test = ts_data_part_is_test (self->part);
+  const TsPick *like = &picks[is_test                   ? ts_data_part_get_training (self->part)
+                              : self->part == TS_DATA_Y ? TS_DATA_X
+                                                        : TS_DATA_Y];
   g_autoptr (GArray) columns = is_test && like->columns && ts_entry_is_table (entry)
                                    ? ts_pick_dup_like_columns (like, entry)
                                    : NULL;
 
   gtk_menu_button_popdown (self->tensor_button);
-  if (!is_test && ts_entry_is_table (entry) && like->entry == entry && !like->columns)
+  if (self->part <= TS_DATA_Y && ts_entry_is_table (entry) && like->entry == entry
+      && !like->columns)
     ts_recipe_editor_split_table (self->training->editor, entry);
   else
     ts_recipe_editor_set_pick (self->training->editor, self->part, (TsPick){ entry, columns });
+}
+
+static void
+on_clear (TsPickRow *self)
+{
+  ts_recipe_editor_set_pick (self->training->editor, self->part, (TsPick){ 0 });
 }
 
 void
@@ -187,6 +205,7 @@ ts_pick_row_attach (TsPickRow *self, TsTraining *training, TsDataPart part)
   self->training = training;
   self->part = part;
   gtk_filter_list_model_set_model (self->matches, ts_document_get_entries (training->document));
+  g_signal_connect_swapped (self->clear_button, "clicked", G_CALLBACK (on_clear), self);
   g_signal_connect_swapped (self->list, "activate", G_CALLBACK (on_activate), self);
   g_signal_connect_object (training->editor, "changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
@@ -211,6 +230,7 @@ ts_pick_row_class_init (TsPickRowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsPickRow, tensor_button);
   gtk_widget_class_bind_template_child (widget_class, TsPickRow, columns_button);
   gtk_widget_class_bind_template_child (widget_class, TsPickRow, matches);
+  gtk_widget_class_bind_template_child (widget_class, TsPickRow, clear_button);
   gtk_widget_class_bind_template_child (widget_class, TsPickRow, list);
   gtk_widget_class_bind_template_child (widget_class, TsPickRow, columns);
 }

@@ -19,7 +19,6 @@ typedef struct {
   TsProject *project;
   TsRun *run;
   GPtrArray *shown;
-  TsStep *step;
   TsChart look;
 } Job;
 
@@ -51,29 +50,24 @@ write_pytorch (gpointer data, const TsMonitor *monitor, GError **error)
 }
 
 static bool
-write_step (gpointer data, const TsMonitor *monitor, GError **error)
-{
-  Job *job = data;
-
-  if (!job->step)
-    g_set_error_literal (error, TS_ERROR, TS_ERROR_ARGUMENT, _ ("No step is on show yet"));
-  return job->step
-         && ts_tensor_map_save (job->step->tensors, job->path, monitor->cancellable, error);
-}
-
-static bool
 write_data (gpointer data, const TsMonitor *monitor, GError **error)
 {
-  static const char *const names[TS_N_DATA_PARTS] = { "x", "y", "test_x", "test_y" };
   Job *job = data;
+  const char *const *names = ts_run_get_input_names (job->run);
 
   if (!ts_project_load_run_data (job->project, job->run, NULL, monitor->cancellable, error))
     return false;
 
   g_autoptr (TsDataset) dataset = ts_run_dup_dataset (job->run);
   g_autoptr (TsTensorMap) parts = ts_tensor_map_new ();
-  for (TsDataPart part = 0; part < TS_N_DATA_PARTS; part++)
-    ts_tensor_map_add (parts, names[part], ts_dataset_get_part (dataset, part)->tensor);
+  bool has_own_y = names && g_strv_contains (names, "y");
+  for (int part = 0; part < ts_data_count_parts (names); part++) {
+    int input = ts_data_part_get_input (part);
+    const char *stem = input < 0 ? (has_own_y ? "targets" : "y") : names ? names[input] : "x";
+    g_autofree char *name = g_strconcat (ts_data_part_is_test (part) ? "test_" : "", stem, NULL);
+
+    ts_tensor_map_add (parts, name, ts_dataset_get_part (dataset, part)->tensor);
+  }
   return ts_tensor_map_save (parts, job->path, monitor->cancellable, error);
 }
 
@@ -125,7 +119,6 @@ free_job (gpointer data)
   g_clear_pointer (&job->project, ts_project_unref);
   g_clear_pointer (&job->run, ts_run_unref);
   g_ptr_array_unref (job->shown);
-  g_clear_pointer (&job->step, ts_step_unref);
   g_free (job);
 }
 
@@ -144,6 +137,12 @@ static void
 export_first_weights (TsTraining *training, const char *path)
 {
   ts_transport_export_weights (training->transport, path, 1);
+}
+
+static void
+export_step (TsTraining *training, const char *path)
+{
+  ts_transport_export_step (training->transport, path);
 }
 
 static void
@@ -180,7 +179,7 @@ static const Command commands[] = {
   { "train-export-first-weights", N_ ("Export Starting Weights"), "npz safetensors", "-start.npz",
     export_first_weights },
   { "train-export-step", N_ ("Export the Step’s Tensors"), "npz safetensors", "-step.npz",
-    WRITES (write_step) },
+    export_step },
   { "train-export-data", N_ ("Export Data"), "npz safetensors", "-data.npz", WRITES (write_data) },
   { "train-export-log", N_ ("Export Log"), "csv", ".csv", WRITES (write_log) },
   { "train-export-chart", N_ ("Export Loss Chart"), "svg png pdf", "-loss.svg",
@@ -204,7 +203,6 @@ carry_out (GtkWidget *page, const char *const *paths, gpointer data)
   TsTraining *training = context->training;
   TsDocument *document = training->document;
   TsRun *run = ts_transport_get_run (training->transport);
-  TsStep *step = ts_transport_get_step (training->transport);
   GPtrArray *runs = ts_run_list_get_runs (training->runs);
 
   if (!run && !command->needs_no_run)
@@ -220,7 +218,6 @@ carry_out (GtkWidget *page, const char *const *paths, gpointer data)
               run ? ts_project_ref (ts_draft_get_project (document->draft)) : NULL,
               run ? ts_run_ref (run) : NULL,
               g_ptr_array_new_with_free_func ((GDestroyNotify) ts_run_unref),
-              step ? ts_step_ref (step) : NULL,
               ts_charts_get_look (context->charts) };
   for (guint i = 0; i < runs->len; i++)
     if (ts_run_list_is_shown (training->runs, runs->pdata[i]))

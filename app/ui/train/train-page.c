@@ -23,7 +23,8 @@ struct _TsTrainPage {
   AdwBin parent_instance;
   TsTraining *training;
   TsTransportBar *transport;
-  GtkWidget *start_controls, *end_controls, *empty;
+  GtkWidget *start_controls, *end_controls, *empty, *results;
+  GSimpleAction *wide_action;
   GtkToggleButton *setup_toggle, *watch_toggle;
   GtkStack *setup_tabs, *middle;
   GtkPaned *columns;
@@ -84,6 +85,40 @@ ts_train_page_open_model (TsTrainPage *self, const char *path, const char *text)
   ts_recipe_editor_open_script (self->training->editor, path, text);
   show_model (self);
   g_signal_emit_by_name (self, "present");
+}
+
+static void
+on_wide_editor (GSimpleAction *action, GVariant *state, gpointer data)
+{
+  TsTrainPage *self = data;
+  bool is_wide = g_variant_get_boolean (state);
+
+  if (is_wide)
+    show_model (self);
+  g_simple_action_set_state (action, state);
+  gtk_widget_set_visible (self->results, !is_wide);
+}
+
+/* The editor gives the page back once there is something else to see. */
+static void
+fit_editor (TsTrainPage *self)
+{
+  if (!gtk_widget_get_visible (self->results)
+      && (!gtk_toggle_button_get_active (self->setup_toggle)
+          || gtk_stack_get_visible_child (self->setup_tabs) != GTK_WIDGET (self->model_panel)
+          || ts_transport_is_playing (self->training->transport)))
+    on_wide_editor (self->wide_action, g_variant_new_boolean (FALSE), self);
+}
+
+static void
+on_edit_line (GSimpleAction *action, GVariant *line, gpointer data)
+{
+  TsTrainPage *self = data;
+
+  g_signal_emit_by_name (self, "present");
+  on_wide_editor (self->wide_action, g_variant_new_boolean (TRUE), self);
+  ts_model_panel_go_to_line (self->model_panel,
+                             (int) CLAMP (g_variant_get_int64 (line), 1, G_MAXINT));
 }
 
 static void
@@ -152,6 +187,10 @@ add_property_action (GActionMap *window, const char *name, gpointer object, cons
 void
 ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *window)
 {
+  static const GActionEntry actions[] = { { "train-example", on_example, "s" },
+                                          { "train-edit-line", on_edit_line, "x" },
+                                          { "train-wide-editor", .state = "false",
+                                            .change_state = on_wide_editor } };
   TsTraining *training = self->training = ts_training_get (document);
 
   ts_transport_bar_attach (self->transport, training);
@@ -161,8 +200,10 @@ ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *windo
   ts_charts_attach (self->charts, training, window);
   ts_watch_attach (self->watch, training, window);
   ts_train_actions_add (self, self->charts, training, window);
-  g_action_map_add_action_entries (window, &(GActionEntry){ "train-example", on_example, "s" }, 1,
-                                   self);
+  g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
+  self->wide_action =
+      g_object_ref (G_SIMPLE_ACTION (g_action_map_lookup_action (window, "train-wide-editor")));
+  g_object_set_data_full (G_OBJECT (self), "wide-action", self->wide_action, g_object_unref);
   add_property_action (window, "train-setup", self->setup_toggle, "active");
   add_property_action (window, "train-watch", self->watch_toggle, "active");
   add_property_action (window, "train-setup-tab", self->setup_tabs, "visible-child-name");
@@ -178,6 +219,10 @@ ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *windo
   g_signal_connect_swapped (self->model_panel, "error-shown", G_CALLBACK (show_model), self);
   g_signal_connect_swapped (self->setup_toggle, "toggled", G_CALLBACK (on_side_toggled), self);
   g_signal_connect_swapped (self->watch_toggle, "toggled", G_CALLBACK (on_side_toggled), self);
+  g_signal_connect_swapped (self->setup_toggle, "toggled", G_CALLBACK (fit_editor), self);
+  g_signal_connect_object (self->setup_tabs, "notify::visible-child", G_CALLBACK (fit_editor), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (training, "changed", G_CALLBACK (fit_editor), self, G_CONNECT_SWAPPED);
   g_signal_connect (self, "map", G_CALLBACK (on_map), NULL);
   g_signal_connect (self, "unmap", G_CALLBACK (on_unmap), NULL);
   follow_style (self);
@@ -252,6 +297,7 @@ ts_train_page_class_init (TsTrainPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, start_controls);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, end_controls);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, empty);
+  gtk_widget_class_bind_template_child (widget_class, TsTrainPage, results);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, setup_toggle);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, watch_toggle);
   gtk_widget_class_bind_template_child (widget_class, TsTrainPage, setup_tabs);

@@ -5,9 +5,11 @@
     <file>data-panel.ui</file>
     <file>entry-item.ui</file>
     <file>model-panel.ui</file>
-    <file>name-item.ui</file>
+    <file>parameter-charts.ui</file>
+    <file>past-chart.ui</file>
     <file>pick-row.ui</file>
     <file>pin.ui</file>
+    <file>script-diff.ui</file>
     <file>settings-panel.ui</file>
     <file>style.css</file>
     <file>train-page.ui</file>

@@ -104,11 +104,8 @@ update_notice (TsTransportBar *self, TsRun *run)
 
   g_autofree char *name = run ? ts_run_dup_name (run) : NULL;
   g_autofree char *place = run && !problem ? describe_place (self, run) : NULL;
-  bool is_edited = is_rewound && ts_transport_starts_anew (training->transport);
-  g_autofree char *text =
-      place ? g_strjoin (" · ", name, place,
-                         is_edited ? _ ("A branch will not have your edits") : NULL, NULL)
-            : NULL;
+  bool is_edited = can_replay && ts_transport_has_edits (training->transport);
+  g_autofree char *text = place ? g_strjoin (" · ", name, place, NULL) : NULL;
   gtk_label_set_text (self->message, problem ?: text ?: ts_transport_is_busy (training->transport) ? _("Getting ready…")
                                                                                        : _("Play starts a new run"));
   gtk_widget_set_css_classes (self->notice, (const char *[]){ "train-notice",
@@ -116,7 +113,11 @@ update_notice (TsTransportBar *self, TsRun *run)
                                                               : is_rewound ? "rewound"
                                                                            : NULL,
                                                               NULL });
-  bool can_branch = is_rewound || (can_replay && failure && data);
+  bool can_branch = is_rewound || (can_replay && data && (failure || is_edited || problem));
+  gtk_button_set_label (GTK_BUTTON (self->branch_button),
+                        is_edited ? _ ("Continue with Edits") : _ ("Branch from Here"));
+  (is_edited ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (self->branch_button,
+                                                                        "suggested-action");
   if (!can_branch && gtk_widget_get_focus_child (self->notice))
     gtk_widget_child_focus (GTK_WIDGET (self->bar), GTK_DIR_TAB_FORWARD);
   gtk_widget_set_visible (self->branch_button, can_branch);

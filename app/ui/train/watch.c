@@ -3,14 +3,17 @@
 #include "common/state.h"
 #include "ui/common/resources.h"
 #include "ui/train/figure-card.h"
+#include "ui/train/module-list.h"
 #include "ui/view/tensor-view.h"
 
 #include <glib/gi18n.h>
 
 #define MOST_PINS 16
+#define LARGEST_GUESS (16 << 20) /* bytes */
 
 typedef struct {
-  char *name;
+  char *name;       /* or any expression */
+  TsTensor *answer; /* from the console; such a pin stays as it is until the next takes its place */
   char *view_state; /* to restore once it has data */
   GtkWidget *card;
   TsTensorView *view;
@@ -21,8 +24,8 @@ struct _TsWatch {
   TsTraining *training;
   GtkBox *cards;
   GtkMenuButton *add_button;
-  GtkStringList *names;
-  GtkListView *list;
+  GtkEditable *search;
+  TsModuleList *list;
   GtkWidget *hint;
   TsFigureCard *regions;
   GArray *pins;
@@ -38,6 +41,7 @@ clear_pin (gpointer data)
 
   g_free (pin->name);
   g_free (pin->view_state);
+  g_clear_pointer (&pin->answer, ts_tensor_unref);
 }
 
 static int
@@ -63,26 +67,42 @@ on_region (TsWatch *self, TsTensor *tensor)
 }
 
 static void
-add_pin (TsWatch *self, const char *name, const char *view_state)
+add_pin (TsWatch *self, const char *name, const char *view_state, TsTensor *answer)
 {
   if (find_pin (self, name) >= 0 || self->pins->len == MOST_PINS)
     return;
 
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (TS_RESOURCES "/train/pin.ui");
-  Pin pin = { g_strdup (name), g_strdup (view_state),
+  Pin pin = { g_strdup (name), answer ? ts_tensor_ref (answer) : NULL, g_strdup (view_state),
               GTK_WIDGET (gtk_builder_get_object (builder, "card")),
               TS_TENSOR_VIEW (gtk_builder_get_object (builder, "view")) };
 
-  gtk_actionable_set_action_target (GTK_ACTIONABLE (gtk_builder_get_object (builder, "keep")), "s",
-                                    name);
-  gtk_actionable_set_action_target (GTK_ACTIONABLE (gtk_builder_get_object (builder, "unpin")), "s",
-                                    name);
+  for (const char *const *id = (const char *[]){ "plot", "follow", "keep", "unpin", NULL }; *id;
+       id++)
+    gtk_actionable_set_action_target (GTK_ACTIONABLE (gtk_builder_get_object (builder, *id)), "s",
+                                      name);
+  gtk_widget_set_visible (GTK_WIDGET (gtk_builder_get_object (builder, "follow")), answer != NULL);
   g_signal_connect_swapped (pin.view, "keep-region", G_CALLBACK (on_region), self);
   gtk_box_append (self->cards, pin.card);
   g_array_append_val (self->pins, pin);
 }
 
-/* The first parameter that makes a picture, and its gradient. */
+static void
+raise_last_pin (TsWatch *self)
+{
+  gtk_box_reorder_child_after (self->cards,
+                               g_array_index (self->pins, Pin, self->pins->len - 1).card,
+                               GTK_WIDGET (self->regions));
+}
+
+static TsAnswer
+get_answer (TsWatch *self, const Pin *pin)
+{
+  return pin->answer ? (TsAnswer){ pin->answer }
+                     : ts_transport_get_answer (self->training->transport, pin->name);
+}
+
+/* The first parameter that makes a picture, and its gradient. A vast table is passed over. */
 static void
 guess_pins (TsWatch *self, const TsStep *step)
 {
@@ -91,7 +111,8 @@ guess_pins (TsWatch *self, const TsStep *step)
 
   for (guint i = ts_tensor_map_get_size (step->updates); i-- > 0;) {
     const TsTensor *tensor = ts_tensor_map_get_tensors (step->updates)[i];
-    if (tensor->rank > 1 && tensor->shape[tensor->rank - 1] > 2)
+    if (tensor->rank > 1 && tensor->shape[tensor->rank - 1] > 2
+        && ts_tensor_count_bytes (tensor) <= LARGEST_GUESS)
       best = names[i];
   }
   if (self->pins->len > 0 && g_str_equal (g_array_index (self->pins, Pin, 0).name, best))
@@ -100,44 +121,61 @@ guess_pins (TsWatch *self, const TsStep *step)
   g_autofree char *grad = g_strconcat (best, ".grad", NULL);
   while (self->pins->len > 0)
     remove_pin (self, 0);
-  add_pin (self, best, NULL);
-  add_pin (self, grad, NULL);
+  add_pin (self, best, NULL, NULL);
+  add_pin (self, grad, NULL, NULL);
 }
 
+/* Names from another model give way to a guess. An expression is the user's work, and stays. */
 static bool
 knows_any_pin (TsWatch *self, const TsStep *step)
 {
-  for (guint i = 0; i < self->pins->len; i++)
-    if (ts_tensor_map_lookup (step->tensors, g_array_index (self->pins, Pin, i).name))
+  for (guint i = 0; i < self->pins->len; i++) {
+    const char *name = g_array_index (self->pins, Pin, i).name;
+
+    if (ts_step_is_mentioned (step, name) || strpbrk (name, "( "))
       return true;
+  }
   return self->pins->len == 0;
+}
+
+static void
+show_pin (TsWatch *self, Pin *pin, const TsStep *step)
+{
+  TsAnswer answer = get_answer (self, pin);
+  g_autofree char *state = answer.tensor ? g_steal_pointer (&pin->view_state) : NULL;
+
+  gtk_widget_set_visible (pin->card, step || pin->answer);
+  gtk_widget_set_vexpand (pin->card, answer.tensor && answer.tensor->rank > 0);
+  if (answer.tensor)
+    ts_tensor_view_set_tensor (pin->view, answer.tensor, pin->name);
+  else if (step)
+    ts_tensor_view_set_message (pin->view, pin->name, answer.text ?: _ ("Replaying the step…"));
+  if (state)
+    ts_tensor_view_restore_state (pin->view, state);
 }
 
 static void
 update (TsWatch *self)
 {
   const TsStep *step = ts_transport_get_step (self->training->transport);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  bool is_mapped = gtk_widget_get_mapped (GTK_WIDGET (self));
 
-  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
-    return;
-  if (step && (!self->chosen || !knows_any_pin (self, step)))
+  if (is_mapped && step && (!self->chosen || !knows_any_pin (self, step)))
     guess_pins (self, step);
   gtk_widget_set_sensitive (GTK_WIDGET (self->add_button), step != NULL);
   gtk_widget_set_visible (self->hint, !step || self->pins->len == 0);
 
-  for (guint i = 0; i < self->pins->len; i++) {
+  for (guint i = 0; is_mapped && i < self->pins->len; i++) {
     Pin *pin = &g_array_index (self->pins, Pin, i);
-    TsTensor *tensor = step ? ts_tensor_map_lookup (step->tensors, pin->name) : NULL;
-    g_autofree char *state = tensor ? g_steal_pointer (&pin->view_state) : NULL;
 
-    gtk_widget_set_visible (pin->card, step != NULL);
-    if (tensor)
-      ts_tensor_view_set_tensor (pin->view, tensor, pin->name);
-    else if (step)
-      ts_tensor_view_set_message (pin->view, pin->name, _ ("This run has no tensor of that name."));
-    if (state)
-      ts_tensor_view_restore_state (pin->view, state);
+    show_pin (self, pin, step);
+    if (!pin->answer)
+      g_strv_builder_add (builder, pin->name);
   }
+
+  g_auto (GStrv) texts = g_strv_builder_end (builder);
+  ts_transport_watch (self->training->transport, texts);
 }
 
 static void
@@ -146,36 +184,57 @@ list_names (GtkMenuButton *button, gpointer data)
   TsWatch *self = data;
   const TsStep *step = ts_transport_get_step (self->training->transport);
 
-  gtk_string_list_splice (self->names, 0, g_list_model_get_n_items (G_LIST_MODEL (self->names)),
-                          step ? ts_tensor_map_get_names (step->tensors) : NULL);
+  ts_module_list_set_names (self->list, step ? ts_tensor_map_get_names (step->tensors) : NULL);
 }
 
 static void
-on_activate (TsWatch *self, guint position)
+on_chosen (TsWatch *self, const char *name)
 {
-  g_autoptr (GtkStringObject) item =
-      g_list_model_get_item (G_LIST_MODEL (gtk_list_view_get_model (self->list)), position);
-
   gtk_menu_button_popdown (self->add_button);
-  gtk_widget_activate_action (GTK_WIDGET (self), "win.train-pin", "s",
-                              gtk_string_object_get_string (item));
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.train-pin", "s", name);
 }
 
 static void
-on_pin (GSimpleAction *action, GVariant *name, gpointer data)
+on_entered (TsWatch *self)
 {
-  TsWatch *self = data;
-  guint count = self->pins->len;
+  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (self->search)));
 
+  if (*text)
+    on_chosen (self, text);
+  gtk_editable_set_text (self->search, "");
+}
+
+static void
+on_stop_search (TsWatch *self)
+{
+  gtk_menu_button_popdown (self->add_button);
+}
+
+static void
+pin_text (TsWatch *self, const char *text, TsTensor *answer)
+{
+  for (int i = (int) self->pins->len; i-- > 0;) {
+    const Pin *old = &g_array_index (self->pins, Pin, i);
+
+    if (old->answer && (answer || g_str_equal (old->name, text)))
+      remove_pin (self, i);
+  }
+
+  guint count = self->pins->len;
   self->chosen = true;
-  add_pin (self, g_variant_get_string (name, NULL), NULL);
+  add_pin (self, text, NULL, answer);
   if (self->pins->len > count)
-    gtk_box_reorder_child_after (self->cards, g_array_index (self->pins, Pin, count).card,
-                                 GTK_WIDGET (self->regions));
-  else if (count == MOST_PINS)
+    raise_last_pin (self);
+  else if (count == MOST_PINS && !answer)
     ts_messages_toast (self->training->document->messages, _ ("Up to %d tensors can be pinned"),
                        MOST_PINS);
   update (self);
+}
+
+static void
+on_pin (GSimpleAction *action, GVariant *name, gpointer self)
+{
+  pin_text (self, g_variant_get_string (name, NULL), NULL);
 }
 
 static void
@@ -194,9 +253,11 @@ static void
 on_keep (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   TsWatch *self = data;
-  const TsStep *step = ts_transport_get_step (self->training->transport);
   const char *name = g_variant_get_string (parameter, NULL);
-  TsTensor *tensor = step ? ts_tensor_map_lookup (step->tensors, name) : NULL;
+  int index = find_pin (self, name);
+  TsTensor *tensor = get_answer (self, index >= 0 ? &g_array_index (self->pins, Pin, index)
+                                                  : &(Pin){ (char *) name })
+                         .tensor;
 
   if (tensor)
     ts_workspace_add_variable (self->training->document->workspace, name, tensor);
@@ -210,7 +271,9 @@ ts_watch_save_state (TsWatch *self, JsonObject *state)
   for (guint i = 0; i < self->pins->len; i++) {
     const Pin *pin = &g_array_index (self->pins, Pin, i);
     g_autofree char *view = ts_tensor_view_dup_state (pin->view);
-    json_object_set_string_member (views, pin->name, pin->view_state ?: view);
+
+    if (!pin->answer)
+      json_object_set_string_member (views, pin->name, pin->view_state ?: view);
   }
   json_object_set_object_member (state, "pins", views);
   json_object_set_boolean_member (state, "pins-chosen", self->chosen);
@@ -225,7 +288,7 @@ ts_watch_restore_state (TsWatch *self, JsonObject *state)
   while (self->pins->len > 0)
     remove_pin (self, 0);
   for (GList *name = names; name; name = name->next)
-    add_pin (self, name->data, ts_state_get_string (views, name->data));
+    add_pin (self, name->data, ts_state_get_string (views, name->data), NULL);
   self->chosen = ts_state_get_boolean (state, "pins-chosen", false);
   update (self);
 }
@@ -241,7 +304,11 @@ ts_watch_attach (TsWatch *self, TsTraining *training, GActionMap *window)
   ts_figure_card_attach (self->regions, training);
   gtk_menu_button_set_create_popup_func (self->add_button, list_names, self, NULL);
   g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
-  g_signal_connect_swapped (self->list, "activate", G_CALLBACK (on_activate), self);
+  ts_module_list_set_search (self->list, self->search);
+  g_signal_connect_swapped (self->list, "chosen", G_CALLBACK (on_chosen), self);
+  g_signal_connect_swapped (self->search, "activate", G_CALLBACK (on_entered), self);
+  g_signal_connect_swapped (self->search, "stop-search", G_CALLBACK (on_stop_search), self);
+  g_signal_connect_object (training, "answered", G_CALLBACK (pin_text), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (training->transport, "step-changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
@@ -261,11 +328,12 @@ ts_watch_class_init (TsWatchClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = ts_watch_finalize;
   g_type_ensure (TS_TYPE_FIGURE_CARD);
+  g_type_ensure (TS_TYPE_MODULE_LIST);
   g_type_ensure (TS_TYPE_TENSOR_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/train/watch.ui");
   gtk_widget_class_bind_template_child (widget_class, TsWatch, cards);
   gtk_widget_class_bind_template_child (widget_class, TsWatch, add_button);
-  gtk_widget_class_bind_template_child (widget_class, TsWatch, names);
+  gtk_widget_class_bind_template_child (widget_class, TsWatch, search);
   gtk_widget_class_bind_template_child (widget_class, TsWatch, list);
   gtk_widget_class_bind_template_child (widget_class, TsWatch, hint);
   gtk_widget_class_bind_template_child (widget_class, TsWatch, regions);

@@ -122,6 +122,15 @@ ts_window_show_page (TsWindow *self, const char *name)
     adw_view_stack_set_visible_child_name (self->pages, name);
 }
 
+/* On the Train page, the console is for asking a run's steps. */
+static void
+update_console (TsWindow *self)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self->console),
+                          !is_on_page (self, "train")
+                              || ts_run_list_get_runs (self->document->runs)->len > 0);
+}
+
 static void
 on_page_changed (TsWindow *self)
 {
@@ -130,7 +139,8 @@ on_page_changed (TsWindow *self)
   if (!name || self->is_closing)
     return;
   ts_set_action_state (self, "page", g_variant_new_string (name));
-  gtk_widget_set_visible (GTK_WIDGET (self->console), !is_on_page (self, "train"));
+  ts_console_set_asking (self->console, !is_on_page (self, "explore"));
+  update_console (self);
   update_sidebar (self);
 }
 
@@ -239,7 +249,7 @@ on_search (GSimpleAction *action, GVariant *parameter, gpointer self)
 void
 ts_window_type_in_console (TsWindow *self, const char *text)
 {
-  if (is_on_page (self, "train"))
+  if (!gtk_widget_get_visible (GTK_WIDGET (self->console)))
     ts_window_show_page (self, "explore");
   ts_console_insert (self->console, text);
 }
@@ -407,6 +417,8 @@ connect_parts (TsWindow *self)
   ts_graph_page_attach (self->graph, self->document, actions);
   ts_train_page_attach (self->train, self->document, actions);
   ts_console_attach (self->console, self->document, actions);
+  g_signal_connect_object (self->document->runs, "changed", G_CALLBACK (update_console), self,
+                           G_CONNECT_SWAPPED);
   ts_sidebar_attach (self->sidebar, self->document);
   ts_job_bar_attach (self->job_bar, self->document->jobs, actions);
   for (size_t i = 0; i < G_N_ELEMENTS (connections); i++)

@@ -188,6 +188,7 @@ void ts_model_restore_state (TsModel *model, const TsTensorMap *state, const cha
 
 /* False if the variables say that their run began from the script's own values. */
 bool ts_state_may_be_given (const char *variables);
+bool ts_state_is_given (const char *variables); /* they say that it did not */
 
 /* Copies a tensor of a checkpoint into `target`, if it is there and fits. */
 void ts_restore_tensor (TsScope *s, TsTensor *target, const TsTensorMap *state, const char *name);

@@ -1,4 +1,5 @@
 /* What forward() returns, when that may be more than one tensor. */
+#include "script/copy.h"
 #include "train/model/model.h"
 
 #define MOST_DEPTH 4
@@ -41,33 +42,23 @@ ts_output_find_scores (const TsValue *output, const TsTensor *y)
   return output ? find_scores (output, y, 0) : NULL;
 }
 
+typedef struct {
+  TsChangeFunc change;
+  gpointer data;
+} Change;
+
 static TsValue *
-map (TsScope *s, TsValue *output, TsChangeFunc change, gpointer data, int depth)
+change_leaf (TsScope *s, TsValue *leaf, gpointer data)
 {
-  TsValuePart part;
+  const Change *change = data;
 
-  if (output->kind == TS_VALUE_TENSOR)
-    return ts_value_new_tensor (change (s, output->tensor, data)) ?: ts_value_new_none ();
-  if (!is_holder (output) || depth == MOST_DEPTH)
-    return ts_value_ref (output);
-
-  bool is_dict = output->kind == TS_VALUE_DICT;
-  TsValue *copy = is_dict ? ts_value_new_dict () : ts_value_new_sequence (output->kind);
-  for (guint cursor = 0; ts_value_next_part (output, &cursor, &part);) {
-    g_autoptr (TsValue) item = map (s, part.value, change, data, depth + 1);
-
-    if (is_dict)
-      ts_dict_set (copy, ts_value_get_part_key (output, &part), item);
-    else
-      ts_value_take_item (copy, g_steal_pointer (&item));
-  }
-  if (!is_dict)
-    copy->fields = output->fields;
-  return copy;
+  return leaf->kind == TS_VALUE_TENSOR
+             ? ts_value_new_tensor (change->change (s, leaf->tensor, change->data))
+             : ts_value_ref (leaf);
 }
 
 TsValue *
 ts_output_map (TsScope *s, TsValue *output, TsChangeFunc change, gpointer data)
 {
-  return map (s, output, change, data, 0);
+  return ts_value_copy (s, output, change_leaf, &(Change){ change, data }) ?: ts_value_new_none ();
 }

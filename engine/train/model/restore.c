@@ -432,6 +432,14 @@ restore_parameters (Reader *reader, JsonNode *parameters)
 }
 
 bool
+ts_state_is_given (const char *variables)
+{
+  g_autoptr (JsonNode) root = ts_json_parse (variables);
+
+  return get_member (root, "given");
+}
+
+bool
 ts_state_may_be_given (const char *variables)
 {
   g_autoptr (JsonNode) root = ts_json_parse (variables);

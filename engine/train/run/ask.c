@@ -9,7 +9,6 @@
 #include "train/run/trainer-private.h"
 
 #define FILE_NAME "console"
-#define MOST_DEPTH 100
 
 typedef struct {
   TsTrainer *t;
@@ -264,39 +263,24 @@ run_pass (Asking *a, const char *all_text)
 }
 
 static TsValue *
-copy_answer (TsScope *s, TsValue *value, int depth)
+fetch_leaf (TsScope *s, TsValue *leaf, gpointer unused)
 {
   GError *error = NULL;
-  TsValuePart part;
 
-  if (value->kind == TS_VALUE_TENSOR) {
-    g_autoptr (TsTensor) copy = ts_tensor_dup_to_host (value->tensor, &error);
+  if (leaf->kind != TS_VALUE_TENSOR) {
+    g_autofree char *text = ts_value_to_string (leaf, &error);
 
-    return copy ? ts_value_new_tensor (copy) : ts_scope_take_error (s, error);
+    return text ? ts_value_new_string (text) : ts_scope_take_error (s, error);
   }
-  if (value->kind == TS_VALUE_OBJECT || depth == MOST_DEPTH) {
-    g_autofree char *text = depth < MOST_DEPTH ? ts_value_to_string (value, NULL) : NULL;
 
-    return ts_value_new_string (text ?: "...");
-  }
-  if (value->kind != TS_VALUE_DICT && !ts_value_is_sequence (value))
-    return ts_value_ref (value);
+  g_autoptr (TsTensor) copy = ts_tensor_dup_to_host (leaf->tensor, &error);
+  return copy ? ts_value_new_tensor (copy) : ts_scope_take_error (s, error);
+}
 
-  bool is_dict = value->kind == TS_VALUE_DICT;
-  g_autoptr (TsValue) copy = is_dict ? ts_value_new_dict () : ts_value_new_sequence (value->kind);
-  for (guint cursor = 0; ts_value_next_part (value, &cursor, &part);) {
-    g_autoptr (TsValue) item = copy_answer (s, part.value, depth + 1);
-
-    if (!item)
-      return NULL;
-    if (is_dict)
-      ts_dict_set (copy, ts_value_get_part_key (value, &part), item);
-    else
-      ts_value_take_item (copy, g_steal_pointer (&item));
-  }
-  if (!is_dict)
-    copy->fields = value->fields;
-  return g_steal_pointer (&copy);
+static TsValue *
+copy_answer (TsScope *s, TsValue *value)
+{
+  return ts_value_copy (s, value, fetch_leaf, NULL) ?: ts_fail (s, "the answer nests too deep");
 }
 
 static GHashTable *
@@ -330,7 +314,7 @@ keep_assigned (Asking *a, const char *text, GHashTable *before)
         || !g_hash_table_add (seen, g_strdup (name)))
       continue;
 
-    g_autoptr (TsValue) copy = copy_answer (a->t->s, value, 0);
+    g_autoptr (TsValue) copy = copy_answer (a->t->s, value);
     if (copy)
       a->asker->keep (name, copy,
                       is_known (name, a)
@@ -368,7 +352,7 @@ run_question (Asking *a, TsQuestion *question)
   if (value && a->asker->keep)
     keep_assigned (a, question->text, before);
   if (value)
-    question->answer = copy_answer (a->t->s, value, 0);
+    question->answer = copy_answer (a->t->s, value);
   if (value && !ts_scope_check (a->t->s, &question->error))
     g_clear_pointer (&question->answer, ts_value_unref);
   if (a->failure && question->error && strstr (question->error->message, "unknown name")) {

@@ -6,6 +6,7 @@
  * Whatever a question does, the run stays as it is. */
 #pragma once
 
+#include "script/copy.h"
 #include "train/run/trainer.h"
 
 typedef struct {

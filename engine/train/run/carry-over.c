@@ -2,10 +2,10 @@
  * name and shape. What it had only been told by its script, such as a mask or a constant, is as the
  * new script says, or the edit would be undone. */
 #include "core/scope-private.h"
+#include "script/copy.h"
 #include "train/run/trainer-private.h"
 
 #define MOST_LISTED 12
-#define MOST_DEPTH 100
 
 typedef struct {
   TsScope *s;
@@ -50,37 +50,13 @@ find_told (TsTrainer *t)
   return told;
 }
 
-/* NULL for what holds a function, which belongs to its script. */
+/* A function belongs to its script. */
 static TsValue *
-copy_value (TsScope *s, TsValue *value, int depth)
+copy_leaf (TsScope *s, TsValue *leaf, gpointer unused)
 {
-  TsValuePart part;
+  TsTensor *copy = leaf->kind == TS_VALUE_TENSOR ? ts_clone (s, ts_detach (s, leaf->tensor)) : NULL;
 
-  if (value->kind == TS_VALUE_TENSOR) {
-    TsTensor *copy = ts_clone (s, ts_detach (s, value->tensor));
-
-    return ts_value_new_tensor (copy && value->tensor->is_parameter ? ts_param (s, copy) : copy);
-  }
-  if (value->kind == TS_VALUE_OBJECT || depth == MOST_DEPTH)
-    return NULL;
-  if (!ts_value_get_identity (value))
-    return ts_value_ref (value);
-
-  bool is_dict = value->kind == TS_VALUE_DICT;
-  g_autoptr (TsValue) copy = is_dict ? ts_value_new_dict () : ts_value_new_sequence (value->kind);
-  for (guint cursor = 0; ts_value_next_part (value, &cursor, &part);) {
-    g_autoptr (TsValue) item = copy_value (s, part.value, depth + 1);
-
-    if (!item)
-      return NULL;
-    if (is_dict)
-      ts_dict_set (copy, ts_value_get_part_key (value, &part), item);
-    else
-      ts_value_take_item (copy, g_steal_pointer (&item));
-  }
-  if (!is_dict)
-    copy->fields = value->fields;
-  return g_steal_pointer (&copy);
+  return ts_value_new_tensor (copy && leaf->tensor->is_parameter ? ts_param (s, copy) : copy);
 }
 
 /* Whether training has given a global another value, or other items. A tensor in the place of a
@@ -117,7 +93,7 @@ carry_variables (Transfer *x)
         || (first && !ts_script_get_global (x->new->script, name)))
       continue;
 
-    g_autoptr (TsValue) copy = copy_value (x->s, value, 0);
+    g_autoptr (TsValue) copy = ts_value_copy (x->s, value, copy_leaf, NULL);
     if (copy)
       ts_script_set_global (x->new->script, name, copy);
     else if (value->kind != TS_VALUE_OBJECT)

@@ -85,7 +85,7 @@ ts_model_choose_weights (TsModel *model, const TsTensorMap *weights, bool lenien
   else if (best)
     ts_scope_notice (model->s, "The starting weights are those in '%.*s'.", (int) strlen (best) - 1,
                      best);
-  
+
   g_autoptr (TsTensorMap) chosen = ts_tensor_map_dup_group (weights, best ? best : "");
   for (const char *const *name = ts_tensor_map_get_names (weights); *name; name++)
     if (g_str_has_prefix (*name, TS_CONSTANTS))
@@ -106,7 +106,9 @@ void
 ts_model_check_self_made (TsModel *model)
 {
   if (get_weights_file (model))
-    ts_model_report (model, true, NULL, "its tensors have no values yet: choose %s as the starting weights", get_weights_file (model));
+    ts_model_report (model, true, NULL,
+                     "its tensors have no values yet: choose %s as the starting weights",
+                     get_weights_file (model));
 }
 
 static void
@@ -114,7 +116,8 @@ fail_lacking (TsScope *s, GPtrArray *lacking, GPtrArray *unused)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  g_string_printf (text, "the starting weights have no '%s'", (char *) g_ptr_array_steal_index (lacking, 0));
+  g_string_printf (text, "the starting weights have no '%s'",
+                   (char *) g_ptr_array_steal_index (lacking, 0));
   append_names (text, "also missing: ", lacking);
   append_names (text, "not in the model: ", unused);
   ts_fail (s, "%s", text->str);
@@ -129,7 +132,7 @@ ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool lenient)
   g_autoptr (GPtrArray) reshaped = g_ptr_array_new ();
   g_autoptr (GPtrArray) unused = g_ptr_array_new ();
   g_autoptr (GString) text = g_string_new (NULL);
- g_autoptr (TsTensorMap) declared = ts_model_dup_state_dict (model) ?: ts_tensor_map_new ();
+  g_autoptr (TsTensorMap) declared = ts_model_dup_state_dict (model) ?: ts_tensor_map_new ();
   g_autoptr (GPtrArray) lacking = g_ptr_array_new ();
 
   for (const char *const *name = ts_tensor_map_get_names (tensors); *name; name++) {
@@ -146,7 +149,8 @@ ts_model_load_weights (TsModel *model, const TsTensorMap *weights, bool lenient)
     } else if (!source && !lenient && ts_tensor_map_lookup (model->first_parameters, *name)) {
       g_ptr_array_add (lacking, (char *) *name);
     } else if (get_weights_file (model) && g_str_has_prefix (*name, TS_CONSTANTS)) {
-      ts_fail (s, "the starting weights have no '%s' that fits; it is in %s", *name, get_weights_file (model));
+      ts_fail (s, "the starting weights have no '%s' that fits; it is in %s", *name,
+               get_weights_file (model));
     } else if (source || is_parameter || ts_tensor_map_lookup (declared, *name)) {
       g_ptr_array_add (source ? reshaped : missing, (char *) *name);
     }
@@ -233,4 +237,16 @@ ts_run_dup_starting_weights (TsRun *run, GCancellable *cancellable, GError **err
   const char *file, *script = ts_run_get_script_at (run, 1, &file);
   g_autoptr (TsModel) model = ts_model_new (s, file, script);
   return ts_scope_check (s, error) ? find_starting_weights (model, first, error) : NULL;
+}
+
+bool
+ts_run_has_starting_weights (TsRun *run, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (TsCheckpoint) first = ts_run_dup_checkpoint_before (run, 1);
+
+  if (first && ts_state_is_given (first->variables))
+    return true;
+
+  g_autoptr (TsTensorMap) weights = ts_run_dup_starting_weights (run, cancellable, error);
+  return weights && ts_tensor_map_get_size (weights) > 0;
 }

@@ -8,6 +8,9 @@
 #define CHECKPOINT_SECONDS 0.2
 #define CHECKPOINT_COST_FACTOR 20
 
+/* What a large one is taken to cost at least, since much of its writing goes on after the call. */
+#define DISK_BYTES_A_SECOND 2e8
+
 static double
 now (void)
 {
@@ -139,6 +142,25 @@ ts_trainer_new_lenient (TsRun *run, const TsTrainerOptions *options, GCancellabl
   return new_trainer (run, options, true, cancellable, error);
 }
 
+bool
+ts_trainer_turn_to_branch (TsTrainer *t, TsRun *branch, GCancellable *cancellable, GError **error)
+{
+  int64_t first = ts_run_get_n_steps (branch) + 1;
+  const char *script = ts_run_get_script_at (branch, t->position.step, NULL);
+
+  ts_trainer_enter (t, cancellable);
+  ts_trainer_secure (t);
+  g_clear_pointer (&t->recent, ts_checkpoint_unref);
+  if (t->position.step > first || g_strcmp0 (script, t->script) != 0)
+    ts_trainer_dismantle (t);
+  t->script = script;
+  ts_run_unref (t->run);
+  t->run = ts_run_ref (branch);
+  if (ts_run_awaits_carry_over (branch))
+    ts_trainer_carry_over (t);
+  return ts_scope_check (t->s, error);
+}
+
 void
 ts_trainer_free (TsTrainer *t)
 {
@@ -163,10 +185,24 @@ ts_trainer_is_approximate (TsTrainer *t)
   return t->approximate;
 }
 
+static double
+estimate_checkpoint_cost (TsTrainer *t)
+{
+  const TsTensorMap *parameters = t->model->parameters;
+  int copies = t->settings.optimizer != TS_OPTIMIZER_SGD ? 3 : t->settings.momentum > 0 ? 2 : 1;
+  int64_t bytes = 0;
+
+  for (guint i = 0; i < ts_tensor_map_get_size (parameters); i++)
+    if (ts_tensor_get_requires_grad (ts_tensor_map_get_tensors (parameters)[i]))
+      bytes += copies * ts_tensor_count_bytes (ts_tensor_map_get_tensors (parameters)[i]);
+  return MAX (t->checkpoint_cost,
+              bytes >= TS_LARGE_STATE ? (double) bytes / DISK_BYTES_A_SECOND : 0);
+}
+
 static bool
 checkpoint_is_due (TsTrainer *t)
 {
-  double least = MAX (CHECKPOINT_SECONDS, CHECKPOINT_COST_FACTOR * t->checkpoint_cost);
+  double least = MAX (CHECKPOINT_SECONDS, CHECKPOINT_COST_FACTOR * estimate_checkpoint_cost (t));
   int64_t final_spacing = ts_run_get_final_checkpoint_spacing (t->run);
   bool is_final = (t->position.step - 1) % final_spacing == 0;
 

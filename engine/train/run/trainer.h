@@ -44,6 +44,11 @@ TsTrainer *ts_trainer_new_lenient (TsRun *run, const TsTrainerOptions *options,
 void ts_trainer_free (TsTrainer *t);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsTrainer, ts_trainer_free)
 
+/* Turns to a new branch of its run. That spares the replay which a new trainer would need. After a
+ * failure the trainer can only be freed. */
+bool ts_trainer_turn_to_branch (TsTrainer *t, TsRun *branch, GCancellable *cancellable,
+                                GError **error);
+
 /* Gives the trainer a way to have the run put into its project. A large checkpoint then goes there
  * straight from the model, and is copied in memory only if that fails. */
 typedef void (*TsStoreFunc) (TsRun *run, gpointer data);
@@ -53,6 +58,10 @@ void ts_trainer_set_store (TsTrainer *t, TsStoreFunc store, gpointer data);
  * as its script makes it. Empty if it was given none. It needs neither data nor a trainer, but may
  * run the script's top level, so keep it off a window's thread. */
 TsTensorMap *ts_run_dup_starting_weights (TsRun *run, GCancellable *cancellable, GError **error);
+
+/* Whether there are any. It is quick, unless version 0.1 began the run; then false may be a
+ * failure. */
+bool ts_run_has_starting_weights (TsRun *run, GCancellable *cancellable, GError **error);
 
 /* Takes new steps up to and with `last`, but stops early once `seconds` have passed. An error in a
  * step starts "step N: " and becomes the run's failure; for a non-finite loss, gradient or update
