@@ -117,5 +117,9 @@ ts_name_groups_measure_stem (const GPtrArray *groups)
 
     length = measure_shared (first, module, length);
   }
+  for (guint i = 0; i < groups->len && length > 0; i++)
+    while (length > 0 && g_ascii_isdigit (((TsNameGroup *) groups->pdata[i])->label[length + 1]))
+      while (length > 0 && first[--length] != '.')
+        continue;
   return length > 0 ? length + 1 : 0;
 }

@@ -16,5 +16,5 @@ gboolean ts_name_matches (const char *name, const char *search);
  * only if fewer would say nothing. */
 GPtrArray *ts_group_names (const char *const *names, const char *search, guint most);
 
-/* How many bytes of whole modules all the labels start with. */
+/* How many bytes of whole modules all the labels start with. A number keeps the part before it. */
 size_t ts_name_groups_measure_stem (const GPtrArray *groups);

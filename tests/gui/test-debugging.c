@@ -208,7 +208,7 @@ test_groups (void)
 
   assert_groups (names, "", "wte.w h.1 h.10 ln ");
   assert_groups (names, "h.1 ", "h.1 h.1.a.w h.1.a.b h.1.m.w ");
-  assert_groups (names, "A. W", "1.a.w 10.a.w ");
+  assert_groups (names, "A. W", "h.1.a.w h.10.a.w ");
   assert_groups (names, "zzz", "");
 }
 

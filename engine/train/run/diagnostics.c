@@ -159,7 +159,7 @@ describe_activations (Diagnosis *diagnosis)
   for (guint i = 0; i < diagnosis->activations->len; i++) {
     const Activation *activation = &g_array_index (diagnosis->activations, Activation, i);
     int earlier = GPOINTER_TO_INT (g_hash_table_lookup (uses, activation->name));
-    g_autofree char *name = earlier ? g_strdup_printf ("%s#%d", activation->name, earlier + 1)
+    g_autofree char *name = earlier ? g_strdup_printf ("%s[%d]", activation->name, earlier)
                                     : g_strdup (activation->name);
     TsSurvey dead;
 
