@@ -179,7 +179,8 @@ label_box (TsBox *box, const TsVertex *v)
   /* The frame already says which call a local is of. */
   if (name && !box->folded && strstr (name, "]."))
     name = strstr (name, "].") + 2;
-  if (box->folded && !g_str_has_suffix (box->call, "]"))
+  if (box->folded ? !g_str_has_suffix (box->call, "]")
+                  : g_strcmp0 (name, get_last_part (box->call)) == 0)
     name = NULL;
   box->name = v->kind == TS_VERTEX_OPERATION ? g_strdup (name) : NULL;
   box->shape = ts_graph_describe_shape (v->value);

@@ -118,9 +118,13 @@ show_step (TsConsole *self)
   if (can_ask)
     gtk_button_set_label (GTK_BUTTON (self->step_button), label);
   gtk_widget_set_visible (GTK_WIDGET (self->step_button), can_ask);
+
+  const TsStep *step = ts_transport_get_step (get_transport (self));
+  g_autofree char *example =
+      g_strdup_printf (_ ("Ask this step, as in %s.grad.norm()"),
+                       (step ? ts_tensor_map_get_names (step->updates)[0] : NULL) ?: "w");
   gtk_label_set_text (GTK_LABEL (self->placeholder),
-                      asks_step (self) ? _ ("Ask this step, as in forward(x[:1] * 2)")
-                                       : _ ("Type an expression, as in PyTorch"));
+                      asks_step (self) ? example : _ ("Type an expression, as in PyTorch"));
 }
 
 void

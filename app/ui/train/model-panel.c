@@ -33,13 +33,35 @@ add_tags (GtkTextBuffer *buffer)
                               "underline-rgba", &(GdkRGBA){ 0.88F, 0.11F, 0.14F, 1 }, NULL);
 }
 
-void
-ts_script_view_scroll_to_mark (GtkTextView *view)
+static gboolean
+scroll_now (gpointer view)
 {
   GtkTextMark *mark = gtk_text_buffer_get_mark (gtk_text_view_get_buffer (view), "marked");
 
-  if (mark)
+  if (mark && gtk_widget_get_mapped (view))
     gtk_text_view_scroll_to_mark (view, mark, 0, TRUE, 1, 0.5);
+  return G_SOURCE_REMOVE;
+}
+
+/* A view measures its lines when idle, and until then it would scroll to the wrong place. */
+void
+ts_script_view_scroll_to_mark (GtkTextView *view)
+{
+  g_idle_add_full (G_PRIORITY_LOW, scroll_now, g_object_ref (view), g_object_unref);
+}
+
+static GtkTextMark *
+get_mark (GtkTextView *view)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (view);
+  GtkTextIter start;
+
+  gtk_text_buffer_get_start_iter (buffer, &start);
+  if (!gtk_text_buffer_get_mark (buffer, "marked")) {
+    add_tags (buffer);
+    gtk_text_buffer_create_mark (buffer, "marked", &start, TRUE);
+  }
+  return gtk_text_buffer_get_mark (buffer, "marked");
 }
 
 void
@@ -47,13 +69,10 @@ ts_script_view_mark (GtkTextView *view, int line, int column, bool is_error)
 {
   static const char *const tags[] = { "line", "word", "bad-line", "bad-word" };
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (view);
+  GtkTextMark *mark = get_mark (view);
   GtkTextIter start, end;
 
   gtk_text_buffer_get_bounds (buffer, &start, &end);
-  if (!gtk_text_buffer_get_mark (buffer, "marked")) {
-    add_tags (buffer);
-    gtk_text_buffer_create_mark (buffer, "marked", &start, TRUE);
-  }
   for (size_t i = 0; i < G_N_ELEMENTS (tags); i++)
     gtk_text_buffer_remove_tag_by_name (buffer, tags[i], &start, &end);
   if (line < 1)
@@ -63,7 +82,7 @@ ts_script_view_mark (GtkTextView *view, int line, int column, bool is_error)
   end = start;
   gtk_text_iter_forward_line (&end);
   gtk_text_buffer_apply_tag_by_name (buffer, tags[is_error ? 2 : 0], &start, &end);
-  gtk_text_buffer_move_mark_by_name (buffer, "marked", &start);
+  gtk_text_buffer_move_mark (buffer, mark, &start);
   ts_script_view_scroll_to_mark (view);
 
   gtk_text_buffer_get_iter_at_line_offset (buffer, &start, line - 1, MAX (column, 1) - 1);
@@ -176,10 +195,11 @@ ts_model_panel_go_to_line (TsModelPanel *self, int line)
   GtkTextIter place;
 
   gtk_text_buffer_get_iter_at_line (self->buffer, &place, MAX (line, 1) - 1);
-  gtk_text_iter_forward_to_line_end (&place);
+  gtk_text_buffer_move_mark (self->buffer, get_mark (self->view), &place);
+  while (gtk_text_iter_get_char (&place) == ' ')
+    gtk_text_iter_forward_char (&place);
   gtk_text_buffer_place_cursor (self->buffer, &place);
-  gtk_text_view_scroll_to_mark (self->view, gtk_text_buffer_get_insert (self->buffer), 0, TRUE, 1,
-                                0.4);
+  ts_script_view_scroll_to_mark (self->view);
   gtk_widget_grab_focus (GTK_WIDGET (self->view));
 }
 

@@ -111,9 +111,7 @@ static void
 make_lines (TsParameterCharts *self, TsRun *run, PlotKind kind, GStrv names, GHashTable *colours)
 {
   g_autoptr (GPtrArray) groups = ts_group_names ((const char *const *) names, "", MOST_LINES);
-  size_t stem = g_strv_length (names) > MOST_LINES || *gtk_editable_get_text (self->search)
-                    ? ts_name_groups_measure_stem (groups)
-                    : 0;
+  size_t stem = ts_name_groups_measure_stem (groups);
 
   g_array_set_size (self->lines[kind], 0);
   for (guint i = 0; i < groups->len; i++) {

@@ -147,6 +147,15 @@ dup_detail (TsPickRow *self, const TsPick *pick)
   return g_string_free (text, FALSE);
 }
 
+/* Of "FOLDER/FILE:MEMBER", where the member may have slashes of its own. */
+static char *
+dup_without_folder (const char *source)
+{
+  const char *slash = g_strrstr_len (source, (gssize) strcspn (source, ":"), "/");
+
+  return g_strdup (slash && slash[1] ? slash + 1 : source);
+}
+
 static void
 update (TsPickRow *self)
 {
@@ -159,8 +168,10 @@ update (TsPickRow *self)
   set_table (self, pick->entry && ts_entry_is_table (pick->entry) ? pick->entry : NULL);
   tick_columns (self);
 
-  g_autofree char *label =
-      pick->entry ? g_strdup (ts_entry_get_title (pick->entry)) : ts_pick_dup_label (pick);
+  g_autofree char *source = pick->entry ? NULL : ts_pick_dup_label (pick);
+  g_autofree char *label = pick->entry ? g_strdup (ts_entry_get_title (pick->entry))
+                           : source    ? dup_without_folder (source)
+                                       : NULL;
   g_autofree char *detail = pick->entry ? dup_detail (self, pick) : NULL;
   g_autofree char *text = g_strjoin ("\n",
                                      label

@@ -9,6 +9,7 @@
 #include <glib/gi18n.h>
 
 #define MOST_PINS 16
+#define LONGEST_TITLE 12
 #define LARGEST_GUESS (16 << 20) /* bytes */
 
 typedef struct {
@@ -66,6 +67,29 @@ on_region (TsWatch *self, TsTensor *tensor)
   ts_workspace_add_variable (self->training->document->workspace, "region", tensor);
 }
 
+/* A view has little room for its title, so a long name goes above it, and only its end within. */
+static const char *
+find_title (const char *name)
+{
+  const char *title = name;
+
+  while (!strpbrk (name, "( ") && strlen (title) > LONGEST_TITLE && strchr (title, '.'))
+    title = strchr (title, '.') + 1;
+  return title;
+}
+
+static void
+set_caption (TsWatch *self, GtkLabel *label, const Pin *pin)
+{
+  long step = (long) ts_transport_get_position (self->training->transport);
+  g_autofree char *text =
+      pin->answer ? g_strdup_printf (_ ("%s in step %ld"), pin->name, step) : g_strdup (pin->name);
+
+  gtk_label_set_text (label, text);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (label), text);
+  gtk_widget_set_visible (GTK_WIDGET (label), pin->answer || strlen (text) > LONGEST_TITLE);
+}
+
 static void
 add_pin (TsWatch *self, const char *name, const char *view_state, TsTensor *answer)
 {
@@ -82,6 +106,7 @@ add_pin (TsWatch *self, const char *name, const char *view_state, TsTensor *answ
     gtk_actionable_set_action_target (GTK_ACTIONABLE (gtk_builder_get_object (builder, *id)), "s",
                                       name);
   gtk_widget_set_visible (GTK_WIDGET (gtk_builder_get_object (builder, "follow")), answer != NULL);
+  set_caption (self, GTK_LABEL (gtk_builder_get_object (builder, "caption")), &pin);
   g_signal_connect_swapped (pin.view, "keep-region", G_CALLBACK (on_region), self);
   gtk_box_append (self->cards, pin.card);
   g_array_append_val (self->pins, pin);
@@ -147,9 +172,10 @@ show_pin (TsWatch *self, Pin *pin, const TsStep *step)
   gtk_widget_set_visible (pin->card, step || pin->answer);
   gtk_widget_set_vexpand (pin->card, answer.tensor && answer.tensor->rank > 0);
   if (answer.tensor)
-    ts_tensor_view_set_tensor (pin->view, answer.tensor, pin->name);
+    ts_tensor_view_set_tensor (pin->view, answer.tensor, find_title (pin->name));
   else if (step)
-    ts_tensor_view_set_message (pin->view, pin->name, answer.text ?: _ ("Replaying the step…"));
+    ts_tensor_view_set_message (pin->view, find_title (pin->name),
+                                answer.text ?: _ ("Replaying the step…"));
   if (state)
     ts_tensor_view_restore_state (pin->view, state);
 }
