@@ -119,9 +119,9 @@ static void
 ts_document_finalize (GObject *object)
 {
   TsDocument *self = TS_DOCUMENT (object);
-  gpointer objects[] = { self->entries,   self->sessions, self->runs,    self->saved,
-                         self->workspace, self->files,    self->devices, self->draft,
-                         self->messages,  self->jobs };
+  gpointer objects[] = { self->entries, self->sessions,  self->logs,  self->runs,
+                         self->saved,   self->workspace, self->files, self->devices,
+                         self->draft,   self->messages,  self->jobs };
 
   g_hash_table_unref (self->by_id);
   g_clear_object (&self->selected);
@@ -156,6 +156,7 @@ ts_document_init (TsDocument *self)
   self->workspace = ts_workspace_new (services, self->devices);
   self->saved = ts_saved_list_new (services);
   self->runs = ts_run_list_new (services);
+  self->logs = ts_log_follower_new (services, self->runs);
   self->sessions = ts_sessions_new (self->draft);
   self->entries = g_list_store_new (TS_TYPE_ENTRY);
   self->by_id = g_hash_table_new (g_str_hash, g_str_equal);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "document/file-list.h"
+#include "document/log-follower.h"
 #include "document/run-list.h"
 #include "document/saved-list.h"
 #include "document/sessions.h"
@@ -28,6 +29,7 @@ struct _TsDocument {
   TsWorkspace *workspace;
   TsSavedList *saved;
   TsRunList *runs;
+  TsLogFollower *logs;
   TsSessions *sessions;
 
   /*< private >*/

@@ -58,6 +58,7 @@ end_load (gpointer owner)
   if (self->loaded_sessions.by_name)
     ts_sessions_adopt (self->sessions, &self->loaded_sessions);
   ts_stored_sessions_clear (&self->loaded_sessions);
+  ts_log_follower_resume (self->logs);
   g_signal_emit_by_name (self, "loaded");
 }
 

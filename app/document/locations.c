@@ -19,6 +19,7 @@ void
 ts_locations_init (TsLocations *self)
 {
   *self = (TsLocations){ g_ptr_array_new_with_free_func (g_free),
+                         g_ptr_array_new_with_free_func (g_free),
                          g_ptr_array_new_with_free_func (g_free) };
 }
 
@@ -27,6 +28,7 @@ ts_locations_clear (TsLocations *self)
 {
   g_ptr_array_unref (self->sources);
   g_ptr_array_unref (self->scripts);
+  g_ptr_array_unref (self->logs);
   g_free (self->stack);
   g_strfreev (self->frames);
 }
@@ -89,11 +91,29 @@ require_local (const char *location, GError **error)
 }
 
 static bool
+holds_logs (const char *path)
+{
+  g_auto (GStrv) logs = ts_find_event_logs (path, NULL);
+
+  return logs[0] != NULL;
+}
+
+static bool
 sort_location (TsLocations *self, const char *location, GError **error)
 {
   if (!require_local (location, error))
     return false;
-  if (g_file_test (location, G_FILE_TEST_IS_DIR) && !ts_is_array_folder (location))
+
+  bool is_folder = g_file_test (location, G_FILE_TEST_IS_DIR);
+  bool has_logs = (!is_folder || !ts_is_array_folder (location)) && holds_logs (location);
+
+  if (has_logs)
+    g_ptr_array_add (self->logs, ts_path_dup_lasting (location));
+  if (has_logs && is_folder)
+    list_folder (self->sources, location, NULL);
+  if (has_logs)
+    return true;
+  if (is_folder && !ts_is_array_folder (location))
     return list_folder (self->sources, location, error);
   if (!ts_path_has_extension (location, "tscript")) {
     g_ptr_array_add (self->sources, g_strdup (location));

@@ -7,6 +7,7 @@
 typedef struct {
   GPtrArray *sources; /* FILE or FILE:MEMBER */
   GPtrArray *scripts; /* each is its path, then its text */
+  GPtrArray *logs;    /* TensorBoard's event files, and folders with some */
 
   /* The pattern of a stack, or NULL, and its files. Unless it is among the sources, it is one that
    * could be offered. */

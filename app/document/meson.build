@@ -10,6 +10,7 @@ model_sources += files(
   'file-watcher.c',
   'load.c',
   'locations.c',
+  'log-follower.c',
   'messages.c',
   'run-list.c',
   'save.c',

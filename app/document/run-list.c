@@ -18,7 +18,7 @@ struct _TsRunList {
   GPtrArray *runs;
   GHashTable *records; /* by run */
   GPtrArray *removed;  /* deleted here, and perhaps not yet in the draft */
-  TsRun *last_deleted;
+  GPtrArray *last_deleted;
   char *data_hint;
 };
 
@@ -92,8 +92,8 @@ announce_edit (TsRunList *self)
   g_signal_emit_by_name (self, "changed");
 }
 
-void
-ts_run_list_add (TsRunList *self, TsRun *run)
+static void
+append_by_free_name (TsRunList *self, TsRun *run)
 {
   g_autofree char *name = ts_run_dup_name (run);
 
@@ -102,22 +102,55 @@ ts_run_list_add (TsRunList *self, TsRun *run)
     ts_run_set_name (run, free_name);
   }
   append (self, run, false);
+}
+
+void
+ts_run_list_add (TsRunList *self, TsRun *run)
+{
+  append_by_free_name (self, run);
   announce_edit (self);
 }
 
 void
+ts_run_list_add_all (TsRunList *self, const GPtrArray *runs)
+{
+  for (guint i = 0; i < runs->len; i++)
+    append_by_free_name (self, runs->pdata[i]);
+  announce_edit (self);
+}
+
+void
+ts_run_list_replace (TsRunList *self, TsRun *old, TsRun *run)
+{
+  g_autofree char *name = ts_run_dup_name (old);
+  Record *record;
+  guint index;
+
+  if (!g_ptr_array_find (self->runs, old, &index))
+    return;
+  ts_run_set_name (run, name);
+  g_hash_table_steal_extended (self->records, old, NULL, (gpointer *) &record);
+  *record = (Record){ ts_run_get_revision (run) + 1, .is_hidden = record->is_hidden };
+  g_hash_table_insert (self->records, run, record);
+  g_ptr_array_add (self->removed, old);
+  self->runs->pdata[index] = ts_run_ref (run);
+  announce_edit (self);
+}
+
+bool
 ts_run_list_note_progress (TsRunList *self, TsRun *run)
 {
   Record *record = g_hash_table_lookup (self->records, run);
 
   if (!record || record->noted == ts_run_get_revision (run) + 1)
-    return;
+    return false;
   record->noted = ts_run_get_revision (run) + 1;
   ts_draft_mark_modified (self->services.draft);
   if (record->has_failed != has_failed (run)) {
     record->has_failed = !record->has_failed;
     g_signal_emit_by_name (self, "changed");
   }
+  return true;
 }
 
 void
@@ -149,26 +182,37 @@ ts_run_list_rename (TsRunList *self, TsRun *run, const char *name)
 void
 ts_run_list_delete (TsRunList *self, TsRun *run)
 {
+  ts_run_list_delete_all (self, &(GPtrArray){ (gpointer *) &run, 1 });
+}
+
+void
+ts_run_list_delete_all (TsRunList *self, const GPtrArray *runs)
+{
+  GPtrArray *deleted = new_runs ();
   guint index;
 
-  if (!g_ptr_array_find (self->runs, run, &index))
-    return;
-  g_clear_pointer (&self->last_deleted, ts_run_unref);
-  self->last_deleted = g_ptr_array_steal_index (self->runs, index);
-  g_ptr_array_add (self->removed, ts_run_ref (run));
-  g_hash_table_remove (self->records, run);
-  announce_edit (self);
+  for (guint i = 0; i < runs->len; i++)
+    if (g_ptr_array_find (self->runs, runs->pdata[i], &index)) {
+      g_ptr_array_add (deleted, g_ptr_array_steal_index (self->runs, index));
+      g_ptr_array_add (self->removed, ts_run_ref (runs->pdata[i]));
+      g_hash_table_remove (self->records, runs->pdata[i]);
+    }
+  g_ptr_array_unref (self->last_deleted);
+  self->last_deleted = deleted;
+  if (deleted->len > 0)
+    announce_edit (self);
 }
 
 void
 ts_run_list_undo_delete (TsRunList *self)
 {
-  g_autoptr (TsRun) run = g_steal_pointer (&self->last_deleted);
+  g_autoptr (GPtrArray) runs = self->last_deleted;
 
-  if (!run)
-    return;
-  g_ptr_array_remove (self->removed, run);
-  ts_run_list_add (self, run);
+  self->last_deleted = new_runs ();
+  for (guint i = 0; i < runs->len; i++)
+    g_ptr_array_remove (self->removed, runs->pdata[i]);
+  if (runs->len > 0)
+    ts_run_list_add_all (self, runs);
 }
 
 bool
@@ -182,12 +226,24 @@ ts_run_list_is_shown (TsRunList *self, TsRun *run)
 void
 ts_run_list_set_shown (TsRunList *self, TsRun *run, bool shown)
 {
-  Record *record = g_hash_table_lookup (self->records, run);
+  ts_run_list_set_all_shown (self, &(GPtrArray){ (gpointer *) &run, 1 }, shown);
+}
 
-  if (record && record->is_hidden == shown) {
-    record->is_hidden = !shown;
-    g_signal_emit_by_name (self, "changed");
+void
+ts_run_list_set_all_shown (TsRunList *self, const GPtrArray *runs, bool shown)
+{
+  bool has_changed = false;
+
+  for (guint i = 0; i < runs->len; i++) {
+    Record *record = g_hash_table_lookup (self->records, runs->pdata[i]);
+
+    if (record && record->is_hidden == shown) {
+      record->is_hidden = !shown;
+      has_changed = true;
+    }
   }
+  if (has_changed)
+    g_signal_emit_by_name (self, "changed");
 }
 
 typedef struct {
@@ -307,7 +363,7 @@ ts_run_list_adopt (TsRunList *self, GPtrArray *runs)
   g_hash_table_remove_all (self->records);
   g_ptr_array_set_size (self->runs, 0);
   g_ptr_array_set_size (self->removed, 0);
-  g_clear_pointer (&self->last_deleted, ts_run_unref);
+  g_ptr_array_set_size (self->last_deleted, 0);
   for (guint i = 0; i < runs->len; i++)
     append (self, runs->pdata[i], true);
   g_signal_emit_by_name (self, "changed");
@@ -412,7 +468,7 @@ ts_run_list_finalize (GObject *object)
   g_hash_table_unref (self->records);
   g_ptr_array_unref (self->runs);
   g_ptr_array_unref (self->removed);
-  g_clear_pointer (&self->last_deleted, ts_run_unref);
+  g_ptr_array_unref (self->last_deleted);
   g_free (self->data_hint);
   G_OBJECT_CLASS (ts_run_list_parent_class)->finalize (object);
 }
@@ -429,5 +485,6 @@ ts_run_list_init (TsRunList *self)
 {
   self->runs = new_runs ();
   self->removed = new_runs ();
+  self->last_deleted = new_runs ();
   self->records = g_hash_table_new_full (NULL, NULL, NULL, g_free);
 }

@@ -18,21 +18,27 @@ char *ts_run_list_find_free_name (TsRunList *self, const char *stem);
 
 /* A run whose name is taken gets another. */
 void ts_run_list_add (TsRunList *self, TsRun *run);
+void ts_run_list_add_all (TsRunList *self, const GPtrArray *runs);
+
+/* `run` takes the other's name and place. */
+void ts_run_list_replace (TsRunList *self, TsRun *old, TsRun *run);
 
 /* Looks whether the run has gained anything that is to be stored. */
-void ts_run_list_note_progress (TsRunList *self, TsRun *run);
+bool ts_run_list_note_progress (TsRunList *self, TsRun *run);
 
 /* For a change that its revision does not count, such as a new place of its data. */
 void ts_run_list_store_again (TsRunList *self, TsRun *run);
 
 void ts_run_list_rename (TsRunList *self, TsRun *run, const char *name);
 void ts_run_list_delete (TsRunList *self, TsRun *run);
+void ts_run_list_delete_all (TsRunList *self, const GPtrArray *runs);
 void ts_run_list_undo_delete (TsRunList *self);
 void ts_run_list_import_log (TsRunList *self, const char *path);
 
 /* Whether its curves are laid over the others. */
 bool ts_run_list_is_shown (TsRunList *self, TsRun *run);
 void ts_run_list_set_shown (TsRunList *self, TsRun *run, bool shown);
+void ts_run_list_set_all_shown (TsRunList *self, const GPtrArray *runs, bool shown);
 
 /* Stores a run's linked data in the project. */
 void ts_run_list_embed_data (TsRunList *self, TsRun *run);

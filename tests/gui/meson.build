@@ -13,6 +13,7 @@ gui_dep = declare_dependency(
 foreach name : [
   'debugging',
   'desktop',
+  'experiments',
   'files',
   'keyboard',
   'project',

@@ -9,8 +9,8 @@
 #define CAPTION 34
 #define MOST_WRITTEN 6
 
-static char *
-name_class (const TsEvaluation *evaluation, int64_t index)
+char *
+ts_name_class (const TsEvaluation *evaluation, int64_t index)
 {
   if (evaluation->classes && index >= 0 && index < g_strv_length (evaluation->classes))
     return g_strdup (evaluation->classes[index]);
@@ -24,7 +24,7 @@ draw_class_names (TsPen *pen, const TsEvaluation *evaluation, double left, doubl
 
   ts_pen_use_ink (pen, 0.7);
   for (int64_t i = 0; i < count; i += every) {
-    g_autofree char *name = name_class (evaluation, i);
+    g_autofree char *name = ts_name_class (evaluation, i);
     double middle = ((double) i + 0.5) * cell, bottom = TOP + (double) count * cell + 4;
 
     ts_pen_write (pen, name, left - 5, TOP + middle, 1, 0.5, room);
@@ -78,7 +78,7 @@ ts_draw_confusion (TsPen *pen, const TsEvaluation *evaluation, const double poin
   double room = 0;
 
   for (int64_t i = 0; i < n; i++) {
-    g_autofree char *name = name_class (evaluation, i);
+    g_autofree char *name = ts_name_class (evaluation, i);
     room = CLAMP (ts_pen_measure (pen, name), room, 80);
   }
 
@@ -91,7 +91,8 @@ ts_draw_confusion (TsPen *pen, const TsEvaluation *evaluation, const double poin
 
   int64_t column = pointer ? (int64_t) floor ((pointer[0] - left) / cell) : -1;
   int64_t row = pointer ? (int64_t) floor ((pointer[1] - TOP) / cell) : -1;
-  g_autofree char *truth = name_class (evaluation, row), *guess = name_class (evaluation, column);
+  g_autofree char *truth = ts_name_class (evaluation, row),
+                  *guess = ts_name_class (evaluation, column);
   g_autofree char *note = row >= 0 && row < n && column >= 0 && column < n
                               ? g_strdup_printf ("%s taken for %s: %" G_GINT64_FORMAT, truth, guess,
                                                  counts[row * n + column])
@@ -225,7 +226,8 @@ draw_caption (TsPen *pen, const TsEvaluation *evaluation, int index, double x, d
               double room)
 {
   int64_t label = evaluation->worst[index].label, guess = evaluation->worst[index].guess;
-  g_autofree char *truth = name_class (evaluation, label), *taken = name_class (evaluation, guess);
+  g_autofree char *truth = ts_name_class (evaluation, label),
+                  *taken = ts_name_class (evaluation, guess);
   char loss[TS_NUMBER_TEXT_SIZE];
   g_autofree char *figures =
       g_strdup_printf ("#%" G_GINT64_FORMAT " · loss %s", evaluation->worst[index].row,

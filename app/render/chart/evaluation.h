@@ -6,6 +6,9 @@
 
 #include <tensorscope.h>
 
+/* Its name if it has one, or else its number. */
+char *ts_name_class (const TsEvaluation *evaluation, int64_t index);
+
 /* Rows are the true classes. `pointer`, if not NULL, picks a cell whose figures are spelled out. */
 void ts_draw_confusion (TsPen *pen, const TsEvaluation *evaluation, const double pointer[2],
                         double width, double height);
@@ -19,3 +22,9 @@ GPtrArray *ts_picture_worst_samples (const TsEvaluation *evaluation, bool dark);
 
 void ts_draw_worst_samples (TsPen *pen, const TsEvaluation *evaluation, GPtrArray *pictures,
                             double width, double height);
+
+/* worst-texts.c. In their place, where the samples are tokens. */
+void ts_draw_worst_texts (TsPen *pen, const TsEvaluation *evaluation, double width, double height);
+
+/* regression.c. Each sample's prediction against its target, beside the errors. */
+void ts_draw_regression (TsPen *pen, const TsEvaluation *evaluation, double width, double height);

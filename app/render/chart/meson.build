@@ -4,5 +4,7 @@ render_sources += files(
   'curve.c',
   'evaluation.c',
   'histograms.c',
+  'regression.c',
   'run-chart.c',
+  'worst-texts.c',
 )

@@ -15,5 +15,8 @@ void ts_charts_attach (TsCharts *self, TsTraining *training, GActionMap *window)
 /* The zoom, the scale and the smoothing. */
 TsChart ts_charts_get_look (TsCharts *self);
 
+/* Those that have a chart under Curves. */
+GStrv ts_charts_dup_metrics (TsCharts *self);
+
 void ts_charts_save_state (TsCharts *self, JsonObject *state);
 void ts_charts_restore_state (TsCharts *self, JsonObject *state);

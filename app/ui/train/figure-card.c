@@ -5,7 +5,7 @@
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
-typedef enum { CONFUSION, WORST, REGIONS } Kind;
+typedef enum { CONFUSION, WORST, REGRESSION, REGIONS } Kind;
 
 struct _TsFigureCard {
   GtkDrawingArea parent_instance;
@@ -17,7 +17,7 @@ struct _TsFigureCard {
 G_DEFINE_FINAL_TYPE (TsFigureCard, ts_figure_card, GTK_TYPE_DRAWING_AREA)
 
 static const char *const titles[] = { N_ ("Confusion"), N_ ("Worst Samples"),
-                                      N_ ("Decision Boundary") };
+                                      N_ ("Predicted against True"), N_ ("Decision Boundary") };
 
 static void
 draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
@@ -46,6 +46,10 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
 
   if (self->kind == CONFUSION)
     ts_draw_confusion (&pen, evaluation, self->pointer, width, height);
+  else if (self->kind == REGRESSION)
+    ts_draw_regression (&pen, evaluation, width, height);
+  else if (self->kind == WORST && evaluation->worst_text)
+    ts_draw_worst_texts (&pen, evaluation, width, height);
   else if (self->kind == WORST)
     ts_draw_worst_samples (&pen, evaluation, pictures, width, height);
   else
@@ -57,10 +61,12 @@ update (TsFigureCard *self)
 {
   const TsEvaluation *evaluation = ts_transport_get_evaluation (self->training->transport, NULL);
 
-  gtk_widget_set_visible (GTK_WIDGET (self), evaluation
-                                                 && (self->kind == CONFUSION ? evaluation->confusion
-                                                     : self->kind == WORST   ? evaluation->worst_x
-                                                                           : evaluation->regions));
+  gtk_widget_set_visible (GTK_WIDGET (self),
+                          evaluation
+                              && (self->kind == CONFUSION    ? evaluation->confusion
+                                  : self->kind == WORST      ? evaluation->worst_x
+                                  : self->kind == REGRESSION ? evaluation->pairs
+                                                             : evaluation->regions));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -98,9 +104,10 @@ ts_figure_card_attach (TsFigureCard *self, TsTraining *training)
   GtkEventController *motion = gtk_event_controller_motion_new ();
 
   self->training = training;
-  self->kind = g_str_equal (name, "confusion") ? CONFUSION
-               : g_str_equal (name, "worst")   ? WORST
-                                               : REGIONS;
+  self->kind = g_str_equal (name, "confusion")    ? CONFUSION
+               : g_str_equal (name, "worst")      ? WORST
+               : g_str_equal (name, "regression") ? REGRESSION
+                                                  : REGIONS;
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ (titles[self->kind]), -1);
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (self), draw, NULL, NULL);

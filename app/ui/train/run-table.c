@@ -1,262 +1,193 @@
 #include "ui/train/run-table.h"
 
+#include "common/list-update.h"
 #include "jobs/later.h"
-#include "render/array/pen.h"
+#include "ui/common/resources.h"
+#include "ui/train/run-name-cell.h"
 
 #include <glib/gi18n.h>
 
-#define N_RESULTS 4
-#define FIRST_RESULT 3
+#define MOST_CHARACTERS 24
+#define COLUMN "run-column"
+
+/* While runs gain steps, their rows move and new metrics get columns no more often than this. */
+#define SETTLING_MS 2000
 
 struct _TsRunTable {
   AdwBin parent_instance;
   TsTraining *training;
-  GtkGrid *grid;
-  guint n_changes;
-  bool is_current;
+  GtkColumnView *view;
+  GtkEditable *filter;
+  GtkWidget *no_match;
+  GListStore *store;
+  TsRunRows *rows;
 };
 
 G_DEFINE_FINAL_TYPE (TsRunTable, ts_run_table, ADW_TYPE_BIN)
 
-static void
-add_cell (TsRunTable *self, int column, int row, const char *text)
-{
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "tooltip-text",
-                                   row > 0 && strlen (text) > 24 ? text : NULL, NULL);
-
-  gtk_widget_add_css_class (label, row == 0 ? "caption-heading" : "numeric");
-  if (row == 0)
-    gtk_widget_add_css_class (label, "dim-label");
-  if (g_utf8_strlen (text, -1) > 24)
-    g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 24, "max-width-chars", 24,
-                  NULL);
-  gtk_grid_attach (self->grid, label, column, row, 1, 1);
-}
-
-static void
-fill_results (TsRunTable *self)
-{
-  static const char *const series[N_RESULTS] = { NULL, TS_SERIES_LOSS, TS_SERIES_TEST_LOSS,
-                                                 TS_SERIES_TEST_ACCURACY };
-  GPtrArray *runs = ts_run_list_get_runs (self->training->runs);
-
-  for (int row = 0; self->is_current && row < (int) runs->len; row++)
-    for (int i = 0; i < N_RESULTS; i++) {
-      char text[TS_NUMBER_TEXT_SIZE] = "–";
-      double value;
-
-      if (!series[i])
-        g_snprintf (text, sizeof text, "%ld", (long) ts_run_get_n_steps (runs->pdata[row]));
-      else if (ts_run_find_value (runs->pdata[row], series[i], G_MAXINT64, NULL, &value))
-        g_strlcat (ts_print_number (text, i == 3 ? value * 100 : value, 3), i == 3 ? "%" : "",
-                   sizeof text);
-      gtk_label_set_text (GTK_LABEL (gtk_grid_get_child_at (self->grid, FIRST_RESULT + i, row + 1)),
-                          text);
-    }
-}
-
-/* "0.01", or "0.01 → 0.001" if it changed during the run. */
-static char *
-describe_setting (TsRun *run, const char *key)
-{
-  g_autoptr (GArray) changes = ts_run_dup_changes (run);
-  GString *text = g_string_new (NULL);
-  g_autofree char *previous = NULL;
-
-  for (guint i = 0; i < changes->len; i++) {
-    char *value =
-        ts_settings_dup_text (&g_array_index (changes, TsSettingsChange, i).settings, key);
-
-    if (g_strcmp0 (value, previous) != 0)
-      g_string_append_printf (text, "%s%s", previous ? " → " : "", value);
-    g_free (previous);
-    previous = value;
-  }
-  return g_string_free (text, FALSE);
-}
-
-/* Scripts of one name that differ are numbered. */
-static char *
-describe_model (TsRun *run, GPtrArray *runs)
-{
-  g_autoptr (GHashTable) versions = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; !g_hash_table_contains (versions, ts_run_get_script (run)); i++)
-    if (g_strcmp0 (ts_run_get_file (runs->pdata[i]), ts_run_get_file (run)) == 0)
-      g_hash_table_add (versions, (char *) ts_run_get_script (runs->pdata[i]));
-  return g_hash_table_size (versions) == 1
-             ? g_strdup (ts_run_get_file (run))
-             : g_strdup_printf (_ ("%s, version %u"), ts_run_get_file (run),
-                                g_hash_table_size (versions));
-}
-
-static char *
-describe (TsRun *run, GPtrArray *runs, const char *key)
-{
-  int64_t step;
-  const char *parent = ts_run_get_parent (run, &step);
-
-  if (g_str_equal (key, "origin"))
-    return parent ? g_strdup_printf (_ ("%s at %ld"), parent, (long) step) : g_strdup ("–");
-  if (g_str_equal (key, "model"))
-    return describe_model (run, runs);
-  if (g_str_equal (key, "split"))
-    return g_strdup_printf ("%g", ts_run_get_split (run));
-  if (g_str_equal (key, "x") || g_str_equal (key, "y"))
-    return g_strdup (ts_run_get_data_label (run, *key == 'x' ? TS_DATA_X : TS_DATA_Y) ?: "–");
-  return describe_setting (run, key);
-}
-
-/* Returns how many columns it added. */
-static int
-add_if_different (TsRunTable *self, int column, const char *key)
-{
-  GPtrArray *runs = ts_run_list_get_runs (self->training->runs);
-  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) distinct = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < runs->len; i++) {
-    bool has_model = ts_run_get_script (runs->pdata[i]) != NULL;
-
-    g_ptr_array_add (texts, has_model ? describe (runs->pdata[i], runs, key) : g_strdup ("–"));
-    if (has_model)
-      g_hash_table_add (distinct, texts->pdata[i]);
-  }
-  if (g_hash_table_size (distinct) < 2)
-    return 0;
-  add_cell (self, column, 0, key);
-  for (guint i = 0; i < runs->len; i++)
-    add_cell (self, column, (int) i + 1, texts->pdata[i]);
-  return 1;
-}
-
-static void
-draw_swatch (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer index)
-{
-  g_auto (TsPen) pen =
-      ts_pen_make (cr, NULL, adw_style_manager_get_dark (adw_style_manager_get_default ()));
-
-  ts_pen_use_colour (&pen, ts_pen_get_series_colour (&pen, GPOINTER_TO_INT (index)), 1);
-  cairo_arc (cr, width / 2.0, height / 2.0, 5, 0, 2 * G_PI);
-  cairo_fill (cr);
-}
-
-static void
-add_item (GMenu *menu, const char *label, const char *action, const char *name)
-{
-  g_autoptr (GMenuItem) item = g_menu_item_new (label, NULL);
-
-  g_menu_item_set_action_and_target (item, action, "s", name);
-  g_menu_append_item (menu, item);
-}
-
-static GtkWidget *
-new_name_button (TsRun *run, const char *name, int index, bool is_selected)
-{
-  g_autofree char *failure = ts_run_dup_failure (run);
-  g_autofree char *spoken = g_strjoin (": ", name, failure, NULL);
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
-  GtkWidget *swatch = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", 12, "accessible-role",
-                                    GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", box, "has-frame", is_selected, NULL);
-
-  gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (swatch), draw_swatch, GINT_TO_POINTER (index),
-                                  NULL);
-  gtk_box_append (GTK_BOX (box), swatch);
-  gtk_box_append (GTK_BOX (box), gtk_label_new (name));
-  if (failure)
-    gtk_box_append (GTK_BOX (box),
-                    g_object_new (GTK_TYPE_LABEL, "label", _ ("failed"), "css-classes",
-                                  (const char *[]){ "error", "caption-heading", NULL }, NULL));
-  gtk_widget_set_tooltip_text (button, failure);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, spoken,
-                                  -1);
-  gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "s", name);
-  gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "win.train-show-run");
-  return button;
-}
-
-static void
-add_controls (TsRunTable *self, int index)
-{
-  TsRun *run = ts_run_list_get_runs (self->training->runs)->pdata[index];
-  g_autofree char *name = ts_run_dup_name (run);
-  g_autofree char *overlay = g_strdup_printf (_ ("Draw %s in the Charts"), name);
-  g_autoptr (GMenu) menu = g_menu_new ();
-  GtkWidget *check = g_object_new (GTK_TYPE_CHECK_BUTTON, "active",
-                                   ts_run_list_is_shown (self->training->runs, run), "tooltip-text",
-                                   overlay, NULL);
-  GtkWidget *more = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic",
-                                  "has-frame", FALSE, "tooltip-text", _ ("Run Menu"), NULL);
-
-  gtk_accessible_update_property (GTK_ACCESSIBLE (check), GTK_ACCESSIBLE_PROPERTY_LABEL, overlay,
-                                  -1);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (more), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Run Menu"), -1);
-  gtk_actionable_set_action_target (GTK_ACTIONABLE (check), "s", name);
-  gtk_actionable_set_action_name (GTK_ACTIONABLE (check), "win.train-toggle-run");
-  gtk_check_button_set_active (GTK_CHECK_BUTTON (check),
-                               ts_run_list_is_shown (self->training->runs, run));
-  add_item (menu, _ ("_Rename…"), "win.train-rename-run", name);
-  add_item (menu, _ ("_Delete"), "win.train-delete-run", name);
-  gtk_menu_button_set_menu_model (GTK_MENU_BUTTON (more), G_MENU_MODEL (menu));
-
-  gtk_grid_attach (self->grid, check, 0, index + 1, 1, 1);
-  gtk_grid_attach (
-      self->grid,
-      new_name_button (run, name, index, run == ts_transport_get_run (self->training->transport)),
-      1, index + 1, 1, 1);
-  gtk_grid_attach (self->grid, more, 2, index + 1, 1, 1);
-}
-
-static void
-rebuild (gpointer data)
-{
-  static const char *const results[N_RESULTS] = { N_ ("steps"), N_ ("loss"), N_ ("val. loss"),
-                                                  N_ ("val. accuracy") };
-  static const char *const others[] = { "model", "x", "y", "split", "origin" };
-  TsRunTable *self = data;
-  int n_runs = (int) ts_run_list_get_runs (self->training->runs)->len, column = FIRST_RESULT;
-
-  self->is_current = true;
-  for (GtkWidget *cell; (cell = gtk_widget_get_first_child (GTK_WIDGET (self->grid)));)
-    gtk_grid_remove (self->grid, cell);
-  for (int row = 0; row < n_runs; row++)
-    add_controls (self, row);
-  for (int i = 0; i < N_RESULTS && n_runs > 0; i++, column++)
-    for (int row = 0; row <= n_runs; row++)
-      add_cell (self, column, row, row ? "" : _ (results[i]));
-  for (guint i = 0; ts_settings_get_info (i); i++)
-    column += add_if_different (self, column, ts_settings_get_info (i)->key);
-  for (size_t i = 0; i < G_N_ELEMENTS (others); i++)
-    column += add_if_different (self, column, others[i]);
-  fill_results (self);
-}
+static void rebuild (gpointer data);
 
 /* Not at once, since one of its own buttons may be the cause. */
 static void
 invalidate (TsRunTable *self)
 {
-  self->is_current = false;
   if (gtk_widget_get_mapped (GTK_WIDGET (self)))
     ts_call_later (self, rebuild, 0);
 }
 
 static void
+show_cell (GtkWidget *cell, TsRunRow *row)
+{
+  if (TS_IS_RUN_NAME_CELL (cell)) {
+    ts_run_name_cell_show (TS_RUN_NAME_CELL (cell), row);
+    return;
+  }
+
+  g_autofree char *text = ts_run_row_dup_text (row, g_object_get_data (G_OBJECT (cell), COLUMN));
+  bool is_long = g_utf8_strlen (text, -1) > MOST_CHARACTERS;
+  if (!g_str_equal (text, gtk_label_get_text (GTK_LABEL (cell))))
+    g_object_set (cell, "label", text, "tooltip-text", is_long ? text : NULL, "ellipsize",
+                  is_long ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "width-chars",
+                  is_long ? MOST_CHARACTERS : -1, NULL);
+}
+
+static void
+set_up_cell (GtkListItemFactory *factory, GtkListItem *item, TsRunTable *self)
+{
+  const TsRunColumn *column = g_object_get_data (G_OBJECT (factory), COLUMN);
+  GtkWidget *cell;
+
+  if (g_str_equal (column->key, "name")) {
+    cell = ts_run_name_cell_new (self->training);
+    g_signal_connect_object (cell, "expanded", G_CALLBACK (invalidate), self, G_CONNECT_SWAPPED);
+  } else {
+    cell = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "max-width-chars", MOST_CHARACTERS, NULL);
+    g_object_set_data (G_OBJECT (cell), COLUMN, (gpointer) column);
+  }
+  gtk_list_item_set_activatable (item, FALSE);
+  gtk_list_item_set_child (item, cell);
+}
+
+static void
+bind_cell (GtkListItemFactory *factory, GtkListItem *item)
+{
+  GtkWidget *cell = gtk_list_item_get_child (item);
+
+  g_signal_connect_object (gtk_list_item_get_item (item), "changed", G_CALLBACK (show_cell), cell,
+                           G_CONNECT_SWAPPED);
+  show_cell (cell, gtk_list_item_get_item (item));
+}
+
+static void
+unbind_cell (GtkListItemFactory *factory, GtkListItem *item)
+{
+  if (gtk_list_item_get_item (item))
+    g_signal_handlers_disconnect_by_data (gtk_list_item_get_item (item),
+                                          gtk_list_item_get_child (item));
+}
+
+static void
+free_column (gpointer data)
+{
+  g_free (((TsRunColumn *) data)->key);
+  g_free (data);
+}
+
+static GtkColumnViewColumn *
+new_column (TsRunTable *self, const TsRunColumn *wanted)
+{
+  TsRunColumn *own =
+      g_memdup2 (&(TsRunColumn){ g_strdup (wanted->key), NULL, wanted->is_result }, sizeof *own);
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
+  g_autoptr (GtkSorter) sorter =
+      GTK_SORTER (gtk_custom_sorter_new ((GCompareDataFunc) ts_run_row_compare, own, NULL));
+  GtkColumnViewColumn *column = gtk_column_view_column_new (wanted->title, factory);
+
+  g_object_set_data_full (G_OBJECT (factory), COLUMN, own, free_column);
+  g_signal_connect (factory, "setup", G_CALLBACK (set_up_cell), self);
+  g_signal_connect (factory, "bind", G_CALLBACK (bind_cell), NULL);
+  g_signal_connect (factory, "unbind", G_CALLBACK (unbind_cell), NULL);
+  gtk_column_view_column_set_sorter (column, sorter);
+  return column;
+}
+
+/* Lends the column of that fact, or gives NULL. */
+static GtkColumnViewColumn *
+find_column (TsRunTable *self, const char *key)
+{
+  GListModel *columns = gtk_column_view_get_columns (self->view);
+
+  for (guint i = 0; i < g_list_model_get_n_items (columns); i++) {
+    g_autoptr (GtkColumnViewColumn) column = g_list_model_get_item (columns, i);
+    const TsRunColumn *own =
+        g_object_get_data (G_OBJECT (gtk_column_view_column_get_factory (column)), COLUMN);
+
+    if (g_str_equal (own->key, key))
+      return column;
+  }
+  return NULL;
+}
+
+/* Those that stay keep their cells, and their part in the order. */
+static void
+update_columns (TsRunTable *self)
+{
+  g_autoptr (GArray) wanted = ts_run_columns_list (ts_run_list_get_runs (self->training->runs));
+  GListModel *columns = gtk_column_view_get_columns (self->view);
+
+  for (guint i = 0; i < wanted->len; i++) {
+    const TsRunColumn *own = &g_array_index (wanted, TsRunColumn, i);
+    g_autoptr (GtkColumnViewColumn) present = g_list_model_get_item (columns, i + 1);
+    GtkColumnViewColumn *known = find_column (self, own->key);
+    g_autoptr (GtkColumnViewColumn) column = known ? g_object_ref (known) : new_column (self, own);
+
+    if (column != present)
+      gtk_column_view_insert_column (self->view, i + 1, column);
+  }
+  while (g_list_model_get_n_items (columns) > wanted->len + 1) {
+    g_autoptr (GtkColumnViewColumn) column = g_list_model_get_item (columns, wanted->len + 1);
+
+    gtk_column_view_remove_column (self->view, column);
+  }
+}
+
+static int
+compare_rows (gconstpointer a, gconstpointer b, gpointer sorter)
+{
+  return gtk_sorter_compare (sorter, *(gpointer const *) a, *(gpointer const *) b);
+}
+
+static void
+list_rows (TsRunTable *self)
+{
+  g_autoptr (GPtrArray) rows =
+      ts_run_rows_list (self->rows, self->training, gtk_editable_get_text (self->filter),
+                        compare_rows, gtk_column_view_get_sorter (self->view));
+
+  for (guint i = 0; i < rows->len; i++)
+    g_signal_emit_by_name (rows->pdata[i], "changed");
+  ts_list_store_update (self->store, rows, NULL);
+  gtk_widget_set_visible (self->no_match, rows->len == 0);
+}
+
+static void
+rebuild (gpointer data)
+{
+  update_columns (data);
+  list_rows (data);
+}
+
+static void
 on_changed (TsRunTable *self)
 {
-  GPtrArray *runs = ts_run_list_get_runs (self->training->runs);
-  guint n_changes = 0;
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return;
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->store)); i++) {
+    g_autoptr (TsRunRow) row = g_list_model_get_item (G_LIST_MODEL (self->store), i);
 
-  for (guint i = 0; i < runs->len; i++) {
-    g_autoptr (GArray) changes = ts_run_dup_changes (runs->pdata[i]);
-    n_changes += changes->len;
+    ts_run_row_refresh (row);
   }
-  if (n_changes != self->n_changes)
-    invalidate (self);
-  self->n_changes = n_changes;
-  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
-    fill_results (self);
+  ts_call_later (self, rebuild, SETTLING_MS);
 }
 
 static void
@@ -265,25 +196,83 @@ stop_rebuilding (TsRunTable *self)
   ts_call_cancel (self, rebuild);
 }
 
-void
-ts_run_table_attach (TsRunTable *self, TsTraining *training)
+static void
+on_sort (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  TsRunTable *self = data;
+  const char *key = g_variant_get_string (parameter, NULL);
+
+  update_columns (self);
+  gtk_column_view_sort_by_column (self->view, find_column (self, key + (*key == '-')),
+                                  *key == '-' ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+}
+
+static void
+on_draw_listed (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  TsRunTable *self = data;
+  GPtrArray *all = ts_run_list_get_runs (self->training->runs);
+  g_autoptr (GPtrArray) listed = g_ptr_array_new ();
+
+  for (guint i = 0; i < all->len; i++)
+    if (ts_run_matches (all->pdata[i], gtk_editable_get_text (self->filter)))
+      g_ptr_array_add (listed, all->pdata[i]);
+  ts_run_list_set_all_shown (self->training->runs, all, false);
+  ts_run_list_set_all_shown (self->training->runs, listed, true);
+}
+
+void
+ts_run_table_attach (TsRunTable *self, TsTraining *training, GActionMap *window)
+{
+  static const GActionEntry actions[] = { { "train-sort-runs", on_sort, "s" },
+                                          { "train-draw-listed", on_draw_listed } };
+  g_autoptr (GPropertyAction) filter =
+      g_property_action_new ("train-filter-runs", self->filter, "text");
+  g_autoptr (GtkNoSelection) model =
+      gtk_no_selection_new (g_object_ref (G_LIST_MODEL (self->store)));
+  g_autoptr (GtkColumnViewColumn) names = new_column (self, &(TsRunColumn){ "name", _ ("run") });
+
   self->training = training;
-  g_signal_connect (self, "unmap", G_CALLBACK (stop_rebuilding), NULL);
+  gtk_column_view_append_column (self->view, names);
+  gtk_column_view_set_model (self->view, GTK_SELECTION_MODEL (model));
+  g_action_map_add_action (window, G_ACTION (filter));
+  g_action_map_add_action_entries (window, actions, G_N_ELEMENTS (actions), self);
+
+  g_signal_connect_object (gtk_column_view_get_sorter (self->view), "changed",
+                           G_CALLBACK (invalidate), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->filter, "search-changed", G_CALLBACK (invalidate), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "runs-changed", G_CALLBACK (invalidate), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (training, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect (self, "unmap", G_CALLBACK (stop_rebuilding), NULL);
   g_signal_connect_after (self, "map", G_CALLBACK (invalidate), NULL);
+}
+
+static void
+ts_run_table_finalize (GObject *object)
+{
+  g_object_unref (TS_RUN_TABLE (object)->store);
+  ts_run_rows_free (TS_RUN_TABLE (object)->rows);
+  G_OBJECT_CLASS (ts_run_table_parent_class)->finalize (object);
 }
 
 static void
 ts_run_table_class_init (TsRunTableClass *klass)
 {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = ts_run_table_finalize;
+  gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/train/run-table.ui");
+  gtk_widget_class_bind_template_child (widget_class, TsRunTable, view);
+  gtk_widget_class_bind_template_child (widget_class, TsRunTable, filter);
+  gtk_widget_class_bind_template_child (widget_class, TsRunTable, no_match);
 }
 
 static void
 ts_run_table_init (TsRunTable *self)
 {
-  self->grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 14, "row-spacing", 4, NULL);
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->grid));
+  self->store = g_list_store_new (TS_TYPE_RUN_ROW);
+  self->rows = ts_run_rows_new ();
+  gtk_widget_init_template (GTK_WIDGET (self));
 }

@@ -2,6 +2,7 @@
 
 #include "ui/common/actions.h"
 #include "ui/common/dialogs.h"
+#include "ui/train/experiments.h"
 
 #include <glib/gi18n.h>
 
@@ -167,6 +168,31 @@ on_delete_run (GSimpleAction *action, GVariant *name, gpointer data)
 }
 
 static void
+on_delete_group (GSimpleAction *action, GVariant *name, gpointer data)
+{
+  Context *context = data;
+  GPtrArray *groups = ts_training_get_groups (context->training);
+  TsRun *run = find_run (context, name);
+
+  for (guint i = 0; i < groups->len; i++)
+    if (g_ptr_array_find (groups->pdata[i], run, NULL)) {
+      g_autoptr (GPtrArray) group = g_ptr_array_ref (groups->pdata[i]);
+      g_autofree char *text =
+          g_strdup_printf (ngettext ("%u run deleted", "%u runs deleted", group->len), group->len);
+
+      ts_run_list_delete_all (context->training->runs, group);
+      ts_messages_offer_undo (context->training->document->messages, text, "win.train-undo-delete");
+      return;
+    }
+}
+
+static void
+on_group_seeds (GSimpleAction *action, GVariant *state, gpointer context)
+{
+  ts_training_set_grouped (((Context *) context)->training, g_variant_get_boolean (state));
+}
+
+static void
 enable_commands (TsTraining *training, GActionMap *window)
 {
   TsRun *run = ts_transport_get_run (training->transport);
@@ -176,6 +202,9 @@ enable_commands (TsTraining *training, GActionMap *window)
     if (commands[i].needs_run)
       ts_enable_action (window, commands[i].name, has_model);
   ts_enable_action (window, "train-embed-data", has_model);
+  g_simple_action_set_state (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (window, "train-group-seeds")),
+      g_variant_new_boolean (!training->is_ungrouped));
 }
 
 void
@@ -192,6 +221,8 @@ ts_train_actions_add (TsTrainPage *page, TsCharts *charts, TsTraining *training,
     { "train-toggle-run", on_toggle_run, "s" },
     { "train-rename-run", on_rename_run, "s" },
     { "train-delete-run", on_delete_run, "s" },
+    { "train-delete-group", on_delete_group, "s" },
+    { "train-group-seeds", .state = "true", .change_state = on_group_seeds },
   };
   Context *context = g_memdup2 (&(Context){ page, training }, sizeof (Context));
 
@@ -209,4 +240,6 @@ ts_train_actions_add (TsTrainPage *page, TsCharts *charts, TsTraining *training,
   g_signal_connect_object (training, "runs-changed", G_CALLBACK (enable_commands), window, 0);
   enable_commands (training, window);
   ts_train_files_add (page, charts, training, window);
+  ts_sweep_action_add (GTK_WIDGET (page), training, window);
+  ts_predict_action_add (GTK_WIDGET (page), training, window);
 }

@@ -18,7 +18,8 @@ typedef struct {
   char *path, *text;
   TsProject *project;
   TsRun *run;
-  GPtrArray *shown;
+  GPtrArray *shown; /* groups */
+  GStrv metrics;
   TsChart look;
 } Job;
 
@@ -36,8 +37,26 @@ write_chart (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Job *job = data;
 
-  return ts_save_loss_chart ((TsRun *const *) job->shown->pdata, (int) job->shown->len, &job->look,
-                             job->path, error);
+  return ts_save_charts (job->shown, (const char *[]){ TS_SERIES_LOSS, NULL }, &job->look,
+                         job->path, error);
+}
+
+static bool
+write_charts (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+
+  return ts_save_charts (job->shown, (const char *const *) job->metrics, &job->look, job->path,
+                         error);
+}
+
+static bool
+write_means (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  Job *job = data;
+  g_autofree char *text = ts_run_groups_to_csv (job->shown, (const char *const *) job->metrics);
+
+  return g_file_set_contents (job->path, text, -1, error);
 }
 
 static bool
@@ -119,18 +138,14 @@ free_job (gpointer data)
   g_clear_pointer (&job->project, ts_project_unref);
   g_clear_pointer (&job->run, ts_run_unref);
   g_ptr_array_unref (job->shown);
+  g_strfreev (job->metrics);
   g_free (job);
 }
 
-/* At the end of the timeline, the weights that matter are those after the last update. */
 static void
 export_weights (TsTraining *training, const char *path)
 {
-  int64_t position = ts_transport_get_position (training->transport);
-
-  ts_transport_export_weights (
-      training->transport, path,
-      position + (position == ts_run_get_n_steps (ts_transport_get_run (training->transport))));
+  ts_transport_export_weights (training->transport, path, ts_training_get_weights_step (training));
 }
 
 static void
@@ -167,7 +182,8 @@ find_data (TsTraining *training, const char *path)
 
 typedef struct {
   const char *name, *title, *extensions;
-  const char *suffix; /* after the run's name, for a file to write; NULL for one to read */
+  const char
+      *suffix; /* after the run's name if it needs one, for a file to write; NULL for one to read */
   void (*direct) (TsTraining *training, const char *path);
   TsJobKind kind;
   bool needs_no_run;
@@ -184,6 +200,10 @@ static const Command commands[] = {
   { "train-export-log", N_ ("Export Log"), "csv", ".csv", WRITES (write_log) },
   { "train-export-chart", N_ ("Export Loss Chart"), "svg png pdf", "-loss.svg",
     WRITES (write_chart) },
+  { "train-export-charts", N_ ("Export Charts"), "svg png pdf", "charts.svg", WRITES (write_charts),
+    .needs_no_run = true },
+  { "train-export-means", N_ ("Export Means and Bands"), "csv", "means.csv", WRITES (write_means),
+    .needs_no_run = true },
   { "train-export-pytorch", N_ ("Export to PyTorch"), "py", ".py", WRITES (write_pytorch) },
   { "train-save-model", N_ ("Save Model"), "tscript", ".tscript", WRITES (write_model),
     .needs_no_run = true },
@@ -203,7 +223,6 @@ carry_out (GtkWidget *page, const char *const *paths, gpointer data)
   TsTraining *training = context->training;
   TsDocument *document = training->document;
   TsRun *run = ts_transport_get_run (training->transport);
-  GPtrArray *runs = ts_run_list_get_runs (training->runs);
 
   if (!run && !command->needs_no_run)
     return;
@@ -217,11 +236,9 @@ carry_out (GtkWidget *page, const char *const *paths, gpointer data)
               g_strdup (ts_recipe_editor_get_recipe (training->editor)->script),
               run ? ts_project_ref (ts_draft_get_project (document->draft)) : NULL,
               run ? ts_run_ref (run) : NULL,
-              g_ptr_array_new_with_free_func ((GDestroyNotify) ts_run_unref),
+              ts_training_dup_shown_groups (training, NULL),
+              ts_charts_dup_metrics (context->charts),
               ts_charts_get_look (context->charts) };
-  for (guint i = 0; i < runs->len; i++)
-    if (ts_run_list_is_shown (training->runs, runs->pdata[i]))
-      g_ptr_array_add (job.shown, ts_run_ref (runs->pdata[i]));
   ts_jobs_start (document->jobs, TS_LANE_FILES, &command->kind, page, g_memdup2 (&job, sizeof job),
                  _ (command->title));
 }
@@ -245,9 +262,9 @@ on_activate (GSimpleAction *action, GVariant *parameter, gpointer data)
       command->extensions ? g_strsplit (command->extensions, " ", -1) : NULL;
   g_autofree char *stem = run ? g_strdelimit (ts_run_dup_name (run), "/", '-') : NULL;
   g_autofree char *name =
-      command->needs_no_run
+      command->kind.work == write_model
           ? g_strdup (ts_recipe_editor_get_recipe (context->training->editor)->file)
-          : g_strconcat (stem, command->suffix, NULL);
+          : g_strconcat (command->needs_no_run || !stem ? "" : stem, command->suffix, NULL);
   ts_choose_files (GTK_WIDGET (context->page),
                    &(TsChooser){ command->suffix ? TS_CHOOSE_SAVE : TS_CHOOSE_ONE,
                                  _ (command->title), command->suffix ? name : NULL,

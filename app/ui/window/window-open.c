@@ -111,7 +111,7 @@ show_opened (Batch *batch, TsSource *source)
 
   if (strlen (source->path) < PATH_MAX)
     ts_recent_add (source->path);
-  if (batch->sorted.scripts->len == 0)
+  if (batch->sorted.scripts->len == 0 && batch->sorted.logs->len == 0)
     ts_window_show_page (batch->window, "explore");
   if (!first) {
     ts_explore_page_show_file (batch->window->explore, source->id);
@@ -175,6 +175,11 @@ open_batch (gpointer owner, gpointer data, const GError *error)
   ts_messages_report (self->document->messages, error);
   for (guint i = 0; i < batch->sorted.scripts->len; i += 2)
     open_script (self, batch->sorted.scripts->pdata[i], batch->sorted.scripts->pdata[i + 1]);
+  for (guint i = 0; i < batch->sorted.logs->len; i++) {
+    ts_recent_add (batch->sorted.logs->pdata[i]);
+    ts_log_follower_open (self->document->logs, batch->sorted.logs->pdata[i]);
+    ts_window_show_page (self, "train");
+  }
   for (guint i = 0; i < batch->sorted.sources->len; i++) {
     batch->n_pending++;
     ts_file_list_open (self->document->files, batch->sorted.sources->pdata[i], self, on_file_opened,
