@@ -2,12 +2,12 @@
 
 #include "render/chart/evaluation.h"
 #include "training/breakpoints.h"
+#include "training/order-private.h"
 
 #define SLICE_SECONDS 0.1
 #define LIVE_BATCHES 4
 #define PAUSED_BATCHES 16
 #define PAUSED_SECONDS 4 /* a slow model is evaluated on fewer batches, to take about this long */
-#define MOST_PRINTED 65536
 
 /* While it plays, each kind of look at the run takes at most this share of the time. */
 #define LOOKING_SHARE 0.01
@@ -20,70 +20,16 @@ struct TsRunner {
   TsOrder *order;    /* the one under way */
 };
 
-struct TsOrder {
-  TsRunner *runner;
-  TsOrderSpec spec;
-  GCancellable *cancellable; /* of its job */
-  GCancellable *evaluating;  /* cancelled too when another order waits */
-
-  GMutex mutex;
-  TsReport report;
-  bool pausing;
-  TsRunnerView view;
-  GStrv watched;
-  TsRecipe *new_recipe;
-};
-
-#define LOCK(order) g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(order)->mutex)
-
-void
-ts_report_clear (TsReport *report)
-{
-  g_clear_pointer (&report->run, ts_run_unref);
-  g_clear_pointer (&report->step, ts_step_unref);
-  g_clear_pointer (&report->answers, g_hash_table_unref);
-  g_clear_pointer (&report->evaluation, ts_evaluation_unref);
-  g_clear_pointer (&report->pictures, g_ptr_array_unref);
-  if (report->printed)
-    g_string_free (report->printed, TRUE);
-  if (report->notice)
-    g_string_free (report->notice, TRUE);
-}
-
-/* Takes what `news` holds. Newer news replaces what the main loop has not yet taken. */
 static void
 publish (TsRunner *runner, TsReport news)
 {
-  LOCK (runner->order);
-  TsReport *report = &runner->order->report;
-
-  if (!report->run && runner->is_announced)
-    report->run = ts_run_ref (runner->run);
-  if (news.step) {
-    g_clear_pointer (&report->step, ts_step_unref);
-    g_clear_pointer (&report->answers, g_hash_table_unref);
-    report->step = news.step;
-    report->answers = news.answers;
-  }
-  if (news.evaluation) {
-    g_clear_pointer (&report->evaluation, ts_evaluation_unref);
-    g_clear_pointer (&report->pictures, g_ptr_array_unref);
-    report->evaluation = news.evaluation;
-    report->pictures = news.pictures;
-  }
-  report->found_data |= news.found_data;
+  ts_order_publish (runner->order, runner->is_announced ? runner->run : NULL, news);
 }
 
 static void
-hear_message (TsMessageKind kind, const char *text, gpointer data)
+hear_message (TsMessageKind kind, const char *text, gpointer runner)
 {
-  TsOrder *order = ((TsRunner *) data)->order;
-  LOCK (order);
-  GString **lines = kind == TS_MESSAGE_PRINT ? &order->report.printed : &order->report.notice;
-
-  *lines = *lines ?: g_string_new (NULL);
-  if ((*lines)->len < MOST_PRINTED)
-    g_string_append_printf (*lines, "%s%s", (*lines)->len ? "\n" : "", text);
+  ts_order_add_message (((TsRunner *) runner)->order, kind, text);
 }
 
 /* The goal is the next multiple of the recipe's steps, so that Play always has some to take. */
@@ -572,59 +518,4 @@ ts_order_free (gpointer data)
   g_free (order->spec.data_hint);
   g_strfreev (order->spec.breakpoints);
   g_free (order);
-}
-
-TsOrderKind
-ts_order_get_kind (const TsOrder *order)
-{
-  return order->spec.kind;
-}
-
-TsReport
-ts_order_take_report (TsOrder *order)
-{
-  LOCK (order);
-  TsReport report = order->report;
-
-  order->report = (TsReport){ 0 };
-  return report;
-}
-
-void
-ts_order_pause (TsOrder *order)
-{
-  LOCK (order);
-  order->pausing = true;
-}
-
-void
-ts_order_hurry (TsOrder *order)
-{
-  ts_order_pause (order);
-  g_cancellable_cancel (order->evaluating);
-}
-
-void
-ts_order_set_recipe (TsOrder *order, const TsRecipe *recipe)
-{
-  LOCK (order);
-
-  g_clear_pointer (&order->new_recipe, ts_recipe_free);
-  order->new_recipe = ts_recipe_copy (recipe);
-}
-
-void
-ts_order_set_watched (TsOrder *order, GStrv texts)
-{
-  LOCK (order);
-
-  g_strfreev (order->watched);
-  order->watched = g_strdupv (texts);
-}
-
-void
-ts_order_set_view (TsOrder *order, TsRunnerView view)
-{
-  LOCK (order);
-  order->view = view;
 }
