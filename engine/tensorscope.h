@@ -1,6 +1,8 @@
 /* libtensorscope: tensors, autograd and replayable training. */
 #pragma once
 
+#include "array/derived.h"
+#include "array/spool.h"
 #include "array/statistics.h"
 #include "array/vector.h"
 #include "core/autograd.h"
@@ -15,6 +17,7 @@
 #include "formats/file.h"
 #include "formats/format.h"
 #include "formats/metadata.h"
+#include "formats/movie.h"
 #include "formats/numpy/npy.h"
 #include "formats/replace.h"
 #include "formats/stack.h"

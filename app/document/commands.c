@@ -48,6 +48,16 @@ add_file_names (GHashTable *names, TsEntry *entry)
   }
 }
 
+/* A table's columns take only the names that are left over. */
+static bool
+is_column (TsEntry *entry)
+{
+  TsFile *file = ts_entry_get_file (entry);
+
+  return file && g_str_equal (ts_file_get_format_name (file), "CSV")
+         && !ts_file_stands_for (file, ts_entry_get_member (entry));
+}
+
 /* Name → TsEntry, for all but variables. A tensor goes by its own name, unless an earlier one has
  * that, and also by its file's and its own. */
 static GHashTable *
@@ -58,10 +68,13 @@ get_names (TsDocument *self)
 
   const TsFile *file = NULL;
   self->by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+  g_autoptr (GPtrArray) columns = g_ptr_array_new ();
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->entries)); i++) {
     g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (self->entries), i);
 
-    if (ts_entry_get_kind (entry) != TS_ENTRY_VARIABLE) {
+    if (is_column (entry)) {
+      g_ptr_array_add (columns, entry);
+    } else if (ts_entry_get_kind (entry) != TS_ENTRY_VARIABLE) {
       g_autofree char *qualified = qualify (entry);
 
       add_name (self->by_name, ts_entry_get_name (entry), entry);
@@ -70,6 +83,14 @@ get_names (TsDocument *self)
     if (ts_entry_get_file (entry) && ts_entry_get_file (entry) != file)
       add_file_names (self->by_name, entry);
     file = ts_entry_get_file (entry);
+  }
+  for (guint i = 0; i < columns->len; i++) {
+    g_autofree char *plain = ts_interpreter_make_name (ts_entry_get_name (columns->pdata[i]));
+    g_autofree char *qualified = qualify (columns->pdata[i]);
+
+    if (!ts_script_is_builtin_name (plain))
+      add_name (self->by_name, plain, columns->pdata[i]);
+    add_name (self->by_name, qualified, columns->pdata[i]);
   }
   return self->by_name;
 }

@@ -1,6 +1,7 @@
 /* Making arrays and views of them. */
 #include "array/array-private.h"
 #include "array/cursor.h"
+#include "array/derived.h"
 
 #include <inttypes.h>
 
@@ -364,6 +365,22 @@ ts_array_select (TsArray *array, int axis, int64_t index)
   TsArray *view = ts_array_slice (array, axis, index, 1, 1);
 
   drop_axis (view, axis);
+  return view;
+}
+
+TsArray *
+ts_array_insert_axis (TsArray *array, int axis)
+{
+  TsArray *view = dup_view (array);
+
+  for (int i = view->rank++; i > axis; i--) {
+    view->shape[i] = view->shape[i - 1];
+    view->strides[i] = view->strides[i - 1];
+    view->grain[i] = view->grain[i - 1];
+  }
+  view->shape[axis] = view->grain[axis] = 1;
+  view->strides[axis] = 0;
+  view->column_axis += axis <= view->column_axis;
   return view;
 }
 

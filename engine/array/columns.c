@@ -1,5 +1,6 @@
 /* The names and labels of a table's columns. */
 #include "array/array-private.h"
+#include "array/derived.h"
 #include "array/literal.h"
 
 static void
@@ -63,9 +64,23 @@ ts_array_get_column_name (const TsArray *array, int64_t column)
 const GPtrArray *
 ts_array_get_words (const TsArray *array, int64_t column)
 {
-  if (array->columns == NULL || array->source->kind->is_computed)
+  if (array->columns == NULL || (array->source->kind->is_computed && !array->source->keeps_words))
     return NULL;
   return array->columns->labels->pdata[array->first_column + column * array->column_step];
+}
+
+guint
+ts_array_count_words (const TsArray *array, int64_t column)
+{
+  const GPtrArray *words = ts_array_get_words (array, column);
+
+  return words != NULL ? words->len : 0;
+}
+
+const char *
+ts_array_get_word (const TsArray *array, int64_t column, guint code)
+{
+  return ts_find_word (ts_array_get_words (array, column), code);
 }
 
 const char *

@@ -1,5 +1,6 @@
 /* Histograms, exact quantiles, and finding a value. */
 #include "array/cursor.h"
+#include "array/derived.h"
 #include "array/pass.h"
 #include "array/statistics.h"
 
@@ -210,7 +211,7 @@ search_batch (void *state, int64_t start, int64_t count, const void *data)
     return;
   ts_array_read_flat (search->array, start, count, search->part, values);
   for (int64_t i = 0; i < count; i++)
-    if (want_nan ? isnan (values[i]) : values[i] == search->value) {
+    if (want_nan ? isnan (values[i]) && !ts_is_absent (values[i]) : values[i] == search->value) {
       *after = start + i + 1;
       return;
     }

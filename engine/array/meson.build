@@ -1,5 +1,7 @@
 engine_sources += files(
+  'absent.c',
   'array.c',
+  'blockwise.c',
   'cache.c',
   'chunked.c',
   'columns.c',
@@ -16,12 +18,14 @@ engine_sources += files(
   'memory.c',
   'monitor.c',
   'pass.c',
+  'projection.c',
   'read.c',
   'rescale.c',
   'source.c',
   'spool.c',
   'stamp.c',
   'statistics.c',
+  'take.c',
   'tensor.c',
   'unpack.c',
 )
@@ -29,6 +33,7 @@ engine_sources += files(
 engine_headers += [
   'array/array.h',
   'array/compare.h',
+  'array/derived.h',
   'array/monitor.h',
   'array/spool.h',
   'array/statistics.h',

@@ -41,6 +41,7 @@ struct TsArraySource {
   /* The shape of the pieces that are decoded together and cached. It is all zeros in a source of
    * one axis that reads any region as cheaply as another. */
   int64_t block[TS_MAX_RANK];
+  bool keeps_words; /* though it is computed, a table's codes still stand for its words */
 
   /*< private >*/
   uint64_t serial; /* unlike an address, it is never used again */

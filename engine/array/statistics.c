@@ -1,6 +1,7 @@
 /* Counts, extremes and moments in one pass. */
 #include "array/statistics.h"
 
+#include "array/derived.h"
 #include "array/pass.h"
 #include "array/vector.h"
 
@@ -173,7 +174,7 @@ visit (void *state, int64_t start, int64_t count, const void *data)
 
       if (isfinite (values[i]))
         packed[n++] = values[i];
-      else if (moments->non_finite[kind]++ == 0)
+      else if (!ts_is_absent (values[i]) && moments->non_finite[kind]++ == 0)
         moments->non_finite_at[kind] = start + i;
     }
     if (n == 0)

@@ -100,6 +100,7 @@ engine_sources += files(
   'text/csv-cells.c',
   'text/csv-header.c',
   'text/csv-layout.c',
+  'text/csv-members.c',
   'text/csv-rows.c',
   'text/csv-totals.c',
   'text/csv-values.c',
@@ -108,6 +109,8 @@ engine_sources += files(
   'text/csv.c',
   'text/times.c',
   'typestr.c',
+  'video/movie.c',
+  'video/webm.c',
 )
 
 # libhdf5 runs in a program of its own: see scientific/hdf5/protocol.h.
@@ -141,6 +144,7 @@ engine_headers += [
   'formats/file.h',
   'formats/format.h',
   'formats/metadata.h',
+  'formats/movie.h',
   'formats/numpy/npy.h',
   'formats/replace.h',
   'formats/stack.h',
@@ -174,6 +178,7 @@ loaded_libraries = {
   'LAPACK': 'lapacke',
   'LZ4': 'liblz4',
   'TIFF': 'libtiff-4',
+  'VPX': 'vpx',
   'XZ': 'liblzma',
   'ZSTD': 'libzstd',
 }

@@ -296,8 +296,13 @@ add_row (Reader *r, const TsCsvRow *row, GError **error)
                             "start it with #",
                             r->first_note_line);
 
-  if (!note_summary (r, row, is_odd) && is_odd)
+  bool is_summary = note_summary (r, row, is_odd);
+  if (!is_summary && is_odd)
     note_strays (r, row);
+  for (guint column = 0, end = is_summary || is_remark (r, row) ? 0 : r->layout->width; column < end; column++)
+    if (!has_words (r, column))
+      ts_csv_note_spelling (&r->table->spellings[column], ts_csv_get_cell (row, column),
+                            r->layout->decimal, values[column], r->table->n_rows);
   encode_words (r, row, values);
   keep_row (r, row);
   return true;
@@ -347,6 +352,8 @@ read_once (Reader *r, TsCsvTable *table, const TsMonitor *monitor, GError **erro
   *r = (Reader){ table, layout, g_new0 (Tally, layout->width),
                  g_array_new (FALSE, FALSE, sizeof (TsCsvOddRow)), .key_column = -1 };
   table->n_rows = 0;
+  for (guint column = 0; column < layout->width; column++)
+    g_clear_pointer (&table->spellings[column].large, g_array_unref);
   for (guint column = layout->width; layout->width > 1 && column-- > 0;) {
     const char *name = layout->names->pdata[column];
 
@@ -439,6 +446,25 @@ warn (TsFile *file, const Reader *r)
                   QUOTED (r->marked.cell), r->marked.line, *r->marked.cell.text);
 }
 
+/* Follows the rows as those that are left out go. */
+static void
+renumber_integers (GArray *integers, const GArray *odd_rows)
+{
+  const TsCsvOddRow *odd = (const TsCsvOddRow *) odd_rows->data;
+  guint kept = 0, passed = 0, n_gone = 0;
+
+  for (guint i = 0; i < integers->len; i++) {
+    TsCsvInteger integer = g_array_index (integers, TsCsvInteger, i);
+
+    for (; passed < odd_rows->len && odd[passed].row < integer.row; passed++)
+      n_gone += odd[passed].left_out;
+    if (passed == odd_rows->len || odd[passed].row != integer.row || !odd[passed].left_out)
+      g_array_index (integers, TsCsvInteger, kept++) =
+          (TsCsvInteger){ integer.row - n_gone, integer.value };
+  }
+  g_array_set_size (integers, kept);
+}
+
 bool
 ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor, GError **error)
 {
@@ -455,5 +481,15 @@ ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor, GEr
   warn (file, &r);
   table->n_rows =
       ts_csv_drop_summaries (file, &table->layout, r.odd_rows, table->values, table->n_rows);
+  for (guint column = 0; column < table->layout.width; column++) {
+    TsCsvSpelling *spelling = &table->spellings[column];
+
+    if (spelling->large != NULL)
+      renumber_integers (spelling->large, r.odd_rows);
+    for (int64_t row = 0; !(spelling->not_integers && spelling->not_truths) && row < table->n_rows;
+         row++)
+      if (isnan (table->values[row * table->layout.width + column]))
+        spelling->not_integers = spelling->not_truths = true;
+  }
   return table->n_rows > 0 || ts_format_error (error, "it holds no rows of numbers");
 }

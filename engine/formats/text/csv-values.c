@@ -261,3 +261,25 @@ ts_csv_is_rounded (TsCsvCell cell, char decimal, double value)
   g_ascii_formatd (held, sizeof held, "%.0f", fabs (value));
   return strcmp (spelled + 1 + strspn (spelled + 1, "0"), held) != 0;
 }
+
+void
+ts_csv_note_spelling (TsCsvSpelling *spelling, TsCsvCell cell, char decimal, double value,
+                      int64_t row)
+{
+  char spelled[MAX_NUMBER_LENGTH + 32];
+  TsCsvInteger large = { row };
+
+  spelling->not_truths |=
+      isnan (value) || !g_ascii_isalpha (*cell.text) || (value != 0 && value != 1);
+  spelling->not_integers = spelling->not_integers || value != floor (value)
+                           || ts_csv_has_any (cell, decimal == '.' ? ".eEdD%nN" : ",eEdD%nN");
+  if (spelling->not_integers || fabs (value) < 0x1p53)
+    return;
+
+  spelling->not_integers =
+      !normalise (cell.text, cell.text + cell.length, decimal, spelled)
+      || !g_ascii_string_to_signed (spelled, 10, INT64_MIN, INT64_MAX, &large.value, NULL);
+  if (spelling->large == NULL)
+    spelling->large = g_array_new (FALSE, FALSE, sizeof large);
+  g_array_append_val (spelling->large, large);
+}

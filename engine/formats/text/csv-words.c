@@ -53,6 +53,7 @@ ts_csv_words_clear (TsCsvWords *words)
 {
   g_clear_pointer (&words->codes, g_hash_table_unref);
   g_clear_pointer (&words->list, g_ptr_array_unref);
+  g_clear_pointer (&words->times, g_free);
 }
 
 /* "Setosa" beside "setosa." is more likely a slip than a class, but that is the user's to say. */
@@ -122,7 +123,7 @@ date_labels (TsFile *file, const TsCsvLayout *layout, guint column, Label *label
 }
 
 GPtrArray *
-ts_csv_sort_words (TsFile *file, const TsCsvLayout *layout, guint column, const TsCsvWords *words,
+ts_csv_sort_words (TsFile *file, const TsCsvLayout *layout, guint column, TsCsvWords *words,
                    double *values, int64_t n_rows)
 {
   g_autofree Label *labels = g_new (Label, words->list->len);
@@ -144,9 +145,12 @@ ts_csv_sort_words (TsFile *file, const TsCsvLayout *layout, guint column, const 
 
   bool are_times = date_labels (file, layout, column, labels, count);
   qsort (labels, count, sizeof *labels, compare_labels);
+  words->times = are_times ? g_new (double, count) : NULL;
   for (guint i = 0; i < count; i++) {
     if (are_times && isinf (labels[i].time) && ts_csv_is_gap_among_numbers (labels[i].word))
       continue;
+    if (are_times)
+      words->times[sorted->len] = labels[i].time;
     new_codes[labels[i].code] = sorted->len;
     g_ptr_array_add (sorted, g_utf8_make_valid (labels[i].word, -1));
   }

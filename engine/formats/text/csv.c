@@ -1,4 +1,4 @@
-/* Reading CSV, TSV and plain text as one float64 matrix. */
+/* Reading CSV, TSV and plain text as one float64 matrix, and its columns. */
 #include "formats/text/csv.h"
 
 #include "array/mapping.h"
@@ -8,15 +8,19 @@
 static void
 clear_table (TsCsvTable *table)
 {
-  for (guint column = 0; table->words != NULL && column < table->layout.width; column++)
+  for (guint column = 0; table->words != NULL && column < table->layout.width; column++) {
     ts_csv_words_clear (&table->words[column]);
+    g_clear_pointer (&table->spellings[column].large, g_array_unref);
+  }
   ts_csv_layout_clear (&table->layout);
   g_free (table->words);
+  g_free (table->spellings);
   g_free (table->values);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TsCsvTable, clear_table)
 
+/* Its first reading gives the file its members. */
 static TsArray *
 finish_table (TsFile *file, TsCsvTable *table, GError **error)
 {
@@ -44,7 +48,13 @@ finish_table (TsFile *file, TsCsvTable *table, GError **error)
   /* A delimiter at the start or the end of every row makes no column. */
   int64_t first = !table->first_is_used && columns->names->pdata[0] == NULL;
   int64_t end = width - (!table->last_is_used && columns->names->pdata[width - 1] == NULL);
-  return ts_array_slice (matrix, 1, first, MAX (end - first, 0), 1);
+  TsArray *used = ts_array_slice (matrix, 1, first, MAX (end - first, 0), 1);
+
+  if (ts_file_get_n_members (file) == 0) {
+    ts_file_add_array (file, NULL, used, NULL);
+    ts_csv_add_columns (file, table, used, (guint) first);
+  }
+  return used;
 }
 
 /* The text after any byte-order mark. Spreadsheets mark their "Unicode text" as UTF-16. */
@@ -83,6 +93,7 @@ read_table (TsFile *file, GBytes *contents, bool marks_nan, const TsMonitor *mon
     return NULL;
 
   table.words = g_new0 (TsCsvWords, table.layout.width);
+  table.spellings = g_new0 (TsCsvSpelling, table.layout.width);
   if (!ts_csv_read_rows (file, &table, monitor, error)
       || !ts_mapping_check (g_bytes_get_data (text, NULL), error))
     return NULL;
@@ -96,8 +107,6 @@ list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
     return ts_format_error (error, "it is too large: the limit for text is 2 GiB; save it as .npy");
 
   g_autoptr (TsArray) array = read_table (file, contents, false, monitor, error);
-  if (array != NULL)
-    ts_file_add_array (file, NULL, array, NULL);
   return array != NULL;
 }
 

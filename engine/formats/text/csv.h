@@ -77,6 +77,7 @@ char *ts_csv_name_column (const TsCsvLayout *layout, guint column);
 typedef struct {
   GHashTable *codes;
   GPtrArray *list;
+  double *times; /* once they are sorted, the key of each code; NULL unless they are times */
 } TsCsvWords;
 
 double ts_csv_encode_word (TsCsvWords *words, TsCsvCell cell);
@@ -85,7 +86,7 @@ void ts_csv_words_clear (TsCsvWords *words);
 
 /* Gives the column of the row-major `values` its lasting codes, and returns their labels. */
 GPtrArray *ts_csv_sort_words (TsFile *file, const TsCsvLayout *layout, guint column,
-                              const TsCsvWords *words, double *values, int64_t n_rows);
+                              TsCsvWords *words, double *values, int64_t n_rows);
 
 /* What a row's label suggests that it is. */
 typedef enum {
@@ -109,16 +110,32 @@ typedef struct {
 int64_t ts_csv_drop_summaries (TsFile *file, const TsCsvLayout *layout, GArray *odd_rows,
                                double *values, int64_t n_rows);
 
+/* A whole number that a double would round. */
+typedef struct {
+  int64_t row, value;
+} TsCsvInteger;
+
+/* How a column's numbers are written, which gives it its type. It starts as zeros. */
+typedef struct {
+  bool not_integers, not_truths;
+  GArray *large; /* TsCsvInteger, or NULL */
+} TsCsvSpelling;
+
+/* Takes in a cell, with the value that ts_csv_parse_cell() gave it. */
+void ts_csv_note_spelling (TsCsvSpelling *spelling, TsCsvCell cell, char decimal, double value,
+                           int64_t row);
+
 typedef struct {
   TsCsvLayout layout;
-  TsCsvWords *words; /* for each column */
+  TsCsvWords *words;        /* for each column */
+  TsCsvSpelling *spellings; /* likewise */
   double *values;
   int64_t n_rows;
   bool marks_nan;                   /* see ts_csv_read_marking_nan() */
   bool first_is_used, last_is_used; /* of the columns */
 } TsCsvTable;
 
-/* Fills in a table that has its layout and room for its words. It warns of all that it leaves out
+/* Fills in a table that has its layout and room for its words and spellings. It warns of all that it leaves out
  * or cannot hold. */
 bool ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor, GError **error);
 
@@ -127,6 +144,9 @@ bool ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor
 #define TS_CSV_SPELLED_NAN __builtin_nan ("0x4E0000000")
 TsArray *ts_csv_read_marking_nan (TsFile *file);
 bool ts_csv_is_spelled_nan (double value);
+
+/* After the matrix, whose first column is the table's `first`. */
+void ts_csv_add_columns (TsFile *file, const TsCsvTable *table, TsArray *matrix, guint first);
 
 bool ts_csv_write (TsOutput *output, const char *const *names, TsArray *const *arrays, guint count,
                    GError **error);

@@ -253,6 +253,19 @@ ts_is_time (const char *word)
   return get_keys (word, keys);
 }
 
+TsTimeForm
+ts_get_time_form (const char *word)
+{
+  Pieces p;
+  Places at;
+
+  if (!split (word, &p))
+    return TS_TIME_PARTIAL;
+  if (p.n_numbers == 0 && p.month == 0)
+    return p.has_clock && p.weekday == 0 ? TS_TIME_CLOCK : TS_TIME_PARTIAL;
+  return place_numbers (&p, DAY_FIRST, &at) && at.year >= 0 ? TS_TIME_DATE : TS_TIME_PARTIAL;
+}
+
 static bool
 lacks_seconds (const char *word, Pieces *p)
 {

@@ -1,0 +1,148 @@
+/* A table's columns as members of their own types. Each is made from the matrix when it is read. */
+#include "formats/text/csv.h"
+#include "formats/text/times.h"
+
+#include <math.h>
+
+#define MAX_NAMED_COLUMNS 10000
+#define MAX_NAMELESS_COLUMNS 32
+#define NOT_A_TIME INT64_MIN
+
+typedef struct {
+  TsArray *values; /* the column of the matrix */
+  TsDType dtype;   /* TS_DTYPE_AUTO for text */
+  GArray *exact;   /* TsCsvInteger, or NULL */
+  int64_t *times;  /* of each word, or NULL */
+} Column;
+
+static void
+free_column (gpointer data)
+{
+  Column *column = data;
+
+  ts_array_unref (column->values);
+  g_clear_pointer (&column->exact, g_array_unref);
+  g_free (column->times);
+  g_free (column);
+}
+
+static double
+get_value (const TsArray *column, int64_t row)
+{
+  return *(const double *) (column->data + row * column->strides[0]);
+}
+
+static TsArray *
+read_words (const TsArray *column, GError **error)
+{
+  const GPtrArray *words = ts_array_get_words (column, 0);
+  TsLayout layout = { TS_ELEMENT_UCS4, .item_size = sizeof (gunichar), .rank = 1,
+                      .shape = { column->shape[0] } };
+
+  for (guint i = 0; i < words->len; i++)
+    layout.item_size =
+        MAX (layout.item_size, g_utf8_strlen (words->pdata[i], -1) * (int64_t) sizeof (gunichar));
+
+  uint8_t *items = ts_allocate_bytes (layout.shape[0] * layout.item_size, error);
+  if (items == NULL)
+    return NULL;
+  memset (items, 0, layout.shape[0] * layout.item_size);
+  for (int64_t row = 0; row < layout.shape[0]; row++) {
+    gunichar *to = (gunichar *) (items + row * layout.item_size);
+
+    for (const char *at = ts_find_word (words, get_value (column, row)) ?: ""; *at != '\0';
+         at = g_utf8_next_char (at))
+      *to++ = g_utf8_get_char (at);
+  }
+
+  g_autoptr (GBytes) bytes = g_bytes_new_take (items, layout.shape[0] * layout.item_size);
+  return ts_array_new_from_layout (bytes, &layout, error);
+}
+
+static TsArray *
+read_column (gpointer data, const TsMonitor *monitor, GError **error)
+{
+  const Column *column = data;
+  void *items;
+
+  if (column->dtype == TS_FLOAT64)
+    return ts_array_ref (column->values);
+  if (column->dtype == TS_DTYPE_AUTO)
+    return read_words (column->values, error);
+
+  TsArray *array =
+      ts_array_allocate (column->dtype, ts_array_get_shape (column->values), &items, error);
+  for (int64_t row = 0; array != NULL && row < array->shape[0]; row++) {
+    double value = get_value (column->values, row);
+
+    if (column->times != NULL)
+      ((int64_t *) items)[row] = isnan (value) ? NOT_A_TIME : column->times[(guint) value];
+    else if (column->dtype == TS_BOOL)
+      ((bool *) items)[row] = value != 0;
+    else if (fabs (value) < 0x1p53)
+      ((int64_t *) items)[row] = (int64_t) value;
+  }
+  for (guint i = 0; array != NULL && column->exact != NULL && i < column->exact->len; i++) {
+    const TsCsvInteger *integer = &g_array_index (column->exact, TsCsvInteger, i);
+
+    ((int64_t *) items)[integer->row] = integer->value;
+  }
+  return array;
+}
+
+/* Sets the column's times, if its words are dates or readings of a clock, and returns their type.
+ */
+static char *
+read_times (Column *column, const GPtrArray *words, const double *keys)
+{
+  TsTimeForm form = ts_get_time_form (words->pdata[0]);
+  double per_second = 1;
+
+  for (guint i = 0; i < words->len; i++) {
+    if (form == TS_TIME_PARTIAL
+        || (isfinite (keys[i]) && ts_get_time_form (words->pdata[i]) != form))
+      return NULL;
+    if (isfinite (keys[i]) && keys[i] != floor (keys[i]))
+      per_second = 1000;
+  }
+  column->dtype = TS_INT64;
+  column->times = g_new (int64_t, words->len);
+  for (guint i = 0; i < words->len; i++)
+    column->times[i] =
+        isfinite (keys[i])
+            ? llround ((keys[i] - (form == TS_TIME_DATE ? TS_KEY_OF_1970 : 0)) * per_second)
+            : NOT_A_TIME;
+  return g_strdup_printf ("%s64[%s]", form == TS_TIME_DATE ? "datetime" : "timedelta",
+                          per_second == 1 ? "s" : "ms");
+}
+
+void
+ts_csv_add_columns (TsFile *file, const TsCsvTable *table, TsArray *matrix, guint first)
+{
+  if (matrix->shape[1] > (matrix->column_axis >= 0 ? MAX_NAMED_COLUMNS : MAX_NAMELESS_COLUMNS)
+      || (matrix->column_axis < 0 && matrix->shape[1] == 1))
+    return;
+
+  for (guint i = 0; i < matrix->shape[1]; i++) {
+    const TsCsvSpelling *spelling = &table->spellings[first + i];
+    const double *keys = table->words[first + i].times;
+    Column column = { ts_array_select (matrix, 1, i),
+                      !spelling->not_integers ? TS_INT64
+                      : !spelling->not_truths ? TS_BOOL
+                                              : TS_FLOAT64 };
+    const GPtrArray *words = ts_array_get_words (column.values, 0);
+    g_autofree char *number = g_strdup_printf ("%u", i), *time_type = NULL;
+
+    if (words != NULL) {
+      column.dtype = TS_DTYPE_AUTO;
+      time_type = keys != NULL && words->len > 0 ? read_times (&column, words, keys) : NULL;
+    } else if (column.dtype == TS_INT64 && spelling->large != NULL) {
+      column.exact = g_array_ref (spelling->large);
+    }
+
+    TsMember member = { ts_array_get_column_name (matrix, i) ?: number,
+                        column.dtype == TS_DTYPE_AUTO ? "str" : time_type, column.dtype,
+                        ts_array_get_shape (column.values) };
+    ts_file_add_extra (file, &member, read_column, g_memdup2 (&column, sizeof column), free_column);
+  }
+}
