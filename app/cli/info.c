@@ -1,6 +1,7 @@
 /* tensorscope-cli info: what a file holds. */
 #include "cli/metadata.h"
 #include "cli/report.h"
+#include "render/array/settings.h"
 
 #include <inttypes.h>
 
@@ -11,6 +12,7 @@ typedef struct {
   TsArray *array;       /* set if there are statistics */
   TsStatistics statistics;
   const char *problem;
+  bool has_missing;
 } Entry;
 
 /* An extreme as the file holds it, which a double may not be able to. */
@@ -59,6 +61,8 @@ describe (const Entry *entry)
     json_object_set_int_member (object, "nan", s->nan);
     json_object_set_int_member (object, "posinf", s->posinf);
     json_object_set_int_member (object, "neginf", s->neginf);
+    if (entry->has_missing)
+      json_object_set_int_member (object, "missing", ts_count_absent (s));
   }
   ts_json_set_metadata (object, entry->file, entry->member, entry->is_first_of_all);
   if (entry->is_first_of_all && ts_file_get_extra (entry->file, 0) != NULL) {
@@ -103,17 +107,21 @@ add_row (TsTextTable *table, const Entry *entry)
 }
 
 static TsArray *
-measure (TsCli *cli, TsFile *file, Entry *entry, GError **error)
+measure (TsCli *cli, TsFile *file, Entry *entry, const char *missing, GError **error)
 {
   TsMonitor monitor = ts_cli_make_monitor (cli, "Reading");
-  g_autoptr (TsArray) array =
+  g_autoptr (TsArray) stored =
       ts_file_open_member (file, entry->member, TS_ACCESS_ONE_PASS, &monitor, error);
+  g_autoptr (TsArray) array = stored != NULL && stored->element == TS_ELEMENT_NUMBER
+                                  ? ts_mark_missing (stored, missing, false, error)
+                                  : NULL;
 
-  if (array == NULL || array->element != TS_ELEMENT_NUMBER
+  entry->has_missing = missing != NULL;
+  if (array == NULL
       || !ts_array_get_statistics (array, TS_PART_MAGNITUDE, &entry->statistics, &monitor, error)
       || !ts_array_check (array, error))
     return NULL;
-  return g_steal_pointer (&array);
+  return g_steal_pointer (&stored);
 }
 
 bool
@@ -122,8 +130,12 @@ ts_cli_info (TsCli *cli, GError **error)
   static const char *const headings[] = { "name", "dtype", "shape", "min",  "max",
                                           "mean", "std",   "nan",   "+inf", "-inf" };
   gboolean stats = FALSE, json = FALSE;
+  g_autofree char *fills = NULL;
+  const char *missing;
   const GOptionEntry options[] = {
     { "stats", 0, 0, G_OPTION_ARG_NONE, &stats, "Read the values and add their statistics", NULL },
+    { "missing", 0, 0, G_OPTION_ARG_STRING, &fills, "Fill values, to leave out of the statistics",
+      "V[,V...]" },
     { "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL },
     { NULL },
   };
@@ -131,6 +143,10 @@ ts_cli_info (TsCli *cli, GError **error)
 
   if (!ts_cli_parse (cli, options, 1, 1, error))
     return false;
+  if (!ts_view_setting_parse (TS_SET_MISSING, fills, &missing, error)) {
+    g_prefix_error (error, "--");
+    return false;
+  }
 
   g_autoptr (TsFile) file = ts_cli_open_source (cli, cli->args[0], &only, error);
   if (file == NULL)
@@ -154,8 +170,9 @@ ts_cli_info (TsCli *cli, GError **error)
                                  : ts_file_get_extra (file, i - count),
                     file, only == NULL && i == 0 };
     g_autoptr (GError) problem = NULL;
-    g_autoptr (TsArray) array =
-        stats || entry.member->problem != NULL ? measure (cli, file, &entry, &problem) : NULL;
+    g_autoptr (TsArray) array = stats || entry.member->problem != NULL
+                                    ? measure (cli, file, &entry, missing, &problem)
+                                    : NULL;
 
     if (g_cancellable_set_error_if_cancelled (cli->cancellable, error))
       return false;

@@ -13,6 +13,7 @@ cli_sources = files(
   'predict.c',
   'progress.c',
   'project.c',
+  'render-options.c',
   'render.c',
   'report.c',
   'runs-compare.c',

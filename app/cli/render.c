@@ -1,290 +1,336 @@
-/* tensorscope-cli render: a picture of a tensor. */
+/* tensorscope-cli render: a picture or a movie of a tensor. */
+#include "cli/render-options.h"
 #include "cli/report.h"
-#include "render/array/export.h"
+#include "render/scene/prepare.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #define DEFAULT_WIDTH 900
 #define DEFAULT_HEIGHT 700
 #define MAX_DEFAULT_BARE_SIDE 2048
 
+typedef struct {
+  TsCli *cli;
+  const TsRenderOptions *options;
+  TsExport *export;
+  TsLabels *named; /* with the user's names */
+  int animated;    /* an axis, or -1 */
+  char *name;      /* for the title */
+} Render;
+
+/* The lines of a text file are labels as they stand, where a table's reader would split them. */
 static bool
-parse_integer (char *text, int64_t *value)
+open_lines (const char *path, TsPartner *partner, GError **error)
 {
-  return g_ascii_string_to_signed (g_strstrip (text), 10, -G_MAXINT64, G_MAXINT64, value, NULL);
-}
+  g_autofree char *text = NULL;
 
-/* One item of an index, by Python's rules. It moves `axis` on if the axis remains. */
-static TsArray *
-apply_item (TsArray *array, int *axis, const char *item, GError **error)
-{
-  g_auto (GStrv) parts = g_strsplit (item, ":", -1);
-  guint n_parts = g_strv_length (parts);
-  int64_t size = array->shape[*axis], numbers[3] = { 0, 0, 1 };
-  bool given[3] = { false }, valid = n_parts >= 1 && n_parts <= 3;
+  if (!g_file_get_contents (path, &text, NULL, error))
+    return false;
 
-  for (guint i = 0; valid && i < n_parts; i++) {
-    given[i] = *g_strstrip (parts[i]) != '\0';
-    valid = given[i] ? parse_integer (parts[i], &numbers[i]) : n_parts > 1;
-  }
-  if (!valid || numbers[2] == 0) {
-    ts_cli_usage_error (error, "--index takes integers and slices, such as '3,:,10:20', not “%s”",
-                        item);
-    return NULL;
-  }
-  if (n_parts == 1) {
-    if (numbers[0] >= -size && numbers[0] < size)
-      return ts_array_select (array, *axis, (numbers[0] + size) % size);
-    g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT,
-                 "the index %" PRId64 " is out of range for an axis of size %" PRId64, numbers[0],
-                 size);
-    return NULL;
-  }
+  g_autofree char *valid =
+      g_utf8_make_valid (text + (g_str_has_prefix (text, "\ufeff") ? 3 : 0), -1);
+  g_auto (GStrv) lines = g_regex_split_simple ("\r?\n", valid, 0, 0);
+  guint count = g_strv_length (lines);
 
-  int64_t step = numbers[2], low = step > 0 ? 0 : -1, high = size + low, ends[2];
-  for (int i = 0; i < 2; i++)
-    ends[i] = given[i]                 ? CLAMP (numbers[i] + (numbers[i] < 0 ? size : 0), low, high)
-              : (i == 0) == (step > 0) ? low
-                                       : high;
-
-  int64_t span = step > 0 ? ends[1] - ends[0] : ends[0] - ends[1];
-  return ts_array_slice (array, (*axis)++, MAX (ends[0], 0),
-                         span > 0 ? (span - 1) / llabs (step) + 1 : 0, step);
-}
-
-/* `kept` gets the axes of `whole` that remain. */
-static TsArray *
-apply_index (TsArray *whole, const char *index, int *kept, GError **error)
-{
-  g_autofree char *text = g_strstrip (g_strdelimit (g_strdup (index), "[]", ' '));
-  g_auto (GStrv) items = g_strsplit (text, ",", -1);
-  g_autoptr (TsArray) array = ts_array_ref (whole);
-  int count = (int) g_strv_length (items), n_used = 0, axis = 0;
-
-  count -= count > 1 && *g_strstrip (items[count - 1]) == '\0';
-  for (int i = 0; i < count; i++)
-    n_used += strcmp (g_strstrip (items[i]), "...") != 0;
-  if (count - n_used > 1) {
-    ts_cli_usage_error (error, "--index takes at most one “...”");
-    return NULL;
-  }
-  if (n_used > whole->rank) {
-    g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT,
-                 "the index has %d items, but the array has %d axes", n_used, whole->rank);
-    return NULL;
-  }
-
-  for (int i = 0; i < whole->rank; i++)
-    kept[i] = i;
-  for (int i = 0; array != NULL && i < count; i++) {
-    if (strcmp (items[i], "...") == 0) {
-      axis += whole->rank - n_used;
-      continue;
-    }
-
-    g_autoptr (TsArray) wider = g_steal_pointer (&array);
-    array = apply_item (wider, &axis, items[i], error);
-    if (array != NULL && array->rank < wider->rank)
-      memmove (kept + axis, kept + axis + 1, (array->rank - axis) * sizeof *kept);
-  }
-  return g_steal_pointer (&array);
+  count -= count > 0 && *lines[count - 1] == '\0';
+  *partner = (TsPartner){ ts_array_new_text ((const char *const *) lines, count, error),
+                          g_filename_display_basename (path) };
+  return partner->array != NULL;
 }
 
 static bool
-parse_size (const char *text, int size[2], GError **error)
-{
-  g_auto (GStrv) parts = g_regex_split_simple ("[xX×]", text, 0, 0);
-  int64_t side;
-
-  for (int i = 0; i < 2; i++) {
-    if (g_strv_length (parts) != 2 || !parse_integer (parts[i], &side) || side < 1
-        || side > TS_MAX_EXPORT_SIDE)
-      return ts_cli_usage_error (error, "--size takes WxH, each from 1 to %d, not “%s”",
-                                 TS_MAX_EXPORT_SIDE, text);
-    size[i] = (int) side;
-  }
-  return true;
-}
-
-static bool
-parse_range (const char *text, TsViewSpec *spec, GError **error)
-{
-  char *colon, *end = NULL;
-
-  spec->range = TS_RANGE_FIXED;
-  spec->low = g_ascii_strtod (text, &colon);
-  if (colon != text && *colon == ':')
-    spec->high = g_ascii_strtod (colon + 1, &end);
-  return (end != NULL && end != colon + 1 && *end == '\0' && isfinite (spec->low)
-          && isfinite (spec->high) && spec->low < spec->high)
-         || ts_cli_usage_error (
-             error, "--range takes LO:HI with LO below HI, such as -1:1, not “%s”", text);
-}
-
-static bool
-parse_choice (const char *option, const char *text, const char *const *names, int *choice,
+open_partner (const char *source, TsPartner *partner, gpointer data, const TsMonitor *monitor,
               GError **error)
 {
-  if (text == NULL)
-    return true;
-  for (*choice = 0; names[*choice] != NULL; ++*choice)
-    if (g_ascii_strcasecmp (text, names[*choice]) == 0)
-      return true;
+  const Render *r = data;
+  g_autofree char *name = NULL, *path = ts_source_split (source, &name);
+  const TsMember *member;
 
-  g_autofree char *list = g_strjoinv (", ", (char **) names);
-  return ts_cli_usage_error (error, "%s takes one of %s, not “%s”", option, list, text);
-}
-
-typedef struct {
-  char *output, *index, *size, *colormap, *range, *view, *scale, *part;
-  gboolean bare;
-} Options;
-
-static void
-clear_options (Options *o)
-{
-  char *strings[] = { o->output, o->index, o->size,  o->colormap,
-                      o->range,  o->view,  o->scale, o->part };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (strings); i++)
-    g_free (strings[i]);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, clear_options)
-
-/* The names of the kinds of view that are drawn as figures. */
-static GStrv
-list_views (void)
-{
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-
-  for (const TsViewKind *const *kind = ts_view_kinds; *kind != NULL; kind++)
-    if ((*kind)->draw != NULL)
-      g_strv_builder_add (names, (*kind)->name);
-  return g_strv_builder_end (names);
-}
-
-/* Fills in all that does not depend on the array. `kind` is NULL unless one is asked for. */
-static bool
-read_options (const Options *o, TsExport *export, const TsViewKind **kind, GError **error)
-{
-  g_auto (GStrv) views = list_views ();
-  TsViewSpec *spec = &export->spec;
-  int scaling = 0, part = 0, view = -1, unused;
-
-  if (o->output == NULL)
-    return ts_cli_usage_error (error, "name the picture with -o OUT.png, OUT.svg or OUT.pdf");
-  if (!g_regex_match_simple ("\\.(png|svg|pdf)$", o->output, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-    return ts_cli_usage_error (error, "%s: the name must end in .png, .svg or .pdf", o->output);
-  if (o->colormap != NULL && !ts_colormap_parse (o->colormap, &spec->colormap, &spec->reversed))
-    return parse_choice ("--colormap", o->colormap, ts_colormap_names, &unused, error);
-  if ((o->size != NULL && !parse_size (o->size, export->size, error))
-      || (o->range != NULL && !parse_range (o->range, spec, error))
-      || !parse_choice ("--view", o->view, (const char *const *) views, &view, error)
-      || !parse_choice ("--scale", o->scale, ts_scaling_names, &scaling, error)
-      || !parse_choice ("--part", o->part, ts_part_names, &part, error))
+  /* Without an error, the scene says which columns there are. */
+  if (strpbrk (source, "./") == NULL && !g_file_test (path, G_FILE_TEST_EXISTS))
     return false;
-  *kind = view >= 0 ? ts_view_kind_find (views[view]) : NULL;
-  spec->scaling = scaling;
-  spec->part = part;
-  export->style = o->bare ? TS_FRAME_BARE : TS_FRAME_FULL;
-  return true;
+  if (name == NULL && g_str_has_suffix (path, ".txt")
+      && strstr (r->export->spec.settings[TS_SET_COORDS] ?: "", source) != NULL) {
+    g_autoptr (TsArray) numbers = ts_source_read (source, monitor, NULL);
+
+    if (numbers == NULL || ts_array_get_column_axis (numbers) >= 0)
+      return open_lines (path, partner, error);
+  }
+
+  g_autoptr (TsFile) file = ts_cli_open_source (r->cli, source, &member, error);
+  if (file != NULL && member == NULL)
+    member = ts_file_find_member (file, NULL, error);
+  return member != NULL && ts_partner_open_member (partner, file, member, monitor, error);
+}
+
+/* The view that the flags call for, where none is named. */
+static const TsViewKind *
+imply_kind (const TsRenderOptions *o, const TsViewSpec *given, const TsViewKind *usual)
+{
+  const char *const *settings = given->settings;
+  bool needs_cells = o->bare || o->colormap != NULL || settings[TS_SET_OVERLAY] != NULL
+                     || o->row_labels != NULL || o->column_labels != NULL;
+
+  if (settings[TS_SET_COLOUR_BY] != NULL)
+    return ts_view_kind_find ("scatter");
+  if (settings[TS_SET_X] != NULL)
+    return &ts_line_kind;
+  if (settings[TS_SET_CHANNEL_COLOURS] != NULL || settings[TS_SET_CHANNEL_RANGES] != NULL)
+    return ts_view_kind_find ("composite");
+  return usual->is_table || (!ts_view_kind_has_colours (usual) && needs_cells) ? &ts_heatmap_kind
+                                                                               : NULL;
+}
+
+/* An axis that is projected or animated counts as short, and so gets no role. */
+static TsArray *
+stand_in (const Render *r)
+{
+  const TsViewSpec *spec = &r->export->spec;
+  TsArray *array = ts_array_ref (r->export->array);
+  bool keeps_depth = spec->kind != NULL && spec->kind->has_crosshair;
+
+  for (int axis = 0; axis < array->rank; axis++)
+    if ((axis == r->animated && !keeps_depth)
+        || ts_axes_get_projection (spec->settings[TS_SET_REDUCE], axis) != TS_PROJECTION_NONE) {
+      g_autoptr (TsArray) deeper = array;
+
+      array = ts_array_slice (deeper, axis, 0, MIN (deeper->shape[axis], 1), 1);
+    }
+  return array;
 }
 
 static bool
-choose_view (const Options *o, const TsViewKind *kind, TsExport *export, GError **error)
+choose_view (const Render *r, GError **error)
 {
-  TsArray *array = export->array;
-  TsViewSpec chosen = ts_view_spec_choose_labelled (array, export->labels);
+  g_autoptr (TsArray) array = stand_in (r);
+  TsViewSpec *spec = &r->export->spec;
+  TsViewSpec chosen = ts_view_spec_choose_labelled (array, r->named);
+  const TsViewKind *kind = spec->kind ?: imply_kind (r->options, spec, chosen.kind);
 
-  /* A bare picture is made of cells, and a colormap needs some to colour. */
-  if (kind == NULL
-      && (chosen.kind->is_table
-          || (!ts_view_kind_has_colours (chosen.kind) && (o->bare || o->colormap != NULL))))
-    kind = &ts_heatmap_kind;
-  if (kind != NULL && array->element == TS_ELEMENT_NUMBER && !ts_view_kind_suits (kind, array)) {
-    g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT,
-                 "an array of rank %d has too few axes for that view", array->rank);
+  if ((array->element != TS_ELEMENT_NUMBER && kind != &ts_table_kind)
+      || ts_array_get_numel (array) == 0) {
+    g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT, "there is nothing to draw: it %s",
+                 array->element != TS_ELEMENT_NUMBER ? "holds no numbers" : "is empty");
+    return false;
+  }
+  if (kind != NULL && !ts_view_kind_suits (kind, array)) {
+    g_autofree char *shape = ts_ints_to_string (ts_array_get_shape (array));
+
+    g_set_error (
+        error, TS_ERROR, TS_ERROR_ARGUMENT,
+        "an array of rank %d has too few axes for that view%s; its shape is %s", array->rank,
+        kind->composes && !kind->has_crosshair ? ", or none of 2 to 8 channels" : "", shape);
     return false;
   }
   ts_view_spec_set_kind (&chosen, array, kind);
-  export->spec.kind = chosen.kind;
-  memcpy (export->spec.axes, chosen.axes, sizeof chosen.axes);
-  memcpy (export->spec.index, chosen.index, sizeof chosen.index);
-  export->spec.upward = chosen.upward;
+  spec->kind = chosen.kind;
+  memcpy (spec->axes, chosen.axes, sizeof chosen.axes);
+  memcpy (spec->index, chosen.index, sizeof chosen.index);
+  spec->upward = chosen.upward;
+  spec->sheet = chosen.sheet;
+  spec->percentile = chosen.percentile;
 
-  if (o->bare && o->size == NULL && ts_view_kind_has_colours (chosen.kind)) {
-    TsPlane plane = ts_plane_make (array, &chosen);
-    double shrink = MAX ((double) MAX (plane.size[0], plane.size[1]) / MAX_DEFAULT_BARE_SIDE, 1);
+  /* Rather than give a role to such an axis, a view does without. */
+  for (int role = 0; role < TS_N_ROLES; role++)
+    if (spec->axes[role] >= 0
+        && array->shape[spec->axes[role]] != r->export->array->shape[spec->axes[role]]) {
+      spec->axes[role] = -1;
+      if (spec->kind->is_cloud && role == TS_ROLE_ROWS)
+        spec->axes[role] = array->rank > 1 ? 1 : -1;
+    }
+  return true;
+}
 
-    for (int d = 0; d < 2; d++)
-      export->size[d] = (int) MAX (round (plane.size[d] / shrink), 1);
+static bool
+assign_roles (const Render *r, GError **error)
+{
+  TsViewSpec *spec = &r->export->spec;
+  const TsArray *array = r->export->array;
+
+  for (int role = 0; role < TS_N_ROLES; role++) {
+    const char *text = r->options->roles[role];
+    bool is_none = text == NULL || g_str_equal (text, "none");
+    int axis = is_none ? -1 : ts_parse_axis (text, r->named, array->rank, error);
+
+    if (text == NULL)
+      continue;
+    if (axis < 0 && !is_none)
+      return false;
+    if (!ts_view_spec_can_assign (spec, array, role, axis)) {
+      g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT,
+                   "the %s view cannot take axis %d, of size %" G_GINT64_FORMAT ", as its %s",
+                   spec->kind->name, axis, array->shape[axis], ts_role_names[role]);
+      return false;
+    }
+    ts_view_spec_assign (spec, array, role, axis);
   }
-  if (array->element == TS_ELEMENT_NUMBER && ts_array_get_numel (array) > 0)
-    return true;
-  g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT, "there is nothing to draw: it %s",
-               array->element != TS_ELEMENT_NUMBER ? "holds no numbers" : "is empty");
-  return false;
+
+  const char *labels[] = { r->options->row_labels, r->options->column_labels };
+  for (int role = TS_ROLE_ROWS; role <= TS_ROLE_COLUMNS; role++)
+    if (labels[role] != NULL && spec->axes[role] >= 0)
+      spec->settings[TS_SET_COORDS] =
+          ts_axes_set_value (spec->settings[TS_SET_COORDS], spec->axes[role], labels[role]);
+  return true;
+}
+
+static bool
+place_sliders (const Render *r, GError **error)
+{
+  const TsArray *array = r->export->array;
+  g_auto (GStrv) items = g_strsplit (r->options->at ?: "", ",", -1);
+
+  if (r->options->at != NULL && (int) g_strv_length (items) != array->rank)
+    return ts_cli_usage_error (error,
+                               "--at takes an index, or nothing, for each of the %d axes, not “%s”",
+                               array->rank, r->options->at);
+  for (int axis = 0; r->options->at != NULL && axis < array->rank; axis++) {
+    int64_t size = array->shape[axis], *index = &r->export->spec.index[axis];
+
+    if (*g_strstrip (items[axis]) != '\0'
+        && !g_ascii_string_to_signed (items[axis], 10, -size, size - 1, index, NULL)) {
+      g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT,
+                   "the index %s is out of range for an axis of size %" G_GINT64_FORMAT,
+                   items[axis], size);
+      return false;
+    }
+    *index = (*index + size) % size;
+  }
+  return true;
+}
+
+/* A flag that the view would pass over is more likely a slip than meant. */
+static bool
+check_settings (const TsViewSpec *spec, GError **error)
+{
+  for (TsViewSetting setting = 0; setting < TS_N_VIEW_SETTINGS; setting++)
+    if (spec->settings[setting] != NULL && !ts_view_setting_applies (setting, spec))
+      return ts_cli_usage_error (error, "--%s does not apply to the %s view",
+                                 ts_view_settings[setting].name, spec->kind->name);
+  return true;
+}
+
+static bool
+set_view (Render *r, GError **error)
+{
+  TsExport *export = r->export;
+  const char **settings = export->spec.settings;
+  int rank = export->array->rank;
+
+  if (r->options->animate != NULL
+      && (r->animated = ts_parse_axis (r->options->animate, r->named, rank, error)) < 0)
+    return false;
+  return ts_resolve_axes (&settings[TS_SET_REDUCE], r->named, rank, error)
+         && ts_resolve_axes (&settings[TS_SET_COORDS], r->named, rank, error)
+         && choose_view (r, error) && assign_roles (r, error) && place_sliders (r, error)
+         && check_settings (&export->spec, error);
+}
+
+/* A pixel for each cell, however the cells are spaced, unless an aspect is asked for. */
+static void
+size_bare_picture (TsExport *export)
+{
+  TsViewSpec *spec = &export->spec;
+
+  if (spec->settings[TS_SET_SIZE] != NULL || (spec->kind->options & TS_OPTION_SHRINK) == 0
+      || spec->kind->has_crosshair)
+    return;
+
+  TsPlane plane = ts_plane_make_in (export->scene, spec);
+  double aspect = spec->settings[TS_SET_ASPECT] != NULL ? ts_plane_get_aspect (&plane) : 1;
+  double sides[2] = { (double) plane.size[0] * MAX (1 / aspect, 1),
+                      (double) plane.size[1] * MAX (aspect, 1) };
+  double shrink = MAX (MAX (sides[0], sides[1]) / MAX_DEFAULT_BARE_SIDE, 1);
+
+  for (int d = 0; d < 2; d++)
+    export->size[d] = MAX (round (sides[d] / shrink), 1);
+  if (spec->settings[TS_SET_ASPECT] == NULL
+      && (plane.rulers[0].is_uneven || plane.rulers[1].is_uneven))
+    spec->settings[TS_SET_INDICES] = g_intern_static_string ("on");
+}
+
+/* "salt, time = 2020-01-01" if the index only picks places that have such names, else "x[3, 2:8]".
+ */
+static char *
+name_part (const char *name, const char *index, const TsCut *cut, const TsLabels *labels)
+{
+  g_autoptr (GString) text = g_string_new (name);
+
+  for (int axis = 0; index != NULL && axis < cut->rank; axis++) {
+    const struct TsCutAxis *a = &cut->axes[axis];
+    g_autofree char *position =
+        a->count > 0 ? ts_labels_dup_position (labels, axis, a->start) : NULL;
+
+    if (a->count != a->size && (position == NULL || ts_labels_get_name (labels, axis) == NULL))
+      return *index == '[' ? g_strconcat (name, index, NULL)
+                           : g_strdup_printf ("%s[%s]", name, index);
+    if (a->is_dropped && a->size > 1)
+      g_string_append_printf (text, ", %s = %s", ts_labels_get_name (labels, axis), position);
+  }
+  return g_strdup (text->str);
+}
+
+static bool
+prepare (Render *r, TsFile *file, const TsMember *member, TsArray *whole, const TsMonitor *monitor,
+         GError **error)
+{
+  const TsRenderOptions *o = r->options;
+  TsExport *export = r->export;
+  g_autoptr (TsLabels) read = ts_labels_read (file, member, r->cli->cancellable);
+  TsLabels *all = ts_labels_fit (read, whole) && o->read_as == NULL ? read : NULL;
+  TsCut cut;
+
+  if (!ts_cut_parse (&cut, o->index ?: "", ts_array_get_shape (whole), error))
+    return false;
+
+  g_autoptr (TsArray) array = export->array = ts_cut_apply (&cut, whole);
+  g_autoptr (TsLabels) labels =
+      o->index != NULL ? ts_cut_apply_to_labels (&cut, all) : ts_labels_ref (all);
+  g_autoptr (TsLabels) named = r->named =
+      ts_labels_follow_spec (labels, ts_array_get_shape (array), &export->spec, error);
+  if (named == NULL || !set_view (r, error))
+    return false;
+
+  TsSceneOrder order = { array,        labels, export->spec, file, o->index != NULL ? &cut : NULL,
+                         open_partner, r };
+  export->scene = ts_scene_prepare (&order, monitor, error);
+  r->name = name_part (member->name, o->index, &cut, all);
+  if (export->scene != NULL && o->bare)
+    size_bare_picture (export);
+  return export->scene != NULL;
 }
 
 bool
 ts_cli_render (TsCli *cli, GError **error)
 {
-  g_auto (Options) o = { 0 };
-  g_auto (GStrv) views = list_views ();
-  g_autofree char *view_help = g_strjoinv (", ", views);
-  const GOptionEntry entries[] = {
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &o.output, "The picture to write",
-      "OUT.png|svg|pdf" },
-    { "index", 0, 0, G_OPTION_ARG_STRING, &o.index, "The part to show, as in NumPy", "'3,:,:'" },
-    { "size", 0, 0, G_OPTION_ARG_STRING, &o.size, "The picture's size (900x700)", "WxH" },
-    { "colormap", 0, 0, G_OPTION_ARG_STRING, &o.colormap, "viridis, gray, coolwarm and others",
-      "NAME" },
-    { "range", 0, 0, G_OPTION_ARG_STRING, &o.range, "The values at the colormap's ends", "LO:HI" },
-    { "scale", 0, 0, G_OPTION_ARG_STRING, &o.scale, "linear, log or symlog", "SCALE" },
-    { "view", 0, 0, G_OPTION_ARG_STRING, &o.view, view_help, "VIEW" },
-    { "part", 0, 0, G_OPTION_ARG_STRING, &o.part,
-      "Of complex data: magnitude, phase, real or imaginary", "PART" },
-    { "bare", 0, 0, G_OPTION_ARG_NONE, &o.bare, "Let the cells alone fill the picture", NULL },
-    { NULL },
-  };
+  g_auto (TsRenderOptions) o = { 0 };
   TsExport export = { .size = { DEFAULT_WIDTH, DEFAULT_HEIGHT } };
   TsMonitor monitor = ts_cli_make_monitor (cli, "Drawing");
+  Render r = { cli, &o, &export, .animated = -1 };
   const TsMember *member;
-  const TsViewKind *kind = NULL;
 
-  if (!ts_cli_parse (cli, entries, 1, 1, error) || !read_options (&o, &export, &kind, error))
+  if (!ts_render_options_read (&o, cli, &export, error))
     return false;
 
   g_autoptr (TsFile) file = ts_cli_open_source (cli, cli->args[0], &member, error);
   if (file != NULL && member == NULL)
     member = ts_file_find_member (file, NULL, error);
 
-  g_autoptr (TsArray) whole =
+  g_autoptr (TsArray) stored =
       member != NULL ? ts_file_open_member (file, member, TS_ACCESS_RANDOM, &monitor, error) : NULL;
-  if (whole == NULL)
+  if (stored == NULL)
     return false;
 
-  int kept[TS_MAX_RANK];
-  g_autoptr (TsArray) array = apply_index (whole, o.index != NULL ? o.index : "", kept, error);
-  g_autoptr (TsLabels) all_labels = ts_labels_read (file, member, cli->cancellable);
-  g_autoptr (TsLabels) labels = array == NULL || all_labels->rank != whole->rank ? NULL
-                                : o.index == NULL
-                                    ? ts_labels_ref (all_labels)
-                                    : ts_labels_dup_names (all_labels, kept, array->rank);
-  export.array = array;
-  export.labels = labels;
-  if (array == NULL || !choose_view (&o, kind, &export, error)) {
+  g_autoptr (TsArray) whole =
+      o.read_as != NULL ? ts_array_reinterpret (stored, ts_dtype_from_name (o.read_as), error)
+                        : ts_array_ref (stored);
+  bool is_ready = whole != NULL && prepare (&r, file, member, whole, &monitor, error);
+  g_autoptr (TsScene) scene = export.scene;
+  g_autofree char *name = r.name;
+  if (!is_ready) {
     ts_file_prefix_error (file, member, error);
     return false;
   }
-
-  g_autofree char *slice = ts_view_spec_describe_slice (&export.spec, array);
-  g_autofree char *title = o.index == NULL ? g_strconcat (member->name, slice, NULL)
-                           : *o.index == '['
-                               ? g_strconcat (member->name, o.index, slice, NULL)
-                               : g_strdup_printf ("%s[%s]%s", member->name, o.index, slice);
-  export.title = o.bare ? NULL : title;
-  return ts_export_save (o.output, &export, &monitor, error);
+  export.name = name;
+  return r.animated >= 0 ? ts_export_animate (o.output, &export, r.animated, &monitor, error)
+                         : ts_export_save (o.output, &export, &monitor, error);
 }

@@ -1,10 +1,11 @@
 render_sources = []
-render_deps = [engine_dep, dependency('cairo'), dependency('pangocairo')]
+render_deps = [engine_dep, dependency('cairo'), dependency('pangocairo'), dependency('zlib')]
 
 subdir('array')
 subdir('chart')
 subdir('graph')
 subdir('kinds')
+subdir('scene')
 
 app_include = include_directories('..')
 librender = static_library('render', render_sources,

@@ -174,6 +174,33 @@ ts_array_allocate (TsDType dtype, TsInts shape, void **data, GError **error)
   return ts_array_new_from_layout (bytes, &layout, error);
 }
 
+TsArray *
+ts_array_new_text (const char *const *strings, int64_t count, GError **error)
+{
+  TsLayout layout = { TS_ELEMENT_UCS4, .item_size = sizeof (gunichar), .rank = 1,
+                      .shape = { count } };
+  int64_t size;
+
+  for (int64_t i = 0; i < count; i++)
+    layout.item_size =
+        MAX (layout.item_size, g_utf8_strlen (strings[i], -1) * (int64_t) sizeof (gunichar));
+
+  uint8_t *items =
+      ts_layout_get_end (&layout, &size, error) ? ts_allocate_bytes (MAX (size, 1), error) : NULL;
+  if (items == NULL)
+    return NULL;
+  memset (items, 0, size);
+  for (int64_t i = 0; i < count; i++) {
+    gunichar *to = (gunichar *) (items + i * layout.item_size);
+
+    for (const char *at = strings[i]; *at != '\0'; at = g_utf8_next_char (at))
+      *to++ = g_utf8_get_char (at);
+  }
+
+  g_autoptr (GBytes) bytes = g_bytes_new_take (items, size);
+  return ts_array_new_from_layout (bytes, &layout, error);
+}
+
 static TsArray *
 dup_view (TsArray *array)
 {

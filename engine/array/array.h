@@ -47,6 +47,9 @@ struct TsArray {
 /* Row-major numbers that start `offset` bytes into `bytes`. Fails if they do not fit. */
 TsArray *ts_array_new (GBytes *bytes, int64_t offset, TsDType dtype, TsInts shape, GError **error);
 
+/* A vector of text, from strings of valid UTF-8. */
+TsArray *ts_array_new_text (const char *const *strings, int64_t count, GError **error);
+
 /* A snapshot, which later changes to the tensor cannot reach. It waits for a GPU. */
 TsArray *ts_array_new_from_tensor (TsTensor *tensor, GError **error);
 

@@ -125,7 +125,7 @@ get_plain_value (const TsBin *bin, TsShrink shrink)
   if (bin->has_finite && (shrink != TS_SHRINK_AUTO || bin->flags == 0))
     return shrink == TS_SHRINK_MAX ? bin->max : shrink == TS_SHRINK_MIN ? bin->min : bin->mean;
   if (bin->flags == 0)
-    return ts_gap ();
+    return ts_absent ();
   return bin->flags & TS_BIN_NAN ? NAN : bin->flags & TS_BIN_POSINF ? INFINITY : -INFINITY;
 }
 

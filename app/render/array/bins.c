@@ -32,7 +32,34 @@ ts_binning_get_start (const TsBinning *binning, int direction, int64_t bin)
 {
   int64_t count = binning->cells.count[direction], n = binning->n_bins[direction];
 
+  if (binning->starts[direction] != NULL)
+    return binning->starts[direction][bin];
   return binning->cells.start[direction] + bin * (count / n) + (bin * (count % n) + n - 1) / n;
+}
+
+int64_t
+ts_binning_find (const TsBinning *binning, int direction, double place)
+{
+  const int64_t *starts = binning->starts[direction];
+  int64_t n = binning->n_bins[direction], bin = 0;
+  double even = (place - binning->cells.start[direction]) * n / binning->cells.count[direction];
+
+  if (!(even >= 0 && even < n))
+    return -1;
+  for (int64_t span = n; starts != NULL && span > 1; span -= span / 2)
+    bin += starts[bin + span / 2] <= place ? span / 2 : 0;
+  return starts != NULL ? bin : (int64_t) even;
+}
+
+double
+ts_binning_get_place (const TsBinning *binning, int direction, double bin)
+{
+  const int64_t *starts = binning->starts[direction];
+  int64_t n = binning->n_bins[direction], whole = CLAMP ((int64_t) bin, 0, n - 1);
+
+  if (starts == NULL)
+    return binning->cells.start[direction] + bin * binning->cells.count[direction] / n;
+  return starts[whole] + (bin - whole) * (starts[whole + 1] - starts[whole]);
 }
 
 static inline void
@@ -44,7 +71,7 @@ add_cell (Tally *tally, double x)
     tally->sum += x;
     tally->squares += x * x;
     tally->count++;
-  } else if (!ts_is_gap (x)) {
+  } else if (!ts_is_absent (x)) {
     tally->flags |= isnan (x) ? TS_BIN_NAN : x > 0 ? TS_BIN_POSINF : TS_BIN_NEGINF;
   }
 }

@@ -11,14 +11,21 @@ typedef struct {
   uint8_t flags;
 } TsBin;
 
-/* Along each direction, cell c of n falls in bin floor (c * n_bins / n), and no bin is empty. */
+/* Along each direction, cell c of n falls in bin floor (c * n_bins / n), and no bin is empty.
+ * Where cells differ in size, `starts` lists the first of each bin and of the next instead. */
 typedef struct {
   TsCells cells;
   int64_t n_bins[2];
+  int64_t *starts[2]; /* each may be NULL */
 } TsBinning;
 
 /* The first cell of a bin, on the plane. */
 int64_t ts_binning_get_start (const TsBinning *binning, int direction, int64_t bin);
+
+/* The bin at a place on the plane, or -1; and the place where a bin is drawn, which may be its
+ * middle, such as 2.5. */
+int64_t ts_binning_find (const TsBinning *binning, int direction, double place);
+double ts_binning_get_place (const TsBinning *binning, int direction, double bin);
 
 /* Fills `bins` with the rows of bins from `first_row` on. With `sampled`, one cell stands for each
  * bin. If it is cancelled, the bins are left unset. */

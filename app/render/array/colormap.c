@@ -1,5 +1,7 @@
 #include "render/array/colormap.h"
 
+#include <math.h>
+
 #define STEP 5
 #define N_STOPS (255 / STEP + 1)
 
@@ -113,6 +115,25 @@ bool
 ts_colormap_is_diverging (TsColormap colormap)
 {
   return colormap >= TS_COLORMAP_COOLWARM && colormap <= TS_COLORMAP_BERLIN;
+}
+
+uint32_t
+ts_colormap_get_special (TsColormap colormap, double value)
+{
+  bool has_reds = colormap != TS_COLORMAP_AUTO && colormap != TS_COLORMAP_VIRIDIS
+                  && colormap != TS_COLORMAP_CIVIDIS && colormap != TS_COLORMAP_GRAY;
+
+  if (isinf (value) && value > 0)
+    return has_reds ? 0x00FF00 : TS_POSINF_COLOUR;
+  return isnan (value) ? TS_NAN_COLOUR : TS_NEGINF_COLOUR;
+}
+
+uint32_t
+ts_colormap_get_absent (TsColormap colormap)
+{
+  return colormap == TS_COLORMAP_GRAY || colormap == TS_COLORMAP_CIVIDIS ? 0xA9C0CF
+         : ts_colormap_is_diverging (colormap)                           ? 0x9A9A96
+                                                                         : 0xCFCFCB;
 }
 
 void

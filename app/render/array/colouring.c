@@ -12,6 +12,8 @@
 #define FAR_OUT 1.5
 #define HEADROOM 0.5
 #define FILTER_DEVIATIONS 4
+/* Values that reach less far than this share to one side of zero have no use for a centre there. */
+#define LOPSIDED_BELOW 0.2
 
 /* About how many bytes are fetched for each element. */
 static int64_t
@@ -29,6 +31,29 @@ bool
 ts_array_is_slow (const TsArray *array)
 {
   return ts_array_get_numel (array) > MAX (SLOW_BYTES / get_cost (array), TS_SAMPLE_SIZE);
+}
+
+static bool
+measure_channels (TsArray *array, const TsViewSpec *spec, TsMeasures *m, GError **error)
+{
+  int axis = spec->axes[TS_ROLE_CHANNELS];
+
+  for (int i = 0; i < MIN (array->shape[axis], TS_MAX_CHANNELS); i++) {
+    g_autoptr (TsArray) channel = ts_array_select (array, axis, i);
+    g_autoptr (TsArray) sample = ts_array_sample (channel, spec->part, 16 * TS_SAMPLE_SIZE);
+    double *range = m->channels[i];
+    TsStatistics s;
+
+    if (!ts_array_get_statistics (sample, spec->part, &s, NULL, error)
+        || !ts_array_get_quantiles (sample, spec->part, &s, BULK_FRACTION, &range[0], &range[1],
+                                    NULL, error))
+      return false;
+    if (!(range[0] < range[1])) {
+      range[0] = s.min;
+      range[1] = s.max > s.min ? s.max : s.min + 1;
+    }
+  }
+  return true;
 }
 
 bool
@@ -51,6 +76,8 @@ ts_measure (TsArray *array, const TsViewSpec *spec, bool sampled, TsMeasures *me
       && !ts_array_get_quantiles (measured, spec->part, &m.statistics, spec->percentile / 100,
                                   &m.percentiles[0], &m.percentiles[1], monitor, error))
     return false;
+  if (ts_view_spec_is_composed (spec) && !measure_channels (array, spec, &m, error))
+    return false;
   *measures = m;
   return true;
 }
@@ -64,12 +91,20 @@ shows_phase (const TsViewSpec *spec, const TsArray *array)
 static bool
 shows_photos (const TsViewSpec *spec, const TsArray *array)
 {
-  return spec->kind->shows_photos || spec->axes[TS_ROLE_CHANNELS] >= 0
+  return spec->kind->shows_photos || (spec->kind->has_crosshair && spec->sheet.is_scan)
+         || spec->axes[TS_ROLE_CHANNELS] >= 0
          || (ts_view_kind_has_role (spec->kind, TS_ROLE_GRID) && array->dtype == TS_UINT8);
 }
 
+static bool
+is_lopsided (double low, double high)
+{
+  return MIN (-low, high) < LOPSIDED_BELOW * MAX (-low, high);
+}
+
 static TsColormap
-choose_colormap (const TsViewSpec *spec, const TsArray *array, const TsStatistics *whole)
+choose_colormap (const TsViewSpec *spec, const TsArray *array, const TsStatistics *whole,
+                 const double bulk[2])
 {
   if (spec->axes[TS_ROLE_CHANNELS] >= 0)
     return TS_COLORMAP_GRAY;
@@ -80,8 +115,11 @@ choose_colormap (const TsViewSpec *spec, const TsArray *array, const TsStatistic
   if (shows_photos (spec, array))
     return TS_COLORMAP_GRAY;
 
-  bool two_signed = (whole->min < 0 && whole->max > 0) || ts_array_is_difference (array);
-  if (spec->range == TS_RANGE_FIXED && (spec->low >= 0 || spec->high <= 0))
+  bool leans = is_lopsided (whole->min, whole->max)
+               && (bulk[0] == bulk[1] || is_lopsided (bulk[0], bulk[1]))
+               && spec->scaling == TS_SCALING_LINEAR;
+  bool two_signed = (whole->min < 0 && whole->max > 0 && !leans) || ts_array_is_difference (array);
+  if (spec->range == TS_RANGE_FIXED && is_lopsided (spec->low, spec->high))
     two_signed = false;
   if (ts_dtype_is_complex (array->dtype) && spec->part == TS_PART_MAGNITUDE)
     two_signed = false;
@@ -121,6 +159,43 @@ choose_automatic_range (const TsViewSpec *spec, const TsArray *array, const TsMe
   }
 }
 
+static void
+choose_channels (TsColouring *c, const TsViewSpec *spec, const TsArray *array,
+                 const TsMeasures *slice)
+{
+  c->n_channels = (int) MIN (array->shape[spec->axes[TS_ROLE_CHANNELS]], TS_MAX_CHANNELS);
+  for (int i = 0; i < c->n_channels; i++) {
+    g_autofree char *given = ts_list_dup_item (spec->settings[TS_SET_CHANNEL_RANGES], i);
+    double range[2] = { slice->channels[i][0], slice->channels[i][1] };
+
+    if (!ts_parse_range (given, range) && spec->range == TS_RANGE_FIXED)
+      memcpy (range, (double[]){ spec->low, spec->high }, sizeof range);
+    c->channels[i] = (struct TsChannelColouring){
+      ts_value_scale_make (spec->scaling, range[0], range[1], slice->statistics.least_magnitude),
+      ts_choose_channel_colour (spec->settings[TS_SET_CHANNEL_COLOURS], i, c->n_channels, NULL)
+    };
+  }
+}
+
+static bool
+scales_equal (const TsValueScale *a, const TsValueScale *b)
+{
+  return a->scaling == b->scaling && a->low == b->low && a->high == b->high
+         && (a->scaling != TS_SCALING_SYMLOG || a->threshold == b->threshold);
+}
+
+bool
+ts_colouring_equal (const TsColouring *a, const TsColouring *b)
+{
+  bool equal = a->colormap == b->colormap && a->reversed == b->reversed
+               && scales_equal (&a->scale, &b->scale) && a->n_channels == b->n_channels;
+
+  for (int i = 0; equal && i < a->n_channels; i++)
+    equal = a->channels[i].colour == b->channels[i].colour
+            && scales_equal (&a->channels[i].scale, &b->channels[i].scale);
+  return equal;
+}
+
 TsColouring
 ts_colouring_choose (const TsViewSpec *spec, const TsArray *array, const TsMeasures *slice,
                      const TsMeasures *whole)
@@ -133,7 +208,8 @@ ts_colouring_choose (const TsViewSpec *spec, const TsArray *array, const TsMeasu
   all.min = fmin (all.min, shown->min);
   all.max = fmax (all.max, shown->max);
 
-  TsColouring c = { .colormap = choose_colormap (spec, array, &all), .reversed = spec->reversed };
+  TsColouring c = { .colormap = choose_colormap (spec, array, &all, whole->bulk),
+                    .reversed = spec->reversed };
   if (spec->range == TS_RANGE_AUTO)
     choose_automatic_range (spec, array, slice, &all, range);
   else if (spec->range == TS_RANGE_WHOLE)
@@ -157,6 +233,8 @@ ts_colouring_choose (const TsViewSpec *spec, const TsArray *array, const TsMeasu
   c.scale = ts_value_scale_make (spec->scaling, range[0], range[1], least);
   c.clipped[0] = shown->min < c.scale.low;
   c.clipped[1] = shown->max > c.scale.high;
+  if (ts_view_spec_is_composed (spec))
+    choose_channels (&c, spec, array, slice);
   return c;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
   TsStatistics statistics; /* its counts and places are the sample's, unless it is exact */
   double bulk[2];          /* between which nearly all values lie */
   double percentiles[2];   /* set for TS_RANGE_PERCENTILE */
+  double channels[TS_MAX_CHANNELS][2]; /* the bulk of each, if they are composed */
   bool exact;
 } TsMeasures;
 
@@ -24,7 +25,17 @@ typedef struct {
   TsColormap colormap;
   bool reversed;
   bool clipped[2]; /* some values lie below the range, or above it */
+
+  /* Where channels are composed, in place of all that. */
+  int n_channels;
+  struct TsChannelColouring {
+    TsValueScale scale;
+    uint32_t colour;
+  } channels[TS_MAX_CHANNELS];
 } TsColouring;
+
+/* True if they colour all cells alike. */
+bool ts_colouring_equal (const TsColouring *a, const TsColouring *b);
 
 /* `whole` measures the whole array, and keeps the colormap the same from slice to slice. */
 TsColouring ts_colouring_choose (const TsViewSpec *spec, const TsArray *array,

@@ -10,54 +10,56 @@
 #define MAX_SNAPPED_CELL_SIZE 3
 #define SNAP_DISTANCE 8
 
-static cairo_rectangle_t
-get_box (const TsFrame *frame, const TsCells *cells)
-{
-  return (cairo_rectangle_t){ ts_frame_to_point (frame, 0, (double) cells->start[0]),
-                              ts_frame_to_point (frame, 1, (double) cells->start[1]),
-                              cells->count[0] * frame->cell_size[0],
-                              cells->count[1] * frame->cell_size[1] };
-}
-
 static uint32_t
 get_pixel (const TsPicture *picture, int64_t at)
 {
   return ((const uint32_t *) cairo_image_surface_get_data (picture->surface))[at];
 }
 
-/* Which bin lies under each of `count` pixels across the plot, or -1. Cairo's own scaling works in
- * fixed point, which drifts and overflows far into a zoom. */
+/* Which pixel of a picture's surface, or of its layer, lies under each of `count` pixels across the
+ * plot; or -1. Cairo's own scaling works in fixed point, which drifts and overflows far into a
+ * zoom.
+ */
 static int *
-list_bins (const TsFrame *frame, const TsBinning *binning, int direction, int count)
+list_pixels (const TsFrame *frame, const TsPicture *picture, bool is_layer, int d, int count)
 {
-  int *bins = g_new (int, count);
+  const TsCells *cells = &picture->binning.cells;
+  double start = ts_frame_to_point (frame, d, (double) cells->start[d]);
+  double end = ts_frame_to_point (frame, d, (double) (cells->start[d] + cells->count[d]));
+  int size = !is_layer ? 0
+             : d == 0  ? cairo_image_surface_get_width (picture->layer)
+                       : cairo_image_surface_get_height (picture->layer);
+  int *pixels = g_new (int, count);
 
   for (int i = 0; i < count; i++) {
-    double cell = ts_frame_to_cell (
-        frame, direction, frame->origin[direction] + (i + 0.5) * frame->extent[direction] / count);
-    double bin = (cell - binning->cells.start[direction]) * binning->n_bins[direction]
-                 / binning->cells.count[direction];
+    double point = frame->origin[d] + (i + 0.5) * frame->extent[d] / count;
+    double at = (point - start) / (end - start) * size;
 
-    bins[i] = bin >= 0 && bin < binning->n_bins[direction] ? (int) bin : -1;
+    pixels[i] =
+        !is_layer ? (int) ts_binning_find (&picture->binning, d, ts_frame_to_cell (frame, d, point))
+        : at >= 0 && at < size ? (int) at
+                               : -1;
   }
-  return bins;
+  return pixels;
 }
 
 static void
-copy_picture (cairo_surface_t *plot, const TsFrame *frame, const TsPicture *picture)
+copy_picture (cairo_surface_t *plot, const TsFrame *frame, const TsPicture *picture, bool is_layer)
 {
-  if (picture == NULL || picture->surface == NULL
-      || cairo_image_surface_get_data (picture->surface) == NULL)
+  cairo_surface_t *source = picture == NULL ? NULL : is_layer ? picture->layer : picture->surface;
+
+  if (source == NULL || cairo_image_surface_get_data (source) == NULL)
     return;
 
   int width = cairo_image_surface_get_width (plot), height = cairo_image_surface_get_height (plot);
-  g_autofree int *columns = list_bins (frame, &picture->binning, 0, width);
-  g_autofree int *rows = list_bins (frame, &picture->binning, 1, height);
-  const uint32_t *from = (const uint32_t *) cairo_image_surface_get_data (picture->surface);
+  g_autofree int *columns = list_pixels (frame, picture, is_layer, 0, width);
+  g_autofree int *rows = list_pixels (frame, picture, is_layer, 1, height);
+  const uint32_t *from = (const uint32_t *) cairo_image_surface_get_data (source);
   uint32_t *to = (uint32_t *) cairo_image_surface_get_data (plot);
+  int64_t stride = cairo_image_surface_get_width (source);
 
   for (int64_t y = 0; y < height; y++)
-    for (int64_t x = 0, row = rows[y] * picture->binning.n_bins[0]; rows[y] >= 0 && x < width; x++)
+    for (int64_t x = 0, row = rows[y] * stride; rows[y] >= 0 && x < width; x++)
       if (columns[x] >= 0)
         to[y * width + x] = from[row + columns[x]];
 }
@@ -68,18 +70,23 @@ covers (const TsPicture *picture, const TsCells *cells)
   return picture != NULL && memcmp (&picture->binning.cells, cells, sizeof *cells) == 0;
 }
 
+/* Viewers of SVG and PDF smooth an image as they enlarge it, so it is enlarged here. */
 static void
-paint_pixels (cairo_t *cr, const TsFigure *figure, double resolution)
+paint_pixels (cairo_t *cr, const TsFigure *figure, bool is_layer, double opacity)
 {
   const TsFrame *frame = figure->frame;
-  cairo_surface_t *plot =
-      cairo_image_surface_create (CAIRO_FORMAT_ARGB32, (int) ceil (frame->extent[0] * resolution),
-                                  (int) ceil (frame->extent[1] * resolution));
+  double resolution = figure->resolution > 0 ? figure->resolution : 1;
 
+  if (ts_draws_vectors (cr) && resolution == 1 && frame->extent[0] * frame->extent[1] < 2e6)
+    resolution = VECTOR_RESOLUTION;
+
+  int width = (int) ceil (frame->extent[0] * resolution),
+      height = (int) ceil (frame->extent[1] * resolution);
+  cairo_surface_t *plot = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
   if (cairo_surface_status (plot) == CAIRO_STATUS_SUCCESS) {
     if (!covers (figure->picture, &frame->cells))
-      copy_picture (plot, frame, figure->backdrop);
-    copy_picture (plot, frame, figure->picture);
+      copy_picture (plot, frame, figure->backdrop, is_layer);
+    copy_picture (plot, frame, figure->picture, is_layer);
     cairo_surface_mark_dirty (plot);
   }
   cairo_save (cr);
@@ -87,9 +94,16 @@ paint_pixels (cairo_t *cr, const TsFigure *figure, double resolution)
   cairo_scale (cr, 1 / resolution, 1 / resolution);
   cairo_set_source_surface (cr, plot, 0, 0);
   cairo_pattern_set_filter (cairo_get_source (cr), CAIRO_FILTER_NEAREST);
-  cairo_paint (cr);
+  cairo_paint_with_alpha (cr, opacity);
   cairo_restore (cr);
   cairo_surface_destroy (plot);
+}
+
+void
+ts_figure_paint_layer (TsPen *pen, const TsFigure *figure, double opacity)
+{
+  if (figure->picture != NULL && figure->picture->layer != NULL && opacity > 0)
+    paint_pixels (pen->cr, figure, true, opacity);
 }
 
 /* Each cell reaches under the next, so that no seam shows between them. */
@@ -97,20 +111,25 @@ static void
 paint_rectangles (TsPen *pen, const TsFrame *frame, const TsPicture *picture)
 {
   const int64_t *n = picture->binning.n_bins;
-  cairo_rectangle_t box = get_box (frame, &picture->binning.cells);
-  double width = box.width / n[0], height = box.height / n[1];
 
-  for (int64_t y = 0; y < n[1]; y++)
-    for (int64_t x = 0; x < n[0]; x++) {
-      uint32_t pixel = get_pixel (picture, y * n[0] + x);
+  for (int64_t at = 0; at < n[0] * n[1]; at++) {
+    int64_t bin[2] = { at % n[0], at / n[0] };
+    double start[2], size[2];
 
-      if (pixel == 0)
-        continue;
-      ts_pen_use_colour (pen, pixel, 1);
-      cairo_rectangle (pen->cr, box.x + x * width, box.y + y * height, width + MIN (width / 4, 1),
-                       height + MIN (height / 4, 1));
-      cairo_fill (pen->cr);
+    for (int d = 0; d < 2; d++) {
+      start[d] = ts_frame_to_point (frame, d,
+                                    ts_binning_get_place (&picture->binning, d, (double) bin[d]));
+      size[d] = ts_frame_to_point (frame, d,
+                                   ts_binning_get_place (&picture->binning, d, (double) bin[d] + 1))
+                - start[d];
     }
+    if (get_pixel (picture, at) == 0)
+      continue;
+    ts_pen_use_colour (pen, get_pixel (picture, at), 1);
+    cairo_rectangle (pen->cr, start[0], start[1], size[0] + MIN (size[0] / 2, 1.5),
+                     size[1] + MIN (size[1] / 2, 1.5));
+    cairo_fill (pen->cr);
+  }
 }
 
 static void
@@ -124,22 +143,25 @@ paint_checks (TsPen *pen, const TsFrame *frame)
   cairo_fill (pen->cr);
 }
 
+static bool
+has_opacity (const TsPlane *plane)
+{
+  return plane->n_channels == 4 && !ts_view_spec_is_composed (&plane->spec);
+}
+
 static void
 paint_cells (TsPen *pen, const TsFigure *figure)
 {
-  cairo_surface_t *target = cairo_get_target (pen->cr);
-  cairo_surface_type_t type = cairo_surface_get_type (target);
   const TsPicture *picture = figure->picture;
+  const char *const *settings = figure->plane->spec.settings;
 
-  if (type != CAIRO_SURFACE_TYPE_SVG && type != CAIRO_SURFACE_TYPE_PDF)
-    paint_pixels (pen->cr, figure, MAX (figure->resolution, 1));
-  else if (picture->binning.n_bins[0] * picture->binning.n_bins[1] <= MAX_VECTOR_CELLS
-           && figure->plane->n_channels < 4)
+  if (ts_draws_vectors (pen->cr)
+      && picture->binning.n_bins[0] * picture->binning.n_bins[1] <= MAX_VECTOR_CELLS
+      && !has_opacity (figure->plane))
     paint_rectangles (pen, figure->frame, picture);
-  else /* Viewers smooth an image as they enlarge it, so it is enlarged here. */
-    paint_pixels (pen->cr, figure,
-                  figure->frame->extent[0] * figure->frame->extent[1] < 2e6 ? VECTOR_RESOLUTION
-                                                                            : 1);
+  else
+    paint_pixels (pen->cr, figure, false, 1);
+  ts_figure_paint_layer (pen, figure, ts_get_overlay_opacity (settings));
 }
 
 static bool
@@ -190,7 +212,7 @@ write_numbers (TsPen *pen, const TsFigure *figure)
 }
 
 static void
-draw_marks (TsPen *pen, const TsFrame *frame, const TsPicture *picture)
+draw_marks (TsPen *pen, const TsFrame *frame, const TsPicture *picture, bool with_spikes)
 {
   for (guint i = 0; i < picture->marks->len; i++) {
     const TsMark *mark = &g_array_index (picture->marks, TsMark, i);
@@ -198,7 +220,7 @@ draw_marks (TsPen *pen, const TsFrame *frame, const TsPicture *picture)
            y = ts_frame_to_point (frame, 1, mark->cell[1] + 0.5);
 
     if (x < frame->origin[0] || x > frame->origin[0] + frame->extent[0] || y < frame->origin[1]
-        || y > frame->origin[1] + frame->extent[1])
+        || y > frame->origin[1] + frame->extent[1] || (isfinite (mark->value) && !with_spikes))
       continue;
     if (frame->style == TS_FRAME_NONE) {
       ts_pen_use_colour (pen, mark->colour, 1);
@@ -209,11 +231,12 @@ draw_marks (TsPen *pen, const TsFrame *frame, const TsPicture *picture)
   }
 }
 
-static void
-draw_picture (TsPen *pen, const TsFigure *figure)
+void
+ts_figure_draw_picture (TsPen *pen, const TsFigure *figure)
 {
   const TsFrame *frame = figure->frame;
   const TsPicture *picture = figure->picture;
+  const char *rings = figure->plane->spec.settings[TS_SET_RINGS];
   cairo_t *cr = pen->cr;
 
   if (picture == NULL || picture->surface == NULL)
@@ -221,32 +244,28 @@ draw_picture (TsPen *pen, const TsFigure *figure)
   cairo_save (cr);
   cairo_rectangle (cr, frame->origin[0], frame->origin[1], frame->extent[0], frame->extent[1]);
   cairo_clip (cr);
-  if (figure->plane->n_channels == 4 && frame->style < TS_FRAME_NONE)
+  if (has_opacity (figure->plane) && frame->style < TS_FRAME_NONE)
     paint_checks (pen, frame);
   paint_cells (pen, figure);
   if (picture->texts != NULL && frame->style < TS_FRAME_NONE)
     write_numbers (pen, figure);
   cairo_restore (cr);
 
-  if (frame->style < TS_FRAME_NONE && figure->plane->n_tiles == 1) {
-    ts_pen_use_ink (pen, 0.18);
-    cairo_set_line_width (cr, 1);
-    cairo_rectangle (cr, frame->origin[0] - 0.5, frame->origin[1] - 0.5, frame->extent[0] + 1,
-                     frame->extent[1] + 1);
-    cairo_stroke (cr);
-  }
-  if (frame->style != TS_FRAME_BARE
+  if (frame->style < TS_FRAME_NONE && figure->plane->n_tiles == 1)
+    ts_pen_frame (pen, frame->origin[0], frame->origin[1], frame->extent[0], frame->extent[1]);
+  if (frame->style != TS_FRAME_BARE && g_strcmp0 (rings, "off") != 0
       && MIN (frame->cell_size[0], frame->cell_size[1]) < MAX_MARKED_CELL_SIZE)
-    draw_marks (pen, frame, picture);
+    draw_marks (pen, frame, picture, rings != NULL || !figure->is_print);
+  ts_figure_draw_scale_bar (pen, figure);
 }
 
 void
 ts_figure_draw_cells (TsPen *pen, const TsFigure *figure)
 {
-  draw_picture (pen, figure);
+  ts_figure_draw_picture (pen, figure);
   for (int d = 0; d < 2 && figure->frame->style == TS_FRAME_FULL; d++)
     ts_figure_draw_index_axis (pen, figure, d);
-  ts_figure_draw_colour_bar (pen, figure);
+  ts_figure_draw_colour_keys (pen, figure);
 }
 
 /* A pixel that shows a NaN or a spike stands for that cell, not for the one at its middle. */

@@ -1,10 +1,11 @@
 /* The colour bar, and the strip that it is made of. */
 #include "render/array/figure.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define BAR_WIDTH 12
-#define BAR_GAP 14
+#define BAR_GAP 12
 #define MIN_BAR_LENGTH 120
 #define TIP 9
 
@@ -35,48 +36,65 @@ ts_draw_colour_strip (cairo_t *cr, const TsColouring *colouring, const TsValueSc
 
 /* A pointed end says that values go on beyond it. */
 static void
-add_tip (cairo_t *cr, double x, double y, double height)
+trace_outline (cairo_t *cr, const cairo_rectangle_t *bar, const double tips[2])
 {
-  cairo_move_to (cr, x, y);
-  cairo_rel_line_to (cr, BAR_WIDTH / 2.0, height);
-  cairo_rel_line_to (cr, BAR_WIDTH / 2.0, -height);
+  cairo_move_to (cr, bar->x, bar->y);
+  cairo_rel_line_to (cr, BAR_WIDTH / 2.0, -tips[1]);
+  cairo_rel_line_to (cr, BAR_WIDTH / 2.0, tips[1]);
+  cairo_rel_line_to (cr, 0, bar->height);
+  cairo_rel_line_to (cr, -BAR_WIDTH / 2.0, tips[0]);
+  cairo_rel_line_to (cr, -BAR_WIDTH / 2.0, -tips[0]);
   cairo_close_path (cr);
 }
 
-static void
-draw_full_bar (TsPen *pen, const TsFigure *figure)
+static double
+draw_ticks (TsPen *pen, const TsValueScale *scale, const cairo_rectangle_t *bar)
 {
-  const TsFrame *frame = figure->frame;
-  const TsColouring *colouring = figure->colouring;
-  double length = MAX (frame->extent[1], MIN (MIN_BAR_LENGTH, frame->size[1] / 2));
-  cairo_rectangle_t bar = { frame->origin[0] + frame->extent[0] + BAR_GAP,
-                            round (frame->origin[1] + (frame->extent[1] - length) / 2), BAR_WIDTH,
-                            round (length) };
   TsValueTick ticks[TS_MAX_VALUE_TICKS];
+  int count = ts_value_scale_get_ticks (scale, (int) (bar->height / 30), ticks);
+  double widest = 0;
 
-  if (colouring->clipped[1]) {
-    bar.y += TIP;
-    bar.height -= TIP;
-    add_tip (pen->cr, bar.x, bar.y, -TIP);
-  }
-  if (colouring->clipped[0]) {
-    bar.height -= TIP;
-    add_tip (pen->cr, bar.x, bar.y + bar.height, TIP);
-  }
-  ts_draw_colour_strip (pen->cr, colouring, NULL, &bar, true);
-  ts_pen_use_ink (pen, 0.2);
-  cairo_set_line_width (pen->cr, 1);
-  cairo_rectangle (pen->cr, bar.x + 0.5, bar.y + 0.5, bar.width - 1, bar.height - 1);
-  cairo_stroke (pen->cr);
-
-  int count = ts_value_scale_get_ticks (&colouring->scale, (int) (bar.height / 36), ticks);
   ts_pen_use_ink (pen, 0.7);
   for (int i = 0; i < count; i++) {
-    double y = bar.y + (bar.height - 1) * (1 - ticks[i].place);
+    double y = bar->y + bar->height * (1 - ticks[i].place);
+    char text[2 * TS_NUMBER_TEXT_SIZE];
 
-    ts_pen_fill (pen, bar.x + BAR_WIDTH, y, 3, 1);
-    ts_pen_write (pen, ticks[i].text, bar.x + BAR_WIDTH + 6, y, 0, 0.5, 0);
+    ts_pen_rule (pen, bar->x + BAR_WIDTH, y, 3, 0);
+    widest = fmax (widest, ts_pen_write (pen, ts_typeset_number (text, ticks[i].text),
+                                         bar->x + BAR_WIDTH + 6, y, 0, 0.5, 0));
   }
+  return widest;
+}
+
+double
+ts_figure_draw_colour_bar (TsPen *pen, const TsFigure *figure, const TsColouring *colouring,
+                           const char *title, double offset)
+{
+  const TsFrame *frame = figure->frame;
+  double height = frame->extent[1] + frame->beyond;
+  double length = MAX (height, MIN (MIN_BAR_LENGTH, frame->size[1] / 2));
+  cairo_rectangle_t bar = {
+    round (frame->origin[0] + frame->extent[0] + frame->beyond + offset + BAR_GAP),
+    round (frame->origin[1] + (height - length) / 2), BAR_WIDTH, round (length)
+  };
+  double tips[2] = { colouring->clipped[0] ? TIP : 0, colouring->clipped[1] ? TIP : 0 };
+
+  bar.y += tips[1];
+  bar.height -= tips[0] + tips[1];
+  trace_outline (pen->cr, &bar, tips);
+  ts_draw_colour_strip (pen->cr, colouring, NULL, &bar, true);
+  trace_outline (pen->cr, &bar, tips);
+  ts_pen_use_ink (pen, pen->is_print ? 1 : 0.2);
+  cairo_set_line_width (pen->cr, pen->is_fine ? 0.75 : 1);
+  cairo_stroke (pen->cr);
+
+  double width = BAR_WIDTH + 6 + draw_ticks (pen, &colouring->scale, &bar);
+  if (title == NULL)
+    return BAR_GAP + width;
+  ts_pen_use_ink (pen, 0.62);
+  ts_pen_write_upward (pen, title, bar.x + width + 4, bar.y + bar.height / 2, 0.5, 0,
+                       frame->size[1] - 8);
+  return BAR_GAP + width + 18;
 }
 
 static void
@@ -84,7 +102,7 @@ draw_slim_bar (TsPen *pen, const TsFigure *figure)
 {
   const TsFrame *frame = figure->frame;
   const TsValueScale *scale = &figure->colouring->scale;
-  double y = frame->origin[1] + frame->extent[1] + 14, middle = frame->size[0] / 2;
+  double y = frame->origin[1] + frame->extent[1] + frame->beyond + 14, middle = frame->size[0] / 2;
   double half = round (CLAMP (frame->extent[0] / 2 - 58, 24, 90));
   char text[TS_NUMBER_TEXT_SIZE];
 
@@ -95,11 +113,52 @@ draw_slim_bar (TsPen *pen, const TsFigure *figure)
   ts_pen_write (pen, ts_print_number (text, scale->high, 3), middle + half + 6, y, 0, 0.5, 0);
 }
 
-void
-ts_figure_draw_colour_bar (TsPen *pen, const TsFigure *figure)
+static double
+draw_channels (TsPen *pen, const TsFigure *figure)
 {
-  if (figure->frame->style == TS_FRAME_FULL)
-    draw_full_bar (pen, figure);
-  else if (figure->frame->style == TS_FRAME_COMPACT)
+  const TsColouring *colouring = figure->colouring;
+  int axis = figure->plane->spec.axes[TS_ROLE_CHANNELS], count = 0;
+  const GPtrArray *names = ts_labels_get_axis (figure->labels, axis)->texts;
+  char numbers[TS_MAX_CHANNELS][24], ranges[TS_MAX_CHANNELS][2 * TS_NUMBER_TEXT_SIZE + 8];
+  TsKey keys[TS_MAX_CHANNELS];
+
+  for (int i = 0; i < MIN (colouring->n_channels, figure->plane->n_channels); i++) {
+    const struct TsChannelColouring *channel = &colouring->channels[i];
+    char low[TS_NUMBER_TEXT_SIZE], high[TS_NUMBER_TEXT_SIZE];
+
+    g_snprintf (numbers[i], sizeof numbers[i], _ ("channel %d"), i);
+    g_snprintf (ranges[i], sizeof ranges[i], _ ("%s to %s"),
+                ts_print_number (low, channel->scale.low, 3),
+                ts_print_number (high, channel->scale.high, 3));
+    if (channel->colour != 0)
+      keys[count++] =
+          (TsKey){ names != NULL ? names->pdata[i] : numbers[i], ranges[i], channel->colour };
+  }
+  return ts_figure_draw_key (pen, figure, figure->plane->spec.settings[TS_SET_BAR_LABEL], keys,
+                             count);
+}
+
+void
+ts_figure_draw_colour_keys (TsPen *pen, const TsFigure *figure)
+{
+  const TsPlane *plane = figure->plane;
+  const TsOverlay *overlay = plane->scene != NULL ? plane->scene->overlay : NULL;
+  bool is_composed = ts_view_spec_is_composed (&plane->spec);
+  g_autofree char *quantity = ts_labels_dup_quantity (figure->labels);
+
+  if (figure->frame->style == TS_FRAME_COMPACT && !is_composed)
     draw_slim_bar (pen, figure);
+  if (figure->frame->style != TS_FRAME_FULL)
+    return;
+
+  double width =
+      is_composed
+          ? draw_channels (pen, figure)
+          : ts_figure_draw_colour_bar (pen, figure, figure->colouring,
+                                       plane->spec.settings[TS_SET_BAR_LABEL] ?: quantity, 0);
+  if (overlay != NULL && !overlay->has_labels) {
+    TsColouring laid = ts_plane_colour_overlay (plane);
+
+    ts_figure_draw_colour_bar (pen, figure, &laid, overlay->title, width - 4);
+  }
 }

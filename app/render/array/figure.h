@@ -18,6 +18,8 @@ typedef struct {
   double resolution;                /* device pixels to a unit, if more than 1 */
   bool dark;
   const TsLabels *labels; /* may be NULL */
+  bool is_print;          /* it is an export */
+  double above;           /* of one of those, the room between the title and the plot */
 } TsFigure;
 
 #define TS_FIGURE_TITLE_HEIGHT 22
@@ -31,11 +33,32 @@ bool ts_figure_find_cell (const TsFigure *figure, const double point[2], int64_t
 void ts_figure_outline_cells (TsPen *pen, const TsFigure *figure, const TsCells *region,
                               const int64_t *cursor);
 
-/* Parts that any kind may draw. */
-void ts_figure_draw_colour_bar (TsPen *pen, const TsFigure *figure);
+/* The first of those in two parts, without the axes between them. */
+void ts_figure_draw_picture (TsPen *pen, const TsFigure *figure);
+void ts_figure_draw_colour_keys (TsPen *pen, const TsFigure *figure);
+
+/* Parts that any kind may draw. The titles may be NULL, and the user's own come before them. */
 void ts_figure_draw_index_axis (TsPen *pen, const TsFigure *figure, int direction);
-void ts_figure_draw_value_axis (TsPen *pen, const TsFrame *frame, const TsValueScale *scale,
-                                int direction);
+void ts_figure_draw_value_axis (TsPen *pen, const TsFigure *figure, const TsValueScale *scale,
+                                int direction, const char *title);
+void ts_figure_draw_labelled_axis (TsPen *pen, const TsFigure *figure, const TsAxisLabel *label,
+                                   const TsValueScale *scale, int direction);
+void ts_figure_draw_spines (TsPen *pen, const TsFrame *frame);
+void ts_figure_draw_scale_bar (TsPen *pen, const TsFigure *figure);
+void ts_figure_paint_layer (TsPen *pen, const TsFigure *figure, double opacity);
+
+typedef struct {
+  const char *text, *detail; /* the second may be NULL */
+  uint32_t colour;
+} TsKey;
+
+/* These stand to the right of the plot, and return how wide they are. A bar starts `offset`
+ * further.
+ */
+double ts_figure_draw_key (TsPen *pen, const TsFigure *figure, const char *title, const TsKey *keys,
+                           int count);
+double ts_figure_draw_colour_bar (TsPen *pen, const TsFigure *figure, const TsColouring *colouring,
+                                  const char *title, double offset);
 
 /* Paints a colormap from low to high: left to right, or upwards. `scale` may be NULL; otherwise it
  * is the one that the strip spans, which may be wider than the colouring's. */

@@ -2,23 +2,12 @@
  * and counted. Wherever labels are taken, NULL stands for none. */
 #pragma once
 
-#include <tensorscope.h>
-
-typedef struct {
-  char *name, *unit; /* each may be NULL */
-  double start, step;
-  double *positions; /* one for each index, in place of those two; or NULL */
-  bool upward;
-
-  /* For times such as "days since 1970-01-01". */
-  GDateTime *epoch;
-  double seconds; /* in one unit */
-} TsAxisLabel;
+#include "render/array/axis-label.h"
 
 typedef struct {
   TsFile *file; /* NULL, with the member, for labels that stand for no member */
   const TsMember *member;
-  char *unit; /* of the values, or NULL */
+  char *quantity, *unit; /* of the values; each may be NULL */
   int rank;
   TsAxisLabel axes[];
 } TsLabels;
@@ -27,9 +16,11 @@ typedef struct {
  */
 TsLabels *ts_labels_read (TsFile *file, const TsMember *member, GCancellable *cancellable);
 
-/* Just the names and directions of some axes, for an array that is made from the member. `axes`
- * is NULL for the first `count`. */
-TsLabels *ts_labels_dup_names (const TsLabels *labels, const int *axes, int count);
+/* For the caller to fill in: they tell of the same values as `labels`, and nothing of any axis. */
+TsLabels *ts_labels_new_like (const TsLabels *labels, int rank);
+
+/* Likewise, but they start with the same axes. */
+TsLabels *ts_labels_copy (const TsLabels *labels, TsInts shape);
 
 TsLabels *ts_labels_ref (TsLabels *labels);
 void ts_labels_unref (TsLabels *labels);
@@ -38,13 +29,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsLabels, ts_labels_unref)
 /* A member may read as another shape than its header gave. */
 bool ts_labels_fit (const TsLabels *labels, const TsArray *array);
 
+/* An empty one if there is none. */
+const TsAxisLabel *ts_labels_get_axis (const TsLabels *labels, int axis);
+
+/* "temperature (K)"; NULL if nothing is known of the values. */
+char *ts_labels_dup_quantity (const TsLabels *labels);
+
 /* NULL if the axis has none. */
 const char *ts_labels_get_name (const TsLabels *labels, int axis);
 
 /* Its name, or else "Axis 2". */
 char *ts_labels_dup_title (const TsLabels *labels, int axis);
 
-/* Where an index lies: "12.5 mm", "45°N" or "2020-03-01". NULL if only the index is known. */
+/* Where an index lies: "12.5 mm", "45°N", "2020-03-01" or its text. NULL if only the index is
+ * known. */
 char *ts_labels_dup_position (const TsLabels *labels, int axis, int64_t index);
 
 /* The first axis that has one of the names, which stand between spaces, in any case; or -1. */

@@ -42,7 +42,9 @@ ts_view_spec_choose_labelled (const TsArray *array, const TsLabels *labels)
   bool is_scan = labels->axes[x].positions == NULL && ts_labels_find_axis (labels, "x") == x
                  && (z >= 0 || array->dtype == TS_UINT8 || array->dtype == TS_UINT16);
 
-  spec.sheet = (TsSheet){ true, y, x, colours };
+  spec.sheet =
+      (TsSheet){ true, y,      x, colours, find_long_axis (array, labels, "c channel channels s"),
+                 z,    is_scan };
   if (spec.kind != &ts_grid_kind || is_series)
     spec.kind = colours >= 0 || is_scan ? &ts_image_kind : &ts_heatmap_kind;
   ts_view_spec_place_axes (&spec, array, false);

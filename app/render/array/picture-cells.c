@@ -1,11 +1,11 @@
 /* Reads cells into a picture's pixels, marks and texts. */
 #include "render/array/picture.h"
+#include "render/array/spikes.h"
 
 #include <math.h>
 
 #define STRIP_BINS (1 << 18)
 #define MAX_MARKS 100
-#define MAX_SPIKE_MARKS 16
 #define MAX_TEXTS 4096
 #define MIN_TEXT_PIXELS 12
 #define NOTICEABLE_STEP 0.15 /* of the colour range */
@@ -19,19 +19,20 @@ typedef struct {
   TsBin *bins;
   double *values;
   bool *lonely, *special;
-  int64_t n_spikes;
+  TsSpikes spikes;
   TsSigns signs;
+  bool is_composed;
 } Painter;
 
+/* The gaps between tiles are clear. */
 static uint32_t
-get_special_colour (double value)
+get_special_colour (const Painter *p, double value)
 {
-  if (ts_is_gap (value))
-    return 0;
-  return 0xFF000000
-         | (isnan (value) ? TS_NAN_COLOUR
-            : value > 0   ? TS_POSINF_COLOUR
-                          : TS_NEGINF_COLOUR);
+  TsColormap colormap = p->colouring->colormap;
+
+  if (ts_is_absent (value))
+    return p->plane->n_tiles == 1 ? 0xFF000000 | ts_colormap_get_absent (colormap) : 0;
+  return 0xFF000000 | ts_colormap_get_special (colormap, value);
 }
 
 static double
@@ -52,11 +53,29 @@ premultiply (uint32_t pixel, uint32_t alpha)
   return result;
 }
 
+/* Lights add up, as far as white. */
+static uint32_t
+add_light (uint32_t pixel, const struct TsChannelColouring *channel, double value)
+{
+  double place = ts_value_scale_place (&channel->scale, value);
+  uint32_t sum = 0xFF000000;
+
+  place = place > 0 ? MIN (place, 1) : 0;
+  for (int shift = 0; shift < 24; shift += 8)
+    sum |=
+        MIN ((pixel >> shift & 0xFF) + (uint32_t) ((channel->colour >> shift & 0xFF) * place + 0.5),
+             255U)
+        << shift;
+  return sum;
+}
+
 static uint32_t
 add_channel (const Painter *p, uint32_t pixel, int channel, double value)
 {
-  double place = get_place (p, value);
+  if (p->is_composed)
+    return add_light (pixel, &p->colouring->channels[channel], value);
 
+  double place = get_place (p, value);
   if (p->plane->n_channels == 1)
     return p->palette[MIN ((int) (place * TS_COLORMAP_SIZE), TS_COLORMAP_SIZE - 1)];
 
@@ -83,7 +102,7 @@ add_mark (Painter *p, int64_t x, int64_t y, int channel, double value, uint32_t 
 
     ts_plane_read (p->plane, channel, cell, 0, count, values);
     for (int64_t i = 0; i < count; i++)
-      if (values[i] == value || (isnan (value) && isnan (values[i]) && !ts_is_gap (values[i]))) {
+      if (values[i] == value || (isnan (value) && isnan (values[i]) && !ts_is_absent (values[i]))) {
         mark.cell[0] = cell[0] + i;
         mark.cell[1] = cell[1];
         end[1] = 0;
@@ -103,8 +122,6 @@ is_spike (const Painter *p, int64_t at)
   const TsBin *bin = &p->bins[at];
   double value = p->values[at];
 
-  if (p->plane->n_channels > 1)
-    return false;
   if (p->plane->spec.range == TS_RANGE_AUTO && (value < scale->low || value > scale->high))
     return fabs (ts_value_scale_place (scale, value) - 0.5) > 1.5;
   return p->lonely[at]
@@ -127,25 +144,30 @@ paint_strip (Painter *p, int channel, int64_t first_row, int64_t n_rows)
     if (channel > 0 && p->special[at])
       continue;
     p->special[at] = !isfinite (value);
-    pixels[at] =
-        p->special[at] ? get_special_colour (value) : add_channel (p, pixels[at], channel, value);
-    if (p->special[at] ? p->lonely[at] : is_spike (p, at) && p->n_spikes++ <= MAX_SPIKE_MARKS)
+    pixels[at] = p->special[at] ? get_special_colour (p, value)
+                                : add_channel (p, pixels[at], channel, value);
+    if (p->special[at] && p->lonely[at])
       add_mark (p, at % width, first_row + at / width, channel, value, pixels[at]);
+    else if (!p->special[at] && p->plane->n_channels == 1)
+      ts_spikes_add (&p->spikes, &p->bins[at],
+                     is_spike (p, at) ? &(TsSpike){ first_row * width + at, value } : NULL);
   }
 }
 
-/* Many marks would hide the picture, and many spikes are a pattern that shows by itself. */
 static void
-thin_marks (GArray *marks)
+finish_marks (Painter *p)
 {
-  guint kept = 0;
+  const uint32_t *pixels = (const uint32_t *) cairo_image_surface_get_data (p->picture->surface);
+  int64_t width = p->picture->binning.n_bins[0];
 
-  if (marks->len <= MAX_SPIKE_MARKS)
-    return;
-  for (guint i = 0; i < marks->len; i++)
-    if (!isfinite (g_array_index (marks, TsMark, i).value))
-      g_array_index (marks, TsMark, kept++) = g_array_index (marks, TsMark, i);
-  g_array_set_size (marks, kept <= MAX_MARKS ? kept : 0);
+  /* Many marks would hide the picture. */
+  if (p->picture->marks->len > MAX_MARKS)
+    g_array_set_size (p->picture->marks, 0);
+  for (int i = 0, count = ts_spikes_keep_lone (&p->spikes); i < count; i++) {
+    const TsSpike *spike = &p->spikes.found[i];
+
+    add_mark (p, spike->bin % width, spike->bin / width, 0, spike->value, pixels[spike->bin]);
+  }
 }
 
 static void
@@ -163,6 +185,10 @@ paint (TsPicture *picture, const TsPlane *plane, const TsColouring *colouring,
       && colouring->scale.low < 0 && colouring->scale.high > 0
       && width * height < picture->binning.cells.count[0] * picture->binning.cells.count[1])
     p.signs = ts_plane_probe_signs (plane, cancellable);
+  p.is_composed = ts_view_spec_is_composed (&plane->spec);
+  p.spikes.middle = colouring->scale.low < 0 && colouring->scale.high > 0
+                        ? 0
+                        : ts_value_scale_get_value (&colouring->scale, 0.5);
   ts_colormap_fill (colouring->colormap, colouring->reversed, p.palette);
   picture->surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, (int) width, (int) height);
   if (cairo_surface_status (picture->surface) != CAIRO_STATUS_SUCCESS)
@@ -171,6 +197,8 @@ paint (TsPicture *picture, const TsPlane *plane, const TsColouring *colouring,
     for (int channel = 0; channel < plane->n_channels; channel++) {
       int64_t n_rows = MIN (strip, height - row);
 
+      if (p.is_composed && channel > 0 && colouring->channels[channel].colour == 0)
+        continue;
       ts_plane_fill_bins (plane, channel, &picture->binning, row, n_rows, !picture->exact, bins,
                           cancellable);
       if (g_cancellable_is_cancelled (cancellable))
@@ -178,7 +206,7 @@ paint (TsPicture *picture, const TsPlane *plane, const TsColouring *colouring,
       paint_strip (&p, channel, row, n_rows);
     }
   cairo_surface_mark_dirty (picture->surface);
-  thin_marks (picture->marks);
+  finish_marks (&p);
 }
 
 void
@@ -193,6 +221,13 @@ ts_append_cell_text (const TsArray *array, const int64_t *index, TsPart part, in
   if (label != NULL) {
     g_string_append (text, label);
     return;
+  }
+  if (array->element == TS_ELEMENT_NUMBER && ts_dtype_is_float (array->dtype)) {
+    ts_array_read_line (array, index, 0, 1, part, &value);
+    if (ts_is_absent (value)) {
+      g_string_append (text, "–");
+      return;
+    }
   }
   ts_array_append_element (array, index, text);
   if (digits == 0 || array->element != TS_ELEMENT_NUMBER
@@ -213,7 +248,11 @@ list_texts (const TsPlane *plane, const TsCells *cells, int digits)
                         cells->start[1] + at / cells->count[0] };
     bool filled = ts_plane_get_index (plane, cell, index);
     GString *text = g_string_new (NULL);
+    double value = 0;
 
+    if (filled)
+      ts_array_read_line (plane->array, index, 0, 1, plane->spec.part, &value);
+    filled &= !ts_is_absent (value);
     for (int channel = 0; filled && channel < plane->n_channels; channel++) {
       if (channel > 0) {
         index[plane->spec.axes[TS_ROLE_CHANNELS]] = channel;
@@ -238,11 +277,12 @@ ts_picture_paint_cells (TsPicture *picture, const TsPictureOrder *order)
   for (int d = 0; d < 2 && !picture->exact; d++)
     picture->binning.n_bins[d] = MIN (picture->binning.n_bins[d], scattered ? 96 : 256);
   paint (picture, plane, order->colouring, order->cancellable);
+  ts_picture_paint_overlay (picture, order);
 
-  if (cells->count[0] * cells->count[1] <= MAX_TEXTS
-      && pixels[0] >= 2 * MIN_TEXT_PIXELS * (cells->count[0] - 2)
+  if (cells->count[0] * cells->count[1] <= MAX_TEXTS && !plane->rulers[0].is_uneven
+      && !plane->rulers[1].is_uneven && pixels[0] >= 2 * MIN_TEXT_PIXELS * (cells->count[0] - 2)
       && pixels[1] >= MIN_TEXT_PIXELS * (cells->count[1] - 2)) {
-    int64_t cell_width = pixels[0] / cells->count[0];
+    double cell_width = (double) pixels[0] / plane->resolution / (double) cells->count[0];
 
     picture->texts = list_texts (plane, cells,
                                  plane->size[0] * plane->size[1] == 1 ? 0

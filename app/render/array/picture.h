@@ -22,6 +22,9 @@ typedef struct {
   GArray *marks;            /* TsMark */
   GPtrArray *texts;         /* if there are few cells, a string or NULL for each, row by row */
 
+  /* Dots or an overlay, over the same cells at the screen's own resolution; or NULL. */
+  cairo_surface_t *layer;
+
   /* Of any other: whatever it needs. */
   gpointer data;
   GDestroyNotify free_data;
@@ -46,6 +49,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TsPicture, ts_picture_unref)
 
 /* The `load` of a kind of view that is made of cells. */
 void ts_picture_paint_cells (TsPicture *picture, const TsPictureOrder *order);
+
+/* Part of that: lays the scene's overlay on the picture's layer. */
+void ts_picture_paint_overlay (TsPicture *picture, const TsPictureOrder *order);
+
+/* How the field that a plane's scene lays over it is coloured. */
+TsColouring ts_plane_colour_overlay (const TsPlane *plane);
+
+/* The values at which that field has its contours. Returns how many. */
+int ts_list_contour_levels (const TsColouring *colouring, double levels[TS_MAX_VALUE_TICKS]);
 
 /* True if reading all those cells takes long. */
 bool ts_cells_are_slow (const TsPlane *plane, const TsCells *cells);

@@ -35,25 +35,94 @@ choose_columns (int64_t n_tiles, const int64_t tile_size[2])
   return columns > 20 ? (columns + 5) / 10 * 10 : columns;
 }
 
-TsPlane
-ts_plane_make (TsArray *array, const TsViewSpec *spec)
+/* Listed coordinates rise to the right and upwards, or downwards if they are depths. */
+static TsRuler
+make_ruler (const TsPlane *plane, int direction)
 {
-  TsPlane plane = { array, *spec };
+  const TsViewSpec *spec = &plane->spec;
+  const char *origin = direction == 1 ? spec->settings[TS_SET_ORIGIN] : NULL;
+  int axis = get_axis (plane, direction);
+  int64_t count = plane->tile_size[direction];
+
+  if (axis < 0 || (direction == 1 && spec->kind->is_chart))
+    return (TsRuler){ .count = count };
+
+  const TsAxisLabel *label =
+      ts_labels_get_axis (plane->scene != NULL ? plane->scene->labels : NULL, axis);
+  TsRuler ruler = ts_ruler_make (label, count, false);
+  bool is_flipped = direction == 1 && spec->upward >> axis & 1;
+
+  if (ruler.is_measured && label->positions != NULL && !spec->as_stored)
+    is_flipped = (ruler.ends[0] < ruler.ends[1]) == (direction == 1 && !label->downward);
+  if (origin != NULL)
+    is_flipped = g_str_equal (origin, "lower");
+  return ts_ruler_make (spec->settings[TS_SET_INDICES] == NULL && plane->n_tiles == 1 ? label
+                                                                                      : NULL,
+                        count, is_flipped && !spec->kind->is_table);
+}
+
+static TsPlane
+make (TsArray *array, TsScene *scene, const TsViewSpec *spec)
+{
+  TsPlane plane = { array, *spec, .scene = scene, .resolution = 1 };
   int64_t down = get_size (array, spec->axes[TS_ROLE_GRID]);
   int64_t across = get_size (array, spec->axes[TS_ROLE_GRID_COLUMNS]);
 
   plane.n_channels = (int) get_size (array, spec->axes[TS_ROLE_CHANNELS]);
-  plane.is_upward = get_axis (&plane, 1) >= 0 && spec->upward >> get_axis (&plane, 1) & 1
-                    && !spec->kind->is_chart && !spec->kind->is_table;
+  for (int axis = 0; axis < array->rank; axis++)
+    plane.spec.index[axis] = MAX (MIN (spec->index[axis], array->shape[axis] - 1), 0);
   plane.n_tiles = down * across;
   for (int d = 0; d < 2; d++)
-    plane.tile_size[d] = get_size (array, get_axis (&plane, d));
+    plane.tile_size[d] =
+        spec->kind->is_cloud ? TS_CLOUD_SIDE : get_size (array, get_axis (&plane, d));
   plane.tiles[0] = spec->axes[TS_ROLE_GRID_COLUMNS] >= 0 ? MAX (across, 1)
                                                          : choose_columns (down, plane.tile_size);
   plane.tiles[1] = (plane.n_tiles + plane.tiles[0] - 1) / plane.tiles[0];
   for (int d = 0; d < 2; d++)
     plane.size[d] = MAX (plane.tiles[d] * (plane.tile_size[d] + 1) - 1, 0);
+  for (int d = 0; d < 2 && !spec->kind->is_cloud; d++)
+    plane.rulers[d] = make_ruler (&plane, d);
   return plane;
+}
+
+TsPlane
+ts_plane_make (TsArray *array, const TsViewSpec *spec)
+{
+  return make (array, NULL, spec);
+}
+
+TsPlane
+ts_plane_make_in (TsScene *scene, const TsViewSpec *spec)
+{
+  return make (scene->array, scene, spec);
+}
+
+void
+ts_plane_hold (TsPlane *plane)
+{
+  ts_array_ref (plane->array);
+  if (plane->scene != NULL)
+    ts_scene_ref (plane->scene);
+}
+
+void
+ts_plane_release (TsPlane *plane)
+{
+  g_clear_pointer (&plane->array, ts_array_unref);
+  g_clear_pointer (&plane->scene, ts_scene_unref);
+}
+
+const char *
+ts_plane_get_name (const TsPlane *plane, int direction, int64_t index)
+{
+  const TsAxisLabel *label = plane->rulers[direction].label;
+  int axis = get_axis (plane, direction);
+
+  if (label != NULL && label->texts != NULL)
+    return label->texts->pdata[index];
+  return axis >= 0 && axis == ts_array_get_column_axis (plane->array)
+             ? ts_array_get_column_name (plane->array, index)
+             : NULL;
 }
 
 static void
@@ -69,11 +138,11 @@ get_role (const TsPlane *plane, TsRole role, const int64_t *index)
   return plane->spec.axes[role] >= 0 ? index[plane->spec.axes[role]] : 0;
 }
 
-/* Between a row's index and its place in a tile, either way. */
+/* Between an index and its place in a tile, either way. */
 static int64_t
-turn_row (const TsPlane *plane, int64_t row)
+turn (const TsPlane *plane, int direction, int64_t index)
 {
-  return plane->is_upward ? plane->tile_size[1] - 1 - row : row;
+  return plane->rulers[direction].is_flipped ? plane->tile_size[direction] - 1 - index : index;
 }
 
 bool
@@ -92,8 +161,8 @@ ts_plane_get_index (const TsPlane *plane, const int64_t cell[2], int64_t *index)
   bool wraps = plane->spec.axes[TS_ROLE_GRID_COLUMNS] < 0;
 
   memcpy (index, plane->spec.index, plane->array->rank * sizeof *index);
-  set_role (plane, TS_ROLE_COLUMNS, within[0], index);
-  set_role (plane, TS_ROLE_ROWS, turn_row (plane, within[1]), index);
+  set_role (plane, TS_ROLE_COLUMNS, turn (plane, 0, within[0]), index);
+  set_role (plane, TS_ROLE_ROWS, turn (plane, 1, within[1]), index);
   set_role (plane, TS_ROLE_CHANNELS, 0, index);
   set_role (plane, TS_ROLE_GRID, wraps ? number : tile[1], index);
   set_role (plane, TS_ROLE_GRID_COLUMNS, tile[0], index);
@@ -108,16 +177,16 @@ ts_plane_get_cell (const TsPlane *plane, const int64_t *index, int64_t cell[2])
   if (plane->spec.axes[TS_ROLE_GRID_COLUMNS] >= 0)
     number = number * plane->tiles[0] + get_role (plane, TS_ROLE_GRID_COLUMNS, index);
   cell[0] = number % plane->tiles[0] * (plane->tile_size[0] + 1)
-            + get_role (plane, TS_ROLE_COLUMNS, index);
+            + turn (plane, 0, get_role (plane, TS_ROLE_COLUMNS, index));
   cell[1] = number / plane->tiles[0] * (plane->tile_size[1] + 1)
-            + turn_row (plane, get_role (plane, TS_ROLE_ROWS, index));
+            + turn (plane, 1, get_role (plane, TS_ROLE_ROWS, index));
 }
 
 static void
 read_in_tile (const TsPlane *plane, int64_t *index, int direction, int64_t count, double *values)
 {
   int axis = get_axis (plane, direction);
-  bool backwards = direction == 1 && plane->is_upward;
+  bool backwards = plane->rulers[direction].is_flipped;
 
   if (backwards)
     index[axis] -= count - 1;
@@ -144,7 +213,7 @@ ts_plane_read (const TsPlane *plane, int channel, const int64_t cell[2], int dir
       read_in_tile (plane, index, direction, n, values + done);
     } else {
       for (int64_t i = 0; i < n; i++)
-        values[done + i] = ts_gap ();
+        values[done + i] = ts_absent ();
     }
   }
 }
@@ -181,10 +250,15 @@ find_bounds (const TsPlane *plane, const TsCells *cells, int64_t *first, int64_t
   if (!ts_plane_get_index (plane, to, last))
     set_role (plane, TS_ROLE_GRID, plane->n_tiles - 1, last);
   set_role (plane, TS_ROLE_CHANNELS, plane->n_channels - 1, last);
-  set_role (plane, TS_ROLE_ROWS,
-            turn_row (plane, (plane->is_upward ? to : from)[1] % (plane->tile_size[1] + 1)), first);
-  set_role (plane, TS_ROLE_ROWS,
-            turn_row (plane, (plane->is_upward ? from : to)[1] % (plane->tile_size[1] + 1)), last);
+  for (int d = 0; d < 2; d++) {
+    TsRole role = d == 0 ? TS_ROLE_COLUMNS : TS_ROLE_ROWS;
+    bool is_flipped = plane->rulers[d].is_flipped;
+
+    set_role (plane, role, turn (plane, d, (is_flipped ? to : from)[d] % (plane->tile_size[d] + 1)),
+              first);
+    set_role (plane, role, turn (plane, d, (is_flipped ? from : to)[d] % (plane->tile_size[d] + 1)),
+              last);
+  }
   return true;
 }
 
@@ -193,7 +267,7 @@ ts_plane_cut (const TsPlane *plane, const TsCells *cells, char **description)
 {
   int64_t first[TS_MAX_RANK], last[TS_MAX_RANK];
 
-  if (!find_bounds (plane, cells, first, last))
+  if (plane->spec.kind->is_cloud || !find_bounds (plane, cells, first, last))
     return NULL;
 
   TsArray *block = ts_array_ref (plane->array);

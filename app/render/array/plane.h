@@ -1,11 +1,12 @@
 /* The flat sheet of cells that a view makes of an array: one slice, or a grid of them with a cell's
- * gap between. A plain value that borrows the array. */
+ * gap between. A plain value that borrows the array and the scene. A gap reads as absent. */
 #pragma once
 
-#include "render/array/view-spec.h"
+#include "render/array/ruler.h"
+#include "render/scene/scene.h"
 
-/* What a cell between the tiles of a grid reads as: a NaN that arithmetic does not produce. */
-#define TS_GAP_BITS UINT64_C (0x7FFC47415047A950)
+/* Of a plane of points, in cells. */
+#define TS_CLOUD_SIDE (INT64_C (1) << 24)
 
 typedef struct {
   TsArray *array;
@@ -14,7 +15,9 @@ typedef struct {
   int64_t size[2], tile_size[2], tiles[2];
   int64_t n_tiles;
   int n_channels;
-  bool is_upward; /* each tile has its first row at the bottom */
+  TsRuler rulers[2]; /* of a tile */
+  TsScene *scene;    /* may be NULL */
+  double resolution; /* device pixels to a unit, for dots and outlines in a picture */
 } TsPlane;
 
 /* A rectangle of cells. */
@@ -23,6 +26,16 @@ typedef struct {
 } TsCells;
 
 TsPlane ts_plane_make (TsArray *array, const TsViewSpec *spec);
+
+/* The same for a scene's array, with its coordinates and all that goes with it. */
+TsPlane ts_plane_make_in (TsScene *scene, const TsViewSpec *spec);
+
+/* For a copy that must outlive what it borrows. */
+void ts_plane_hold (TsPlane *plane);
+void ts_plane_release (TsPlane *plane);
+
+/* The name of a row or a column of a tile, by its index; or NULL. */
+const char *ts_plane_get_name (const TsPlane *plane, int direction, int64_t index);
 
 /* The index of a cell's first channel. False for a gap, or off the plane. */
 bool ts_plane_get_index (const TsPlane *plane, const int64_t cell[2], int64_t *index);
@@ -38,22 +51,3 @@ int64_t ts_plane_get_stride (const TsPlane *plane, int direction);
 /* The smallest block of the array that holds the cells; NULL if they are all gaps. `description`
  * is set to its index, such as "[3, 0:8, 2:5]". */
 TsArray *ts_plane_cut (const TsPlane *plane, const TsCells *cells, char **description);
-
-static inline bool
-ts_is_gap (double value)
-{
-  uint64_t bits;
-
-  memcpy (&bits, &value, sizeof bits);
-  return bits == TS_GAP_BITS;
-}
-
-static inline double
-ts_gap (void)
-{
-  uint64_t bits = TS_GAP_BITS;
-  double value;
-
-  memcpy (&value, &bits, sizeof value);
-  return value;
-}

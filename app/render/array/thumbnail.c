@@ -30,18 +30,22 @@ take_first_tiles (TsArray *array, const TsViewSpec *spec, int width, int height)
 }
 
 static bool
-draw (cairo_t *cr, TsArray *array, const TsLabels *labels, int width, int height, bool dark)
+draw (cairo_t *cr, TsArray *array, TsLabels *labels, int width, int height, bool dark)
 {
   TsViewSpec spec = ts_view_spec_choose_labelled (array, labels);
   g_autoptr (TsArray) shown = take_first_tiles (array, &spec, width, height);
-  TsExport export = { shown, spec, .style = TS_FRAME_NONE, .size = { width, height },
-                      .dark = dark };
+  TsExport export = { shown,
+                      spec,
+                      .style = TS_FRAME_NONE,
+                      .size = { width, height },
+                      .dark = dark,
+                      .labels = shown == array ? labels : NULL };
 
   return ts_export_draw (cr, &export, NULL, NULL);
 }
 
 cairo_surface_t *
-ts_thumbnail_new (TsArray *array, const TsLabels *labels, int width, int height, bool dark)
+ts_thumbnail_new (TsArray *array, TsLabels *labels, int width, int height, bool dark)
 {
   cairo_surface_t *image = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
   cairo_t *cr = cairo_create (image);

@@ -9,7 +9,7 @@
 /* A new image of `width` by `height` pixels, clear where the picture does not reach. It reads all
  * of the slice that it shows, so keep it off the main loop. NULL if there are no numbers to show.
  */
-cairo_surface_t *ts_thumbnail_new (TsArray *array, const TsLabels *labels, int width, int height,
+cairo_surface_t *ts_thumbnail_new (TsArray *array, TsLabels *labels, int width, int height,
                                    bool dark);
 
 /* Draws the same into a rectangle. */

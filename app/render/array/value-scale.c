@@ -45,6 +45,16 @@ ts_value_scale_make (TsScaling scaling, double low, double high, double least)
   return scale;
 }
 
+TsValueScale
+ts_value_scale_narrow (const TsValueScale *scale, double low, double high)
+{
+  TsValueScale part = { scale->scaling, low, high, scale->threshold };
+
+  part.origin = stretch (&part, low);
+  part.span = stretch (&part, high) - part.origin;
+  return part.span > 0 && isfinite (part.span) ? part : *scale;
+}
+
 double
 ts_value_scale_place (const TsValueScale *scale, double value)
 {
@@ -88,6 +98,27 @@ ts_print_number (char text[TS_NUMBER_TEXT_SIZE], double value, int digits)
     g_ascii_formatd (text, TS_NUMBER_TEXT_SIZE, "%.0f", value);
   else
     g_snprintf (e, 8, "e%d", exponent);
+  return text;
+}
+
+char *
+ts_typeset_number (char text[2 * TS_NUMBER_TEXT_SIZE], const char *number)
+{
+  static const char *const raised[] = { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹" };
+  const size_t size = 2 * TS_NUMBER_TEXT_SIZE;
+  const char *e = strchr (number, 'e');
+
+  g_strlcpy (text, *number == '-' ? "−" : "", size);
+  number += *number == '-';
+  if (e == NULL || e[1 + strspn (e + 1, "-0123456789")] != '\0') {
+    g_strlcat (text, number, size);
+    return text;
+  }
+  if (e - number != 1 || *number != '1')
+    g_snprintf (text + strlen (text), size - strlen (text), "%.*s×", (int) (e - number), number);
+  g_strlcat (text, "10", size);
+  for (e++; *e != '\0'; e++)
+    g_strlcat (text, *e == '-' ? "⁻" : raised[*e - '0'], size);
   return text;
 }
 

@@ -20,6 +20,9 @@ typedef struct {
  * magnitude in the data that is not zero, or NaN. */
 TsValueScale ts_value_scale_make (TsScaling scaling, double low, double high, double least);
 
+/* Part of a scale, which places values as that does. */
+TsValueScale ts_value_scale_narrow (const TsValueScale *scale, double low, double high);
+
 /* Outside 0..1 for values out of range. */
 double ts_value_scale_place (const TsValueScale *scale, double value);
 double ts_value_scale_get_value (const TsValueScale *scale, double place);
@@ -41,3 +44,6 @@ double ts_round_step_up (double step);
 
 /* With `digits` significant digits and a short exponent, the same in every locale. */
 char *ts_print_number (char text[TS_NUMBER_TEXT_SIZE], double value, int digits);
+
+/* The same text with true minus signs, and powers of ten such as 10⁻³ for "1e-3". */
+char *ts_typeset_number (char text[2 * TS_NUMBER_TEXT_SIZE], const char *number);

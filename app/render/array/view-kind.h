@@ -42,11 +42,14 @@ struct TsViewKind {
    * if it has no roles. */
   void (*place_axes) (int axes[TS_N_ROLES], const TsArray *array, bool asked);
 
-  bool is_matrix;    /* a change to another such kind keeps the rows and columns */
-  bool is_chart;     /* values run up the plot, so only columns are zoomed and selected */
-  bool is_histogram; /* it draws the figure's histogram of all the array: no sliders, no cursor */
-  bool is_table;     /* the table widget shows it, and it has none of the functions below */
-  bool shows_photos; /* values are brightness: grey, from black to white */
+  bool is_matrix;     /* a change to another such kind keeps the rows and columns */
+  bool is_chart;      /* values run up the plot, so only columns are zoomed and selected */
+  bool is_histogram;  /* it draws the figure's histogram of all the array: no sliders, no cursor */
+  bool is_table;      /* the table widget shows it, and it has none of the functions below */
+  bool shows_photos;  /* values are brightness: grey, from black to white */
+  bool composes;      /* its channels each have a colour and a range */
+  bool has_crosshair; /* the spec's index is a point, through which it also looks from the sides */
+  bool is_cloud;      /* it draws the scene's points: the plane's cells stand for no elements */
 
   /* As ts_frame_make(). */
   TsFrame (*lay_out) (const TsPlane *plane, TsViewport *viewport, const TsFrameRoom *room);
@@ -69,8 +72,8 @@ struct TsViewKind {
 /* In the order of the menu. Ends with NULL. */
 extern const TsViewKind *const ts_view_kinds[];
 
-/* What other kinds fall back on, and named axes lead to. */
-extern const TsViewKind ts_grid_kind, ts_heatmap_kind, ts_image_kind, ts_line_kind;
+/* What other kinds fall back on, and named axes and points lead to. */
+extern const TsViewKind ts_grid_kind, ts_heatmap_kind, ts_image_kind, ts_line_kind, ts_table_kind;
 
 /* NULL if none has that name, or if `name` is NULL. */
 const TsViewKind *ts_view_kind_find (const char *name);

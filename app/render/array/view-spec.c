@@ -24,11 +24,16 @@ follow_sheet (TsViewSpec *spec, const TsArray *array)
 {
   const TsSheet *sheet = &spec->sheet;
 
-  if (!sheet->is_known || spec->kind->is_chart || MAX (sheet->rows, sheet->columns) >= array->rank)
+  if (!sheet->is_known || spec->kind->is_chart || spec->kind->is_cloud
+      || MAX (sheet->rows, sheet->columns) >= array->rank)
     return;
   ts_view_spec_assign (spec, array, TS_ROLE_ROWS, sheet->rows);
   ts_view_spec_assign (spec, array, TS_ROLE_COLUMNS, sheet->columns);
-  ts_view_spec_assign (spec, array, TS_ROLE_CHANNELS, sheet->channels);
+
+  bool needs_channels = !spec->kind->roles[TS_ROLE_CHANNELS].optional;
+  if (!needs_channels || sheet->stains >= 0)
+    ts_view_spec_assign (spec, array, TS_ROLE_CHANNELS,
+                         needs_channels ? sheet->stains : sheet->channels);
 }
 
 void
@@ -60,6 +65,12 @@ ts_view_spec_set_kind (TsViewSpec *spec, const TsArray *array, const TsViewKind 
   spec->kind = kind;
   if (!keeps_axes)
     ts_view_spec_place_axes (spec, array, true);
+
+  /* The crosshair starts in the middle. */
+  int depth = ts_view_spec_get_depth (spec, array);
+  for (int axis = 0; depth >= 0 && axis < array->rank; axis++)
+    if (axis == depth ? spec->index[axis] == 0 : !ts_view_spec_has_slider (spec, axis))
+      spec->index[axis] = array->shape[axis] / 2;
 }
 
 bool
@@ -102,6 +113,9 @@ ts_view_spec_mend (TsViewSpec *spec, const TsArray *array)
     else
       taken |= UINT64_C (1) << axis;
   }
+  for (int axis = 0; spec->settings[TS_SET_REDUCE] != NULL && axis < TS_MAX_RANK; axis++)
+    if (axis >= array->rank || (taken >> axis & 1))
+      spec->settings[TS_SET_REDUCE] = ts_axes_set_value (spec->settings[TS_SET_REDUCE], axis, NULL);
   for (int axis = 0; axis < TS_MAX_RANK; axis++)
     spec->index[axis] =
         axis < array->rank ? MAX (MIN (spec->index[axis], array->shape[axis] - 1), 0) : 0;
@@ -113,7 +127,62 @@ ts_view_spec_has_slider (const TsViewSpec *spec, int axis)
   for (int role = 0; role < TS_N_ROLES; role++)
     if (spec->axes[role] == axis)
       return false;
-  return !spec->kind->is_histogram;
+  return !spec->kind->is_histogram
+         && !(spec->kind->is_cloud && spec->axes[TS_ROLE_COLUMNS] < 0
+              && axis > spec->axes[TS_ROLE_ROWS]);
+}
+
+int
+ts_view_spec_get_depth (const TsViewSpec *spec, const TsArray *array)
+{
+  int depth = -1;
+
+  for (int axis = 0; spec->kind->has_crosshair && axis < array->rank; axis++)
+    if (array->shape[axis] > 1 && ts_view_spec_has_slider (spec, axis)
+        && (depth < 0 || !spec->sheet.is_known
+            || (depth != spec->sheet.depth && axis != spec->sheet.stains)))
+      depth = axis;
+  return depth;
+}
+
+bool
+ts_view_spec_picks_one (const TsViewSpec *spec, const TsArray *array, int axis)
+{
+  return array->shape[axis] > 1 && ts_view_spec_has_slider (spec, axis)
+         && axis != ts_view_spec_get_depth (spec, array);
+}
+
+bool
+ts_view_setting_applies (TsViewSetting setting, const TsViewSpec *spec)
+{
+  const TsViewKind *kind = spec->kind;
+  bool is_line = kind->is_chart && !kind->is_histogram;
+
+  switch (setting) {
+  case TS_SET_OVERLAY:
+    return (kind->options & TS_OPTION_SHRINK) != 0;
+  case TS_SET_X:
+    return kind->is_cloud || is_line;
+  case TS_SET_Y:
+    return kind->is_cloud || is_line || kind->is_matrix;
+  case TS_SET_COLOUR_BY:
+  case TS_SET_X_SCALE:
+  case TS_SET_Y_SCALE:
+    return kind->is_cloud;
+  case TS_SET_SORT:
+    return kind->is_matrix;
+  case TS_SET_CHANNEL_COLOURS:
+  case TS_SET_CHANNEL_RANGES:
+    return kind->composes && spec->axes[TS_ROLE_CHANNELS] >= 0;
+  default:
+    return true;
+  }
+}
+
+bool
+ts_view_spec_is_composed (const TsViewSpec *spec)
+{
+  return spec->kind != NULL && spec->kind->composes && spec->axes[TS_ROLE_CHANNELS] >= 0;
 }
 
 TsArray *
@@ -122,10 +191,10 @@ ts_view_spec_slice (const TsViewSpec *spec, TsArray *array)
   TsArray *slice = ts_array_ref (array);
 
   for (int axis = 0; axis < array->rank; axis++)
-    if (ts_view_spec_has_slider (spec, axis) && array->shape[axis] > 1) {
+    if (ts_view_spec_picks_one (spec, array, axis)) {
       g_autoptr (TsArray) wider = slice;
 
-      slice = ts_array_slice (wider, axis, spec->index[axis], 1, 1);
+      slice = ts_array_slice (wider, axis, MIN (spec->index[axis], array->shape[axis] - 1), 1, 1);
     }
   return slice;
 }

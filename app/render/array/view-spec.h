@@ -3,6 +3,7 @@
 
 #include "render/array/colormap.h"
 #include "render/array/labels.h"
+#include "render/array/settings.h"
 #include "render/array/value-scale.h"
 
 #include <tensorscope.h>
@@ -35,10 +36,13 @@ typedef enum {
   TS_SHRINK_MIN,
 } TsShrink;
 
-/* The axes that a file names as a picture's own. `channels` may be -1. */
+/* The axes that a file names as a picture's own. The last three may be -1. */
 typedef struct {
   bool is_known;
   int rows, columns, channels;
+  int stains;   /* channels of any number, which need not be red, green and blue */
+  int depth;    /* the third axis of a volume */
+  bool is_scan; /* its values are brightness */
 } TsSheet;
 
 typedef struct {
@@ -53,6 +57,8 @@ typedef struct {
   double percentile; /* cut from each end */
   double low, high;  /* of a fixed range */
   TsShrink shrink;
+  const char *settings[TS_N_VIEW_SETTINGS];
+  bool as_stored; /* coordinates that fall do not turn their axis round */
 
   /* From the array's labels. */
   TsSheet sheet;
@@ -101,6 +107,18 @@ void ts_view_spec_assign (TsViewSpec *spec, const TsArray *array, TsRole role, i
 void ts_view_spec_mend (TsViewSpec *spec, const TsArray *array);
 
 bool ts_view_spec_has_slider (const TsViewSpec *spec, int axis);
+
+/* The slider along which a view with a crosshair looks from the side; -1 in any other view. */
+int ts_view_spec_get_depth (const TsViewSpec *spec, const TsArray *array);
+
+/* True if the view shows just one of the many indices of that axis. */
+bool ts_view_spec_picks_one (const TsViewSpec *spec, const TsArray *array, int axis);
+
+/* False for a setting that only other kinds of view obey. */
+bool ts_view_setting_applies (TsViewSetting setting, const TsViewSpec *spec);
+
+/* True if each channel has a colour and a range of its own. */
+bool ts_view_spec_is_composed (const TsViewSpec *spec);
 
 /* All that the view shows at its sliders' places. It has the array's rank. */
 TsArray *ts_view_spec_slice (const TsViewSpec *spec, TsArray *array);

@@ -26,9 +26,12 @@ draw (TsPen *pen, const TsFigure *figure)
   double width = frame->extent[0] / histogram->n_bins, gap = width >= 5 ? 1 : 0;
 
   if (frame->style < TS_FRAME_NONE) {
+    g_autofree char *quantity = ts_labels_dup_quantity (figure->labels);
+
     if (histogram->exact)
-      ts_figure_draw_value_axis (pen, frame, &counts, 1);
-    ts_figure_draw_value_axis (pen, frame, &histogram->scale, 0);
+      ts_figure_draw_value_axis (pen, figure, &counts, 1, _ ("count"));
+    ts_figure_draw_value_axis (pen, figure, &histogram->scale, 0, quantity);
+    ts_figure_draw_spines (pen, frame);
   }
   ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, 0), 0.9);
   for (int i = 0; i < histogram->n_bins; i++) {

@@ -9,6 +9,7 @@
 #define MIN_CHOSEN_LENGTH 1000
 #define MIN_DOT_SPACING 9
 #define MIN_MARK_SPACING 12
+#define STROKE_BINS 16
 #define PADDING 0.04 /* of the plot's height, above and below the lines */
 
 static TsFit
@@ -54,9 +55,7 @@ get_bins (const TsPicture *picture, int64_t series)
 static double
 get_x (const TsFigure *figure, const TsPicture *picture, int64_t bin)
 {
-  const TsBinning *binning = &picture->binning;
-  double cell =
-      binning->cells.start[0] + (bin + 0.5) * binning->cells.count[0] / binning->n_bins[0];
+  double cell = ts_binning_get_place (&picture->binning, 0, (double) bin + 0.5);
 
   /* Cairo's coordinates are fixed-point. */
   return CLAMP (ts_frame_to_point (figure->frame, 0, cell), -1e5, 1e5);
@@ -89,6 +88,34 @@ draw_envelope (TsPen *pen, const TsFigure *figure, const TsPicture *picture, con
                      ceil (width - 0.01), bottom - top);
   }
   cairo_fill (pen->cr);
+}
+
+/* The same as a stroke through each bin's extremes, for bins that are uneven or finer than a line.
+ */
+static void
+draw_extremes (TsPen *pen, const TsFigure *figure, const TsPicture *picture, const TsBin *bins)
+{
+  cairo_set_line_width (pen->cr, 1.1);
+  cairo_set_line_join (pen->cr, CAIRO_LINE_JOIN_BEVEL);
+  cairo_set_line_cap (pen->cr, CAIRO_LINE_CAP_ROUND);
+  for (int64_t i = 0; i < picture->binning.n_bins[0]; i++) {
+    bool falls = i > 0 && bins[i - 1].has_finite && bins[i - 1].mean > bins[i].mean;
+    double x = get_x (figure, picture, i), y = get_y (figure, falls ? bins[i].min : bins[i].max);
+
+    if (!bins[i].has_finite) {
+      cairo_new_sub_path (pen->cr);
+      continue;
+    }
+    cairo_line_to (pen->cr, x, get_y (figure, falls ? bins[i].max : bins[i].min));
+    cairo_line_to (pen->cr, x, y);
+
+    /* Cairo takes far longer over one long path that crosses itself than over its pieces. */
+    if (i % STROKE_BINS == STROKE_BINS - 1 && !pen->is_fine) {
+      cairo_stroke (pen->cr);
+      cairo_move_to (pen->cr, x, y);
+    }
+  }
+  cairo_stroke (pen->cr);
 }
 
 static void
@@ -142,7 +169,8 @@ mark_non_finite (TsPen *pen, const TsFigure *figure, const TsPicture *picture, c
         continue;
       ts_pen_use_colour (pen, kinds[k].colour, frame->style == TS_FRAME_BARE ? 1 : 0.5);
       ts_pen_fill (pen, floor (x), frame->origin[1], 1, frame->extent[1]);
-      if (x - last >= MIN_MARK_SPACING && frame->style != TS_FRAME_BARE) {
+      if (x - last >= MIN_MARK_SPACING && frame->style != TS_FRAME_BARE
+          && g_strcmp0 (figure->plane->spec.settings[TS_SET_RINGS], "off") != 0) {
         ts_pen_mark (pen, floor (x) + 0.5,
                      frame->origin[1] + 5 + kinds[k].height * (frame->extent[1] - 10), 4,
                      kinds[k].value, kinds[k].colour);
@@ -152,23 +180,37 @@ mark_non_finite (TsPen *pen, const TsFigure *figure, const TsPicture *picture, c
   }
 }
 
+static bool
+has_series_names (const TsFigure *figure)
+{
+  int axis = figure->plane->spec.axes[TS_ROLE_ROWS];
+
+  return axis >= 0 && axis == ts_array_get_column_axis (figure->plane->array);
+}
+
+static char *
+dup_series_name (const TsFigure *figure, int64_t series)
+{
+  return g_strdup (has_series_names (figure) ? ts_array_get_column_name (figure->plane->array, series) : NULL)
+             ?: ts_labels_dup_position (figure->labels, figure->plane->spec.axes[TS_ROLE_ROWS], series)
+             ?: g_strdup_printf ("%d", (int) series);
+}
+
 static void
 draw_series_names (TsPen *pen, const TsFigure *figure)
 {
   const TsPlane *plane = figure->plane;
   const TsFrame *frame = figure->frame;
-  bool named = plane->spec.axes[TS_ROLE_ROWS] == ts_array_get_column_axis (plane->array);
   double x = frame->origin[0], y = frame->origin[1] - 18;
 
   for (int64_t series = 0; series < plane->size[1]; series++) {
-    const char *name = named ? ts_array_get_column_name (plane->array, series) : NULL;
-    g_autofree char *number = g_strdup_printf ("%d", (int) series);
+    g_autofree char *name = dup_series_name (figure, series);
 
     ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, series), 1);
     ts_pen_fill (pen, x, y - 1, 12, 3);
     ts_pen_use_ink (pen, 0.8);
     x += 28
-         + ts_pen_write (pen, name != NULL ? name : number, x + 16, y, 0, 0.5,
+         + ts_pen_write (pen, name, x + 16, y, 0, 0.5,
                          MAX (frame->extent[0] / plane->size[1] - 28, 14));
   }
 }
@@ -186,10 +228,13 @@ draw (TsPen *pen, const TsFigure *figure)
   inner.extent[1] -= 2 * padding;
   padded.frame = &inner;
   if (outer->style < TS_FRAME_NONE) {
-    ts_figure_draw_value_axis (pen, &inner, &figure->colouring->scale, 1);
+    g_autofree char *quantity = figure->plane->size[1] == 1 && has_series_names (figure)
+                                    ? dup_series_name (figure, 0)
+                                    : ts_labels_dup_quantity (figure->labels);
+
+    ts_figure_draw_value_axis (pen, &padded, &figure->colouring->scale, 1, quantity);
     ts_figure_draw_index_axis (pen, figure, 0);
-    ts_pen_use_ink (pen, 0.3);
-    ts_pen_fill (pen, outer->origin[0], outer->origin[1] + outer->extent[1], outer->extent[0], 1);
+    ts_figure_draw_spines (pen, outer);
   }
   if (outer->style == TS_FRAME_FULL && figure->plane->size[1] > 1)
     draw_series_names (pen, &padded);
@@ -205,7 +250,9 @@ draw (TsPen *pen, const TsFigure *figure)
   for (int64_t series = 0; series < binning->n_bins[1]; series++) {
     ts_pen_use_colour (pen, ts_pen_get_series_colour (pen, series),
                        dense && binning->n_bins[1] > 1 ? 0.75 : 1);
-    (dense ? draw_envelope : draw_points) (pen, &padded, picture, get_bins (picture, series));
+    (dense && (binning->starts[0] != NULL || pen->is_fine) ? draw_extremes
+     : dense                                               ? draw_envelope
+             : draw_points) (pen, &padded, picture, get_bins (picture, series));
   }
   for (int64_t series = 0; series < binning->n_bins[1]; series++)
     mark_non_finite (pen, figure, picture, get_bins (picture, series));
@@ -224,11 +271,9 @@ find (const TsFigure *figure, const double point[2], int64_t *index)
   if (!ts_frame_find_cell (frame, point, cell))
     return false;
 
-  double bin =
-      b != NULL ? (double) (cell[0] - b->cells.start[0]) * b->n_bins[0] / b->cells.count[0] : -1;
-  for (int64_t series = 0; b != NULL && bin >= 0 && bin < b->n_bins[0] && series < b->n_bins[1];
-       series++) {
-    double mean = get_bins (figure->picture, series)[(int64_t) bin].mean;
+  int64_t bin = b != NULL ? ts_binning_find (b, 0, (double) cell[0]) : -1;
+  for (int64_t series = 0; b != NULL && bin >= 0 && series < b->n_bins[1]; series++) {
+    double mean = get_bins (figure->picture, series)[bin].mean;
     double distance = fabs (ts_value_scale_place (&figure->colouring->scale, mean) - place);
 
     if (distance < nearest) {

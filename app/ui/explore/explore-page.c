@@ -346,6 +346,7 @@ void
 ts_explore_page_attach (TsExplorePage *self, TsDocument *document)
 {
   self->document = document;
+  ts_tensor_view_set_entries (self->view, ts_document_get_entries (document));
   g_signal_connect_object (document, "selection-changed", G_CALLBACK (on_selected), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (document, "entries-changed", G_CALLBACK (on_entries_changed), self,

@@ -12,7 +12,7 @@ typedef struct {
   double dragged[2];
   double pinch_scale;
   int64_t anchor[2];
-  bool pans, has_moved;
+  bool pans, aims, has_moved;
 } Input;
 
 /* The cell at a point, or the nearest one. */
@@ -105,6 +105,7 @@ on_drag_begin (Input *input, double x, double y, GtkGesture *gesture)
   GdkModifierType state =
       gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture));
   guint button = gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture));
+  bool selects = model->selecting || (state & GDK_SHIFT_MASK) != 0;
 
   gtk_widget_grab_focus (GTK_WIDGET (input->canvas));
   if (button == GDK_BUTTON_SECONDARY || model->spec.kind->is_histogram) {
@@ -112,8 +113,9 @@ on_drag_begin (Input *input, double x, double y, GtkGesture *gesture)
     return;
   }
   find_cell (input, (double[]){ x, y }, input->anchor);
-  input->pans = button == GDK_BUTTON_MIDDLE
-                || (model->viewport.zoom > 0 && !model->selecting && (state & GDK_SHIFT_MASK) == 0);
+  input->pans = button == GDK_BUTTON_MIDDLE || model->spec.kind->is_cloud
+                || (model->viewport.zoom > 0 && !selects);
+  input->aims = model->spec.kind->has_crosshair && !selects;
   input->has_moved = false;
   input->dragged[0] = input->dragged[1] = 0;
 }
@@ -122,7 +124,7 @@ static void
 on_drag_update (Input *input, double dx, double dy, GtkGestureDrag *gesture)
 {
   double x, y;
-  int64_t cell[2];
+  int64_t cell[2], index[TS_MAX_RANK];
 
   input->has_moved |= hypot (dx, dy) > CLICK_DISTANCE;
   if (!input->has_moved || !gtk_gesture_drag_get_start_point (gesture, &x, &y))
@@ -131,6 +133,9 @@ on_drag_update (Input *input, double dx, double dy, GtkGestureDrag *gesture)
     ts_view_canvas_pan (input->canvas, dx - input->dragged[0], dy - input->dragged[1]);
     input->dragged[0] = dx;
     input->dragged[1] = dy;
+  } else if (input->aims) {
+    if (find_index (input, (double[]){ x + dx, y + dy }, index) != NULL)
+      ts_view_model_set_cursor (ts_view_canvas_get_model (input->canvas), index);
   } else {
     find_cell (input, (double[]){ x + dx, y + dy }, cell);
     ts_view_model_select_between (ts_view_canvas_get_model (input->canvas), input->anchor, cell);
@@ -178,8 +183,9 @@ ts_view_handle_cursor_key (TsViewModel *model, guint key, GdkModifierType modifi
 
   if (modifiers & GDK_ALT_MASK || !get_step (key, shown, plane, step))
     return false;
-  if (model->cursor.is_set)
-    ts_plane_get_cell (plane, model->cursor.index, anchor);
+  if (model->cursor.is_set || plane->spec.kind->has_crosshair)
+    ts_plane_get_cell (plane, model->cursor.is_set ? model->cursor.index : plane->spec.index,
+                       anchor);
 
   for (int d = 0; d < 2; d++) {
     /* The corner that moves is the one away from the cursor. */
@@ -204,6 +210,29 @@ ts_view_handle_cursor_key (TsViewModel *model, guint key, GdkModifierType modifi
   return true;
 }
 
+/* Among points, the arrows go from row to row. */
+static bool
+step_through_points (TsViewModel *model, guint key)
+{
+  const TsPoints *points = model->scene->points;
+  int64_t step[2], index[TS_MAX_RANK];
+
+  if (points == NULL || !get_step (key, &(TsCells){ 0 }, &model->plane, step))
+    return false;
+
+  int64_t number = ts_points_find_number (
+      points, model->array, model->cursor.is_set ? model->cursor.index : model->plane.spec.index);
+  int64_t first = number / points->count * points->count;
+  number = !model->cursor.is_set || key == GDK_KEY_Home ? first
+           : key == GDK_KEY_End                         ? INT64_MAX
+                                                        : number + step[0] + step[1];
+  ts_points_find_index (points, model->array, CLAMP (number, first, first + points->count - 1),
+                        index);
+  ts_view_model_set_pointer (model, NULL);
+  ts_view_model_set_cursor (model, index);
+  return true;
+}
+
 static gboolean
 on_key (Input *input, guint key, guint code, GdkModifierType modifiers)
 {
@@ -211,6 +240,8 @@ on_key (Input *input, guint key, guint code, GdkModifierType modifiers)
   int64_t cell[2];
   TsFrame frame;
 
+  if (model->spec.kind->is_cloud)
+    return (modifiers & GDK_ALT_MASK) == 0 && step_through_points (model, key);
   if (!ts_view_canvas_get_frame (input->canvas, &frame) || model->spec.kind->is_histogram
       || !ts_view_handle_cursor_key (model, key, modifiers, &frame.cells, cell))
     return FALSE;

@@ -34,7 +34,7 @@ struct _TsViewCanvas {
 G_DEFINE_FINAL_TYPE (TsViewCanvas, ts_view_canvas, GTK_TYPE_WIDGET)
 
 typedef struct {
-  TsPlane plane; /* with a reference to its array */
+  TsPlane plane; /* held */
   TsCells cells;
   int64_t pixels[2];
   TsColouring colouring;
@@ -43,12 +43,22 @@ typedef struct {
   TsPicture *picture;
 } Job;
 
+static const char *
+get_title (TsViewCanvas *self)
+{
+  const char *title =
+      self->style == TS_FRAME_FULL ? self->model->spec.settings[TS_SET_TITLE] : NULL;
+
+  return title != NULL && title[strspn (title, " ")] != '\0' ? title : NULL;
+}
+
 static TsFrame
 make_frame (TsViewCanvas *self, TsViewport *viewport)
 {
   return ts_frame_make (&self->model->plane, viewport, self->style,
                         gtk_widget_get_width (GTK_WIDGET (self)),
-                        gtk_widget_get_height (GTK_WIDGET (self)), 0);
+                        gtk_widget_get_height (GTK_WIDGET (self)),
+                        get_title (self) != NULL ? TS_FIGURE_TITLE_HEIGHT : 0);
 }
 
 bool
@@ -78,7 +88,7 @@ free_job (gpointer data)
 {
   Job *job = data;
 
-  ts_array_unref (job->plane.array);
+  ts_plane_release (&job->plane);
   g_clear_pointer (&job->picture, ts_picture_unref);
   g_free (job);
 }
@@ -129,7 +139,8 @@ start_job (TsViewCanvas *self, Job job)
   job.plane = self->model->plane;
   job.colouring = self->model->colouring;
   job.edition = self->edition;
-  ts_array_ref (job.plane.array);
+  job.plane.resolution = ts_widget_get_scale (GTK_WIDGET (self));
+  ts_plane_hold (&job.plane);
   if (self->slow_job)
     ts_worker_cancel (&self->worker);
   self->slow_job = job.is_backdrop || (!job.sampled && ts_cells_are_slow (&job.plane, &job.cells));
@@ -156,7 +167,7 @@ static void
 request_picture (TsViewCanvas *self)
 {
   TsViewModel *model = self->model;
-  TsBinning wanted;
+  TsBinning wanted = { 0 };
   TsFrame frame;
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || !ts_view_canvas_get_frame (self, &frame)
@@ -209,7 +220,7 @@ locate_cursor (TsViewCanvas *self, const TsFrame *frame, double cell[2], double 
   int64_t at[2];
   bool shows = true;
 
-  if (!self->model->cursor.is_set)
+  if (!self->model->cursor.is_set || self->model->spec.kind->is_cloud)
     return false;
   ts_plane_get_cell (&self->model->plane, self->model->cursor.index, at);
   for (int d = 0; d < 2; d++) {
@@ -244,7 +255,9 @@ ts_view_canvas_pan (TsViewCanvas *self, double dx, double dy)
   TsFrame frame;
 
   if (ts_view_canvas_get_frame (self, &frame))
-    zoom_to (self, self->model->viewport.zoom, frame.first_cell,
+    zoom_to (self, self->model->viewport.zoom,
+             (double[]){ ts_frame_to_cell (&frame, 0, frame.origin[0]),
+                         ts_frame_to_cell (&frame, 1, frame.origin[1]) },
              (double[]){ frame.origin[0] + dx, frame.origin[1] + dy });
 }
 
@@ -259,7 +272,10 @@ ts_view_canvas_scroll_to (TsViewCanvas *self, const int64_t cell[2])
   for (int d = 0; d < 2; d++) {
     double start = ts_frame_to_point (&frame, d, (double) cell[d]) - frame.origin[d];
 
-    shift[d] = start < 0 ? -start : MIN (frame.extent[d] - start - frame.cell_size[d], 0);
+    shift[d] = start < 0 ? -start
+                         : MIN (frame.origin[d] + frame.extent[d]
+                                    - ts_frame_to_point (&frame, d, (double) cell[d] + 1),
+                                0);
   }
   ts_view_canvas_pan (self, shift[0], shift[1]);
 }
@@ -285,7 +301,7 @@ reveal_cursor (TsViewCanvas *self)
 
   self->reveal_pending =
       !gtk_widget_get_mapped (GTK_WIDGET (self)) || !ts_view_canvas_get_frame (self, &frame);
-  if (self->reveal_pending || !self->model->cursor.is_set)
+  if (self->reveal_pending || !self->model->cursor.is_set || self->model->spec.kind->is_cloud)
     return;
 
   double size = self->model->spec.kind->is_chart ? frame.cell_size[0]
@@ -314,9 +330,10 @@ on_model_changed (TsViewCanvas *self, TsChange changes)
     self->edition++;
   if (changes & TS_CHANGE_REVEAL)
     reveal_cursor (self);
-  if (changes & (TS_CHANGE_PICTURE | TS_CHANGE_VIEWPORT))
+  if (changes & (TS_CHANGE_PICTURE | TS_CHANGE_VIEWPORT) || changes == TS_CHANGE_SPEC)
     request_picture (self);
-  if ((changes & ~(TS_CHANGE_POINTER | TS_CHANGE_ACTIVITY | TS_CHANGE_DATA)) != 0)
+  if ((changes & ~(TS_CHANGE_POINTER | TS_CHANGE_ACTIVITY | TS_CHANGE_DATA | TS_CHANGE_ENTRIES))
+      != 0)
     gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -367,6 +384,7 @@ ts_view_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     .picture = outgrown ? self->backdrop : self->picture,
     .backdrop = has_backdrop ? self->backdrop : NULL,
     .histogram = model->histogram.n_bins > 0 ? &model->histogram : NULL,
+    .title = get_title (self),
     .font_family = pango_font_description_get_family (
         pango_context_get_font_description (gtk_widget_get_pango_context (widget))),
     .labels = ts_view_model_get_labels (model),

@@ -1,5 +1,6 @@
 #include "ui/view/inspector.h"
 
+#include "ui/view/layer-controls.h"
 #include "ui/view/range-histogram.h"
 #include "ui/view/statistics-list.h"
 
@@ -14,7 +15,7 @@ struct _TsInspector {
   GtkDropDown *range, *scale, *colormap, *shrink;
   GtkEditable *low, *high;
   GtkAdjustment *percentile;
-  GtkWidget *range_box, *percentile_spin, *colormap_box;
+  GtkWidget *range_box, *percentile_spin, *colormap_box, *layers;
   bool is_updating;
 };
 
@@ -141,9 +142,28 @@ on_model_changed (TsInspector *self, TsChange changes)
     show_end (self, self->low, false);
     show_end (self, self->high, true);
   }
-  gtk_widget_set_visible (self->range_box, (spec->kind->options & TS_OPTION_RANGE) != 0);
-  gtk_widget_set_visible (GTK_WIDGET (self->histogram), !spec->kind->is_histogram);
-  gtk_widget_set_visible (self->percentile_spin, spec->range == TS_RANGE_PERCENTILE);
+
+  /* Channels have their own ranges, and points have one only if their colours are measures. */
+  const TsScene *scene = self->model->scene;
+  const TsPoints *points = spec->kind->is_cloud && scene != NULL ? scene->points : NULL;
+  bool is_composed = ts_view_spec_is_composed (spec);
+  bool has_range =
+      !is_composed && (!spec->kind->is_cloud || (points != NULL && ts_points_have_range (points)));
+  bool has_density =
+      points != NULL && points->values[TS_POINT_COLOUR] == NULL && ts_points_have_key (points);
+
+  gtk_widget_set_visible (self->range_box, (spec->kind->options & TS_OPTION_RANGE) != 0
+                                               && (has_range || is_composed || has_density));
+  gtk_widget_set_visible (GTK_WIDGET (self->histogram),
+                          has_range && !spec->kind->is_histogram && !spec->kind->is_cloud);
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->low)), has_range);
+  gtk_widget_set_visible (GTK_WIDGET (self->range), has_range);
+  gtk_widget_set_visible (GTK_WIDGET (self->scale), has_range || is_composed);
+
+  /* The layers' controls are made when there first is one. */
+  if (self->layers == NULL && scene != NULL && (is_composed || scene->overlay != NULL))
+    gtk_box_prepend (GTK_BOX (self), self->layers = ts_layer_controls_new (self->model));
+  gtk_widget_set_visible (self->percentile_spin, has_range && spec->range == TS_RANGE_PERCENTILE);
   gtk_widget_set_visible (self->colormap_box, ts_view_kind_has_colours (spec->kind)
                                                   && spec->axes[TS_ROLE_CHANNELS] < 0);
   gtk_widget_set_visible (GTK_WIDGET (self->shrink), (spec->kind->options & TS_OPTION_SHRINK) != 0);

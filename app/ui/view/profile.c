@@ -31,7 +31,7 @@ show_line (TsProfile *self, int axis)
   memcpy (spec.index, model->cursor.index, sizeof spec.index);
   spec.index[axis] = 0;
   self->is_following = true;
-  if (self->line->array != model->array)
+  if (self->line->array != model->array || self->line->labels != ts_view_model_get_labels (model))
     ts_view_model_set_array (self->line, model->array, ts_view_model_get_labels (model), true);
   ts_view_model_set_spec (self->line, &spec);
   ts_view_model_set_cursor (self->line, model->cursor.index);

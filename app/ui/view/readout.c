@@ -1,6 +1,8 @@
 #include "ui/view/readout.h"
 
+#include <glib/gi18n.h>
 #include <inttypes.h>
+#include <math.h>
 
 #define PROGRESS_MS 200
 #define MAX_TEXT_BYTES 400
@@ -11,7 +13,7 @@ struct _TsReadout {
   TsViewModel *model;
   GtkLabel *value, *selection;
   GtkProgressBar *progress;
-  GtkWidget *progress_box, *selection_box;
+  GtkWidget *progress_box, *selection_box, *row_button;
   TsWorker worker;
   guint progress_source;
   bool compact;
@@ -20,11 +22,11 @@ struct _TsReadout {
 G_DEFINE_FINAL_TYPE (TsReadout, ts_readout, GTK_TYPE_BOX)
 
 typedef struct {
-  TsArray *array;
+  TsScene *scene;
   TsSpot spot;
   int channels;
   GString *text;
-  TsLabels *labels;
+  bool is_point;
 } Job;
 
 /* "  ·  lat 45°N, lon 10°E" */
@@ -33,11 +35,14 @@ append_positions (const Job *job)
 {
   const char *separator = "  ·  ";
 
-  for (int axis = 0; axis < job->array->rank; axis++) {
-    const char *name = ts_labels_get_name (job->labels, axis);
+  for (int axis = 0; axis < job->scene->array->rank; axis++) {
+    const TsAxisLabel *label = ts_labels_get_axis (job->scene->labels, axis);
+    const char *name = label->name;
+    bool only_counts = axis == job->scene->order_axis && name == NULL && label->texts == NULL;
     g_autofree char *position =
-        axis != job->channels ? ts_labels_dup_position (job->labels, axis, job->spot.index[axis])
-                              : NULL;
+        axis != job->channels && !only_counts
+            ? ts_labels_dup_position (job->scene->labels, axis, job->spot.index[axis])
+            : NULL;
 
     if (position == NULL)
       continue;
@@ -47,40 +52,106 @@ append_positions (const Job *job)
   }
 }
 
+static void
+append_value (GString *text, const TsArray *array, const int64_t *index, const char *unit)
+{
+  double value = 0;
+
+  if (array->element == TS_ELEMENT_NUMBER)
+    ts_array_read_line (array, index, 0, 1, TS_PART_REAL, &value);
+  if (ts_is_absent (value))
+    g_string_append (text, _ ("missing"));
+  else
+    ts_array_append_element (array, index, text);
+  if (unit != NULL && !ts_is_absent (value))
+    g_string_append_printf (text, " %s", unit);
+}
+
+/* An axis that shows all its indices at once has a colon. */
+static void
+append_index (const Job *job, uint32_t whole_axes)
+{
+  const TsScene *scene = job->scene;
+
+  g_string_append_c (job->text, '[');
+  for (int axis = 0; axis < scene->array->rank; axis++) {
+    g_string_append (job->text, axis > 0 ? ", " : "");
+    if (whole_axes >> axis & 1 || scene->projected->shape[axis] != scene->given->shape[axis])
+      g_string_append_c (job->text, ':');
+    else
+      g_string_append_printf (job->text, "%" PRId64,
+                              ts_scene_trace_index (scene, axis, job->spot.index[axis]));
+  }
+  g_string_append (job->text, "] ");
+}
+
+static void
+append_cell (const Job *job)
+{
+  const TsArray *array = job->scene->array;
+  const TsOverlay *overlay = job->scene->overlay;
+  const char *unit = job->scene->labels != NULL ? job->scene->labels->unit : NULL;
+  TsSpot spot = job->spot;
+  int column_axis = ts_array_get_column_axis (array);
+  const char *name =
+      column_axis >= 0 ? ts_array_get_column_name (array, spot.index[column_axis]) : NULL;
+  const char *label = ts_array_get_label (array, spot.index);
+  int64_t count = job->channels >= 0 ? array->shape[job->channels] : 1;
+
+  append_index (job, job->channels >= 0 ? 1U << job->channels : 0);
+  g_string_append_printf (job->text, "%s%s= ", name ?: "", name != NULL ? " " : "");
+  for (int64_t i = 0; i < count; i++) {
+    if (job->channels >= 0)
+      spot.index[job->channels] = i;
+    append_value (g_string_append (job->text, i > 0 ? ", " : ""), array, spot.index,
+                  i == count - 1 ? unit : NULL);
+  }
+  if (label != NULL)
+    g_string_append_printf (job->text, " (%s)", label);
+  if (overlay != NULL) {
+    g_string_append_printf (job->text, "  ·  %s = ", overlay->name ?: "");
+    append_value (job->text, overlay->array, job->spot.index, overlay->unit);
+  }
+  append_positions (job);
+}
+
+/* "[12, :]  PC 1 = 0.5, PC 2 = 3, species = setosa" */
+static void
+append_point (const Job *job)
+{
+  const TsPoints *points = job->scene->points;
+  int64_t number = ts_points_find_number (points, job->scene->array, job->spot.index);
+  uint32_t row_axes = UINT32_MAX;
+
+  for (int i = 0; i < points->n_axes; i++)
+    row_axes &= ~(1U << points->axes[i]);
+  append_index (job, row_axes);
+  for (int which = 0; which < (points->values[TS_POINT_COLOUR] != NULL ? 3 : 2); which++) {
+    double value;
+
+    ts_points_read (points, which, number, 1, &value);
+
+    int64_t class = which == TS_POINT_COLOUR && points->classes.names != NULL
+                        ? ts_classes_find (&points->classes, value)
+                        : -1;
+    g_autofree char *text = class >= 0 ? ts_dup_short_text (points->classes.names->pdata[class])
+                                       : ts_axis_label_print (&points->labels[which], value);
+    g_string_append_printf (job->text, "%s %s = %s", which > 0 ? "," : "",
+                            points->labels[which].name ?: "y", text ?: "");
+  }
+}
+
 static bool
 describe_element (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Job *job = data;
-  const TsArray *array = job->array;
-  int64_t *index = job->spot.index;
-  int column_axis = ts_array_get_column_axis (array);
-  const char *name = column_axis >= 0 ? ts_array_get_column_name (array, index[column_axis]) : NULL;
-  const char *label = ts_array_get_label (array, index);
 
-  g_string_append_c (job->text, '[');
-  for (int axis = 0; axis < array->rank; axis++) {
-    g_string_append (job->text, axis > 0 ? ", " : "");
-    if (axis == job->channels)
-      g_string_append_c (job->text, ':');
-    else
-      g_string_append_printf (job->text, "%" PRId64, index[axis]);
-  }
-  g_string_append_printf (job->text, "] %s%s= ", name != NULL ? name : "", name != NULL ? " " : "");
-  for (int64_t i = 0; i < (job->channels >= 0 ? array->shape[job->channels] : 1); i++) {
-    if (job->channels >= 0)
-      index[job->channels] = i;
-    ts_array_append_element (array, index, g_string_append (job->text, i > 0 ? ", " : ""));
-  }
-  if (label != NULL)
-    g_string_append_printf (job->text, " (%s)", label);
-  if (job->labels != NULL && job->labels->unit != NULL)
-    g_string_append_printf (job->text, " %s", job->labels->unit);
-  append_positions (job);
+  (job->is_point ? append_point : append_cell) (job);
   if (job->text->len > MAX_TEXT_BYTES)
     g_string_truncate (job->text,
                        g_utf8_find_prev_char (job->text->str, job->text->str + MAX_TEXT_BYTES)
                            - job->text->str);
-  return ts_array_verify (array, monitor, error);
+  return ts_scene_verify (job->scene, error);
 }
 
 static void
@@ -95,8 +166,7 @@ free_job (gpointer data)
 {
   Job *job = data;
 
-  ts_array_unref (job->array);
-  ts_labels_unref (job->labels);
+  ts_scene_unref (job->scene);
   g_string_free (job->text, TRUE);
   g_free (job);
 }
@@ -114,8 +184,8 @@ show_element (TsReadout *self)
     return;
   }
 
-  Job job = { ts_array_ref (model->array), *spot, model->spec.axes[TS_ROLE_CHANNELS],
-              g_string_new (NULL), ts_labels_ref (ts_view_model_get_labels (model)) };
+  Job job = { ts_scene_ref (model->scene), *spot, model->spec.axes[TS_ROLE_CHANNELS],
+              g_string_new (NULL), model->spec.kind->is_cloud && model->scene->points != NULL };
   ts_worker_queue (&self->worker, &work, self, g_memdup2 (&job, sizeof job));
 }
 
@@ -129,6 +199,8 @@ show_selection (TsReadout *self)
                                    : NULL;
 
   gtk_widget_set_visible (self->selection_box, region != NULL);
+  gtk_widget_set_visible (self->row_button,
+                          !self->compact && model->spec.kind->is_cloud && model->cursor.is_set);
   if (region != NULL)
     gtk_label_set_text (self->selection, description);
 }
@@ -206,6 +278,7 @@ ts_readout_class_init (TsReadoutClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsReadout, progress);
   gtk_widget_class_bind_template_child (widget_class, TsReadout, progress_box);
   gtk_widget_class_bind_template_child (widget_class, TsReadout, selection_box);
+  gtk_widget_class_bind_template_child (widget_class, TsReadout, row_button);
 }
 
 static void

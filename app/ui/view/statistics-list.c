@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#define MASK_FROM_ONE_IN 50 /* so many NaN are more likely meant than a fault */
+
 enum {
   ROW_MIN,
   ROW_MAX,
@@ -11,6 +13,7 @@ enum {
   ROW_NAN,
   ROW_POSINF,
   ROW_NEGINF,
+  ROW_MISSING,
   ROW_ZEROS,
   ROW_COUNT,
   N_ROWS
@@ -26,6 +29,7 @@ static const struct {
   { N_ ("NaN"), "nan", N_ ("Go to the Next NaN") },
   { N_ ("+Inf"), "posinf", N_ ("Go to the Next +Inf") },
   { N_ ("−Inf"), "neginf", N_ ("Go to the Next −Inf") },
+  { N_ ("Missing") },
   { N_ ("Zeros") },
   { N_ ("Count") },
 };
@@ -35,8 +39,8 @@ struct _TsStatisticsList {
   GtkGrid parent_instance;
 
   TsViewModel *model;
-  GtkLabel *headings[2], *values[2][N_ROWS], *caveat;
-  GtkWidget *jumps[N_ROWS], *read_all;
+  GtkLabel *headings[2], *values[2][N_ROWS], *caveat, *names[N_ROWS];
+  GtkWidget *jumps[N_ROWS], *read_all, *quiet;
 };
 
 G_DEFINE_FINAL_TYPE (TsStatisticsList, ts_statistics_list, GTK_TYPE_GRID)
@@ -46,7 +50,9 @@ dup_figure (const TsKnown *known, int row, int digits)
 {
   const TsStatistics *s = &known->measures.statistics;
   const double numbers[] = { s->min, s->max, s->mean, s->std };
-  const int64_t counts[] = { s->nan, s->posinf, s->neginf, s->zeros, s->count };
+  const int64_t counts[] = { s->nan,    s->posinf,
+                             s->neginf, ts_count_absent (s),
+                             s->zeros,  s->count - ts_count_absent (s) };
   bool exact = known->measures.exact;
   char text[TS_NUMBER_TEXT_SIZE];
 
@@ -73,7 +79,8 @@ show_column (TsStatisticsList *self, int column, const TsKnown *known, const cha
     g_autofree char *text = dup_figure (known, row, digits);
     bool alarming = row >= ROW_NAN && row <= ROW_NEGINF && g_ascii_isdigit (*text) && *text != '0';
 
-    gtk_widget_set_visible (label, heading != NULL);
+    gtk_widget_set_visible (label, heading != NULL
+                                       && gtk_widget_get_visible (GTK_WIDGET (self->names[row])));
     if (strcmp (text, gtk_label_get_text (GTK_LABEL (label))) != 0)
       gtk_label_set_text (GTK_LABEL (label), text);
     (alarming ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (label, "alarming");
@@ -97,11 +104,15 @@ on_model_changed (TsStatisticsList *self, TsChange changes)
   const int64_t counts[N_ROWS] = { s->finite, s->finite, 0, 0, s->nan, s->posinf, s->neginf };
   bool exact = model->whole.is_set && model->whole.measures.exact;
 
+  gtk_widget_set_visible (GTK_WIDGET (self->names[ROW_MISSING]),
+                          model->spec.settings[TS_SET_MISSING] != NULL
+                              || model->spec.settings[TS_SET_QUIET_NAN] != NULL);
   show_column (self, 0, &model->whole, _ ("Tensor"), second != NULL ? 4 : 7);
   show_column (self, 1, other, second, 4);
   for (int row = 0; row < N_ROWS; row++)
     if (self->jumps[row] != NULL)
       gtk_widget_set_child_visible (self->jumps[row], model->whole.is_set && counts[row] > 0);
+  gtk_widget_set_visible (self->quiet, model->whole.is_set && s->nan > s->count / MASK_FROM_ONE_IN);
   gtk_widget_set_visible (self->read_all, ts_view_model_can_measure_all (model));
   gtk_widget_set_visible (GTK_WIDGET (self->caveat),
                           (model->whole.is_set && !exact)
@@ -150,7 +161,7 @@ ts_statistics_list_init (TsStatisticsList *self)
     self->headings[column] = add_label (self, NULL, column + 1, 0, "caption-heading");
 
   for (int row = 0; row < N_ROWS; row++) {
-    add_label (self, _ (rows[row].label), 0, row + 1, "dim-label");
+    self->names[row] = add_label (self, _ (rows[row].label), 0, row + 1, "dim-label");
     for (int column = 0; column < 2; column++)
       self->values[column][row] = add_label (self, NULL, column + 1, row + 1, "numeric");
     if (rows[row].target == NULL)
@@ -174,4 +185,7 @@ ts_statistics_list_init (TsStatisticsList *self)
       g_object_new (GTK_TYPE_BUTTON, "label", _ ("Read All for Exact Figures"), "action-name",
                     "view.measure-all", "margin-top", 6, "visible", FALSE, NULL);
   gtk_grid_attach (GTK_GRID (self), self->read_all, 0, N_ROWS + 2, 4, 1);
+  self->quiet = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Treat NaN as Missing"), "action-name",
+                              "view.quiet-nan", "margin-top", 6, "visible", FALSE, NULL);
+  gtk_grid_attach (GTK_GRID (self), self->quiet, 0, N_ROWS + 3, 4, 1);
 }

@@ -90,7 +90,7 @@ request_block (TsTableView *self)
     block.cells.start[d] = MAX (block.cells.start[d] - margin, 0);
     block.cells.count[d] = end - block.cells.start[d];
   }
-  ts_array_ref (block.plane.array);
+  ts_plane_hold (&block.plane);
   ts_worker_queue (&self->worker, &work, self, g_memdup2 (&block, sizeof block));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
@@ -226,7 +226,7 @@ locate (TsTableView *self, double x, double y, int64_t cell[2], int64_t *index)
   TsFrame frame = get_frame (self);
   cell[0] = (int64_t) floor (ts_frame_to_cell (&frame, 0, x));
   cell[1] = (int64_t) floor (ts_frame_to_cell (&frame, 1, y));
-  return x >= frame.origin[0] && y >= frame.origin[1]
+  return x >= frame.origin[0] && y >= frame.origin[1] && y < frame.origin[1] + frame.extent[1]
                  && ts_plane_get_index (&self->model->plane, cell, index)
              ? index
              : NULL;
@@ -256,8 +256,12 @@ on_drag_begin (TsTableView *self, double x, double y, GtkGesture *gesture)
     return;
   }
   gtk_widget_grab_focus (GTK_WIDGET (self));
+
+  const int64_t *found = locate (self, x, y, self->anchor, index);
+  if (is_shown (self) && y < get_frame (self).origin[1] && x >= get_frame (self).origin[0])
+    gtk_widget_activate_action (GTK_WIDGET (self), "view.sort-by", "x", self->anchor[0]);
   ts_view_model_set_region (self->model, NULL);
-  ts_view_model_set_cursor (self->model, locate (self, x, y, self->anchor, index));
+  ts_view_model_set_cursor (self->model, found);
 }
 
 static void

@@ -23,6 +23,9 @@ copy_place (TsViewModel *to, TsViewModel *from, TsChange changes, bool with_colo
     spec.kind = from->spec.kind;
     spec.part = from->spec.part;
     spec.upward = from->spec.upward;
+    spec.as_stored = from->spec.as_stored;
+    spec.sheet = from->spec.sheet;
+    memcpy (spec.settings, from->spec.settings, sizeof spec.settings);
     memcpy (spec.axes, from->spec.axes, sizeof spec.axes);
     memcpy (spec.index, from->spec.index, sizeof spec.index);
     ts_view_model_set_spec (to, &spec);
@@ -48,8 +51,8 @@ on_model_changed (TsTensorPair *self, TsChange changes, TsViewModel *model)
     TsViewModel *other = self->views[i]->model;
 
     /* Reading one as another type can change its shape. */
-    if (other != model && other->array != NULL
-        && ts_ints_equal (ts_array_get_shape (other->array), ts_array_get_shape (model->array)))
+    if (other != model && other->base != NULL
+        && ts_ints_equal (ts_array_get_shape (other->base), ts_array_get_shape (model->base)))
       copy_place (other, model, changes, other == model->peer);
   }
   self->is_copying = false;
@@ -96,7 +99,10 @@ ts_tensor_pair_set (TsTensorPair *self, TsArray *const arrays[2], TsLabels *cons
       error != NULL ? g_strdup_printf (_ ("There is no difference to show: %s"), error->message)
                     : NULL;
   const TsLabels *given = labels[0] ?: labels[1];
-  g_autoptr (TsLabels) names = ts_labels_dup_names (given, NULL, given != NULL ? given->rank : 0);
+  g_autoptr (TsLabels) names =
+      given != NULL && difference != NULL && ts_labels_fit (given, difference)
+          ? ts_labels_copy (given, ts_array_get_shape (difference))
+          : NULL;
   if (is_new)
     ts_tensor_view_set_array (third, NULL, NULL);
   if (difference != NULL)
@@ -105,6 +111,10 @@ ts_tensor_pair_set (TsTensorPair *self, TsArray *const arrays[2], TsLabels *cons
     ts_tensor_view_set_message (third, "A − B",
                                 excuse != NULL ? excuse : _ ("One side is missing"));
 
+  /* The three are compared index by index, whichever way their coordinates run. */
+  TsViewSpec spec = self->views[TS_PANE_A]->model->spec;
+  spec.as_stored = true;
+  ts_view_model_set_spec (self->views[TS_PANE_A]->model, &spec);
   link_views (
       self, both && ts_ints_equal (ts_array_get_shape (arrays[0]), ts_array_get_shape (arrays[1])));
   on_model_changed (self, TS_CHANGE_ALL, self->views[TS_PANE_A]->model);

@@ -21,6 +21,9 @@ struct _TsTensorView {
   char *loading_title;
   guint loading_source;
   bool compact, wants_panel, wants_attributes, is_arranging;
+  bool chose_panel;  /* until the user has, the panel shows if there is room */
+  GtkWindow *dialog; /* a weak pointer */
+  int64_t chosen_point;
   bool is_raw;    /* it shows the stored numbers of the labels' member */
   bool is_linked; /* its sliders are elsewhere */
 
@@ -50,6 +53,9 @@ struct _TsTensorView {
 /* In view-commands.c: the actions that need the widget, and the keys. */
 void ts_tensor_view_add_commands (TsTensorView *self);
 void ts_tensor_view_remove_commands (TsTensorView *self);
+
+/* Asks where to save the figure, or with an axis from 0 up a movie along that. */
+void ts_tensor_view_ask_to_export (TsTensorView *self, const char *extension, int animated);
 
 /* In view-loading.c. */
 void ts_tensor_view_stop_loading (TsTensorView *self);

@@ -1,13 +1,17 @@
+#include "jobs/later.h"
+#include "ui/common/actions.h"
 #include "ui/view/canvas-input.h"
 #include "ui/view/tensor-view-private.h"
 #include "ui/view/view-actions.h"
 
 #include <glib/gi18n.h>
 
+#define PANEL_FROM_WIDTH 840
+
 G_DEFINE_FINAL_TYPE (TsTensorView, ts_tensor_view, GTK_TYPE_WIDGET)
 
 enum { PROP_COMPACT = 1 };
-enum { SIGNAL_KEEP_REGION, SIGNAL_MESSAGE, N_SIGNALS };
+enum { SIGNAL_KEEP_REGION, SIGNAL_MESSAGE, SIGNAL_POINT_CHOSEN, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
 GtkWidget *
@@ -59,6 +63,12 @@ TsArray *
 ts_tensor_view_get_array (TsTensorView *self)
 {
   return self->model->array;
+}
+
+void
+ts_tensor_view_set_entries (TsTensorView *self, GListModel *entries)
+{
+  ts_view_model_set_entries (self->model, entries);
 }
 
 void
@@ -128,6 +138,44 @@ ts_tensor_view_focus_values (TsTensorView *self)
 }
 
 static void
+ts_tensor_view_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
+                        int *natural, int *minimum_baseline, int *natural_baseline)
+{
+  gtk_widget_measure (TS_TENSOR_VIEW (widget)->root, orientation, for_size, minimum, natural, NULL,
+                      NULL);
+}
+
+static bool
+has_room_for_panel (TsTensorView *self)
+{
+  return gtk_widget_get_width (GTK_WIDGET (self)) >= PANEL_FROM_WIDTH;
+}
+
+static void
+fit_panel (gpointer data)
+{
+  TsTensorView *self = data;
+
+  if (self->chose_panel || self->model == NULL)
+    return;
+  self->wants_panel = has_room_for_panel (self);
+  ts_set_action_state (self->actions, "panel", g_variant_new_boolean (self->wants_panel));
+  ts_tensor_view_arrange (self);
+}
+
+static void
+ts_tensor_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  TsTensorView *self = TS_TENSOR_VIEW (widget);
+
+  gtk_widget_allocate (self->root, width, height, baseline, NULL);
+  if (self->context_menu != NULL)
+    gtk_popover_present (GTK_POPOVER (self->context_menu));
+  if (!self->chose_panel && !self->compact && self->wants_panel != has_room_for_panel (self))
+    ts_call_later (self, fit_panel, 0);
+}
+
+static void
 ts_tensor_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   g_value_set_boolean (value, TS_TENSOR_VIEW (object)->compact);
@@ -179,6 +227,8 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
                                               NULL, G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_STRING);
   signals[SIGNAL_MESSAGE] = g_signal_new ("message", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                           G_TYPE_NONE, 1, G_TYPE_STRING);
+  signals[SIGNAL_POINT_CHOSEN] = g_signal_new ("point-chosen", type, G_SIGNAL_RUN_LAST, 0, NULL,
+                                               NULL, NULL, G_TYPE_NONE, 1, G_TYPE_INT64);
 
   g_type_ensure (TS_TYPE_ATTRIBUTE_LIST);
   g_type_ensure (TS_TYPE_PROFILE);
@@ -187,7 +237,8 @@ ts_tensor_view_class_init (TsTensorViewClass *klass)
   g_type_ensure (TS_TYPE_TABLE_VIEW);
   g_type_ensure (TS_TYPE_VIEW_CANVAS);
   gtk_widget_class_set_css_name (widget_class, "tensorview");
-  gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BIN_LAYOUT);
+  widget_class->measure = ts_tensor_view_measure;
+  widget_class->size_allocate = ts_tensor_view_size_allocate;
   gtk_widget_class_set_template_from_resource (widget_class, TS_VIEW_RESOURCES "tensor-view.ui");
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, root);
   gtk_widget_class_bind_template_child (widget_class, TsTensorView, toolbar);
@@ -237,6 +288,7 @@ ts_tensor_view_init (TsTensorView *self)
   self->model = ts_view_model_new ();
   self->actions = g_simple_action_group_new ();
   self->wants_panel = true;
+  self->chosen_point = -1;
   gtk_widget_init_template (GTK_WIDGET (self));
 
   g_menu_append (self->dtype_menu, _ ("As Stored"), "view.read-as::stored");

@@ -4,6 +4,7 @@
  * Signals:
  * - "keep-region" (TsTensor *tensor, char *index): the user wants a region, such as "[3, 0:8]",
  *   kept as a tensor. Both are borrowed.
+ * - "point-chosen" (gint64 row): a scatter plot's cursor is on that point, or with -1 on none.
  * - "message" (char *text): plain text for a toast.
  *
  * Its one property is "compact" (boolean).
@@ -36,6 +37,9 @@ void ts_tensor_view_set_member (TsTensorView *self, TsFile *file, const TsMember
 void ts_tensor_view_set_message (TsTensorView *self, const char *title, const char *text);
 
 TsArray *ts_tensor_view_get_array (TsTensorView *self);
+
+/* The TsEntry objects that the view offers as overlays, coordinates and colours. Call it once. */
+void ts_tensor_view_set_entries (TsTensorView *self, GListModel *entries);
 
 /* A compact view fits 240 by 200 pixels: its controls and statistics move into a popover. */
 void ts_tensor_view_set_compact (TsTensorView *self, gboolean compact);

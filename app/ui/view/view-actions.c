@@ -1,5 +1,6 @@
 #include "ui/view/view-actions.h"
 
+#include "render/array/table.h"
 #include "ui/common/actions.h"
 
 #include <glib/gi18n.h>
@@ -74,6 +75,105 @@ choose (GSimpleAction *action, GVariant *value, gpointer data)
   ts_view_model_set_spec (model, &spec);
 }
 
+/* Columns are named along one axis, for one kind of view. */
+static void
+rearrange (TsViewModel *model, TsViewSpec *spec)
+{
+  const TsViewSpec *old = &model->spec;
+  bool same_axes = memcmp (old->axes, spec->axes, sizeof old->axes) == 0;
+
+  if (old->kind != spec->kind || !same_axes)
+    spec->settings[TS_SET_X] = spec->settings[TS_SET_Y] = NULL;
+  if (old->kind == spec->kind && !same_axes)
+    spec->settings[TS_SET_COLOUR_BY] = NULL;
+  if (!spec->kind->is_matrix || !same_axes)
+    spec->settings[TS_SET_SORT] = spec->settings[TS_SET_DESCENDING] = NULL;
+  ts_view_model_set_spec (model, spec);
+}
+
+static void
+change_setting (GSimpleAction *action, GVariant *value, gpointer model)
+{
+  g_autoptr (GError) error = NULL;
+  TsViewSetting setting = 0;
+
+  while (strcmp (ts_view_settings[setting].name, g_action_get_name (G_ACTION (action))) != 0)
+    setting++;
+  if (!ts_view_model_set_setting (model, setting,
+                                  ts_view_settings[setting].argument != NULL
+                                      ? g_variant_get_string (value, NULL)
+                                  : g_variant_get_boolean (value) ? "on"
+                                                                  : NULL,
+                                  &error))
+    ts_view_model_say (model, error->message);
+}
+
+static void
+show_rings (GSimpleAction *action, GVariant *value, gpointer model)
+{
+  ts_view_model_set_setting (model, TS_SET_RINGS, g_variant_get_boolean (value) ? NULL : "off",
+                             NULL);
+}
+
+static void
+show_crosshair (GSimpleAction *action, GVariant *value, gpointer model)
+{
+  ts_view_model_set_setting (model, TS_SET_NO_CROSSHAIR,
+                             g_variant_get_boolean (value) ? NULL : "on", NULL);
+}
+
+/* Hides the overlay, or brings it back, to see what lies under it. */
+static void
+toggle_overlay (GSimpleAction *action, GVariant *unused, gpointer model)
+{
+  const char *opacity = TS_VIEW_MODEL (model)->spec.settings[TS_SET_OPACITY];
+  bool is_hidden = ts_view_setting_get_number (opacity, 1) == 0;
+
+  ts_view_model_set_setting (model, TS_SET_OPACITY,
+                             is_hidden ? g_object_get_data (G_OBJECT (action), "opacity") : "0",
+                             NULL);
+  g_object_set_data (G_OBJECT (action), "opacity", is_hidden ? NULL : (gpointer) opacity);
+}
+
+/* Upwards, then downwards, then not at all. A negative column is the cursor's. */
+static void
+sort_by (GSimpleAction *action, GVariant *value, gpointer data)
+{
+  TsViewModel *model = data;
+  TsViewSpec spec = model->spec;
+  const char **settings = spec.settings;
+  int64_t cell[2] = { g_variant_get_int64 (value) };
+
+  if (model->array == NULL || !spec.kind->is_table || model->array->rank > 2
+      || (cell[0] < 0 && !model->cursor.is_set))
+    return;
+  if (cell[0] < 0)
+    ts_plane_get_cell (&model->plane, model->cursor.index, cell);
+  if (cell[0] >= model->plane.size[0])
+    return;
+
+  g_autofree char *name = ts_table_name_column (&model->plane, cell[0]);
+  bool is_again = g_strcmp0 (name, settings[TS_SET_SORT]) == 0,
+       was_descending = settings[TS_SET_DESCENDING] != NULL;
+  settings[TS_SET_SORT] = is_again && was_descending ? NULL : g_intern_string (name);
+  settings[TS_SET_DESCENDING] = is_again && !was_descending ? g_intern_static_string ("on") : NULL;
+  ts_view_model_set_spec (model, &spec);
+}
+
+/* From a point to its row in the table. */
+static void
+show_row (GSimpleAction *action, GVariant *unused, gpointer data)
+{
+  TsViewModel *model = data;
+  TsViewSpec spec = model->spec;
+  TsSpot cursor = model->cursor;
+
+  ts_view_spec_set_kind (&spec, model->base, &ts_table_kind);
+  ts_view_spec_assign (&spec, model->base, TS_ROLE_ROWS, model->spec.axes[TS_ROLE_ROWS]);
+  ts_view_model_set_spec (model, &spec);
+  ts_view_model_reveal (model, cursor.index);
+}
+
 static void
 set_kind (GSimpleAction *action, GVariant *name, gpointer data)
 {
@@ -82,9 +182,8 @@ set_kind (GSimpleAction *action, GVariant *name, gpointer data)
 
   if (model->array == NULL)
     return;
-  ts_view_spec_set_kind (&spec, model->array,
-                         ts_view_kind_find (g_variant_get_string (name, NULL)));
-  ts_view_model_set_spec (model, &spec);
+  ts_view_spec_set_kind (&spec, model->base, ts_view_kind_find (g_variant_get_string (name, NULL)));
+  rearrange (model, &spec);
 }
 
 static void
@@ -95,10 +194,10 @@ assign_role (GSimpleAction *action, GVariant *value, gpointer data)
 
   if (model->array == NULL)
     return;
-  ts_view_spec_assign (&spec, model->array,
+  ts_view_spec_assign (&spec, model->base,
                        ts_find_name (ts_role_names, g_action_get_name (G_ACTION (action))),
                        g_variant_get_int32 (value));
-  ts_view_model_set_spec (model, &spec);
+  rearrange (model, &spec);
 }
 
 static void
@@ -109,8 +208,8 @@ transpose (GSimpleAction *action, GVariant *unused, gpointer data)
 
   if (model->array == NULL)
     return;
-  ts_view_spec_assign (&spec, model->array, TS_ROLE_ROWS, spec.axes[TS_ROLE_COLUMNS]);
-  ts_view_model_set_spec (model, &spec);
+  ts_view_spec_assign (&spec, model->base, TS_ROLE_ROWS, spec.axes[TS_ROLE_COLUMNS]);
+  rearrange (model, &spec);
 }
 
 static void
@@ -304,6 +403,21 @@ follow_model (GSimpleActionGroup *group, TsChange changes, TsViewModel *model)
                          g_variant_new_string (choice->names[TS_VIEW_CHOSEN (spec, choice)]));
   for (int role = 0; role < TS_N_ROLES; role++)
     ts_set_action_state (group, ts_role_names[role], g_variant_new_int32 (spec->axes[role]));
+  for (TsViewSetting i = 0; changes & TS_CHANGE_SPEC && i < TS_N_VIEW_SETTINGS; i++)
+    ts_set_action_state (
+        group, ts_view_settings[i].name,
+        ts_view_settings[i].argument != NULL
+            ? g_variant_new_take_string (g_utf8_make_valid (spec->settings[i] ?: "", -1))
+            : g_variant_new_boolean (spec->settings[i] != NULL));
+  ts_set_action_state (
+      group, "show-rings",
+      g_variant_new_boolean (g_strcmp0 (spec->settings[TS_SET_RINGS], "off") != 0));
+  ts_set_action_state (group, "show-crosshair",
+                       g_variant_new_boolean (spec->settings[TS_SET_NO_CROSSHAIR] == NULL));
+  ts_enable_action (group, "show-rings", (spec->kind->options & TS_OPTION_SHRINK) != 0);
+  ts_enable_action (group, "show-crosshair", spec->kind->has_crosshair);
+  ts_enable_action (group, "toggle-overlay", spec->settings[TS_SET_OVERLAY] != NULL);
+  ts_enable_action (group, "show-row", spec->kind->is_cloud && model->cursor.is_set);
   ts_set_action_state (group, "kind", g_variant_new_string (spec->kind->name));
   ts_set_action_state (group, "reverse", g_variant_new_boolean (spec->reversed));
   ts_set_action_state (group, "lock", g_variant_new_boolean (spec->range == TS_RANGE_FIXED));
@@ -344,6 +458,11 @@ ts_view_actions_add (GSimpleActionGroup *group, TsViewModel *model)
     { "clear-selection", clear_selection },
     { "zoom-fit", zoom_fit },
     { "measure-all", measure_all },
+    { "show-rings", NULL, NULL, "true", show_rings },
+    { "show-crosshair", NULL, NULL, "true", show_crosshair },
+    { "toggle-overlay", toggle_overlay },
+    { "sort-by", sort_by, "x" },
+    { "show-row", show_row },
   };
   GActionMap *map = G_ACTION_MAP (group);
 
@@ -354,6 +473,14 @@ ts_view_actions_add (GSimpleActionGroup *group, TsViewModel *model)
   for (int role = 0; role < TS_N_ROLES; role++)
     g_action_map_add_action_entries (
         map, &(GActionEntry){ ts_role_names[role], NULL, "i", "-1", assign_role }, 1, model);
+
+  for (const TsViewSettingInfo *s = ts_view_settings; s < ts_view_settings + TS_N_VIEW_SETTINGS;
+       s++)
+    g_action_map_add_action_entries (
+        map,
+        &(GActionEntry){ s->name, NULL, s->argument != NULL ? "s" : NULL,
+                         s->argument != NULL ? "''" : "false", change_setting },
+        1, model);
 
   /* A window may keep the group for longer than the view lasts. */
   g_object_set_data_full (G_OBJECT (group), "model", g_object_ref (model), g_object_unref);

@@ -1,27 +1,24 @@
 /* A tensor view's commands that reach beyond its model, and its keys. */
 #include "document/export.h"
-#include "render/array/export.h"
 #include "ui/common/dialogs.h"
 #include "ui/view/tensor-view-private.h"
+#include "ui/view/view-dialogs.h"
+#include "ui/view/view-export.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #define MAX_COPIED_CELLS 1000000
 #define ZOOM_STEP 0.75
-#define EXPORT_RESOLUTION 2
-#define MIN_EXPORT_WIDTH 640
-#define MIN_EXPORT_HEIGHT 440
 
 typedef struct {
   TsArray *array;
   char *name; /* an index, or a path */
-  TsExport export;
-  TsColouring colouring;
-  char *title, *text;
+  TsViewExport figure;
+  int animated; /* an axis, or -1 */
+  char *text;
   TsTensor *tensor;
   cairo_surface_t *image;
-  TsLabels *labels;
 } Job;
 
 static void
@@ -32,24 +29,10 @@ free_job (gpointer data)
   g_clear_pointer (&job->array, ts_array_unref);
   g_clear_pointer (&job->tensor, ts_tensor_unref);
   g_clear_pointer (&job->image, cairo_surface_destroy);
-  ts_labels_unref (job->labels);
+  ts_view_export_clear (&job->figure);
   g_free (job->name);
-  g_free (job->title);
   g_free (job->text);
   g_free (job);
-}
-
-static void
-copy_image (TsTensorView *self, cairo_surface_t *image)
-{
-  int height = cairo_image_surface_get_height (image),
-      stride = cairo_image_surface_get_stride (image);
-  g_autoptr (GBytes) pixels =
-      g_bytes_new (cairo_image_surface_get_data (image), (size_t) height * stride);
-  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
-      cairo_image_surface_get_width (image), height, GDK_MEMORY_DEFAULT, pixels, stride);
-
-  gdk_clipboard_set_texture (gtk_widget_get_clipboard (GTK_WIDGET (self)), texture);
 }
 
 static void
@@ -68,7 +51,9 @@ on_done (gpointer data, gpointer result, const GError *error)
     gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), job->text);
     news = g_strdup_printf (_ ("Copied %s"), job->name);
   } else if (job->image != NULL) {
-    copy_image (self, job->image);
+    g_autoptr (GdkTexture) texture = ts_texture_new_from_image (job->image);
+
+    gdk_clipboard_set_texture (gtk_widget_get_clipboard (GTK_WIDGET (self)), texture);
     news = g_strdup (_ ("Copied the picture"));
   } else {
     g_autofree char *name = g_filename_display_basename (job->name);
@@ -108,7 +93,7 @@ new_region_job (TsViewModel *model, bool or_cursor)
     cells.count[0] = cells.count[1] = 1;
     ts_plane_get_cell (&model->plane, model->cursor.index, cells.start);
   }
-  if (model->spec.kind->is_histogram)
+  if (model->spec.kind->is_histogram || model->spec.kind->is_cloud)
     job = (Job){ ts_array_ref (model->array), g_strdup ("[...]") };
   else
     job.array = ts_plane_cut (&model->plane, &cells, &job.name);
@@ -198,76 +183,78 @@ save_data_to (GSimpleAction *action, GVariant *path, gpointer data)
   start (data, &work, job);
 }
 
-/* What is on the screen, in light colours and with a title. */
-static Job *
-new_picture_job (TsTensorView *self, const char *path)
-{
-  TsViewModel *model = self->model;
-
-  if (model->array == NULL)
-    return NULL;
-
-  Job *job = g_new0 (Job, 1);
-  g_autofree char *slice = ts_view_spec_describe_slice (&model->spec, model->array);
-  bool is_table = model->spec.kind->is_table;
-
-  job->array = ts_array_ref (model->array);
-  job->name = g_strdup (path);
-  job->title = g_strjoin (*slice != '\0' ? " " : "", self->title, slice, NULL);
-  job->colouring = model->colouring;
-  job->labels = ts_labels_ref (ts_view_model_get_labels (model));
-  job->export = (TsExport){
-    .array = job->array,
-    .spec = model->spec,
-    .viewport = is_table ? (TsViewport){ 0 } : model->viewport,
-    .colouring =
-        model->slice.is_set && model->slice.measures.exact && !is_table ? &job->colouring : NULL,
-    .title = job->title,
-    .size = { MAX (gtk_widget_get_width (GTK_WIDGET (self->stack)), MIN_EXPORT_WIDTH),
-              MAX (gtk_widget_get_height (GTK_WIDGET (self->stack)), MIN_EXPORT_HEIGHT)
-                  + TS_FIGURE_TITLE_HEIGHT },
-    .resolution = EXPORT_RESOLUTION,
-    .labels = job->labels,
-  };
-  return job;
-}
-
 static bool
 make_picture (gpointer data, const TsMonitor *monitor, GError **error)
 {
   Job *job = data;
+  TsExport *export = &job->figure.export;
 
+  if (!ts_view_export_prepare (&job->figure, monitor, error))
+    return false;
+  if (job->animated >= 0) {
+    export->colouring = NULL;
+    return ts_export_animate (job->name, export, job->animated, monitor, error);
+  }
   if (job->name != NULL)
-    return ts_export_save (job->name, &job->export, monitor, error);
-  job->image = ts_export_image (&job->export, monitor, error);
+    return ts_export_save (job->name, export, monitor, error);
+  job->image = ts_export_image (export, monitor, error);
   return job->image != NULL;
 }
 
-/* Without a path, to the clipboard. */
+/* What is on the screen, in light colours and with a title. Without a path, to the clipboard. */
+static void
+export_figure (TsTensorView *self, const char *path, int animated)
+{
+  static const TsJobKind work = { make_picture, on_done, free_job };
+  g_autoptr (GError) error = NULL;
+
+  if (self->model->array == NULL || animated >= self->model->array->rank)
+    return;
+
+  Job *job = g_new0 (Job, 1);
+  job->name = g_strdup (path);
+  job->animated = animated;
+  if (ts_view_export_init (&job->figure, self, &error)) {
+    start (self, &work, job);
+  } else {
+    ts_view_model_say (self->model, error->message);
+    free_job (job);
+  }
+}
+
 static void
 export_to (GSimpleAction *action, GVariant *path, gpointer self)
 {
-  static const TsJobKind work = { make_picture, on_done, free_job };
-
-  start (self, &work,
-         new_picture_job (self, path != NULL ? g_variant_get_string (path, NULL) : NULL));
+  export_figure (self, path != NULL ? g_variant_get_string (path, NULL) : NULL, -1);
 }
 
 static void
-on_path_chosen (GtkWidget *view, const char *const *paths, gpointer action)
+export_movie_to (GSimpleAction *action, GVariant *value, gpointer self)
 {
-  gtk_widget_activate_action (view, action, "s", paths[0]);
+  const char *path;
+  int axis;
+
+  g_variant_get (value, "(i&s)", &axis, &path);
+  if (axis >= 0)
+    export_figure (self, path, axis);
 }
 
 static void
-ask_for_path (GSimpleAction *action, GVariant *extension, gpointer data)
+on_figure_path (GtkWidget *view, const char *const *paths, gpointer animated)
 {
-  TsTensorView *self = data;
-  bool is_picture = strcmp (g_action_get_name (G_ACTION (action)), "export") == 0;
+  export_figure (TS_TENSOR_VIEW (view), paths[0], GPOINTER_TO_INT (animated));
+}
 
-  if (self->model->array == NULL)
-    return;
+static void
+on_data_path (GtkWidget *view, const char *const *paths, gpointer unused)
+{
+  gtk_widget_activate_action (view, "view.export-data-to", "s", paths[0]);
+}
 
+/* Never the name of the file being shown. */
+static char *
+propose_name (TsTensorView *self, const char *extension)
+{
   const char *last_word = strrchr (self->title, ' ');
   g_autofree char *stem =
       g_strdelimit (g_strdup (last_word != NULL ? last_word + 1 : self->title), "/:", '-');
@@ -275,17 +262,71 @@ ask_for_path (GSimpleAction *action, GVariant *extension, gpointer data)
   char *dot = strrchr (stem, '.');
   bool is_file = dot != NULL && g_strv_contains ((const char *const *) known, dot + 1);
 
-  /* The name proposed is never that of the file being shown. */
   if (is_file)
     *dot = '\0';
+  return g_strdup_printf ("%s%s.%s", stem, is_file ? "-export" : "", extension);
+}
 
-  g_autofree char *name = g_strdup_printf ("%s%s.%s", stem, is_file ? "-export" : "",
-                                           g_variant_get_string (extension, NULL));
-  TsChooser chooser = { TS_CHOOSE_SAVE, is_picture ? _ ("Export Picture") : _ ("Export Data"),
-                        name };
+void
+ts_tensor_view_ask_to_export (TsTensorView *self, const char *extension, int animated)
+{
+  g_autofree char *name = propose_name (self, extension);
 
-  ts_choose_files (GTK_WIDGET (self), &chooser, on_path_chosen,
-                   is_picture ? "view.export-to" : "view.export-data-to", NULL);
+  ts_choose_files (GTK_WIDGET (self),
+                   &(TsChooser){ TS_CHOOSE_SAVE,
+                                 animated >= 0 ? _ ("Export Movie") : _ ("Export Figure"), name },
+                   on_figure_path, GINT_TO_POINTER (animated), NULL);
+}
+
+static void
+ask_for_path (GSimpleAction *action, GVariant *extension, gpointer data)
+{
+  TsTensorView *self = data;
+
+  if (self->model->array == NULL)
+    return;
+  if (strcmp (g_action_get_name (G_ACTION (action)), "export") == 0) {
+    ts_tensor_view_ask_to_export (self, g_variant_get_string (extension, NULL), -1);
+    return;
+  }
+
+  g_autofree char *name = propose_name (self, g_variant_get_string (extension, NULL));
+  ts_choose_files (GTK_WIDGET (self), &(TsChooser){ TS_CHOOSE_SAVE, _ ("Export Data"), name },
+                   on_data_path, NULL, NULL);
+}
+
+static void
+show_dialog (GSimpleAction *action, GVariant *unused, gpointer data)
+{
+  TsTensorView *self = data;
+  const char *name = g_action_get_name (G_ACTION (action));
+
+  if (self->model->array == NULL || ts_array_get_numel (self->model->array) == 0
+      || !gtk_widget_get_mapped (data))
+    return;
+  if (strcmp (name, "edit-axes") == 0)
+    ts_axes_dialog_show (self);
+  else
+    ts_figure_dialog_show (self, strcmp (name, "export-movie") == 0);
+}
+
+static void
+copy_command (GSimpleAction *action, GVariant *unused, gpointer data)
+{
+  TsTensorView *self = data;
+  g_autofree char *unsaved = NULL;
+
+  if (self->model->array == NULL)
+    return;
+
+  g_autofree char *command = ts_tensor_view_dup_command (self, &unsaved);
+  g_autofree char *valid = g_utf8_make_valid (command, -1);
+  g_autofree char *news =
+      unsaved != NULL
+          ? g_strdup_printf (_ ("Copied the command; export “%s” as NumPy for it"), unsaved)
+          : NULL;
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (data), valid);
+  ts_view_model_say (self->model, news ?: _ ("Copied the command"));
 }
 
 static void
@@ -319,6 +360,7 @@ static void
 show_panel (GSimpleAction *action, GVariant *value, gpointer self)
 {
   ((TsTensorView *) self)->wants_panel = g_variant_get_boolean (value);
+  ((TsTensorView *) self)->chose_panel = true;
   g_simple_action_set_state (action, value);
   ts_tensor_view_arrange (self);
 }
@@ -357,6 +399,11 @@ static const GActionEntry entries[] = {
   { "copy-picture", export_to },
   { "export", ask_for_path, "s" },
   { "export-to", export_to, "s" },
+  { "export-movie-to", export_movie_to, "(is)" },
+  { "export-figure", show_dialog },
+  { "export-movie", show_dialog },
+  { "edit-axes", show_dialog },
+  { "copy-command", copy_command },
   { "export-data", ask_for_path, "s" },
   { "export-data-to", save_data_to, "s" },
   { "zoom-in", zoom },
@@ -391,6 +438,11 @@ static const struct {
   { "<Control>c", "view.copy" },
   { "<Control><Shift>c", "view.copy-picture" },
   { "k", "view.keep" },
+  { "o", "view.toggle-overlay" },
+  { "s", "view.sort-by(int64 -1)" },
+  { "Return|KP_Enter", "view.show-row" },
+  { "e", "view.export-figure" },
+  { "x", "view.edit-axes" },
   { "a|<Alt>Return", "view.attributes" },
   { "Escape", "view.clear-selection" },
 };
@@ -426,6 +478,9 @@ void
 ts_tensor_view_remove_commands (TsTensorView *self)
 {
   ts_worker_cancel (&self->model->command_worker);
+  if (self->dialog != NULL)
+    gtk_window_destroy (self->dialog);
+  g_clear_weak_pointer (&self->dialog);
   for (size_t i = 0; i < G_N_ELEMENTS (entries); i++)
     g_action_map_remove_action (G_ACTION_MAP (self->actions), entries[i].name);
 }

@@ -61,7 +61,7 @@ void
 ts_tensor_view_arrange (TsTensorView *self)
 {
   TsViewModel *model = self->model;
-  int64_t count = model->array != NULL ? ts_array_get_numel (model->array) : 0;
+  int64_t count = model->array != NULL ? ts_array_get_numel (model->base) : 0;
   bool full = !self->compact && count > 0, is_table = model->spec.kind->is_table;
   bool many_numbers = ts_view_model_has_numbers (model) && count > 1;
 
@@ -76,6 +76,11 @@ ts_tensor_view_arrange (TsTensorView *self)
   gtk_widget_set_visible (self->header_tools, full);
   gtk_widget_set_visible (self->options_button, self->compact && count > 1);
   arrange_panel (self, many_numbers);
+
+  bool has_slider = false;
+  for (int axis = 0; count > 0 && axis < model->array->rank; axis++)
+    has_slider |= model->array->shape[axis] > 1 && ts_view_spec_has_slider (&model->spec, axis);
+  ts_enable_action (self->actions, "export-movie", has_slider && !is_table);
   gtk_widget_set_visible (self->footer, count > 1);
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->sliders)), !self->is_linked);
   if (count > 0)
@@ -98,13 +103,13 @@ show_type (TsTensorView *self)
 {
   const TsViewModel *model = self->model;
   g_autofree char *shape =
-      model->array != NULL ? ts_describe_shape (ts_array_get_shape (model->array)) : NULL;
+      model->array != NULL ? ts_describe_shape (ts_array_get_shape (model->base)) : NULL;
   g_autofree char *text =
       model->array == NULL ? g_strdup ("")
       : model->read_as != TS_DTYPE_AUTO
           ? g_strdup_printf (_ ("%s read as %s · %s"), ts_array_get_type_name (model->stored),
-                             ts_array_get_type_name (model->array), shape)
-          : g_strjoin (" · ", ts_array_get_type_name (model->array), shape,
+                             ts_array_get_type_name (model->base), shape)
+          : g_strjoin (" · ", ts_array_get_type_name (model->base), shape,
                        model->labels != NULL ? model->labels->unit : NULL, NULL);
 
   if (strcmp (text, gtk_label_get_text (self->type_label)) != 0)
@@ -120,6 +125,14 @@ ts_tensor_view_follow_model (TsTensorView *self, TsChange changes)
     show_type (self);
   if (changes & (TS_CHANGE_LAYOUT | TS_CHANGE_DATA))
     ts_tensor_view_arrange (self);
+
+  const TsViewModel *model = self->model;
+  int64_t point =
+      model->spec.kind->is_cloud && model->cursor.is_set && model->spec.axes[TS_ROLE_ROWS] >= 0
+          ? model->cursor.index[model->spec.axes[TS_ROLE_ROWS]]
+          : -1;
+  if (point != self->chosen_point)
+    g_signal_emit_by_name (self, "point-chosen", self->chosen_point = point);
 }
 
 static void
@@ -155,6 +168,7 @@ ts_tensor_view_show (TsTensorView *self, TsArray *array, TsLabels *labels, const
   TsSpot cursor = self->next_cursor;
 
   self->title = g_strdup (title != NULL ? title : "");
+  self->model->title = g_intern_string (self->title);
   self->next_cursor.is_set = false;
   set_title (self, self->title);
   set_note (self, note);

@@ -9,7 +9,7 @@ typedef struct {
   TsArray *array;
   TsArray *whole; /* to be sampled as well, or NULL */
   TsViewSpec spec;
-  bool sampled, is_whole;
+  bool sampled, is_whole, whole_is_slow;
   TsMeasures measures, of_whole;
   TsValueScale scale;
   TsViewHistogram histogram;
@@ -45,8 +45,8 @@ measure (gpointer data, const TsMonitor *monitor, GError **error)
 
   return ts_measure (job->array, &job->spec, job->sampled, &job->measures, monitor, error)
          && (job->whole == NULL
-             || ts_measure (job->whole, &plain, ts_array_is_slow (job->whole), &job->of_whole,
-                            monitor, error));
+             || ts_measure (job->whole, &plain, job->whole_is_slow, &job->of_whole, monitor,
+                            error));
 }
 
 static bool
@@ -114,6 +114,10 @@ widen (TsMeasures *to, const TsMeasures *from)
   to->bulk[1] = fmax (to->bulk[1], from->bulk[1]);
   to->percentiles[0] = fmin (to->percentiles[0], from->percentiles[0]);
   to->percentiles[1] = fmax (to->percentiles[1], from->percentiles[1]);
+  for (int i = 0; i < TS_MAX_CHANNELS; i++) {
+    to->channels[i][0] = fmin (to->channels[i][0], from->channels[i][0]);
+    to->channels[i][1] = fmax (to->channels[i][1], from->channels[i][1]);
+  }
 }
 
 /* True if the colours of the cells change. */
@@ -123,17 +127,13 @@ choose_colours (TsViewModel *self)
   TsMeasures slice = self->slice.measures,
              whole = self->whole.is_set ? self->whole.measures : slice;
   TsColouring old = self->colouring;
-  const TsColouring *new = &self->colouring;
 
   if (self->peer != NULL && self->peer->slice.is_set) {
     widen (&slice, &self->peer->slice.measures);
     widen (&whole, self->peer->whole.is_set ? &self->peer->whole.measures : &slice);
   }
-  self->colouring = ts_colouring_choose (&self->spec, self->array, &slice, &whole);
-  return old.colormap != new->colormap || old.reversed != new->reversed
-         || old.scale.scaling != new->scale.scaling || old.scale.low != new->scale.low
-         || old.scale.high != new->scale.high
-         || (new->scale.scaling == TS_SCALING_SYMLOG &&old.scale.threshold != new->scale.threshold);
+  self->colouring = ts_scene_choose_colouring (self->scene, &self->spec, &slice, &whole);
+  return !ts_colouring_equal (&old, &self->colouring);
 }
 
 void
@@ -193,10 +193,10 @@ ts_view_model_measure_all (TsViewModel *self)
 }
 
 static bool
-waits_to_be_asked (const TsArray *array)
+waits_to_be_asked (const TsScene *scene)
 {
-  return ts_array_is_chunked (array)
-         && ts_array_get_numel (array) > MEASURED_UNASKED / array->item_size;
+  return ts_array_is_chunked (scene->projected)
+         && ts_array_get_numel (scene->given) > MEASURED_UNASKED / scene->given->item_size;
 }
 
 static void start_slice (TsViewModel *self, bool sampled, bool with_whole);
@@ -218,7 +218,7 @@ on_slice_measured (gpointer data, gpointer result, const GError *error)
   }
   if (is_newest && job->sampled)
     start_slice (self, false, false);
-  else if (is_newest && !waits_to_be_asked (self->array))
+  else if (is_newest && !waits_to_be_asked (self->scene))
     measure_whole (self);
   update_histogram (self, true);
   ts_view_model_recolour (self, TS_CHANGE_PICTURE | TS_CHANGE_ACTIVITY);
@@ -231,6 +231,7 @@ start_slice (TsViewModel *self, bool sampled, bool with_whole)
   Job *job = new_job (self, ts_view_spec_slice (&self->spec, self->array), sampled);
 
   job->is_whole = ts_view_model_shows_all (self);
+  job->whole_is_slow = ts_array_is_slow (self->base);
   if (with_whole && !job->is_whole && !self->slice_only)
     job->whole = ts_array_ref (self->array);
   ts_worker_queue (&self->slice_worker, &work, self, job);
@@ -282,6 +283,7 @@ ts_view_model_measure_region (TsViewModel *self)
     Job *job = new_job (self, ts_array_ref (region), !exact);
 
     job->spec.range = TS_RANGE_AUTO;
+    job->spec.axes[TS_ROLE_CHANNELS] = -1;
     ts_worker_queue (&self->region_worker, &work, self, job);
   }
 }

@@ -28,7 +28,7 @@ ts_view_model_verify (TsViewModel *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (self->array == NULL || ts_array_verify (self->array, NULL, &error))
+  if (self->scene == NULL || ts_scene_verify (self->scene, &error))
     return true;
   g_signal_emit (self, signals[SIGNAL_FAILED], 0, error->message);
   return false;
@@ -43,7 +43,7 @@ ts_view_model_follow (TsViewModel *self, GCallback callback, gpointer part)
 TsLabels *
 ts_view_model_get_labels (const TsViewModel *self)
 {
-  return self->read_as == TS_DTYPE_AUTO ? self->labels : NULL;
+  return self->scene != NULL ? self->scene->labels : NULL;
 }
 
 bool
@@ -63,7 +63,7 @@ bool
 ts_view_model_shows_all (TsViewModel *self)
 {
   for (int axis = 0; axis < self->array->rank; axis++)
-    if (self->array->shape[axis] > 1 && ts_view_spec_has_slider (&self->spec, axis))
+    if (ts_view_spec_picks_one (&self->spec, self->array, axis))
       return false;
   return true;
 }
@@ -84,10 +84,17 @@ ts_view_model_get_profile_axis (TsViewModel *self)
   const int *axes = self->spec.axes;
 
   if (self->no_profile || !self->cursor.is_set || !ts_view_model_has_numbers (self)
-      || self->array->rank < 2 || self->spec.kind->is_histogram)
+      || self->array->rank < 2 || self->spec.kind->is_histogram
+      || (self->spec.kind->has_crosshair && self->profile_axis < 0))
     return -1;
   if (self->profile_axis >= 0 && self->profile_axis < self->array->rank)
     return self->profile_axis;
+
+  if (self->spec.kind->is_cloud)
+    return axes[TS_ROLE_COLUMNS] >= 0 && self->array->shape[axes[TS_ROLE_COLUMNS]] > 3
+                   && ts_array_get_column_axis (self->array) < 0
+               ? axes[TS_ROLE_COLUMNS]
+               : -1;
 
   /* What the view does not already show is the most telling. */
   for (int axis = 0; axis < self->array->rank; axis++)
@@ -106,22 +113,12 @@ ts_view_model_get_progress (TsViewModel *self)
     return ts_worker_get_fraction (&self->command_worker);
   if (ts_worker_is_busy (&self->search_worker))
     return ts_worker_get_fraction (&self->search_worker);
+  if (ts_worker_is_busy (&self->scene_worker))
+    return ts_worker_get_fraction (&self->scene_worker);
   if (ts_worker_is_busy (&self->slice_worker) && self->slice_is_slow && self->playing < 0)
     return ts_worker_get_fraction (&self->slice_worker);
   return ts_worker_is_busy (&self->whole_worker) ? ts_worker_get_fraction (&self->whole_worker)
                                                  : -1;
-}
-
-void
-ts_view_model_cancel (TsViewModel *self)
-{
-  if (ts_worker_is_busy (&self->command_worker))
-    ts_worker_cancel (&self->command_worker);
-  else if (ts_worker_is_busy (&self->search_worker))
-    ts_worker_cancel (&self->search_worker);
-  else
-    ts_view_model_stop_work (self);
-  ts_view_model_emit (self, TS_CHANGE_ACTIVITY | TS_CHANGE_FIGURES);
 }
 
 static void
@@ -131,7 +128,12 @@ ts_view_model_dispose (GObject *object)
 
   ts_view_model_stop_work (self);
   g_clear_handle_id (&self->play_source, g_source_remove);
-  g_clear_pointer (&self->array, ts_array_unref);
+  ts_worker_cancel (&self->scene_worker);
+  self->array = NULL;
+  g_clear_pointer (&self->scene, ts_scene_unref);
+  g_clear_pointer (&self->base, ts_array_unref);
+  g_clear_pointer (&self->partners, g_ptr_array_unref);
+  g_clear_object (&self->entries);
   g_clear_pointer (&self->stored, ts_array_unref);
   g_clear_pointer (&self->labels, ts_labels_unref);
   if (self->peer != NULL)

@@ -8,6 +8,7 @@
  * Main thread only. */
 #pragma once
 
+#include "common/entry.h"
 #include "jobs/worker.h"
 #include "render/array/view-kind.h"
 
@@ -23,7 +24,8 @@ typedef enum {
   TS_CHANGE_SELECTION = 1 << 6,
   TS_CHANGE_POINTER = 1 << 7,
   TS_CHANGE_ACTIVITY = 1 << 8, /* playing, or long work */
-  TS_CHANGE_REVEAL = 1 << 9,   /* the cursor should be brought into sight */
+  TS_CHANGE_ENTRIES = 1 << 9,
+  TS_CHANGE_REVEAL = 1 << 10, /* the cursor should be brought into sight */
   TS_CHANGE_ALL = TS_CHANGE_REVEAL - 1,
 } TsChange;
 
@@ -44,7 +46,9 @@ struct _TsViewModel {
   GObject parent_instance;
 
   TsArray *stored; /* NULL if nothing is shown */
-  TsArray *array;  /* the same, or its bytes as `read_as` */
+  TsArray *base;   /* the same, or its bytes as `read_as` */
+  TsScene *scene;  /* made from that; the last one stays until the next is ready */
+  TsArray *array;  /* the scene's */
   TsDType read_as;
   TsLabels *labels; /* of `stored`, or NULL; see ts_view_model_get_labels() */
   TsViewSpec spec;
@@ -67,9 +71,14 @@ struct _TsViewModel {
   bool is_drawing;         /* playing waits for the picture */
   TsWorker command_worker; /* a copy or an export, which goes on when the data changes */
   TsViewModel *peer;       /* shares its colours; not owned */
+  const char *title;       /* interned */
 
   /*< private >*/
-  TsWorker slice_worker, whole_worker, region_worker, histogram_worker, search_worker;
+  TsWorker slice_worker, whole_worker, region_worker, histogram_worker, search_worker, scene_worker;
+  GListModel *entries;   /* that the settings may name; or NULL */
+  TsViewSpec ordered;    /* what the newest scene was asked for */
+  GPtrArray *partners;   /* and with which entries */
+  const char *complaint; /* the last reason that there was no scene, interned */
   bool slice_is_slow;
   guint play_source;
 };
@@ -80,6 +89,12 @@ TsViewModel *ts_view_model_new (void);
 void ts_view_model_set_array (TsViewModel *self, TsArray *array, TsLabels *labels, bool keep_place);
 bool ts_view_model_set_read_as (TsViewModel *self, TsDType dtype, GError **error);
 void ts_view_model_set_spec (TsViewModel *self, const TsViewSpec *spec);
+
+/* An axis may go by its name. False, and nothing changes, if the text is no value. */
+bool ts_view_model_set_setting (TsViewModel *self, TsViewSetting setting, const char *text,
+                                GError **error);
+
+void ts_view_model_set_entries (TsViewModel *self, GListModel *entries);
 void ts_view_model_set_index (TsViewModel *self, int axis, int64_t position);
 void ts_view_model_set_viewport (TsViewModel *self, TsViewport viewport);
 
@@ -110,7 +125,7 @@ bool ts_view_model_can_measure_all (TsViewModel *self);
 /* Plays along an axis, or stops if it is -1. */
 void ts_view_model_play (TsViewModel *self, int axis);
 
-/* NULL if there are none, or while the bytes are read as another type. */
+/* The scene's, of `array`; or NULL. */
 TsLabels *ts_view_model_get_labels (const TsViewModel *self);
 
 bool ts_view_model_has_numbers (TsViewModel *self);
@@ -132,5 +147,5 @@ void ts_view_model_follow (TsViewModel *self, GCallback callback, gpointer part)
 
 void ts_view_model_emit (TsViewModel *self, TsChange changes);
 
-/* Abandons all measuring and searching. */
+/* Abandons all measuring and searching, but not the making of a scene. */
 void ts_view_model_stop_work (TsViewModel *self);

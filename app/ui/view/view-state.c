@@ -31,6 +31,9 @@ ts_view_state_save (TsViewModel *model)
   for (const TsViewChoice *choice = ts_view_choices; choice->name != NULL; choice++)
     json_object_set_string_member (state, choice->name,
                                    choice->names[TS_VIEW_CHOSEN (spec, choice)]);
+  for (TsViewSetting i = 0; i < TS_N_VIEW_SETTINGS; i++)
+    if (spec->settings[i] != NULL)
+      json_object_set_string_member (state, ts_view_settings[i].name, spec->settings[i]);
   json_object_set_boolean_member (state, "reversed", spec->reversed);
   json_object_set_double_member (state, "percentile", spec->percentile);
   json_object_set_double_member (state, "low", spec->low);
@@ -110,6 +113,9 @@ read_spec (JsonObject *state, const TsArray *array, const TsLabels *labels)
   for (const TsViewChoice *choice = ts_view_choices; choice->name != NULL; choice++)
     TS_VIEW_CHOSEN (&spec, choice) =
         get_choice (state, choice->name, choice->names, TS_VIEW_CHOSEN (&spec, choice));
+  for (TsViewSetting i = 0; i < TS_N_VIEW_SETTINGS; i++)
+    ts_view_setting_parse (i, get_string (state, ts_view_settings[i].name), &spec.settings[i],
+                           NULL);
   spec.reversed = get_number (state, "reversed", 1, 0) != 0;
   spec.percentile = fabs (get_number (state, "percentile", 50, spec.percentile));
   spec.low = get_number (state, "low", G_MAXDOUBLE, spec.low);
@@ -132,7 +138,8 @@ ts_view_state_restore (TsViewModel *model, const char *json)
   ts_view_model_set_read_as (model, dtype != NULL ? ts_dtype_from_name (dtype) : TS_DTYPE_AUTO,
                              NULL);
 
-  TsViewSpec spec = read_spec (state, model->array, ts_view_model_get_labels (model));
+  TsViewSpec spec =
+      read_spec (state, model->base, model->read_as == TS_DTYPE_AUTO ? model->labels : NULL);
   ts_view_model_set_spec (model, &spec);
   ts_view_model_set_viewport (model, (TsViewport){ fabs (get_number (state, "zoom", 100, 0)),
                                                    { get_number (state, "pan-x", 1, 0),

@@ -36,27 +36,11 @@ static TsArray *
 read_words (const TsArray *column, GError **error)
 {
   const GPtrArray *words = ts_array_get_words (column, 0);
-  TsLayout layout = { TS_ELEMENT_UCS4, .item_size = sizeof (gunichar), .rank = 1,
-                      .shape = { column->shape[0] } };
+  g_autofree const char **strings = g_new (const char *, column->shape[0]);
 
-  for (guint i = 0; i < words->len; i++)
-    layout.item_size =
-        MAX (layout.item_size, g_utf8_strlen (words->pdata[i], -1) * (int64_t) sizeof (gunichar));
-
-  uint8_t *items = ts_allocate_bytes (layout.shape[0] * layout.item_size, error);
-  if (items == NULL)
-    return NULL;
-  memset (items, 0, layout.shape[0] * layout.item_size);
-  for (int64_t row = 0; row < layout.shape[0]; row++) {
-    gunichar *to = (gunichar *) (items + row * layout.item_size);
-
-    for (const char *at = ts_find_word (words, get_value (column, row)) ?: ""; *at != '\0';
-         at = g_utf8_next_char (at))
-      *to++ = g_utf8_get_char (at);
-  }
-
-  g_autoptr (GBytes) bytes = g_bytes_new_take (items, layout.shape[0] * layout.item_size);
-  return ts_array_new_from_layout (bytes, &layout, error);
+  for (int64_t row = 0; row < column->shape[0]; row++)
+    strings[row] = ts_find_word (words, get_value (column, row)) ?: "";
+  return ts_array_new_text (strings, column->shape[0], error);
 }
 
 static TsArray *
@@ -126,10 +110,9 @@ ts_csv_add_columns (TsFile *file, const TsCsvTable *table, TsArray *matrix, guin
   for (guint i = 0; i < matrix->shape[1]; i++) {
     const TsCsvSpelling *spelling = &table->spellings[first + i];
     const double *keys = table->words[first + i].times;
-    Column column = { ts_array_select (matrix, 1, i),
-                      !spelling->not_integers ? TS_INT64
-                      : !spelling->not_truths ? TS_BOOL
-                                              : TS_FLOAT64 };
+    Column column = { ts_array_select (matrix, 1, i), !spelling->not_integers ? TS_INT64
+                                                      : !spelling->not_truths ? TS_BOOL
+                                                                              : TS_FLOAT64 };
     const GPtrArray *words = ts_array_get_words (column.values, 0);
     g_autofree char *number = g_strdup_printf ("%u", i), *time_type = NULL;
 

@@ -299,7 +299,8 @@ add_row (Reader *r, const TsCsvRow *row, GError **error)
   bool is_summary = note_summary (r, row, is_odd);
   if (!is_summary && is_odd)
     note_strays (r, row);
-  for (guint column = 0, end = is_summary || is_remark (r, row) ? 0 : r->layout->width; column < end; column++)
+  for (guint column = 0, end = is_summary || is_remark (r, row) ? 0 : r->layout->width;
+       column < end; column++)
     if (!has_words (r, column))
       ts_csv_note_spelling (&r->table->spellings[column], ts_csv_get_cell (row, column),
                             r->layout->decimal, values[column], r->table->n_rows);

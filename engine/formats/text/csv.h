@@ -135,8 +135,8 @@ typedef struct {
   bool first_is_used, last_is_used; /* of the columns */
 } TsCsvTable;
 
-/* Fills in a table that has its layout and room for its words and spellings. It warns of all that it leaves out
- * or cannot hold. */
+/* Fills in a table that has its layout and room for its words and spellings. It warns of all that
+ * it leaves out or cannot hold. */
 bool ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor, GError **error);
 
 /* Reads a CSV file once more, and tells the cells that say NaN from those that are empty or say
