@@ -8,11 +8,12 @@ name_axes (const char *text)
 {
   g_auto (GStrv) names = g_strsplit (text, " ", -1);
   int rank = (int) g_strv_length (names);
-  g_autofree TsLabels *given = g_malloc0 (sizeof *given + rank * sizeof *given->axes);
+  TsLabels *labels = ts_labels_new_like (NULL, rank);
 
   for (int i = 0; i < rank; i++)
-    given->axes[i] = (TsAxisLabel){ names[i] + (*names[i] == '^'), .upward = *names[i] == '^' };
-  return ts_labels_dup_names (given, NULL, rank);
+    labels->axes[i] =
+        (TsAxisLabel){ g_strdup (names[i] + (*names[i] == '^')), .upward = *names[i] == '^' };
+  return labels;
 }
 
 static double
@@ -112,7 +113,7 @@ test_positions (void)
   g_autoptr (TsLabels) labels = ts_labels_read (file, ts_file_get_member (file, 0), NULL);
   g_autofree char *depth = ts_labels_dup_position (labels, 0, 1);
 
-  g_assert_cmpstr (depth, ==, "2.5 um");
+  g_assert_cmpstr (depth, ==, "2.5 µm");
   g_assert_null (ts_labels_dup_position (labels, 1, 1));
 }
 

@@ -253,6 +253,23 @@ ts_explore_page_compare (TsExplorePage *self, const char *a, const char *b)
   update_comparison (self);
 }
 
+void
+ts_explore_page_overlay (TsExplorePage *self, const char *picture, const char *overlay)
+{
+  TsEntry *entry = ts_document_find_entry (self->document, picture);
+
+  if (!entry || !ts_entry_get_file (entry))
+    return;
+  ts_document_select (self->document, entry);
+  ts_explore_page_show_selected (self);
+
+  g_autoptr (JsonObject) state = json_object_new ();
+  json_object_set_string_member (state, "overlay", overlay);
+
+  g_autofree char *text = ts_state_to_string (state);
+  ts_tensor_view_restore_state (self->view, text);
+}
+
 static void
 on_selected (TsExplorePage *self)
 {

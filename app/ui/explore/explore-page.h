@@ -25,3 +25,6 @@ void ts_explore_page_set_opening (TsExplorePage *self, bool is_opening);
 
 /* The actions of the group "view" or "compare". */
 GActionGroup *ts_explore_page_get_actions (TsExplorePage *self, const char *group);
+
+/* Shows one entry with another laid over it. Both are ids. */
+void ts_explore_page_overlay (TsExplorePage *self, const char *picture, const char *overlay);

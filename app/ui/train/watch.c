@@ -1,6 +1,8 @@
 #include "ui/train/watch.h"
 
+#include "common/entry.h"
 #include "common/state.h"
+#include "jobs/later.h"
 #include "ui/common/resources.h"
 #include "ui/train/figure-card.h"
 #include "ui/train/module-list.h"
@@ -30,6 +32,10 @@ struct _TsWatch {
   GtkWidget *hint;
   TsFigureCard *regions;
   GArray *pins;
+  GListStore *batch; /* TsEntry, to colour the points of a scatter plot by */
+  char *sample;      /* the pin that shows the sample of a chosen point, or NULL */
+  char *pointed;     /* the pin of that point */
+  int64_t point;
   bool chosen; /* by the user, and so not to be replaced by a guess */
 };
 
@@ -91,6 +97,14 @@ set_caption (TsWatch *self, GtkLabel *label, const Pin *pin)
 }
 
 static void
+on_message (TsWatch *self, const char *text)
+{
+  ts_messages_toast (self->training->document->messages, "%s", text);
+}
+
+static void on_point_chosen (TsWatch *self, gint64 point, TsTensorView *view);
+
+static void
 add_pin (TsWatch *self, const char *name, const char *view_state, TsTensor *answer)
 {
   if (find_pin (self, name) >= 0 || self->pins->len == MOST_PINS)
@@ -108,6 +122,11 @@ add_pin (TsWatch *self, const char *name, const char *view_state, TsTensor *answ
   gtk_widget_set_visible (GTK_WIDGET (gtk_builder_get_object (builder, "follow")), answer != NULL);
   set_caption (self, GTK_LABEL (gtk_builder_get_object (builder, "caption")), &pin);
   g_signal_connect_swapped (pin.view, "keep-region", G_CALLBACK (on_region), self);
+  g_signal_connect_swapped (pin.view, "message", G_CALLBACK (on_message), self);
+  if (!answer) {
+    ts_tensor_view_set_entries (pin.view, G_LIST_MODEL (self->batch));
+    g_signal_connect_swapped (pin.view, "point-chosen", G_CALLBACK (on_point_chosen), self);
+  }
   gtk_box_append (self->cards, pin.card);
   g_array_append_val (self->pins, pin);
 }
@@ -181,6 +200,21 @@ show_pin (TsWatch *self, Pin *pin, const TsStep *step)
 }
 
 static void
+list_batch (TsWatch *self, const TsStep *step)
+{
+  g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (g_object_unref);
+
+  for (guint i = 0; i < (guint) step->n_batch_tensors; i++) {
+    TsTensor *tensor = ts_tensor_map_get_tensors (step->tensors)[i];
+
+    g_ptr_array_add (entries, ts_entry_new_variable (ts_tensor_map_get_names (step->tensors)[i],
+                                                     tensor, tensor));
+  }
+  g_list_store_splice (self->batch, 0, g_list_model_get_n_items (G_LIST_MODEL (self->batch)),
+                       entries->pdata, entries->len);
+}
+
+static void
 update (TsWatch *self)
 {
   const TsStep *step = ts_transport_get_step (self->training->transport);
@@ -192,6 +226,8 @@ update (TsWatch *self)
   gtk_widget_set_sensitive (GTK_WIDGET (self->add_button), step != NULL);
   gtk_widget_set_visible (self->hint, !step || self->pins->len == 0);
 
+  if (is_mapped && step)
+    list_batch (self, step);
   for (guint i = 0; is_mapped && i < self->pins->len; i++) {
     Pin *pin = &g_array_index (self->pins, Pin, i);
 
@@ -202,6 +238,54 @@ update (TsWatch *self)
 
   g_auto (GStrv) texts = g_strv_builder_end (builder);
   ts_transport_watch (self->training->transport, texts);
+}
+
+/* The sample follows the point's row from step to step, under the plot. */
+static void
+show_sample (gpointer data)
+{
+  TsWatch *self = data;
+  const TsStep *step = ts_transport_get_step (self->training->transport);
+  int old = self->sample ? find_pin (self, self->sample) : -1;
+
+  if (old >= 0)
+    remove_pin (self, old);
+  g_clear_pointer (&self->sample, g_free);
+
+  int plot = find_pin (self, self->pointed);
+  guint count = self->pins->len;
+  const TsArray *rows =
+      plot >= 0 ? ts_tensor_view_get_array (g_array_index (self->pins, Pin, plot).view) : NULL;
+  const TsTensor *x =
+      step && step->n_batch_tensors > 0 ? ts_tensor_map_get_tensors (step->tensors)[0] : NULL;
+  if (rows && x && self->point >= 0 && x->rank > 0 && rows->rank > 0
+      && rows->shape[0] == x->shape[0]) {
+    g_autofree char *name = g_strdup_printf (
+        "%s[%" G_GINT64_FORMAT "]", ts_tensor_map_get_names (step->tensors)[0], self->point);
+
+    self->chosen = true;
+    add_pin (self, name, NULL, NULL);
+    self->sample = self->pins->len > count ? g_steal_pointer (&name) : NULL;
+  }
+  if (self->sample)
+    gtk_box_reorder_child_after (self->cards, g_array_index (self->pins, Pin, count).card,
+                                 g_array_index (self->pins, Pin, plot).card);
+  update (self);
+}
+
+static void
+on_point_chosen (TsWatch *self, gint64 point, TsTensorView *view)
+{
+  for (guint i = 0; i < self->pins->len; i++) {
+    const Pin *pin = &g_array_index (self->pins, Pin, i);
+
+    if (pin->view != view || g_strcmp0 (pin->name, self->sample) == 0)
+      continue;
+    g_free (self->pointed);
+    self->pointed = g_strdup (pin->name);
+    self->point = point;
+    ts_call_later (self, show_sample, 0);
+  }
 }
 
 static void
@@ -298,7 +382,7 @@ ts_watch_save_state (TsWatch *self, JsonObject *state)
     const Pin *pin = &g_array_index (self->pins, Pin, i);
     g_autofree char *view = ts_tensor_view_dup_state (pin->view);
 
-    if (!pin->answer)
+    if (!pin->answer && g_strcmp0 (pin->name, self->sample) != 0)
       json_object_set_string_member (views, pin->name, pin->view_state ?: view);
   }
   json_object_set_object_member (state, "pins", views);
@@ -343,7 +427,12 @@ ts_watch_attach (TsWatch *self, TsTraining *training, GActionMap *window)
 static void
 ts_watch_finalize (GObject *object)
 {
-  g_array_unref (TS_WATCH (object)->pins);
+  TsWatch *self = TS_WATCH (object);
+
+  g_array_unref (self->pins);
+  g_object_unref (self->batch);
+  g_free (self->sample);
+  g_free (self->pointed);
   G_OBJECT_CLASS (ts_watch_parent_class)->finalize (object);
 }
 
@@ -368,6 +457,7 @@ ts_watch_class_init (TsWatchClass *klass)
 static void
 ts_watch_init (TsWatch *self)
 {
+  self->batch = g_list_store_new (TS_TYPE_ENTRY);
   self->pins = g_array_new (FALSE, FALSE, sizeof (Pin));
   g_array_set_clear_func (self->pins, clear_pin);
   gtk_widget_init_template (GTK_WIDGET (self));

@@ -149,3 +149,22 @@ ts_partner_get_name (TsViewModel *model, const char *value)
 
   return entry != NULL ? ts_entry_get_name (entry) : value;
 }
+
+const char *
+ts_view_model_guess_labels (TsViewModel *model, int axis)
+{
+  static const char *const names[] = { "y", "label", "labels", "target", "targets", NULL };
+  guint total = model->entries != NULL && axis >= 0 && model->base->rank > 1
+                    ? g_list_model_get_n_items (model->entries)
+                    : 0;
+
+  for (guint i = 0; i < MIN (total, MAX_SEARCHED_ENTRIES); i++) {
+    g_autoptr (TsEntry) entry = g_list_model_get_item (model->entries, i);
+
+    if (g_strv_contains (names, ts_entry_get_name (entry))
+        && ts_entry_get_file (entry) == (model->labels != NULL ? model->labels->file : NULL)
+        && fits (model, TS_SET_COLOUR_BY, axis, entry))
+      return g_intern_string (ts_entry_get_id (entry));
+  }
+  return NULL;
+}

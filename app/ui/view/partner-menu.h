@@ -11,3 +11,7 @@ bool ts_partner_menu_has_choices (TsViewModel *model, TsViewSetting setting, int
 
 /* What to call a setting's value. */
 const char *ts_partner_get_name (TsViewModel *model, const char *value);
+
+/* The interned id of a vector with a name such as "y" or "labels" that lies beside the array, and
+ * has a value for each index along `axis`; or NULL. */
+const char *ts_view_model_guess_labels (TsViewModel *model, int axis);

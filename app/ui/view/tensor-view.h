@@ -4,7 +4,8 @@
  * Signals:
  * - "keep-region" (TsTensor *tensor, char *index): the user wants a region, such as "[3, 0:8]",
  *   kept as a tensor. Both are borrowed.
- * - "point-chosen" (gint64 row): a scatter plot's cursor is on that point, or with -1 on none.
+ * - "point-chosen" (gint64 row): a scatter plot's cursor is on that index of the first axis, or
+ *   with -1 on none.
  * - "message" (char *text): plain text for a toast.
  *
  * Its one property is "compact" (boolean).

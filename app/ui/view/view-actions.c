@@ -2,6 +2,7 @@
 
 #include "render/array/table.h"
 #include "ui/common/actions.h"
+#include "ui/view/partner-menu.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -86,6 +87,8 @@ rearrange (TsViewModel *model, TsViewSpec *spec)
     spec->settings[TS_SET_X] = spec->settings[TS_SET_Y] = NULL;
   if (old->kind == spec->kind && !same_axes)
     spec->settings[TS_SET_COLOUR_BY] = NULL;
+  if (spec->kind->is_cloud && !old->kind->is_cloud && spec->settings[TS_SET_COLOUR_BY] == NULL)
+    spec->settings[TS_SET_COLOUR_BY] = ts_view_model_guess_labels (model, spec->axes[TS_ROLE_ROWS]);
   if (!spec->kind->is_matrix || !same_axes)
     spec->settings[TS_SET_SORT] = spec->settings[TS_SET_DESCENDING] = NULL;
   ts_view_model_set_spec (model, spec);

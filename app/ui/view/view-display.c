@@ -128,8 +128,8 @@ ts_tensor_view_follow_model (TsTensorView *self, TsChange changes)
 
   const TsViewModel *model = self->model;
   int64_t point =
-      model->spec.kind->is_cloud && model->cursor.is_set && model->spec.axes[TS_ROLE_ROWS] >= 0
-          ? model->cursor.index[model->spec.axes[TS_ROLE_ROWS]]
+      model->spec.kind->is_cloud && model->cursor.is_set && model->spec.axes[TS_ROLE_ROWS] == 0
+          ? model->cursor.index[0]
           : -1;
   if (point != self->chosen_point)
     g_signal_emit_by_name (self, "point-chosen", self->chosen_point = point);

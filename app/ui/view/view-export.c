@@ -193,7 +193,7 @@ add_colours (GString *command, TsViewModel *model)
   bool is_composed = ts_view_spec_is_composed (spec);
   bool has_range = (spec->kind->options & TS_OPTION_RANGE) != 0 && model->slice.is_set
                    && !is_composed && (points == NULL || ts_points_have_range (points));
-  char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
+  char low[TS_NUMBER_TEXT_SIZE], high[TS_NUMBER_TEXT_SIZE];
   g_autofree char *colormap =
       g_strconcat (ts_colormap_names[c->colormap], c->reversed ? "_r" : "", NULL);
   g_autofree char *range =

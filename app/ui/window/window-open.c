@@ -48,6 +48,32 @@ free_batch (gpointer data)
   g_free (batch);
 }
 
+static bool
+looks_like_labels (TsEntry *entry)
+{
+  TsDType dtype = ts_entry_get_member (entry)->dtype;
+
+  return (ts_dtype_is_integer (dtype) || dtype == TS_BOOL) && ts_entry_get_shape (entry).n >= 2
+         && g_regex_match_simple ("label|mask|(?<![a-z])seg", ts_entry_get_title (entry),
+                                  G_REGEX_CASELESS, 0);
+}
+
+/* A picture that comes with its labels is meant to be seen under them. */
+static bool
+lay_over (Batch *batch, const char *a, const char *b)
+{
+  TsDocument *document = batch->window->document;
+  TsEntry *first = ts_document_find_entry (document, a),
+          *second = ts_document_find_entry (document, b);
+
+  if (!first || !second || looks_like_labels (first) == looks_like_labels (second)
+      || !ts_ints_equal (ts_entry_get_shape (first), ts_entry_get_shape (second)))
+    return false;
+  ts_explore_page_overlay (batch->window->explore, looks_like_labels (first) ? b : a,
+                           looks_like_labels (first) ? a : b);
+  return true;
+}
+
 static void
 offer_comparison (Batch *batch)
 {
@@ -55,7 +81,7 @@ offer_comparison (Batch *batch)
   int part = ids[0] && ids[2] ? 0 : 1;
   GVariant *pair = g_variant_new ("(ss)", ids[part], ids[2 + part]);
 
-  if (batch->mode == TS_GROUP_COMPARE)
+  if (!(part == 0 && lay_over (batch, ids[0], ids[2])) && batch->mode == TS_GROUP_COMPARE)
     g_action_group_activate_action (G_ACTION_GROUP (batch->window), "compare", pair);
   else
     ts_window_toast (batch->window, _ ("Two files opened"), _ ("_Compare"), "win.compare", pair);
