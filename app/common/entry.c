@@ -154,6 +154,13 @@ ts_entry_get_source_name (TsEntry *self)
   return self->source_name;
 }
 
+bool
+ts_entry_is_column (TsEntry *self)
+{
+  return self->file && g_str_equal (ts_file_get_format_name (self->file), "CSV")
+         && !ts_file_stands_for (self->file, self->member);
+}
+
 double
 ts_entry_get_size (TsEntry *self)
 {

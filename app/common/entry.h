@@ -39,6 +39,9 @@ TsFile *ts_entry_get_file (TsEntry *self);
 const TsMember *ts_entry_get_member (TsEntry *self);
 const char *ts_entry_get_source_name (TsEntry *self);
 
+/* True for one column of a table, whose matrix is an entry too. */
+bool ts_entry_is_column (TsEntry *self);
+
 /* The number of elements, as a float since a file's header may claim any. */
 double ts_entry_get_size (TsEntry *self);
 

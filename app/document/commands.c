@@ -48,18 +48,8 @@ add_file_names (GHashTable *names, TsEntry *entry)
   }
 }
 
-/* A table's columns take only the names that are left over. */
-static bool
-is_column (TsEntry *entry)
-{
-  TsFile *file = ts_entry_get_file (entry);
-
-  return file && g_str_equal (ts_file_get_format_name (file), "CSV")
-         && !ts_file_stands_for (file, ts_entry_get_member (entry));
-}
-
 /* Name → TsEntry, for all but variables. A tensor goes by its own name, unless an earlier one has
- * that, and also by its file's and its own. */
+ * that, and also by its file's and its own. A table's columns take only the names left over. */
 static GHashTable *
 get_names (TsDocument *self)
 {
@@ -72,7 +62,7 @@ get_names (TsDocument *self)
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->entries)); i++) {
     g_autoptr (TsEntry) entry = g_list_model_get_item (G_LIST_MODEL (self->entries), i);
 
-    if (is_column (entry)) {
+    if (ts_entry_is_column (entry)) {
       g_ptr_array_add (columns, entry);
     } else if (ts_entry_get_kind (entry) != TS_ENTRY_VARIABLE) {
       g_autofree char *qualified = qualify (entry);

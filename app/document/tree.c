@@ -232,11 +232,13 @@ add_list (Tree *tree, GPtrArray *entries, const char *key, bool is_file, int dep
 static void
 add_extras (Tree *tree, TsSource *source, GPtrArray *extras)
 {
-  bool is_folded = !tree->words && extras->len > MAX_LOOSE_EXTRAS;
+  bool are_columns = extras->len > 0 && ts_entry_is_column (extras->pdata[0]);
+  bool is_folded = !tree->words && (extras->len > MAX_LOOSE_EXTRAS || are_columns);
 
   if (is_folded) {
     g_autofree char *key = g_strconcat (source->id, "//", NULL);
-    TsRow *row = add_row (tree, TS_ROW_GROUP, 1, key, _ ("Other Members"));
+    TsRow *row =
+        add_row (tree, TS_ROW_GROUP, 1, key, are_columns ? _ ("Columns") : _ ("Other Members"));
 
     row->detail = count_tensors (extras->len);
     if (!expand (tree, row, false, holds_revealed (tree, extras)))

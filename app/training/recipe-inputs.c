@@ -82,7 +82,7 @@ find_named (GListModel *entries, const char *words, bool is_test)
 
   for (guint i = 0; names && i < g_list_model_get_n_items (entries); i++) {
     g_autoptr (TsEntry) entry = g_list_model_get_item (entries, i);
-    if (ts_entry_get_shape (entry).n > 0
+    if (ts_entry_get_shape (entry).n > 0 && !ts_entry_is_column (entry)
         && g_regex_match (names, ts_entry_get_name (entry), 0, NULL))
       return entry;
   }

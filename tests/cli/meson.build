@@ -10,3 +10,9 @@ test_programs += {
   'suite': 'cli',
   'depends': cli,
 }
+test_programs += {
+  'name': 'cli-render',
+  'sources': [files('test-render.c'), format_fixtures],
+  'suite': 'cli',
+  'depends': cli,
+}

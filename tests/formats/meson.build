@@ -6,6 +6,7 @@ format_tests = [
   'chunks',
   'csv',
   'csv-reading',
+  'derived',
   'npy',
   'readers',
   'save',

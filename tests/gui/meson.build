@@ -31,10 +31,12 @@ foreach name : [
   }
 endforeach
 
-test_programs += {
-  'name': 'gui-views',
-  'sources': [files('test-views.c'), format_fixtures],
-  'suite': 'gui',
-  'dependencies': gui_dep,
-  'depends': schemas,
-}
+foreach name : ['scenes', 'views']
+  test_programs += {
+    'name': 'gui-' + name,
+    'sources': [files('test-' + name + '.c'), format_fixtures],
+    'suite': 'gui',
+    'dependencies': gui_dep,
+    'depends': [schemas, cli],
+  }
+endforeach

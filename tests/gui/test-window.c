@@ -106,7 +106,8 @@ test_folder_and_script (Gui *gui)
   g_assert_true (g_file_set_contents ("out/notes.md", "no tensor", -1, NULL));
   g_assert_true (g_file_set_contents ("s.tscript", "\ufeffn = 1\r\nm = n + 1\r\n", -1, NULL));
   gui_open (gui, gui_path ("out"));
-  g_assert_cmpuint (g_list_model_get_n_items (ts_document_get_entries (gui->document)), ==, 2);
+  g_assert_cmpuint (g_list_model_get_n_items (ts_document_get_entries (gui->document)), ==, 2 + 2);
+  g_assert_nonnull (ts_document_find_entry (gui->document, "file:b.csv/1"));
   g_assert_true (g_str_has_prefix (gtk_window_get_title (GTK_WINDOW (gui->window)), "a.npy"));
 
   /* A script waits to be read. */

@@ -56,7 +56,7 @@ test_cells (void)
   g_autoptr (TsArray) array =
       make_array (TS_FLOAT32, TS_INTS (2, 3), VALUES (1, 5, NAN, INFINITY, -INFINITY, 3));
   g_autoptr (Image) image = render (array, ts_view_spec_choose (array), 30, 14);
-  const uint32_t colours[] = { VIRIDIS_LOW, VIRIDIS_HIGH, TS_NAN_COLOUR, TS_POSINF_COLOUR,
+  const uint32_t colours[] = { VIRIDIS_LOW, VIRIDIS_HIGH, TS_NAN_COLOUR, 0xFF2000,
                                TS_NEGINF_COLOUR };
 
   for (int i = 0; i < 5; i++) {
@@ -207,6 +207,64 @@ test_marks_name_their_cell (void)
   g_assert_cmpuint (picture->marks->len, ==, 1);
   g_assert_true (ts_ints_equal ((TsInts){ g_array_index (picture->marks, TsMark, 0).cell, 2 },
                                 TS_INTS (ODD_COLUMN, ODD_ROW)));
+}
+
+static guint
+count_marks (double (*value) (int64_t))
+{
+  g_autoptr (TsArray) array = generate_array (TS_FLOAT32, TS_INTS (SIDE, SIDE), value);
+  TsViewSpec spec = ts_view_spec_choose (array);
+  TsPlane plane = ts_plane_make (array, &spec);
+  TsMeasures measures;
+
+  g_assert_true (ts_measure (array, &spec, false, &measures, NULL, NULL));
+
+  TsColouring colouring = ts_colouring_choose (&spec, array, &measures, &measures);
+  g_autoptr (TsPicture) picture = ts_picture_new (&plane, &(TsCells){ .count = { SIDE, SIDE } },
+                                                  (int64_t[]){ 500, 500 }, &colouring, false, NULL);
+  return picture->marks->len;
+}
+
+static double
+log_normal (int64_t i)
+{
+  return exp (1.2 * noise (i));
+}
+
+static double
+long_tailed (int64_t i)
+{
+  double a = noise (i + SIDE * SIDE), b = noise (i + 2 * SIDE * SIDE),
+         c = noise (i + 3 * SIDE * SIDE);
+
+  return noise (i) / sqrt (a * a + b * b + c * c);
+}
+
+static double
+spiked_log_normal (int64_t i)
+{
+  return i == ODD_AT ? 1e6 : log_normal (i);
+}
+
+static void
+test_rings_are_for_lone_values (void)
+{
+  g_assert_cmpuint (count_marks (log_normal), ==, 0);
+  g_assert_cmpuint (count_marks (long_tailed), ==, 0);
+  g_assert_cmpuint (count_marks (spiked_log_normal), ==, 1);
+}
+
+static void
+test_lopsided_values_keep_their_range (void)
+{
+  g_autoptr (TsArray) array = make_array (TS_FLOAT64, TS_INTS (2, 2), VALUES (-2, 0, 28, 9));
+  TsViewSpec spec = ts_view_spec_choose (array);
+  TsMeasures measures;
+
+  g_assert_true (ts_measure (array, &spec, false, &measures, NULL, NULL));
+
+  TsColouring colouring = ts_colouring_choose (&spec, array, &measures, &measures);
+  g_assert_true (colouring.colormap == TS_COLORMAP_VIRIDIS && colouring.scale.low == -2);
 }
 
 static void
@@ -436,6 +494,9 @@ main (int argc, char **argv)
   g_test_add_func ("/render/arrays/spike-does-not-flatten-the-rest",
                    test_spike_does_not_flatten_the_rest);
   g_test_add_func ("/render/arrays/marks-name-their-cell", test_marks_name_their_cell);
+  g_test_add_func ("/render/arrays/rings-are-for-lone-values", test_rings_are_for_lone_values);
+  g_test_add_func ("/render/arrays/lopsided-values-keep-their-range",
+                   test_lopsided_values_keep_their_range);
   g_test_add_func ("/render/arrays/two-signs-centre-on-zero", test_two_signs_centre_on_zero);
   g_test_add_func ("/render/arrays/colour-images", test_colour_images);
   g_test_add_func ("/render/arrays/views-suit-shapes", test_views_suit_shapes);

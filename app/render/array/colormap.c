@@ -120,11 +120,8 @@ ts_colormap_is_diverging (TsColormap colormap)
 uint32_t
 ts_colormap_get_special (TsColormap colormap, double value)
 {
-  bool has_reds = colormap != TS_COLORMAP_AUTO && colormap != TS_COLORMAP_VIRIDIS
-                  && colormap != TS_COLORMAP_CIVIDIS && colormap != TS_COLORMAP_GRAY;
-
   if (isinf (value) && value > 0)
-    return has_reds ? 0x00FF00 : TS_POSINF_COLOUR;
+    return colormap == TS_COLORMAP_VIRIDIS ? 0xFF2000 : TS_POSINF_COLOUR;
   return isnan (value) ? TS_NAN_COLOUR : TS_NEGINF_COLOUR;
 }
 

@@ -7,9 +7,9 @@
 
 #define TS_COLORMAP_SIZE 256
 
-/* As 0xRRGGBB. No colormap comes near them, but for the red of +Inf. */
+/* As 0xRRGGBB. No colormap comes near them, but for viridis to the green. */
 #define TS_NAN_COLOUR 0xFF00FFU
-#define TS_POSINF_COLOUR 0xFF2000U
+#define TS_POSINF_COLOUR 0x00FF00U
 #define TS_NEGINF_COLOUR 0x00FFFFU
 
 typedef enum {
@@ -35,7 +35,7 @@ bool ts_colormap_parse (const char *name, TsColormap *colormap, bool *reversed);
 
 bool ts_colormap_is_diverging (TsColormap colormap);
 
-/* Of a value that is not finite. +Inf is green in a colormap that has reds. */
+/* Of a value that is not finite. In viridis, +Inf is red. */
 uint32_t ts_colormap_get_special (TsColormap colormap, double value);
 
 /* Of absent values: a dull one that the colormap lacks. */

@@ -30,6 +30,9 @@ place_axes (int axes[TS_N_ROLES], const TsArray *array, bool asked)
   TsCandidates c = ts_list_candidates (array);
   int along = c.sizes[0] <= MAX_SERIES && c.sizes[1] > c.sizes[0];
 
+  /* A table's columns are the lines, however few its rows. */
+  if (c.n_long > 1 && c.axes[along] == ts_array_get_column_axis (array))
+    along = !along;
   axes[TS_ROLE_COLUMNS] = c.axes[along];
   axes[TS_ROLE_ROWS] = c.n_long > 1 && c.sizes[!along] <= MAX_SERIES ? c.axes[!along] : -1;
 }

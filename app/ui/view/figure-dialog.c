@@ -161,7 +161,11 @@ on_save (gpointer window)
   int axis = format >= WEBM ? d->axes[adw_combo_row_get_selected (d->along)] : -1;
 
   gtk_window_destroy (window);
-  ts_tensor_view_ask_to_export (view, extensions[format], axis);
+  if (axis >= 0)
+    gtk_widget_activate_action (GTK_WIDGET (view), "view.export-movie-as", "(is)", axis,
+                                extensions[format]);
+  else
+    gtk_widget_activate_action (GTK_WIDGET (view), "view.export", "s", extensions[format]);
 }
 
 static void

@@ -54,9 +54,6 @@ struct _TsTensorView {
 void ts_tensor_view_add_commands (TsTensorView *self);
 void ts_tensor_view_remove_commands (TsTensorView *self);
 
-/* Asks where to save the figure, or with an axis from 0 up a movie along that. */
-void ts_tensor_view_ask_to_export (TsTensorView *self, const char *extension, int animated);
-
 /* In view-loading.c. */
 void ts_tensor_view_stop_loading (TsTensorView *self);
 void ts_tensor_view_set_raw (TsTensorView *self, bool raw);

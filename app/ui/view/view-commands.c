@@ -242,7 +242,7 @@ export_movie_to (GSimpleAction *action, GVariant *value, gpointer self)
 static void
 on_figure_path (GtkWidget *view, const char *const *paths, gpointer animated)
 {
-  export_figure (TS_TENSOR_VIEW (view), paths[0], GPOINTER_TO_INT (animated));
+  export_figure ((TsTensorView *) view, paths[0], GPOINTER_TO_INT (animated));
 }
 
 static void
@@ -267,8 +267,8 @@ propose_name (TsTensorView *self, const char *extension)
   return g_strdup_printf ("%s%s.%s", stem, is_file ? "-export" : "", extension);
 }
 
-void
-ts_tensor_view_ask_to_export (TsTensorView *self, const char *extension, int animated)
+static void
+ask_to_export (TsTensorView *self, const char *extension, int animated)
 {
   g_autofree char *name = propose_name (self, extension);
 
@@ -286,13 +286,25 @@ ask_for_path (GSimpleAction *action, GVariant *extension, gpointer data)
   if (self->model->array == NULL)
     return;
   if (strcmp (g_action_get_name (G_ACTION (action)), "export") == 0) {
-    ts_tensor_view_ask_to_export (self, g_variant_get_string (extension, NULL), -1);
+    ask_to_export (self, g_variant_get_string (extension, NULL), -1);
     return;
   }
 
   g_autofree char *name = propose_name (self, g_variant_get_string (extension, NULL));
   ts_choose_files (GTK_WIDGET (self), &(TsChooser){ TS_CHOOSE_SAVE, _ ("Export Data"), name },
                    on_data_path, NULL, NULL);
+}
+
+static void
+ask_for_movie_path (GSimpleAction *action, GVariant *value, gpointer data)
+{
+  TsTensorView *self = data;
+  const char *extension;
+  int axis;
+
+  g_variant_get (value, "(i&s)", &axis, &extension);
+  if (self->model->array != NULL && axis >= 0)
+    ask_to_export (self, extension, axis);
 }
 
 static void
@@ -400,6 +412,7 @@ static const GActionEntry entries[] = {
   { "export", ask_for_path, "s" },
   { "export-to", export_to, "s" },
   { "export-movie-to", export_movie_to, "(is)" },
+  { "export-movie-as", ask_for_movie_path, "(is)" },
   { "export-figure", show_dialog },
   { "export-movie", show_dialog },
   { "edit-axes", show_dialog },
