@@ -71,6 +71,7 @@ def test_transformer_with_named_inputs_and_tied_weights(tmp_path):
     "make",
     [
         lambda: nn.LSTM(3, 2, 2, batch_first=True, bidirectional=True),
+        lambda: nn.LSTM(3, 6, proj_size=4, batch_first=True),
         lambda: nn.GRU(3, 4, 2, batch_first=True, bias=False),
         lambda: nn.RNN(3, 4, nonlinearity="relu", batch_first=True),
     ],
@@ -145,6 +146,16 @@ def test_changes_in_place_reach_other_views(tmp_path):
         return filled + flat[:, 2:6]
 
     regress(tmp_path, Net(forward, conv=nn.Conv2d(2, 2, 1)), (2, 2, 2), BOTH)
+
+
+def test_weights_that_the_model_itself_changes(tmp_path):
+    def forward(self, x):
+        self.pair.weight.data.clamp_(-0.2, 0.2)
+        self.pair.bias.data = self.pair.bias.data.abs()
+        return self.pair(self.fc(x), x)
+
+    fc = nn.utils.parametrizations.spectral_norm(nn.Linear(4, 4))
+    regress(tmp_path, Net(forward, fc=fc, pair=nn.Bilinear(4, 4, 4)))
 
 
 def test_loss_sees_attributes_parameters_and_weights_of_its_own(tmp_path):

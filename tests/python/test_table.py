@@ -21,7 +21,12 @@ FAMILIES = {
         lambda x: (x > 0).long().add_(1).float() * x.clamp(min=float("-inf"), max=1),
         lambda x: F.logsigmoid(x) + F.elu(x, 0.5) + F.gelu(x, approximate="tanh") + F.hardtanh(x),
     ],
-    "helpers": [lambda x: x.asinh() + (x * x + 2).acosh() + x.copysign(x.flip(1))],
+    "helpers": [
+        lambda x: x.asinh() + (x * x + 2).acosh() + x.copysign(x.flip(1)),
+        lambda x: x.fmax(x.flip(1)) * x.fmin(x.flip(2)).erfc(),
+        lambda x: F.embedding_bag(x[:, 0, 0].argsort(1)[:, :3], x.mean((0, 1))),
+        lambda x: 0.5 * x * (1 + torch.tanh((2 / torch.pi) ** 0.5 * (x + 0.044715 * x**3))),
+    ],
     "reductions": [
         lambda x: x.mean((2, 3), keepdim=True) + x.var(1, correction=0)[:, None] + x.std(),
         lambda x: x.max(-1).values + x.topk(2, 2)[0].sum(2) + x.norm(dim=-1) + x.cumsum(1)[..., 0],
@@ -62,6 +67,7 @@ FAMILIES = {
         lambda x: F.huber_loss(x, x.flip(1), "sum", 0.5) + F.smooth_l1_loss(x, x.flip(2), beta=0.3),
     ],
     "by PyTorch's decompositions": [
+        lambda x: x.movedim((1, 2), (3, 1)),
         lambda x: F.local_response_norm(x, 3) + x.rot90(1, (2, 3)) + F.hardshrink(x),
         lambda x: F.soft_margin_loss(x, x.detach().sign()) + F.channel_shuffle(x, 2),
         lambda x: torch.dstack(x.tensor_split(2, 1)) + x.sum_to_size(len(x), 1, 1, 1),
@@ -98,7 +104,11 @@ def test_engine_takes_every_keyword_that_is_passed_on():
         known = {*re.findall(r"\w+", ours.get(f"Tensor.{name}", ours[name])), *rules.PASSED_OVER}
         known |= set(table.REFUSED.get(name, ()))
         for schema in torch._C._jit_get_schemas_for_operator(f"aten::{name}"):
-            if "Tensor" in str(schema) and not any(a.is_out for a in schema.arguments) and "[](a!)" not in str(schema):
+            if (
+                "Tensor" in str(schema)
+                and not any(a.is_out for a in schema.arguments)
+                and "[](a!)" not in str(schema)
+            ):
                 optional = [
                     a.name for a in schema.arguments if a.has_default_value() or a.kwarg_only
                 ]

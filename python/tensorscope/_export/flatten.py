@@ -12,7 +12,7 @@ from torch.utils import _pytree
 from .places import Place
 from .syntax import Code, Lacking
 from .table import write_call
-from .trace import Trace
+from .trace import Trace, quietly
 
 aten = torch.ops.aten
 
@@ -56,7 +56,7 @@ def _decompose(node: fx.Node) -> tuple[fx.GraphModule, list[fx.Node]] | None:
         result = target.decompose(*args, **kwargs)
         return decomposition_table[target](*args, **kwargs) if result is NotImplemented else result
 
-    with contextlib.suppress(Exception), mode or contextlib.nullcontext():
+    with contextlib.suppress(Exception), quietly(), mode or contextlib.nullcontext():
         count = len(mode.shape_env.guards)
         # Each input is an object of its own, even where two nodes have one value.
         values = [_pytree.tree_map_only(Tensor, Tensor.detach, get_value(n)) for n in inputs]
@@ -65,6 +65,14 @@ def _decompose(node: fx.Node) -> tuple[fx.GraphModule, list[fx.Node]] | None:
         if all(_holds_for_any_size(guard.expr) for guard in mode.shape_env.guards[count:]):
             return module, inputs
     return None
+
+
+def _find_without_out(target: Any) -> Any:
+    """The form of an operation that returns what this one writes into its argument `out`."""
+    wanted = [(a.name, str(a.type)) for a in target._schema.arguments if a.name != "out"]
+    forms = [getattr(target.overloadpacket, name) for name in target.overloadpacket.overloads()]
+    alike = (f for f in forms if [(a.name, str(a.type)) for a in f._schema.arguments] == wanted)
+    return next(alike, None)
 
 
 def _holds_for_any_size(guard: Any) -> bool:
@@ -117,7 +125,12 @@ class Flattener:
             if len(shapes) == 1:
                 return args[0]
 
-        target = node.target
+        target: Any = node.target
+        if isinstance(kwargs.get("out"), fx.Node) and (plain := _find_without_out(target)):
+            others = {key: value for key, value in kwargs.items() if key != "out"}
+            value = self._make(plain, args, others, get_value(node), no_grad)
+            value.meta.update(val=get_value(node).clone(), lack=_find_lack(value))
+            target, args, kwargs = aten.copy_.default, (kwargs["out"], value), {}
         if name in ("index_put", "_unsafe_index_put"):
             args = (
                 self._make(aten.clone.default, args[:1], {}, get_value(node), no_grad),

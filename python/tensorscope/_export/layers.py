@@ -3,7 +3,7 @@
 from typing import Any
 
 from .rules import RULES, Call, rule
-from .syntax import Code, Lacking, call
+from .syntax import Code, Lacking, call, infix, show
 
 
 @rule("dropout feature_dropout")
@@ -31,6 +31,26 @@ def _embedding(a: Call) -> str:
     a.refuse("scale_grad_by_freq")
     padding = {} if a.padding_idx < 0 else {"padding_idx": a.padding_idx}
     return call("embedding", a.indices, a.weight, **padding)
+
+
+@rule("embedding_bag")
+def _embedding_bag(a: Call) -> str:
+    a.refuse("scale_grad_by_freq", "include_last_offset", "padding_idx")
+    if a.mode == 2:
+        raise Lacking("with mode='max'")
+    rows = call("embedding", a.indices, a.weight)
+    rows = (
+        infix(rows, "*", call(".unsqueeze", a.per_sample_weights, 1))
+        if a.per_sample_weights
+        else rows
+    )
+    return show((call("add_bags", rows, a.offsets, a.mode == 1), None, None, None))
+
+
+@rule("bilinear")
+def _bilinear(a: Call) -> str:
+    product = call("einsum", "...i,oij,...j->...o", a.input1, a.weight, a.input2)
+    return infix(product, "+", a.bias) if a.bias else product
 
 
 @rule("convolution")
@@ -71,7 +91,9 @@ def _upsample(a: Call) -> str:
 
 @rule("grid_sampler grid_sampler_2d")
 def _grid_sample(a: Call) -> str:
-    mode = ("bilinear", "nearest", "bicubic")[a.interpolation_mode]
+    if a.interpolation_mode > 1 or a.input.value.ndim != 4:
+        raise Lacking("in three dimensions, or bicubic")
+    mode = ("bilinear", "nearest")[a.interpolation_mode]
     padding = ("zeros", "border", "reflection")[a.padding_mode]
     return call("grid_sample", a.input, a.grid, mode, padding, a.align_corners)
 
@@ -110,8 +132,6 @@ def _recurrent(a: Call) -> str:
         raise Lacking("on a packed sequence")
     state = a.hx if isinstance(a.hx, list) else [a.hx]
     count = len(a.params) // (a.num_layers * (1 + a.bidirectional))
-    if count % 2:
-        raise Lacking("with projections")
     weights = [a.params[first : first + count] for first in range(0, len(a.params), count)]
     options = {key: getattr(a, key) for key in ("dropout", "bidirectional", "batch_first")}
     options = {"p" if key == "dropout" else key: value for key, value in options.items() if value}

@@ -71,7 +71,11 @@ def bind(target: Any, args: Any, kwargs: Any, result: Any) -> Call:
         if name in WINDOW and isinstance(value, list) and len(set(value)) == 1:
             is_default |= isinstance(default, list) and set(value) == set(default)
             value = value[0]
-        if name in PASSED_OVER or is_default or (value is None and argument.kwarg_only):
+        if (
+            name in PASSED_OVER
+            or is_default
+            or (value is None and (argument.kwarg_only or name == "padding_idx"))
+        ):
             continue
         bound.given[name] = value
         if not argument.has_default_value() and not argument.kwarg_only:

@@ -4,6 +4,7 @@ A change in place becomes a new tensor wherever nothing could tell the differenc
 keeps the value before it. Those that remain have `in_place` in their meta, and no users.
 """
 
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -115,6 +116,27 @@ def _is_identity(node: fx.Node, changed: set[int]) -> bool:
     return is_alike and (is_whole or name in COPIES | CONVERSIONS | RESHAPES)
 
 
+def _matches(pattern: Any, value: Any, found: dict[str, fx.Node]) -> bool:
+    if isinstance(pattern, str):
+        return isinstance(value, fx.Node) and found.setdefault(pattern, value) is value
+    if not isinstance(pattern, tuple):
+        return isinstance(value, int | float) and math.isclose(pattern, value, rel_tol=1e-9)
+    if not isinstance(value, fx.Node) or value.kwargs or len(value.args) != len(pattern) - 1:
+        return False
+    pairs = zip(pattern[1:], value.args, strict=True)
+    return get_name(value) == pattern[0] and all(_matches(*pair, found) for pair in pairs)
+
+
+def _join_gelu(node: fx.Node) -> None:
+    """GPT-2 and its kin spell it out, in eight operations."""
+    cubic = ("add", "x", ("mul", ("pow", "x", 3), 0.044715))
+    gelu = ("mul", ("mul", "x", 0.5), ("add", ("tanh", ("mul", cubic, (2 / math.pi) ** 0.5)), 1))
+    found: dict[str, fx.Node] = {}
+    if _matches(gelu, node, found):
+        node.target, node.args = aten.gelu.default, (found["x"],)
+        node.kwargs = {"approximate": "tanh"}
+
+
 def simplify(graph: fx.Graph, n_inputs: int) -> None:
     _remove_unused(graph)
     changed = _mark_changes(graph, n_inputs)
@@ -129,6 +151,8 @@ def simplify(graph: fx.Graph, n_inputs: int) -> None:
         elif _is_identity(node, set(changed)):
             node.replace_all_uses_with(node.args[0])
             graph.erase_node(node)
+        elif all(nodes[0].op == "placeholder" for nodes in changed.values()):
+            _join_gelu(node)
     for node in reversed(graph.nodes):
         if node.op == "call_function" and not (node.users or has_effect(node)):
             graph.erase_node(node)

@@ -72,7 +72,7 @@ PLAIN = """elu
     linalg_matrix_norm bitwise_left_shift bitwise_right_shift"""
 METHODS = """all any amax amin argmax argmin argsort sort topk cumsum cumprod cummax cummin prod
     median count_nonzero logsumexp nansum nanmean quantile kthvalue aminmax softmax log_softmax
-    trace flatten unflatten transpose swapaxes movedim moveaxis t mT unsqueeze squeeze expand_as
+    trace flatten unflatten transpose swapaxes t mT unsqueeze squeeze expand_as
     view_as reshape_as type_as chunk unbind diagonal gather index_select narrow masked_fill
     masked_scatter index_copy index_fill scatter_add scatter_reduce roll detach clone contiguous
     conj unfold item index_add scatter mode index_reduce"""
@@ -88,6 +88,7 @@ RENAMED = {
     **{"unsafe_chunk": ".chunk", "_local_scalar_dense": ".item", "numpy_T": "T"},
     **{"_adaptive_avg_pool2d": "adaptive_avg_pool2d", "linalg_cross": "cross", "_conj": ".conj"},
     **{"asinh": "area_sinh", "acosh": "area_cosh", "copysign": "with_sign_of"},
+    **{"_is_all_true": ".all", "_is_any_true": ".any", "fmax": "nan_max", "fmin": "nan_min"},
     **{"empty_like": "zeros_like", "lift_fresh_copy": ".clone", "broadcast_to": ".expand"},
 }
 rule(" ".join(RENAMED))(lambda a: a.plain(RENAMED[a.name]))
@@ -113,7 +114,15 @@ RULES["einsum"] = lambda a: call("einsum", a.equation, *a.tensors)
 RULES["tensordot"] = lambda a: call("tensordot", a.self, a.other, [a.dims_self, a.dims_other])
 RULES["meshgrid"] = lambda a: call("meshgrid", a.tensors, indexing=a.given.get("indexing", "ij"))
 RULES["sym_size"] = lambda a: Code.of(f"{operand(a.self)}.shape[{a.dim}]")
+RULES["erfc"] = RULES["special_erfc"] = lambda a: infix(1, "-", call("erf", a.self))
 RULES["sym_numel"] = lambda a: call(".numel", a.self)
+
+
+@rule("movedim moveaxis")
+def _move_axis(a: Call) -> str:
+    if isinstance(a.source, list):
+        raise Lacking("of several axes")
+    return a.plain(".movedim")
 
 
 @rule("where")

@@ -28,6 +28,14 @@ Answers = dict[Line | None, list[bool]]  # what each `if` on a tensor gave, in t
 BATCH_SIZES = (*range(2, 70), 127, 128, 257, 1024)  # a free batch size is one that takes these
 
 
+# Export does not see what is done through `x.data`.
+_DATA: Any = Tensor.data
+_STAND_INS = {
+    _DATA.__get__: Tensor.detach,
+    _DATA.__set__: lambda x, new: x.detach().copy_(new.detach()),
+}
+
+
 class Trace(TorchFunctionMode):
     """One pass of the model and its loss. It notes the place of each operation.
 
@@ -50,6 +58,9 @@ class Trace(TorchFunctionMode):
         self._outermost: FrameType | None = None
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if torch.compiler.is_dynamo_compiling():
+            return func(*args, **(kwargs or {}))
+        func = _STAND_INS.get(func, func)
         place = self.finder.find(sys._getframe(1), self._outermost, self._is_loss)
         if func is Tensor.register_hook:
             self.finder.own_gradients.setdefault("a hook", place)
@@ -155,23 +166,27 @@ def _make_step(trace: Trace) -> nn.Module:
 
 
 @contextlib.contextmanager
-def _calmly(example: Example) -> Iterator[None]:
-    """Without the caller's modes, and without the pages that a failed attempt prints."""
+def quietly() -> Iterator[None]:
+    """Without the pages that PyTorch prints about an attempt that fails."""
     level = logging.root.manager.disable
     logging.disable(logging.ERROR)
     try:
-        with (
-            warnings.catch_warnings(),
-            contextlib.redirect_stderr(io.StringIO()),
-            torch.inference_mode(False),
-            torch.enable_grad(),
-            torch.autocast(example.tensors[0].device.type, enabled=False),
-            torch.random.fork_rng(devices=[]),
-        ):
+        with warnings.catch_warnings(), contextlib.redirect_stderr(io.StringIO()):
             warnings.simplefilter("ignore")
             yield
     finally:
         logging.disable(level)
+
+
+@contextlib.contextmanager
+def _in_plain_modes(example: Example) -> Iterator[None]:
+    with (
+        torch.inference_mode(False),
+        torch.enable_grad(),
+        torch.autocast(example.tensors[0].device.type, enabled=False),
+        torch.random.fork_rng(devices=[]),
+    ):
+        yield
 
 
 def _takes_any_batch(program: ExportedProgram, count: int) -> bool:
@@ -204,14 +219,15 @@ def _export(example: Example, answers: Answers, is_free: bool) -> Trace:
 def _run_for_real(example: Example) -> Answers:
     trace = Trace(example, {})
     step = _make_step(trace)
-    copies = {name: buffer.clone() for name, buffer in step.named_buffers()}
+    tensors = (*step.named_parameters(), *step.named_buffers())
+    copies = {name: tensor.clone() for name, tensor in tensors}
     torch.func.functional_call(step, copies, (example.tensors,))
     return trace.answers
 
 
 def trace_example(example: Example, may_be_free: bool = True) -> Trace:
     """Leaves the batch size free if it can. An `if` on values takes the example's branch."""
-    with _calmly(example), _with_free_len(example):
+    with quietly(), _in_plain_modes(example), _with_free_len(example):
         answers: Answers = {}
         while True:
             try:
