@@ -150,6 +150,13 @@ typedef struct {
   bool causal;
 } TsAttentionCommand;
 
+/* Float32 sums down the columns of x [rows, length], into two vectors. They are the mean and the
+ * variance or, given g and `mean`, the sums of g and of g (x - mean). */
+typedef struct {
+  int64_t rows, length;
+  TsTensor *x, *g, *mean, *out[2];
+} TsMomentsCommand;
+
 /* Element i of `out` comes from Philox4x32-10 of the counter (i / 4, random.counter), or i / 2 if
  * elements have 64 bits. Floats are uniform in [0, 1) or normal; int64 has 63 random bits. */
 typedef struct {
@@ -190,6 +197,8 @@ typedef struct {
   bool (*rows) (TsDevice *device, const TsRowsCommand *command, GError **error);
   /* NULL where two products and a softmax are fast enough. */
   bool (*attend) (TsDevice *device, const TsAttentionCommand *command, GError **error);
+  /* NULL where a map and a sum are. */
+  bool (*moments) (TsDevice *device, const TsMomentsCommand *command, GError **error);
   bool (*random) (TsDevice *device, const TsRandomCommand *command, GError **error);
 } TsBackend;
 

@@ -17,5 +17,20 @@
   "x, y, g -> g * (0.5 + 0.5 * erf(x * 0.7071067811865476)"                                        \
   " + 0.3989422804014327 * x * exp(-0.5 * x * x))"
 
+#define TS_FORMULA_GELU_TANH                                                                       \
+  "x -> h = 0.5 * x; h + h * tanh(x * (0.7978845608028654 + 0.035677408136300125 * x * x))"
+#define TS_FORMULA_GELU_TANH_GRADIENT                                                              \
+  "x, y, g -> q = x * x; t = tanh(x * (0.7978845608028654 + 0.035677408136300125 * q));"           \
+  "0.5 * g * (1 + t + x * (1 - t * t) * (0.7978845608028654 + 0.10703222440890037 * q))"
+
+#define TS_FORMULA_SILU "x -> x / (1 + exp(-x))"
+#define TS_FORMULA_SILU_GRADIENT "x, y, g -> p = 1 / (1 + exp(-x)); g * p * (1 + x * (1 - p))"
+
+#define TS_FORMULA_HARDTANH "x, a, b -> select(x <= a, a, select(x >= b, b, x))"
+#define TS_FORMULA_HARDTANH_GRADIENT "x, a, b, y, g -> select((x <= a) + (x >= b), 0, g)"
+
 #define TS_FORMULA_RELU "x -> max(x, 0)"
 #define TS_FORMULA_RELU_GRADIENT "x, y, g -> select(y <= 0, 0, g)"
+
+#define TS_FORMULA_BATCH_NORM "x, m, a, b -> (x - m) * a + b"
+#define TS_FORMULA_BATCH_NORM_GRADIENT "x, g, m, a, b, c -> (g - b - (x - m) * c) * a"

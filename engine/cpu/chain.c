@@ -21,6 +21,13 @@ struct TsChain {
 };
 
 static _Thread_local TsChain *current;
+static uint64_t n_fused;
+
+uint64_t
+ts_chain_count_fused (void)
+{
+  return __atomic_load_n (&n_fused, __ATOMIC_RELAXED);
+}
 
 static TsChainLink *
 get_link (const TsChain *chain, int index)
@@ -170,6 +177,7 @@ run_slice (void *data, int64_t slice)
 static void
 run_links (TsChain *chain)
 {
+  __atomic_add_fetch (&n_fused, chain->count, __ATOMIC_RELAXED);
   chain->was_led = false;
   chain->per_slice = MAX (1, SLICE / (chain->largest / chain->n_units));
   for (int i = 0; i < chain->count; i++)

@@ -18,3 +18,6 @@ bool ts_chain_hold (TsChainLinkKind kind, const TsKernels *kernels, const void *
 /* Runs what is held. A failure is kept until it is asked for. */
 void ts_chain_run (void);
 bool ts_chain_check (GError **error);
+
+/* How many commands have run in a chain with others, on any thread. */
+uint64_t ts_chain_count_fused (void);

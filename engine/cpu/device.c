@@ -41,6 +41,7 @@ FORWARD (scan, TsAxisCommand, c->compute)
 FORWARD (sort, TsAxisCommand, c->compute)
 FORWARD (scatter, TsIndexCommand, c->table->dtype)
 FORWARD (attend, TsAttentionCommand, TS_FLOAT32)
+FORWARD (moments, TsMomentsCommand, TS_FLOAT32)
 FORWARD (random, TsRandomCommand, c->out->dtype)
 
 static bool
@@ -107,6 +108,7 @@ static const TsBackend backend = {
   .pool = cpu_pool,
   .rows = cpu_rows,
   .attend = cpu_attend,
+  .moments = cpu_moments,
   .random = cpu_random,
 };
 

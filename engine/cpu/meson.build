@@ -29,6 +29,8 @@ kernel_sources = files(
 
 float32_sources = files(
   'kernels/attention.c',
+  'kernels/depthwise.c',
+  'kernels/moments.c',
   'kernels/norm.c',
   'kernels/rows.c',
   'kernels/sparse.c',

@@ -1,5 +1,6 @@
 /* Activations and other functions that are one formula, whose gradient is derived from it. */
-#include "ops/define.h"
+#include "core/hot-formulas.h"
+#include "ops/rule.h"
 
 #include <math.h>
 
@@ -88,11 +89,14 @@ TS_OP (threshold, "input:T, threshold:T, value:T",
 TsTensor *
 ts_hardtanh (TsScope *s, TsTensor *x, double low, double high)
 {
+  static const TsRule rule = {
+    "hardtanh", TS_RULE_FLOAT, TS_FORMULA_HARDTANH, { TS_FORMULA_HARDTANH_GRADIENT }
+  };
+
   TS_ENTER (s);
   if (!ts_need_float (s, x, "the input") || !(low <= high))
     return ts_fail (s, "min_val, %g, must not be above max_val, %g", low, high);
-  return TS_COMPUTE (s, "x, a, b -> select(x <= a, a, select(x >= b, b, x))", x, ts_scalar (s, low),
-                     ts_scalar (s, high));
+  return TS_APPLY (s, rule, x, ts_scalar (s, low), ts_scalar (s, high));
 }
 
 TsTensor *

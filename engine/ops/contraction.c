@@ -297,7 +297,12 @@ TsTensor *
 ts_addmm (TsScope *s, TsTensor *x, TsTensor *a, TsTensor *b, double beta, double alpha)
 {
   TS_ENTER (s);
-  return add_product (s, x, ts_mm (s, a, b), beta, alpha);
+
+  bool is_layer = beta == 1 && alpha == 1 && x->rank == 1 && a->rank == 2 && b->rank == 2
+                  && a->shape[1] == b->shape[0] && x->shape[0] == b->shape[1]
+                  && x->dtype == a->dtype && a->dtype == b->dtype;
+  return is_layer ? ts_linear (s, a, ts_T (s, b), x)
+                  : add_product (s, x, ts_mm (s, a, b), beta, alpha);
 }
 
 TsTensor *

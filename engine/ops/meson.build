@@ -4,6 +4,7 @@ engine_sources += files(
   'aliasing.c',
   'arguments.c',
   'backward.c',
+  'batch-norm.c',
   'binary.c',
   'call.c',
   'callbacks.c',

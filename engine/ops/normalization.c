@@ -1,5 +1,6 @@
-/* Layer, RMS, batch and group norm. The weight and the bias may be NULL. */
+/* Layer, RMS, group and instance norm. The weight and the bias may be NULL. */
 #include "ops/define.h"
+#include "ops/normalization-private.h"
 
 #include <float.h>
 
@@ -117,8 +118,8 @@ ts_rms_norm (TsScope *s, TsTensor *x, TsInts shape, TsTensor *weight, double eps
       s, apply_affine (s, rows, merge_trailing (s, weight, "the weight", shape, true), NULL), x);
 }
 
-static TsTensor *
-per_channel (TsScope *s, TsTensor *vector, const char *what, TsTensor *x)
+TsTensor *
+ts_per_channel (TsScope *s, TsTensor *vector, const char *what, TsTensor *x)
 {
   if (vector && !ts_ints_equal (TS_SHAPE (vector), (TsInts){ x->shape + 1, 1 }))
     return ts_fail (s, "%s has shape %s, but the input has %" PRId64 " channels", what,
@@ -129,51 +130,8 @@ per_channel (TsScope *s, TsTensor *vector, const char *what, TsTensor *x)
 static TsTensor *
 scale_channels (TsScope *s, TsTensor *unit, TsTensor *x, TsTensor *weight, TsTensor *bias)
 {
-  return apply_affine (s, unit, per_channel (s, weight, "the weight", x),
-                       per_channel (s, bias, "the bias", x));
-}
-
-static void
-track (TsScope *s, TsTensor *running, TsTensor *value, double factor, double momentum)
-{
-  if (!running)
-    return;
-  running = ts_detach (s, running);
-  ts_copy_ (s, running,
-            TS_COMPUTE (s, "old, x, k, m -> (1 - m) * old + m * k * x", running,
-                        ts_detach (s, value), ts_scalar (s, factor), ts_scalar (s, momentum)));
-}
-
-TsTensor *
-ts_batch_norm (TsScope *s, TsTensor *x, TsTensor *running_mean, TsTensor *running_var,
-               TsTensor *weight, TsTensor *bias, bool training, double momentum, double eps)
-{
-  TS_ENTER (s);
-  if (!ts_need_float (s, x, "the input") || !ts_need_rank (s, x, "the input", 2, TS_MAX_RANK))
-    return NULL;
-
-  TsTensor *mean = per_channel (s, running_mean, "running_mean", x),
-           *variance = per_channel (s, running_var, "running_var", x);
-  double count = (double) ts_count_over (x, ~(uint64_t) 2);
-  TsShape dims = { x->rank - 1 };
-
-  if (!training && (!mean || !variance))
-    return ts_fail (s, "outside training it needs running_mean and running_var");
-  if (training && count == 1)
-    return ts_fail (s, "training needs more than one value for each channel, but the shape is %s",
-                    TS_SHOW (x));
-  for (int i = 1; i < dims.n; i++)
-    dims.v[i] = i + 1;
-  if (training) {
-    TsTensor *own_mean = ts_mean (s, x, TS_AS_INTS (dims), true),
-             *own_variance = ts_var (s, x, TS_AS_INTS (dims), 0, true);
-
-    track (s, mean, own_mean, 1, momentum);
-    track (s, variance, own_variance, count / (count - 1), momentum);
-    mean = own_mean;
-    variance = own_variance;
-  }
-  return scale_channels (s, standardize_by (s, x, mean, variance, eps), x, weight, bias);
+  return apply_affine (s, unit, ts_per_channel (s, weight, "the weight", x),
+                       ts_per_channel (s, bias, "the bias", x));
 }
 
 TsTensor *
@@ -204,12 +162,6 @@ TS_OP (rms_norm, "input:T, normalized_shape:I, weight:T=None, eps:f=None",
                     a[3].given                    ? a[3].f
                     : a[0].t->dtype == TS_FLOAT64 ? DBL_EPSILON
                                                   : FLT_EPSILON));
-TS_OP (batch_norm,
-       "input:T, running_mean:T?, running_var:T?, weight:T=None, bias:T=None, training:b=False, "
-       "momentum:f=0.1, eps:f=1e-05",
-       "Normalises each channel over the batch. Training updates the running statistics in place.",
-       "batch_norm(randn(8, 2), None, None, training=True)", "",
-       ts_batch_norm (s, a[0].t, a[1].t, a[2].t, a[3].t, a[4].t, a[5].b, a[6].f, a[7].f));
 TS_OP (group_norm, "input:T, num_groups:i, weight:T=None, bias:T=None, eps:f=1e-05",
        "Normalises groups of channels in each sample.", "group_norm(randn(1, 4, 3), 2)", "",
        ts_group_norm (s, a[0].t, a[1].i, a[2].t, a[3].t, a[4].f));
@@ -235,11 +187,11 @@ ts_instance_norm (TsScope *s, TsTensor *x, TsTensor *running_mean, TsTensor *run
                     TS_SHOW (x));
 
   TsTensor *out = ts_group_norm (s, x, x->shape[1], weight, bias, eps);
-  if (per_channel (s, running_mean, "running_mean", x))
+  if (ts_per_channel (s, running_mean, "running_mean", x))
     follow_statistic (s, running_mean,
                       ts_mean (s, ts_flatten (s, ts_detach (s, x), 2, -1), TS_INTS (2), false),
                       momentum);
-  if (per_channel (s, running_var, "running_var", x))
+  if (ts_per_channel (s, running_var, "running_var", x))
     follow_statistic (s, running_var,
                       ts_var (s, ts_flatten (s, ts_detach (s, x), 2, -1), TS_INTS (2), 1, false),
                       momentum);

@@ -8,7 +8,7 @@ can_overwrite (const TsFlow *f, TsTensor *const *inputs, int n)
   const TsTensor *g = f->g;
 
   for (int i = 0; i < n; i++)
-    if (inputs[i]
+    if (inputs[i] && !inputs[i]->is_number
         && (inputs[i]->dtype != g->dtype || inputs[i]->storage->device != g->storage->device
             || !ts_ints_equal (TS_SHAPE (inputs[i]), TS_SHAPE (g))
             || memcmp (inputs[i]->strides, g->strides, g->rank * sizeof (int64_t)) != 0))

@@ -62,8 +62,6 @@ UNARY (logsigmoid, FLOAT, "min(x, 0) - log1p(exp(-abs(x)))", "g / (1 + exp(x))",
        "log(sigmoid(x)), without overflow.", SIGNED, "");
 UNARY (relu6, NUMERIC, "min(max(x, 0), 6)", "select((x <= 0) + (x >= 6), 0, g)",
        "x limited to 0 to 6.", SIGNED, "");
-UNARY (silu, FLOAT, "x / (1 + exp(-x))", "p = 1 / (1 + exp(-x)); g * p * (1 + x * (1 - p))",
-       "x * sigmoid(x).", SIGNED, "");
 UNARY (mish, FLOAT, "x * tanh(log1p(exp(x)))",
        "t = tanh(log1p(exp(x))); g * (t + x * (1 - t * t) / (1 + exp(-x)))",
        "x * tanh(softplus(x)).", SIGNED, "");
@@ -210,15 +208,29 @@ TS_OP (softplus, "input:T, beta:f=1.0, threshold:f=20.0",
        ts_softplus (s, a[0].t, a[1].f, a[2].f));
 
 TsTensor *
+ts_silu (TsScope *s, TsTensor *x)
+{
+  static const TsRule rule = {
+    "silu", TS_RULE_FLOAT, TS_FORMULA_SILU, { TS_FORMULA_SILU_GRADIENT }
+  };
+
+  return TS_APPLY (s, rule, x);
+}
+
+TsTensor *
+ts_silu_ (TsScope *s, TsTensor *x)
+{
+  TS_IN_PLACE (ts_silu (s, x), NULL);
+}
+
+TS_OP_ (silu, "input:T", "x * sigmoid(x).", "silu(" SIGNED ")", "", ts_silu (s, a[0].t));
+
+TsTensor *
 ts_gelu (TsScope *s, TsTensor *x, const char *approximate)
 {
   static const TsRule rules[] = {
     { "gelu", TS_RULE_FLOAT, TS_FORMULA_GELU, { TS_FORMULA_GELU_GRADIENT } },
-    { "gelu",
-      TS_RULE_FLOAT,
-      "x -> h = 0.5 * x; h + h * tanh(x * (0.7978845608028654 + 0.035677408136300125 * x * x))",
-      { "x, y, g -> q = x * x; t = tanh(x * (0.7978845608028654 + 0.035677408136300125 * q));"
-        "0.5 * g * (1 + t + x * (1 - t * t) * (0.7978845608028654 + 0.10703222440890037 * q))" } },
+    { "gelu", TS_RULE_FLOAT, TS_FORMULA_GELU_TANH, { TS_FORMULA_GELU_TANH_GRADIENT } },
   };
 
   TS_ENTER (s);

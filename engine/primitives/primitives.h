@@ -88,6 +88,11 @@ bool ts_prim_has_attention (TsTensor *const qkv[3]);
  * the result's gradient as `out`, it fills in `gradients` instead. */
 TsTensor *ts_prim_attend (TsScope *s, TsAttentionCommand *command);
 
+/* The two sums of a TsMomentsCommand for each channel of x [batch, channels, ...], with x's rank.
+ * False, with nothing done, unless the back end has that kernel and x is float32 and channels-last.
+ */
+bool ts_prim_moments (TsScope *s, TsTensor *x, TsTensor *g, TsTensor *mean, TsTensor *sums[2]);
+
 /* Whether the row kernels take x, with rows of this length. */
 bool ts_prim_has_rows (TsTensor *x, int64_t length);
 

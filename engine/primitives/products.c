@@ -214,6 +214,30 @@ ts_prim_convolve (TsScope *s, TsDirection direction, const TsSlidingWindow *w, T
   return ts_prim_cast (s, out, dtype);
 }
 
+bool
+ts_prim_moments (TsScope *s, TsTensor *x, TsTensor *g, TsTensor *mean, TsTensor *sums[2])
+{
+  TsDevice *device = x->storage->device;
+  int64_t count = ts_tensor_get_numel (x);
+
+  if (ts_scope_failed (s) || !device->backend->moments || x->dtype != TS_FLOAT32 || count == 0
+      || x->strides[1] != 1 || x->storage->lazy
+      || (g && (g->storage->device != device || mean->storage->device != device)))
+    return false;
+
+  TsMomentsCommand c = { count / x->shape[1], x->shape[1], to_channels_last (s, x, TS_FLOAT32),
+                         g ? to_channels_last (s, g, TS_FLOAT32) : NULL,
+                         g ? ts_prim_prepare (s, mean, TS_FLOAT32) : NULL };
+  TsShape shape = { x->rank };
+
+  for (int i = 0; i < x->rank; i++)
+    shape.v[i] = i == 1 ? c.length : 1;
+  for (int i = 0; i < 2; i++)
+    sums[i] = c.out[i] = ts_prim_new (s, device, TS_FLOAT32, TS_AS_INTS (shape), NULL);
+  TS_DISPATCH (s, device, moments, &c);
+  return true;
+}
+
 /* One thread of a GPU takes a whole window, and nothing can cut that work short. */
 static TsTensor *
 pool_on_cpu (TsScope *s, TsDevice *device, TsDirection direction, const TsSlidingWindow *w,

@@ -1,5 +1,6 @@
 /* A step that nobody looks at takes quicker ways, and must end on the bits of one that is laid
  * open. The tensors are large enough for the CPU to fuse their commands. */
+#include "cpu/chain.h"
 #include "train/fixture.h"
 #include "train/run/run-private.h"
 
@@ -50,6 +51,14 @@ static const Case cases[] = {
     "k1, k2, b = weight(24, 16, 1, 1), weight(40, 24, 3, 3), weight(24)\n"
     "def forward(x):\n"
     "    return leaky_relu(conv2d(gelu(conv2d(x, k1, b)), k2, stride=2), 0.1)\n" },
+  { "separable", IMAGES,
+    "up, each, down = weight(48, 16, 1, 1), weight(48, 1, 5, 5), weight(16, 48, 1, 1)\n"
+    "scale, shift, mean, variance = weight(48), weight(48), zeros(48), ones(48)\n"
+    "def forward(x):\n"
+    "    h = hardtanh(batch_norm(conv2d(x, up), mean, variance, scale, shift, True), 0, 6)\n"
+    "    h = silu(batch_norm(conv2d(h, each, padding=2, groups=48), None, None, scale, None, "
+    "True))\n"
+    "    return conv2d(h, down) + x\n" },
   { "transformer", "randn(32, 40, 64)",
     "qkv, up, down, norm = weight(192, 64), weight(128, 64), weight(64, 128), weight(64)\n"
     "def forward(x):\n"
@@ -99,7 +108,11 @@ assert_same_when_seen (const Case *c, const char *device)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (TsRun) run = make_case (c, device);
+  uint64_t n_fused = ts_chain_count_fused ();
   g_autoptr (TsTensorMap) unseen = finish_run (run, N_STEPS);
+
+  if (g_str_equal (device, "cpu"))
+    g_assert_cmpuint (ts_chain_count_fused (), >=, n_fused + 2 * N_STEPS);
 
   g_assert_cmpfloat (get_metric (run, TS_SERIES_LOSS, 1), !=, get_metric (run, TS_SERIES_LOSS, 2));
   for (int traced = 0; traced < 2; traced++) {
@@ -132,7 +145,7 @@ test_same_bits_on_vulkan (void)
   if (!require_device ("vulkan"))
     return;
   assert_same_when_seen (&(Case){ .x = "randn(32, 16, 6, 6)", .model = cases[0].model }, "vulkan");
-  assert_same_when_seen (&(Case){ .x = "randn(32, 2, 32)", .model = cases[7].model }, "vulkan");
+  assert_same_when_seen (&(Case){ .x = "randn(32, 2, 32)", .model = cases[8].model }, "vulkan");
 }
 
 /* A run of a project whose checkpoints have no mark, which its replay must go on without. */

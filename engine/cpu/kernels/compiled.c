@@ -45,6 +45,76 @@ gelu_gradient (T *const *out, const T *const *in, int64_t count)
 }
 
 static void
+gelu_tanh (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0];
+  T *y = out[0];
+
+  EACH (i, count)
+    y[i] =
+        0.5F * x[i] + 0.5F * x[i] * fast_tanh (x[i] * (0.797884561F + 0.0356774081F * x[i] * x[i]));
+}
+
+static void
+gelu_tanh_gradient (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0], *g = in[2];
+  T *slope = out[0];
+
+  EACH (i, count) {
+    T q = x[i] * x[i], t = fast_tanh (x[i] * (0.797884561F + 0.0356774081F * q));
+
+    slope[i] = 0.5F * g[i] * (1 + t + x[i] * (1 - t * t) * (0.797884561F + 0.107032224F * q));
+  }
+}
+
+static void
+silu (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0];
+  T *y = out[0];
+
+  EACH (i, count)
+    y[i] = x[i] / (1 + fast_exp (-x[i]));
+}
+
+static void
+silu_gradient (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0], *g = in[2];
+  T *slope = out[0];
+
+  EACH (i, count) {
+    T p = 1 / (1 + fast_exp (-x[i]));
+
+    slope[i] = g[i] * p * (1 + x[i] * (1 - p));
+  }
+}
+
+static void
+hardtanh (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0];
+  T low = *in[1], high = *in[2], *y = out[0];
+
+  EACH (i, count)
+    y[i] = x[i] <= low ? low : x[i] >= high ? high : x[i];
+}
+
+static void
+hardtanh_gradient (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0], *g = in[4];
+  T low = *in[1], high = *in[2], *slope = out[0];
+
+  EACH (i, count) {
+    T passed = g[i];
+
+    slope[i] = (x[i] <= low) | (x[i] >= high) ? 0 : passed;
+  }
+}
+
+static void
 relu (T *const *out, const T *const *in, int64_t count)
 {
   const T *x = in[0];
@@ -71,6 +141,26 @@ relu_gradient (T *const *out, const T *const *in, int64_t count)
     slope[i] = y[i] <= 0 ? 0 : passed;
   }
 }
+
+static void
+batch_norm (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0], *m = in[1], *a = in[2], *b = in[3];
+  T *y = out[0];
+
+  EACH (i, count)
+    y[i] = (x[i] - m[i]) * a[i] + b[i];
+}
+
+static void
+batch_norm_gradient (T *const *out, const T *const *in, int64_t count)
+{
+  const T *x = in[0], *g = in[1], *m = in[2], *a = in[3], *b = in[4], *c = in[5];
+  T *slope = out[0];
+
+  EACH (i, count)
+    slope[i] = (g[i] - b[i] - (x[i] - m[i]) * c[i]) * a[i];
+}
 #endif
 
 const CompiledFormula *
@@ -78,18 +168,26 @@ KERNEL (find_compiled) (const TsMapCommand *c)
 {
 #ifdef FOR_FLOAT32
   static const CompiledFormula loops[] = {
-    { TS_FORMULA_ADAM, adam, 4 },
-    { TS_FORMULA_GELU, gelu, 1 },
-    { TS_FORMULA_GELU_GRADIENT, gelu_gradient, 3 },
-    { TS_FORMULA_RELU, relu, 1 },
-    { TS_FORMULA_RELU_GRADIENT, relu_gradient, 3 },
+    { TS_FORMULA_ADAM, adam, 0xff0 },
+    { TS_FORMULA_GELU, gelu },
+    { TS_FORMULA_GELU_GRADIENT, gelu_gradient },
+    { TS_FORMULA_BATCH_NORM, batch_norm },
+    { TS_FORMULA_BATCH_NORM_GRADIENT, batch_norm_gradient },
+    { TS_FORMULA_GELU_TANH, gelu_tanh },
+    { TS_FORMULA_GELU_TANH_GRADIENT, gelu_tanh_gradient },
+    { TS_FORMULA_SILU, silu },
+    { TS_FORMULA_SILU_GRADIENT, silu_gradient },
+    { TS_FORMULA_HARDTANH, hardtanh, 6 },
+    { TS_FORMULA_HARDTANH_GRADIENT, hardtanh_gradient, 6 },
+    { TS_FORMULA_RELU, relu },
+    { TS_FORMULA_RELU_GRADIENT, relu_gradient },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (loops); i++) {
     bool suits = g_strcmp0 (c->formula->text, loops[i].text) == 0;
 
-    for (int k = loops[i].first_number; k < c->formula->n_inputs && suits; k++)
-      suits = !c->operands[k].storage;
+    for (int k = 0; k < c->formula->n_inputs && suits; k++)
+      suits = !(loops[i].numbers & 1U << k && c->operands[k].storage);
     if (suits)
       return &loops[i];
   }

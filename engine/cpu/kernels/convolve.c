@@ -244,6 +244,8 @@ bool
 KERNEL (convolve) (const TsConvolutionCommand *c, GError **error)
 {
 #ifdef FOR_FLOAT32
+  if (KERNEL (suits_depthwise) (c))
+    return KERNEL (depthwise) (c, error);
   if (KERNEL (suits_winograd) (c))
     return KERNEL (suits_sparse) (c) ? KERNEL (sparse) (c, error) : KERNEL (winograd) (c, error);
 #endif

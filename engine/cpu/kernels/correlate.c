@@ -2,6 +2,7 @@
  * sum runs over pixels. Each part of the batch has sums of its own, [weight of a filter, filter].
  */
 #include "cpu/kernels/image.h"
+#include "cpu/kernels/vector.h"
 
 #define MOST_PARTS 16
 #define PIXELS_PER_PASS 256
@@ -84,17 +85,25 @@ correlate_parts (void *data, TsCpuWorker *worker)
     correlate_part (data, task, worker);
 }
 
+/* A band of LANES weights of every filter. */
 static void
-add_parts (void *data, int64_t weight)
+add_parts (void *data, int64_t band)
 {
   const Job *job = data;
-  int64_t filters = job->c->window.out_channels;
-  T *total = job->sums + weight * filters, *out = ts_tensor_get_data (job->c->weight);
-  int64_t stride = job->n_weights * filters;
+  int64_t filters = job->c->window.out_channels, stride = job->n_weights * filters;
+  int64_t height = MIN (LANES, job->n_weights - band * LANES);
+  T *total = job->sums + band * LANES * filters;
+  T *out = (T *) ts_tensor_get_data (job->c->weight) + band * LANES;
 
-  add_runs (total, total + stride, job->n_parts - 1, stride, filters);
-  for (int64_t i = 0; i < filters; i++)
-    out[i * job->n_weights + weight] = total[i];
+  add_runs (total, total + stride, job->n_parts - 1, stride, height * filters);
+  for (int64_t j = 0; j < filters; j += LANES) {
+    int64_t width = MIN (LANES, filters - j);
+    Vector block[LANES];
+
+    load_columns (block, total + j, height, width, filters);
+    UNROLL for (int i = 0; i < LANES; i++) if (i < width)
+        store_part (out + (j + i) * job->n_weights, block[i], height);
+  }
 }
 
 void
@@ -104,7 +113,8 @@ KERNEL (add_weight_parts) (const TsConvolutionCommand *c, T *sums, int64_t n_par
   Job job = { c, .n_parts = n_parts,
               .n_weights = ts_volume (w->kernel) * w->in_channels / w->groups, .sums = sums };
 
-  ts_cpu_run (job.n_weights, n_parts * job.n_weights * w->out_channels, add_parts, &job);
+  ts_cpu_run (ts_ceil_div (job.n_weights, LANES), n_parts * job.n_weights * w->out_channels,
+              add_parts, &job);
 }
 
 bool

@@ -2,11 +2,16 @@
  * copy that transposes. */
 #include "cpu/kernels/vector.h"
 
-#define RUN 2048 /* stays in the first-level cache for the alarm's test */
+#define RUN 2048      /* stays in the first-level cache for the alarm's test */
+#define SHORT_RUN 256 /* of rows that are taken together */
 
+/* Each operand is a run of memory, a number, or one row that stands for all. */
 typedef struct {
   const TsMapCommand *c;
   const CompiledFormula *compiled;
+  int64_t run, per_task;
+  T *starts[TS_FORMULA_MAX_INPUTS + TS_FORMULA_MAX_OUTPUTS];
+  bool moves[TS_FORMULA_MAX_INPUTS + TS_FORMULA_MAX_OUTPUTS];
 } Job;
 
 static void
@@ -15,17 +20,15 @@ run_compiled (void *data, int64_t task)
   const Job *job = data;
   const TsMapCommand *c = job->c;
   int n_inputs = c->formula->n_inputs;
-  int64_t n = MIN (RUN, c->count - task * RUN);
-  T *runs[TS_FORMULA_MAX_INPUTS + TS_FORMULA_MAX_OUTPUTS] = { NULL };
+  int64_t end = MIN (c->count, (task + 1) * job->per_task);
+  T *runs[TS_FORMULA_MAX_INPUTS + TS_FORMULA_MAX_OUTPUTS];
 
-  for (int i = 0; i < n_inputs + c->formula->n_outputs; i++) {
-    const TsOperand *operand = &c->operands[i];
-
-    runs[i] = operand->storage ? (T *) operand->storage->data + operand->offset + task * RUN
-                               : (T *) &operand->number;
+  for (int64_t at = task * job->per_task; at < end; at += job->run) {
+    for (int i = 0; i < n_inputs + c->formula->n_outputs; i++)
+      runs[i] = job->starts[i] + (job->moves[i] ? at : 0);
+    job->compiled->run (runs + n_inputs, (const T *const *) runs, MIN (job->run, end - at));
+    raise_alarm_unless_finite (c, runs[n_inputs], MIN (job->run, end - at));
   }
-  job->compiled->run (runs + n_inputs, (const T *const *) runs, n);
-  raise_alarm_unless_finite (c, runs[n_inputs], n);
 }
 
 static bool
@@ -33,14 +36,40 @@ are_plain_runs (const TsMapCommand *c, const CompiledFormula *compiled)
 {
   const TsFormula *f = c->formula;
 
-  for (int i = 0; i < f->n_inputs + f->n_outputs; i++) {
+  for (int i = 0; i < f->n_inputs + f->n_outputs && c->rank <= 2; i++) {
     const TsOperand *operand = &c->operands[i];
-    bool is_run = i >= f->n_inputs || (i < compiled->first_number && f->used_inputs & 1U << i);
+    bool is_run = i >= f->n_inputs || (f->used_inputs & ~compiled->numbers & 1U << i);
 
-    if (is_run && (!operand->storage || operand->dtype != T_DTYPE || operand->strides[0] != 1))
+    if (is_run
+        && (!operand->storage || operand->dtype != T_DTYPE || operand->strides[c->rank - 1] != 1
+            || (c->rank == 2 && operand->strides[0] != 0 && operand->strides[0] != c->shape[1])))
       return false;
   }
-  return c->rank == 1;
+  return c->rank <= 2;
+}
+
+static void
+map_compiled (const TsMapCommand *c, const CompiledFormula *compiled)
+{
+  int64_t width = c->shape[c->rank - 1], times = MAX (1, SHORT_RUN / width);
+  Job job = { c, compiled, c->rank == 1 ? RUN : times * width };
+  T repeated[TS_FORMULA_MAX_INPUTS][SHORT_RUN] ALIGNED;
+
+  for (int i = 0; i < c->formula->n_inputs + c->formula->n_outputs; i++) {
+    const TsOperand *operand = &c->operands[i];
+
+    job.moves[i] = operand->storage && (c->rank == 1 || operand->strides[0] != 0);
+    job.starts[i] =
+        operand->storage ? (T *) operand->storage->data + operand->offset : (T *) &operand->number;
+    if (operand->storage && !job.moves[i] && times > 1) {
+      for (int64_t k = 0; k < times; k++)
+        __builtin_memcpy (repeated[i] + k * width, job.starts[i], width * sizeof (T));
+      job.starts[i] = repeated[i];
+    }
+  }
+  job.per_task = ts_ceil_div (4 * RUN, job.run) * job.run;
+  ts_cpu_run (ts_ceil_div (c->count, job.per_task), c->count * (1 + c->formula->n_steps / 8),
+              run_compiled, &job);
 }
 
 /* Up to LANES rows of the output, which are columns of the input. */
@@ -76,15 +105,15 @@ is_transposing_copy (const TsMapCommand *c)
   return f->n_steps == 1 && f->n_inputs == 1 && f->n_outputs == 1 && in->storage && !c->alarm
          && (c->rank == 2 || c->rank == 3) && in->dtype == T_DTYPE && out->dtype == T_DTYPE
          && in->strides[last - 1] == 1 && out->strides[last] == 1
-         && MIN (c->shape[last - 1], c->shape[last]) >= LANES;
+         && MIN (c->shape[last - 1], c->shape[last]) >= LANES / 2
+         && MAX (c->shape[last - 1], c->shape[last]) >= LANES;
 }
 
 bool
 KERNEL (map_directly) (const TsMapCommand *c, const CompiledFormula *compiled)
 {
   if (compiled && are_plain_runs (c, compiled)) {
-    ts_cpu_run (ts_ceil_div (c->count, RUN), c->count * (1 + c->formula->n_steps / 8), run_compiled,
-                &(Job){ c, compiled });
+    map_compiled (c, compiled);
     return true;
   }
   if (!is_transposing_copy (c))

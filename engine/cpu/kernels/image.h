@@ -44,6 +44,8 @@ bool KERNEL (correlate) (const TsConvolutionCommand *c, GError **error); /* the 
 void KERNEL (add_weight_parts) (const TsConvolutionCommand *c, T *sums, int64_t n_parts);
 
 /* Float32 only. */
+bool KERNEL (suits_depthwise) (const TsConvolutionCommand *c);
+bool KERNEL (depthwise) (const TsConvolutionCommand *c, GError **error);
 bool KERNEL (suits_winograd) (const TsConvolutionCommand *c);
 bool KERNEL (winograd) (const TsConvolutionCommand *c, GError **error);
 bool KERNEL (suits_sparse) (const TsConvolutionCommand *c); /* if it suits Winograd's method */

@@ -15,6 +15,7 @@ typedef struct {
   bool (*random) (const TsRandomCommand *c, GError **error);
   bool (*rows) (const TsRowsCommand *c, GError **error);        /* float32 only */
   bool (*attend) (const TsAttentionCommand *c, GError **error); /* likewise */
+  bool (*moments) (const TsMomentsCommand *c, GError **error);  /* likewise */
 } TsKernels;
 
 extern const TsKernels ts_kernels_float32_baseline, ts_kernels_float32_avx2,

@@ -13,5 +13,6 @@ const TsKernels KERNEL (kernels) = {
 #ifdef FOR_FLOAT32
   .rows = KERNEL (rows),
   .attend = KERNEL (attend),
+  .moments = KERNEL (moments),
 #endif
 };

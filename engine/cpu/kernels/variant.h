@@ -44,6 +44,7 @@ bool KERNEL (convolve) (const TsConvolutionCommand *c, GError **error);
 bool KERNEL (pool) (const TsPoolCommand *c, GError **error);
 bool KERNEL (random) (const TsRandomCommand *c, GError **error);
 bool KERNEL (attend) (const TsAttentionCommand *c, GError **error);
+bool KERNEL (moments) (const TsMomentsCommand *c, GError **error);
 bool KERNEL (rows) (const TsRowsCommand *c, GError **error);
 void KERNEL (norm) (const TsRowsCommand *c);
 
@@ -51,7 +52,7 @@ void KERNEL (norm) (const TsRowsCommand *c);
 typedef struct {
   const char *text;
   void (*run) (T *const *out, const T *const *in, int64_t count);
-  int first_number; /* the inputs from here on must be numbers, and are read once */
+  unsigned numbers; /* a bit for each input that must be a number, and is read once */
 } CompiledFormula;
 
 const CompiledFormula *KERNEL (find_compiled) (const TsMapCommand *c);

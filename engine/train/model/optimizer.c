@@ -245,12 +245,19 @@ ts_optimizer_step (TsScope *s, TsOptimizer *optimizer, const TsSettings *setting
 
     if (!g || ts_scope_failed (s))
       continue;
+
+    /* A filter's gradient is channels-last. Turning it is quicker than reading it across. */
+    guint mark = ts_scope_mark (s);
+    if (ts_tensor_get_device (p) == ts_device_get_cpu () && ts_tensor_is_contiguous (p)
+        && !ts_tensor_is_contiguous (g))
+      g = ts_contiguous (s, g) ?: g;
     updates[i]++;
     if (optimizer->kind == TS_OPTIMIZER_SGD)
       update_sgd (s, &update, &optimizer->slots[i], p, g);
     else
       update_adam (s, &update, &optimizer->slots[i], updates[i], p, g);
     ts_tensor_set_grad (p, NULL);
+    ts_scope_release (s, mark);
   }
 }
 
@@ -347,7 +354,8 @@ ts_optimizer_restore_state (TsScope *s, TsOptimizer *optimizer, TsOptimizerKind 
 bool
 ts_is_moment_name (const TsTensorMap *parameters, const char *name)
 {
-  static const char *const ends[] = { ".exp_avg", ".exp_avg_sq", ".step", ".momentum_buffer", NULL };
+  static const char *const ends[] = { ".exp_avg", ".exp_avg_sq", ".step", ".momentum_buffer",
+                                      NULL };
   const char *end = strrchr (name, '.');
   g_autofree char *owner = end ? g_strndup (name, end - name) : NULL;
 
