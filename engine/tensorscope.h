@@ -19,6 +19,7 @@
 #include "formats/metadata.h"
 #include "formats/movie.h"
 #include "formats/numpy/npy.h"
+#include "formats/overview.h"
 #include "formats/replace.h"
 #include "formats/stack.h"
 #include "ops/ops.h"

@@ -104,6 +104,7 @@ bool ts_cli_ops (TsCli *cli, GError **error);
 bool ts_cli_render (TsCli *cli, GError **error);
 bool ts_cli_graph (TsCli *cli, GError **error);
 bool ts_cli_inspect (TsCli *cli, GError **error);
+bool ts_cli_overview (TsCli *cli, GError **error);
 bool ts_cli_predict (TsCli *cli, GError **error);
 bool ts_cli_put (TsCli *cli, GError **error);
 bool ts_cli_runs (TsCli *cli, GError **error);

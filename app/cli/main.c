@@ -9,6 +9,8 @@
 
 static const TsCommand commands[] = {
   { "info", "SOURCE [--stats] [--json]", "List the tensors in a file", ts_cli_info },
+  { "overview", "FILE [--sort KEY] [--depth N] [-o CHART] [--json]",
+    "Measure a checkpoint's tensors and modules, or their drift over a folder", ts_cli_overview },
   { "render", "SOURCE -o OUT.png|svg|pdf", "Draw a tensor", ts_cli_render },
   { "diff", "A B [--rtol R] [--atol A] [--json]", "Compare two files or two tensors", ts_cli_diff },
   { "convert", "SOURCE OUT [--skip]", "Write a file's tensors in another format", ts_cli_convert },

@@ -10,6 +10,7 @@ cli_sources = files(
   'main.c',
   'ops.c',
   'options.c',
+  'overview.c',
   'predict.c',
   'progress.c',
   'project.c',

@@ -2,6 +2,8 @@
 
 #include "document/locations.h"
 
+#include "document/timeline.h"
+
 #include <glib/gi18n.h>
 
 #define MAX_SEPARATE_FILES 200
@@ -29,6 +31,7 @@ ts_locations_clear (TsLocations *self)
   g_ptr_array_unref (self->sources);
   g_ptr_array_unref (self->scripts);
   g_ptr_array_unref (self->logs);
+  g_free (self->timeline);
   g_free (self->stack);
   g_strfreev (self->frames);
 }
@@ -91,11 +94,33 @@ require_local (const char *location, GError **error)
 }
 
 static bool
-holds_logs (const char *path)
+take_logs (TsLocations *self, const char *path)
 {
   g_auto (GStrv) logs = ts_find_event_logs (path, NULL);
 
+  if (logs[0])
+    g_ptr_array_add (self->logs, ts_path_dup_lasting (path));
   return logs[0] != NULL;
+}
+
+/* A timeline takes the place of its files, and comes last so that it is what shows. */
+static bool
+sort_folder (TsLocations *self, const char *folder, GError **error)
+{
+  char *timeline = ts_find_timeline (folder);
+  g_auto (GStrv) frames = timeline ? ts_pattern_expand (timeline) : NULL;
+  bool has_more = take_logs (self, folder) || timeline;
+  bool is_listed = list_folder (self->sources, folder, has_more ? NULL : error);
+
+  for (guint i = self->sources->len; frames && i-- > 0;)
+    if (g_strv_contains ((const char *const *) frames, self->sources->pdata[i]))
+      g_ptr_array_remove_index (self->sources, i);
+  if (timeline) {
+    g_ptr_array_add (self->sources, g_strdup (timeline));
+    g_free (self->timeline);
+    self->timeline = timeline;
+  }
+  return is_listed || has_more;
 }
 
 static bool
@@ -104,17 +129,10 @@ sort_location (TsLocations *self, const char *location, GError **error)
   if (!require_local (location, error))
     return false;
 
-  bool is_folder = g_file_test (location, G_FILE_TEST_IS_DIR);
-  bool has_logs = (!is_folder || !ts_is_array_folder (location)) && holds_logs (location);
-
-  if (has_logs)
-    g_ptr_array_add (self->logs, ts_path_dup_lasting (location));
-  if (has_logs && is_folder)
-    list_folder (self->sources, location, NULL);
-  if (has_logs)
+  if (g_file_test (location, G_FILE_TEST_IS_DIR) && !ts_is_array_folder (location))
+    return sort_folder (self, location, error);
+  if (!g_file_test (location, G_FILE_TEST_IS_DIR) && take_logs (self, location))
     return true;
-  if (is_folder && !ts_is_array_folder (location))
-    return list_folder (self->sources, location, error);
   if (!ts_path_has_extension (location, "tscript")) {
     g_ptr_array_add (self->sources, g_strdup (location));
     return true;

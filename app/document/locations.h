@@ -8,6 +8,7 @@ typedef struct {
   GPtrArray *sources; /* FILE or FILE:MEMBER */
   GPtrArray *scripts; /* each is its path, then its text */
   GPtrArray *logs;    /* TensorBoard's event files, and folders with some */
+  char *timeline; /* the last of the sources that is a folder's checkpoints as one stack, or NULL */
 
   /* The pattern of a stack, or NULL, and its files. Unless it is among the sources, it is one that
    * could be offered. */
@@ -18,8 +19,8 @@ typedef struct {
 void ts_locations_init (TsLocations *self);
 void ts_locations_clear (TsLocations *self);
 
-/* A folder stands for its files, and too many to list one by one for their stack. It goes on after
- * an error, and gives the first. */
+/* A folder stands for its files, logs and timeline, and too many to list one by one for their
+ * stack. It goes on after an error, and gives the first. */
 bool ts_locations_sort (TsLocations *self, const char *const *given, GError **error);
 
 /* One stack: of several files, of a folder or a pattern, or of the series that one file is part of.

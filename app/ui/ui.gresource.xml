@@ -3,7 +3,9 @@
   <gresource prefix="/io/github/tensorscope/Tensorscope">
     <file>explore/compare-dialog.ui</file>
     <file>console/console.ui</file>
+    <file>explore/drift-card.ui</file>
     <file>explore/explore-page.ui</file>
+    <file>explore/overview-page.ui</file>
     <file>window/job-bar.ui</file>
     <file>console/operation-row.ui</file>
     <file>console/operations-window.ui</file>

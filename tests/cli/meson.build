@@ -16,3 +16,10 @@ test_programs += {
   'suite': 'cli',
   'depends': cli,
 }
+
+test('cli-overview', find_program('/usr/bin/python3', 'python3'),
+  args: [files('test_overview.py')],
+  env: {'TENSORSCOPE_CLI': cli.full_path(), 'OMP_WAIT_POLICY': 'passive'},
+  depends: cli,
+  suite: 'cli',
+)

@@ -16,6 +16,7 @@ foreach name : [
   'experiments',
   'files',
   'keyboard',
+  'overview',
   'project',
   'tables',
   'train',

@@ -322,7 +322,7 @@ reaches (const TsCurve *curve, double step)
 static void
 draw_hover (TsPen *pen, const TsChart *chart, const TsChartFrame *frame)
 {
-  g_autofree char *heading = g_strdup_printf ("step %.0f", chart->hover);
+  g_autofree char *heading = g_strdup_printf ("%s %.0f", chart->step_name ?: "step", chart->hover);
   double labels = 0, x = ts_chart_frame_to_x (frame, chart->hover), y = frame->box.y + 4;
   int room = MIN (MOST_HOVER_ROWS, (int) (frame->box.height / LEGEND_ROW) - 1), n_rows = 0;
 

@@ -29,6 +29,7 @@ typedef struct {
   int n_changes;
 
   bool dark;
+  const char *step_name; /* NULL for "step" */
 } TsChart;
 
 /* Where the plot lies in the drawing, and what it spans. */

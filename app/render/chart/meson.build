@@ -2,6 +2,7 @@ render_sources += files(
   'axes.c',
   'chart.c',
   'curve.c',
+  'drift-chart.c',
   'evaluation.c',
   'histograms.c',
   'regression.c',

@@ -4,6 +4,7 @@
 
 #include "common/state.h"
 #include "ui/common/resources.h"
+#include "ui/explore/overview-page.h"
 #include "ui/explore/welcome-page.h"
 #include "ui/view/attribute-list.h"
 #include "ui/view/compare-view.h"
@@ -17,6 +18,7 @@ struct _TsExplorePage {
   GtkWidget *blank, *welcome, *nothing, *file_page;
   GtkLabel *file_name;
   TsAttributeList *attributes;
+  TsOverviewPage *overview;
   TsTensorView *view;
   TsCompareView *comparison;
 
@@ -27,7 +29,8 @@ struct _TsExplorePage {
   char *compared[2];       /* ids, or NULL */
   GObject *compared_as[2]; /* the entries, or the sources' first ones, that are being compared */
   char *selected_id;
-  char *file_id; /* whose attributes show while no entry is selected, or NULL */
+  char *file_id;       /* whose attributes show while no entry is selected, or NULL */
+  bool wants_overview; /* of that file, in their place */
   bool is_opening;
 };
 
@@ -177,7 +180,10 @@ show_selected (TsExplorePage *self)
 
   ts_job_abandon (self->reading);
   ts_attribute_list_show (self->attributes, source ? source->file : NULL, NULL);
-  if (source) {
+  if (source && self->wants_overview && ts_source_get_main_entry (source)) {
+    ts_overview_page_show (self->overview, source);
+    gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->overview));
+  } else if (source) {
     gtk_label_set_text (self->file_name, source->name);
     gtk_stack_set_visible_child (self->stack, self->file_page);
   } else if (entry && entry == self->shown) {
@@ -207,13 +213,26 @@ ts_explore_page_show_selected (TsExplorePage *self)
   show_selected (self);
 }
 
-void
-ts_explore_page_show_file (TsExplorePage *self, const char *id)
+static void
+show_file (TsExplorePage *self, const char *id, bool wants_overview)
 {
   g_free (self->file_id);
   self->file_id = g_strdup (id);
+  self->wants_overview = wants_overview;
   ts_document_select (self->document, NULL);
   ts_explore_page_show_selected (self);
+}
+
+void
+ts_explore_page_show_file (TsExplorePage *self, const char *id)
+{
+  show_file (self, id, false);
+}
+
+void
+ts_explore_page_show_overview (TsExplorePage *self, const char *id)
+{
+  show_file (self, id, true);
 }
 
 /* Compares again if either side has been replaced, and gives up if either has gone. */
@@ -289,6 +308,10 @@ on_selected (TsExplorePage *self)
 static void
 on_entries_changed (TsExplorePage *self)
 {
+  TsSource *surveyed = ts_overview_page_get_source (self->overview);
+
+  if (surveyed)
+    ts_overview_page_show (self->overview, ts_file_list_find (self->document->files, surveyed->id));
   if (self->compared[0])
     update_comparison (self);
   else if (!ts_document_get_selected (self->document))
@@ -312,6 +335,8 @@ save_state (TsExplorePage *self)
   json_object_set_object_member (state, "views", json_object_ref (self->views));
   if (self->selected_id)
     json_object_set_string_member (state, "selected", self->selected_id);
+  if (self->file_id && self->wants_overview)
+    json_object_set_string_member (state, "overview", self->file_id);
   if (self->compared[0]) {
     json_object_set_string_member (state, "compared", self->compared[0]);
     json_object_set_string_member (state, "reference", self->compared[1]);
@@ -341,6 +366,8 @@ restore_state (TsExplorePage *self)
   self->views = views ? json_object_ref (views) : json_object_new ();
   ts_document_select (self->document, selected ? selected : first);
   ts_explore_page_show_selected (self);
+  if (ts_state_get_string (state, "overview"))
+    show_file (self, ts_state_get_string (state, "overview"), true);
   if (a && b) {
     ts_explore_page_compare (self, a, b);
     ts_compare_view_restore_state (self->comparison, state);
@@ -351,6 +378,12 @@ static void
 on_keep_region (TsExplorePage *self, TsTensor *tensor)
 {
   ts_workspace_add_variable (self->document->workspace, "region", tensor);
+}
+
+static void
+on_chosen (TsExplorePage *self, TsEntry *entry)
+{
+  ts_document_select (self->document, entry);
 }
 
 static void
@@ -403,6 +436,7 @@ ts_explore_page_class_init (TsExplorePageClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = ts_explore_page_finalize;
   g_type_ensure (TS_TYPE_ATTRIBUTE_LIST);
+  g_type_ensure (TS_TYPE_OVERVIEW_PAGE);
   g_type_ensure (TS_TYPE_WELCOME_PAGE);
   g_type_ensure (TS_TYPE_TENSOR_VIEW);
   g_type_ensure (TS_TYPE_COMPARE_VIEW);
@@ -415,6 +449,7 @@ ts_explore_page_class_init (TsExplorePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, file_page);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, file_name);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, attributes);
+  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, overview);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, view);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, comparison);
 }
@@ -425,6 +460,7 @@ ts_explore_page_init (TsExplorePage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->views = json_object_new ();
 
+  g_signal_connect_swapped (self->overview, "chosen", G_CALLBACK (on_chosen), self);
   g_signal_connect_swapped (self->attributes, "message", G_CALLBACK (on_message), self);
 
   gpointer views[] = { self->view, self->comparison };

@@ -20,6 +20,9 @@ void ts_explore_page_show_selected (TsExplorePage *self);
 /* Shows the attributes of a source, in place of any tensor. */
 void ts_explore_page_show_file (TsExplorePage *self, const char *id);
 
+/* The same for the table of its tensors. */
+void ts_explore_page_show_overview (TsExplorePage *self, const char *id);
+
 /* While a file is on its way the page stays blank. Laying out the welcome page would delay it. */
 void ts_explore_page_set_opening (TsExplorePage *self, bool is_opening);
 

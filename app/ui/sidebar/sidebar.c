@@ -126,7 +126,11 @@ activate_position (TsSidebar *self, guint position)
 
   if (!row)
     return;
-  if (row->can_expand) {
+  if (row->kind == TS_ROW_FILE && row->is_expanded && row->source->file
+      && ts_document_get_selected (self->document)
+      && ts_file_has_many_tensors (row->source->file)) {
+    gtk_widget_activate_action (GTK_WIDGET (self), "win.file-overview", "s", row->source->id);
+  } else if (row->can_expand) {
     toggle (self, row, position);
   } else if (row->entry) {
     ts_document_select (self->document, row->entry);
@@ -186,6 +190,9 @@ new_menu (const TsRow *row)
   g_autoptr (GMenu) uses = g_menu_new ();
   g_autoptr (GMenu) changes = g_menu_new ();
 
+  if (row->source && row->source->file
+      && (ts_file_get_n_members (row->source->file) > 1 || ts_source_is_stack (row->source)))
+    add_item (uses, _ ("_Overview"), "win.file-overview", row->source->id);
   if (row->entry || row->source->file)
     add_item (uses, _ ("_Compare With…"), "win.tensor-compare", row->key);
   if (row->entry)

@@ -129,6 +129,17 @@ close_frames (Batch *batch)
       ts_file_list_close (files, ts_file_list_find_path (files, *path));
 }
 
+/* Unless one of its members was asked for. */
+static bool
+opens_on_overview (Batch *batch, TsSource *source)
+{
+  const char *location = batch->sorted.sources->pdata[batch->n_answered];
+
+  return g_strcmp0 (location, batch->sorted.timeline) == 0
+         || (ts_file_has_many_tensors (source->file)
+             && (!strchr (location, ':') || g_str_equal (location, source->path)));
+}
+
 static void
 show_opened (Batch *batch, TsSource *source)
 {
@@ -143,7 +154,10 @@ show_opened (Batch *batch, TsSource *source)
     ts_explore_page_show_file (batch->window->explore, source->id);
     return;
   }
-  ts_explore_page_show_selected (batch->window->explore);
+  if (opens_on_overview (batch, source))
+    ts_explore_page_show_overview (batch->window->explore, source->id);
+  else
+    ts_explore_page_show_selected (batch->window->explore);
   g_ptr_array_add (batch->opened, is_alone ? g_strdup (ts_entry_get_id (first)) : NULL);
   g_ptr_array_add (batch->opened, g_strdup (source->id));
 }
@@ -162,7 +176,8 @@ on_file_opened (gpointer self, TsSource *source, gpointer data)
     return;
   if (sorted->sources->len == 2 && batch->opened->len == 4 && !sorted->stack)
     offer_comparison (batch);
-  else if (sorted->stack)
+  else if (sorted->stack
+           && !(sorted->sources->len == 1 && source && ts_file_has_many_tensors (source->file)))
     offer_stack (batch);
 }
 

@@ -188,6 +188,15 @@ on_attributes (GSimpleAction *action, GVariant *target, gpointer self)
 }
 
 static void
+on_overview (GSimpleAction *action, GVariant *target, gpointer self)
+{
+  if (find_source (self, target)) {
+    ts_explore_page_show_overview (TS_WINDOW (self)->explore, g_variant_get_string (target, NULL));
+    ts_window_show_page (self, "explore");
+  }
+}
+
+static void
 on_stack (GSimpleAction *action, GVariant *target, gpointer self)
 {
   if (find_source (self, target))
@@ -230,7 +239,7 @@ ts_window_init_tensors (TsWindow *self)
     { "tensor-delete", on_delete, "s" },        { "undo", on_undo },
     { "file-locate", on_locate, "s" },          { "file-explain", on_explain, "s" },
     { "file-attributes", on_attributes, "s" },  { "file-stack", on_stack, "s" },
-    { "file-close", on_close_file, "s" },
+    { "file-overview", on_overview, "s" },      { "file-close", on_close_file, "s" },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
