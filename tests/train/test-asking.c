@@ -84,6 +84,9 @@ test_answers (gconstpointer device)
 
   g_auto (TsQuestion) wrong = ask (trainer, 3, "net.0.x + hiden");
   assert_contains (wrong.error->message, "console:1:11: unknown name 'hiden'");
+
+  g_auto (TsQuestion) absent = ask (trainer, 3, "layers.0.sum() + net.7.x");
+  g_assert_cmpstr (absent.error->message, ==, "the step has no tensor net.7.x; after net comes 0");
 }
 
 static void

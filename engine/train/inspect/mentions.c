@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define MOST_OFFERED 12
+
 static const char *
 skip_word (const char *at)
 {
@@ -98,4 +100,47 @@ ts_mention_is_followed_by (const TsMention *mention, char sign)
 
   next += strspn (next, " ");
   return *next == sign && (sign != '=' || next[1] != '=');
+}
+
+static GPtrArray *
+list_parts_after (const char *start, size_t length, const GPtrArray *names)
+{
+  GPtrArray *parts = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < names->len && parts->len <= MOST_OFFERED; i++) {
+    const char *name = names->pdata[i];
+    g_autofree char *part = strncmp (name, start, length) == 0
+                                ? g_strndup (name + length, strcspn (name + length, "."))
+                                : NULL;
+
+    if (part && !g_ptr_array_find_with_equal_func (parts, part, g_str_equal, NULL))
+      g_ptr_array_add (parts, g_steal_pointer (&part));
+  }
+  return parts;
+}
+
+char *
+ts_mention_explain (const TsMention *mention, size_t known, const GPtrArray *names)
+{
+  const char *start = mention->start;
+
+  for (size_t dot = mention->length; --dot > known;) {
+    g_autoptr (GPtrArray) parts =
+        start[dot] == '.' ? list_parts_after (start, dot + 1, names) : NULL;
+
+    if (!parts || parts->len == 0)
+      continue;
+
+    GString *text = g_string_new (NULL);
+    g_string_printf (text, "the step has no tensor %.*s; after %.*s comes ", (int) mention->length,
+                     start, (int) dot, start);
+    for (guint i = 0; i < parts->len; i++)
+      g_string_append_printf (text, "%s%s",
+                              i == 0               ? ""
+                              : i + 1 < parts->len ? ", "
+                                                   : " or ",
+                              i < MOST_OFFERED ? (char *) parts->pdata[i] : "another");
+    return g_string_free (text, FALSE);
+  }
+  return NULL;
 }

@@ -21,3 +21,7 @@ char *ts_mention_dup_name (const TsMention *mention, bool (*test) (const char *n
 
 /* Whether the first name is followed by this sign. An `==` is no '='. */
 bool ts_mention_is_followed_by (const TsMention *mention, char sign);
+
+/* For a mention that starts as some of these names do but is none of them: which part is wrong, and
+ * what could stand there. NULL if it shares no more than `known` bytes of whole parts with any. */
+char *ts_mention_explain (const TsMention *mention, size_t known, const GPtrArray *names);

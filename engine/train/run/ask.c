@@ -338,6 +338,34 @@ give_gradients (Asking *a)
   }
 }
 
+/* The interpreter knows nothing of names with dots, so it cannot say what is wrong with one. */
+static void
+explain_names (Asking *a, const char *text, GError *error)
+{
+  g_autoptr (GArray) mentions = ts_list_mentions (text);
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+
+  for (int i = 0; i < 2; i++)
+    for (const char *const *name = ts_tensor_map_get_names (i ? a->values : a->start); *name;
+         name++)
+      g_ptr_array_add (names, (char *) *name);
+  for (guint i = 0; i < mentions->len; i++) {
+    const TsMention *mention = &g_array_index (mentions, TsMention, i);
+    g_autofree char *name = ts_mention_dup_name (mention, is_known, a);
+    g_autofree char *root = g_strndup (mention->start, mention->root);
+    size_t known = name                                               ? strlen (name)
+                   : ts_script_get_global (a->t->model->script, root) ? mention->root
+                                                                      : 0;
+    char *message = ts_mention_explain (mention, known, names);
+
+    if (message) {
+      g_free (error->message);
+      error->message = message;
+      return;
+    }
+  }
+}
+
 static void
 run_question (Asking *a, TsQuestion *question)
 {
@@ -355,6 +383,8 @@ run_question (Asking *a, TsQuestion *question)
     question->answer = copy_answer (a->t->s, value);
   if (value && !ts_scope_check (a->t->s, &question->error))
     g_clear_pointer (&question->answer, ts_value_unref);
+  if (!a->failure && g_error_matches (question->error, TS_ERROR, TS_ERROR_SCRIPT))
+    explain_names (a, question->text, question->error);
   if (a->failure && question->error && strstr (question->error->message, "unknown name")) {
     g_autofree char *message = question->error->message;
 

@@ -53,7 +53,7 @@ align (char **a, char **b)
     char sign = i < head || (i >= n && k >= m)           ? ' '
                 : i >= n                                 ? '+'
                 : k >= m || !common                      ? '-'
-                : g_str_equal (a[i], b[k])               ? ' '
+                : g_strcmp0 (a[i], b[k]) == 0            ? ' '
                 : common[here + row] >= common[here + 1] ? '-'
                                                          : '+';
 

@@ -120,8 +120,8 @@ void ts_pass_take (TsTrainer *t);
 
 /* The class that the output names for each of y's labels, in y's shape; NULL if it names none.
  * Call it after the loss, which tells what a single number stands for. If that took only
- * some of the labels, `y` becomes those. */
-TsTensor *ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor **y, int64_t *n_classes);
+ * some of the labels, `labels` becomes those. */
+TsTensor *ts_trainer_guess (TsTrainer *t, TsValue *output, TsTensor **labels, int64_t *n_classes);
 
 /* Gives a notice, once, if the run has logged another loss for the step. */
 void ts_trainer_compare_with_log (TsTrainer *t, int64_t step, double loss);
