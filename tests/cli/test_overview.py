@@ -37,12 +37,19 @@ class Overview(unittest.TestCase):
             values = np.concatenate(own).astype("f8")
             finite = values[np.isfinite(values)]
             got = [rows[module][key] for key in ("rms", "min", "max", "bad")]
-            want = [np.mean(finite**2) ** 0.5, finite.min(), finite.max(), len(values) - len(finite)]
+            want = [
+                np.mean(finite**2) ** 0.5,
+                finite.min(),
+                finite.max(),
+                len(values) - len(finite),
+            ]
             np.testing.assert_allclose(got, want, 1e-9)
         self.assertEqual((rows["net.1"]["size"], rows["net.1"]["zeros"]), (26, 1 / 26))
 
     def test_order(self):
-        self.assertEqual(list(self.rows("step_5.npz", "--depth", "2")), ["net", "net.0", "net.1", ""])
+        self.assertEqual(
+            list(self.rows("step_5.npz", "--depth", "2")), ["net", "net.0", "net.1", ""]
+        )
         self.assertEqual(next(iter(self.rows("step_100.npz", "--sort", "-bad"))), "net.0.b")
         self.assertEqual(next(iter(self.rows("step_100.npz", "--sort", "size"))), "net.1.count")
 

@@ -80,7 +80,9 @@ class Experiments(unittest.TestCase):
 
         Path("m.tscript").write_text("step = 7\n" + TRACKING.replace("size=", "accuracy="))
         self.cli(f"train m.tscript {DATA} --batch 8 --steps 2 --run own")
-        self.assertEqual((self.log("own")["at"][1], self.log("own")["accuracy"][1]), ((2, 7), (2, 8)))
+        self.assertEqual(
+            (self.log("own")["at"][1], self.log("own")["accuracy"][1]), ((2, 7), (2, 8))
+        )
         for new, message in ("loss=step", "rename 'loss'"), ("at=output", "add .mean()"):
             Path("m.tscript").write_text(TRACKING.replace("at=step", new))
             self.cli(f"train m.tscript {DATA}", 1)
@@ -90,7 +92,9 @@ class Experiments(unittest.TestCase):
     def test_regression_is_measured_in_the_targets_units(self):
         y = self.x[:, :2] * [1, 300] + [5, 9000]
         np.savez("d.npz", x=self.x, y=y)
-        self.cli(f"train --preset linear {DATA} --test-x d.npz:x --test-y d.npz:y --batch 16 --run r")
+        self.cli(
+            f"train --preset linear {DATA} --test-x d.npz:x --test-y d.npz:y --batch 16 --run r"
+        )
         self.cli("predict p.tscope r --x d.npz:x -o out.npy")
         errors, log = np.load("out.npy") - y, self.log("r")
         np.testing.assert_allclose(log["test_mae"][0][1], abs(errors).mean(), 1e-4)
@@ -112,7 +116,9 @@ class Experiments(unittest.TestCase):
         np.testing.assert_allclose([float(row["mean"]) for row in rows], losses.mean(0))
         np.testing.assert_allclose([float(row["std"]) for row in rows], losses.std(0, ddof=1))
 
-        self.cli("train --project p.tscope --resume 's lr=0.1 seed=0' --at 3 --run b --sweep lr=0.1,0")
+        self.cli(
+            "train --project p.tscope --resume 's lr=0.1 seed=0' --at 3 --run b --sweep lr=0.1,0"
+        )
         self.assertEqual(self.log("b lr=0.1")["loss"], self.log(good[0])["loss"])
         for bad in "seed=1,1", "seed=0..5000", "speed=1", "lr", "lr=fast":
             self.cli(f"train m.tscript {DATA} --sweep {bad}", 2)
@@ -121,7 +127,9 @@ class Experiments(unittest.TestCase):
         slow = TRACKING + "def forward(x):\n    print('going')\n    return linear(x, w)\n"
         Path("m.tscript").write_text(slow)
         line = f"train m.tscript {DATA} --steps 30000 --run s --sweep seed=0,1"
-        with subprocess.Popen([CLI, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as p:
+        with subprocess.Popen(
+            [CLI, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as p:
             p.stdout.readline()
             p.send_signal(signal.SIGINT)
             self.assertIn(b"--queue goes on", p.communicate()[1])
@@ -180,7 +188,9 @@ class Experiments(unittest.TestCase):
             events.histogram(1, "w", 0.0, 32.0, [1, 31, 1e9], [1, 0, 3]),
             events.tensor(2, "w", 2, 4, events.doubles([0, 1, 1, 1, 2, 1]), "histograms"),
         )
-        write("log/events.out.tfevents.100.host", events.scalar(5, "Loss/train", np.inf), loss[5][:-3])
+        write(
+            "log/events.out.tfevents.100.host", events.scalar(5, "Loss/train", np.inf), loss[5][:-3]
+        )
         write("log/seed_1/events.out.tfevents.1", events.scalar(1, "Loss/train", 2))
         write("log/seed_2/events.out.tfevents.1", events.scalar(1, "Loss/train", 4))
         for _ in "once", "again":
@@ -212,7 +222,9 @@ class Experiments(unittest.TestCase):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         launch = f"-m torch.distributed.run --nproc_per_node 2 --master_addr 127.0.0.1 --master_port {port}"
-        quiet = "-r 1 -t 1"  # PyTorch 1.13 cannot parse its own defaults for these under Python 3.11
+        quiet = (
+            "-r 1 -t 1"  # PyTorch 1.13 cannot parse its own defaults for these under Python 3.11
+        )
         line = f"{launch} {quiet} r.py --x d.npz:x --y d.npz:y --init start.npz --device cpu"
         done = subprocess.run(
             [sys.executable, *line.split()],
