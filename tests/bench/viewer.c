@@ -1,6 +1,7 @@
 /* Opens a file in the real application, then zooms, pans and plays, and prints what it measured as
- * JSON. viewer.py runs it. Usage: bench-viewer LAUNCH-TIME FILE, with the time on the monotonic
- * clock in microseconds. */
+ * JSON. viewer.py runs it. Usage: bench-viewer LAUNCH-TIME FILE... [-- ACTION...], with the time on
+ * the monotonic clock in microseconds. A second file holds labels. The view's actions come first,
+ * and their stalls count. */
 #include "ui/application.h"
 #include "ui/view/tensor-view-private.h"
 
@@ -18,6 +19,8 @@ static TsTensorView *view;
 static gint64 launched, first_picture, exact_picture;
 static double first_cpu_ms;
 static int step;
+static char **actions;
+static bool has_overlay;
 static long peak_kib;
 
 /* A stall is the time from one poll of the main loop to the next. Its processor time leaves out
@@ -99,6 +102,39 @@ on_window_added (GtkApplication *unused, GtkWindow *window)
   g_signal_connect (window, "map", G_CALLBACK (on_mapped), NULL);
 }
 
+static void
+activate (const char *detailed)
+{
+  g_autofree char *name = NULL;
+  g_autoptr (GVariant) target = NULL;
+
+  g_assert_true (g_action_parse_detailed_name (detailed, &name, &target, NULL));
+  g_assert_true (g_action_group_has_action (ts_tensor_view_get_actions (view), name));
+  g_action_group_activate_action (ts_tensor_view_get_actions (view), name, target);
+}
+
+static bool
+is_at_work (void)
+{
+  const TsPicture *picture = ts_view_canvas_get_picture (view->canvas);
+
+  return ts_worker_is_busy (&view->model->scene_worker) || !view->model->slice.is_set
+         || (!view->model->spec.kind->is_table && (picture == NULL || !picture->exact));
+}
+
+/* Reads a value as the pointer does, and with a crosshair drags that too. */
+static void
+point (double x, double y)
+{
+  int64_t index[TS_MAX_RANK];
+
+  if (!ts_view_canvas_find (view->canvas, (double[]){ x, y }, index))
+    return;
+  ts_view_model_set_pointer (view->model, index);
+  if (step % 10 == 0)
+    ts_view_model_set_cursor (view->model, index);
+}
+
 static gboolean
 act (gpointer unused)
 {
@@ -106,7 +142,21 @@ act (gpointer unused)
   if (exact_picture == 0)
     return G_SOURCE_CONTINUE;
 
+  if (actions != NULL && step <= 1) {
+    step = 1;
+    if (has_overlay && view->model->scene->overlay == NULL)
+      return G_SOURCE_CONTINUE;
+    if (*actions != NULL) {
+      activate (*actions++);
+      return G_SOURCE_CONTINUE;
+    }
+    if (is_at_work ())
+      return G_SOURCE_CONTINUE;
+  }
+
   step++;
+  if (actions != NULL)
+    point (250 + 80 * cos (step / 9.0), 200 + 80 * sin (step / 9.0));
   if (step <= ZOOM_STEPS)
     ts_view_canvas_zoom (view->canvas, 0.05, NULL);
   else if (step <= ZOOM_STEPS + PAN_STEPS)
@@ -117,6 +167,8 @@ act (gpointer unused)
     ts_view_canvas_zoom (view->canvas, -0.25, NULL);
   else if (step <= 3 * ZOOM_STEPS + PAN_STEPS + PLAY_STEPS)
     ts_view_model_play (view->model, 0);
+  else if (actions != NULL && view->model->complaint != NULL)
+    g_error ("%s", view->model->complaint);
   else
     g_application_quit (application);
   return G_SOURCE_CONTINUE;
@@ -125,14 +177,21 @@ act (gpointer unused)
 int
 main (int argc, char **argv)
 {
-  g_assert_true (argc == 3);
+  g_assert_true (argc >= 3);
   launched = g_ascii_strtoll (argv[1], NULL, 10);
+  for (int i = 3; i < argc; i++)
+    if (g_str_equal (argv[i], "--")) {
+      actions = argv + i + 1;
+      argc = i;
+    }
+  has_overlay = argc > 3;
+  argv[1] = argv[0];
   application = G_APPLICATION (ts_application_new (G_APPLICATION_NON_UNIQUE));
   g_signal_connect (application, "window-added", G_CALLBACK (on_window_added), NULL);
   g_main_context_set_poll_func (NULL, timed_poll);
   g_timeout_add_full (G_PRIORITY_DEFAULT_IDLE, STEP_MS, act, NULL, NULL);
 
-  int status = g_application_run (application, 2, (char *[]){ argv[0], argv[2], NULL });
+  int status = g_application_run (application, argc - 1, argv + 1);
   printf ("{\"first_ms\": %d, \"first_cpu_ms\": %d, \"exact_ms\": %d, \"memory_mb\": %ld, "
           "\"stall_ms\": %d, "
           "\"stall_cpu_ms\": %d}\n",

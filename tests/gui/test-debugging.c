@@ -6,7 +6,7 @@
 #include "ui/train/past-charts.h"
 #include "ui/train/script-diff.h"
 #include "ui/train/watch.h"
-#include "ui/view/tensor-view.h"
+#include "ui/view/tensor-view-private.h"
 
 #define wait_for_text(gui, text) wait_until (gui_shows ((gui)->window, text))
 
@@ -129,6 +129,24 @@ test_ask_watch_and_plot (Gui *gui)
 }
 
 static void
+test_embedding (Gui *gui)
+{
+  play (gui, model, "steps=20");
+  act (gui, "train-unpin", "w");
+  act (gui, "train-unpin", "w.grad");
+  act (gui, "train-pin", "hidden");
+  wait_until (get_shown (gui, TS_TYPE_WATCH) && get_shown (gui, TS_TYPE_WATCH)->shape[0] == 20);
+
+  TsTensorView *view = gui_find (gui_find (gui->window, TS_TYPE_WATCH), TS_TYPE_TENSOR_VIEW);
+  GActionGroup *actions = ts_tensor_view_get_actions (view);
+  g_action_group_activate_action (actions, "kind", g_variant_new_string ("scatter"));
+  wait_until (view->model->scene->points && view->model->scene->points->classes.names);
+  g_assert_cmpint (view->model->scene->points->count, ==, 20);
+  g_action_group_activate_action (actions, "go-to", g_variant_new_string ("13, 0"));
+  wait_for_text (gui, "features[13]");
+}
+
+static void
 test_mend (Gui *gui)
 {
   play (gui, model, "steps=40");
@@ -219,6 +237,7 @@ main (int argc, char **argv)
   g_test_add_func ("/gui/debugging/groups", test_groups);
   gui_add ("/gui/debugging/named-inputs", test_named_inputs);
   gui_add ("/gui/debugging/ask-watch-and-plot", test_ask_watch_and_plot);
+  gui_add ("/gui/debugging/embedding", test_embedding);
   gui_add ("/gui/debugging/mend", test_mend);
   gui_add ("/gui/debugging/replay-for-the-rest", test_replay_for_the_rest);
   return g_test_run ();

@@ -246,11 +246,19 @@ spiked_log_normal (int64_t i)
   return i == ODD_AT ? 1e6 : log_normal (i);
 }
 
+/* Its rim leaves one bright cell in some pixels. */
+static double
+disc (int64_t i)
+{
+  return (hypot (i % SIDE - 300.0, (int) (i / SIDE) - 300.0) < 9.1) + 0.01 * noise (i);
+}
+
 static void
 test_rings_are_for_lone_values (void)
 {
   g_assert_cmpuint (count_marks (log_normal), ==, 0);
   g_assert_cmpuint (count_marks (long_tailed), ==, 0);
+  g_assert_cmpuint (count_marks (disc), ==, 0);
   g_assert_cmpuint (count_marks (spiked_log_normal), ==, 1);
 }
 

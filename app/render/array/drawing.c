@@ -138,6 +138,8 @@ fit_page (TsDrawing *drawing)
   if (needs_height && has_shape && aspect > 0.4 && aspect < 3)
     e->size[1] = round (e->size[0] * MIN (aspect + 0.3, MOST_HEIGHT));
   measure_margins (drawing, &plane, has_title);
+  /* The first plot is small, and an upright label may have reached above it. */
+  drawing->margins.before[1] = PADDING;
 
   TsFrame frame = measure_margins (drawing, &plane, has_title);
   if (needs_height)

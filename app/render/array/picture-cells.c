@@ -114,9 +114,26 @@ add_mark (Painter *p, int64_t x, int64_t y, int channel, double value, uint32_t 
   g_array_append_val (p->picture->marks, mark);
 }
 
+/* A cell at the edge of a bright thing is alone in its pixel, but the next pixel is like it. */
+static bool
+has_neighbour_alike (const Painter *p, int64_t at, int64_t count)
+{
+  int64_t width = p->picture->binning.n_bins[0];
+  double reach = p->values[at] - p->bins[at].mean;
+
+  for (int i = 0; i < 9; i++) {
+    int64_t x = at % width + i % 3 - 1, other = at + (i / 3 - 1) * width + i % 3 - 1;
+
+    if (other != at && x >= 0 && x < width && other >= 0 && other < count
+        && p->bins[other].has_finite && (p->bins[other].mean - p->bins[at].mean) / reach > 0.5)
+      return true;
+  }
+  return false;
+}
+
 /* Alone among the cells of its pixel, or far outside a range that was chosen to leave it out. */
 static bool
-is_spike (const Painter *p, int64_t at)
+is_spike (const Painter *p, int64_t at, int64_t count)
 {
   const TsValueScale *scale = &p->colouring->scale;
   const TsBin *bin = &p->bins[at];
@@ -126,7 +143,8 @@ is_spike (const Painter *p, int64_t at)
     return fabs (ts_value_scale_place (scale, value) - 0.5) > 1.5;
   return p->lonely[at]
          && fabs (get_place (p, value) - get_place (p, value == bin->max ? bin->min : bin->max))
-                > NOTICEABLE_STEP;
+                > NOTICEABLE_STEP
+         && !has_neighbour_alike (p, at, count);
 }
 
 static void
@@ -150,7 +168,8 @@ paint_strip (Painter *p, int channel, int64_t first_row, int64_t n_rows)
       add_mark (p, at % width, first_row + at / width, channel, value, pixels[at]);
     else if (!p->special[at] && p->plane->n_channels == 1)
       ts_spikes_add (&p->spikes, &p->bins[at],
-                     is_spike (p, at) ? &(TsSpike){ first_row * width + at, value } : NULL);
+                     is_spike (p, at, width * n_rows) ? &(TsSpike){ first_row * width + at, value }
+                                                      : NULL);
   }
 }
 

@@ -8,7 +8,7 @@
 
 #define OUTLINE_WIDTH 1.4
 #define CONTOUR_WIDTH 1.1
-#define CONTOURS_WANTED 9
+#define CONTOURS_WANTED 12
 #define STRIP_BINS (1 << 18)
 
 typedef struct {
@@ -211,13 +211,17 @@ paint_field (const Layer *layer, cairo_surface_t *surface, bool outlined, GCance
   double levels[TS_MAX_VALUE_TICKS],
       *middles[] = { list_middles (layer, 0), list_middles (layer, 1) };
   cairo_t *cr = cairo_create (surface);
-  cairo_set_line_width (cr, CONTOUR_WIDTH * layer->plane->resolution);
   cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
-  for (int i = 0, count = ts_list_contour_levels (&colouring, levels); i < count; i++) {
-    ts_pen_use_colour (&(TsPen){ cr }, get_colour (&colouring, palette, levels[i]), 1);
+  /* A wider line under each, pale under a dark colour, lets it show on any picture. */
+  for (int i = 0, count = ts_list_contour_levels (&colouring, levels); i < 2 * count; i++) {
+    uint32_t colour = get_colour (&colouring, palette, levels[i % count]);
+    uint32_t under = (colour >> 8 & 0xFF) < 128 ? 0xFFFFFF : 0x303030;
+
+    cairo_set_line_width (cr, CONTOUR_WIDTH * layer->plane->resolution * (i < count ? 1.9 : 1));
+    ts_pen_use_colour (&(TsPen){ cr }, i < count ? under : colour, 1);
     for (int64_t y = 0;
          y + 1 < layer->binning->n_bins[1] && !g_cancellable_is_cancelled (cancellable); y++) {
-      trace_row (cr, layer, middles, y, levels[i]);
+      trace_row (cr, layer, middles, y, levels[i % count]);
       cairo_stroke (cr);
     }
   }

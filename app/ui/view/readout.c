@@ -26,7 +26,7 @@ typedef struct {
   TsSpot spot;
   int channels;
   GString *text;
-  bool is_point;
+  bool is_point, is_brief;
 } Job;
 
 /* "  ·  lat 45°N, lon 10°E" */
@@ -122,11 +122,13 @@ append_point (const Job *job)
   const TsPoints *points = job->scene->points;
   int64_t number = ts_points_find_number (points, job->scene->array, job->spot.index);
   uint32_t row_axes = UINT32_MAX;
+  bool is_coloured = points->values[TS_POINT_COLOUR] != NULL;
+  int first = is_coloured && job->is_brief ? TS_POINT_COLOUR : 0;
 
   for (int i = 0; i < points->n_axes; i++)
     row_axes &= ~(1U << points->axes[i]);
   append_index (job, row_axes);
-  for (int which = 0; which < (points->values[TS_POINT_COLOUR] != NULL ? 3 : 2); which++) {
+  for (int which = first; which < (is_coloured ? 3 : 2); which++) {
     double value;
 
     ts_points_read (points, which, number, 1, &value);
@@ -136,7 +138,7 @@ append_point (const Job *job)
                         : -1;
     g_autofree char *text = class >= 0 ? ts_dup_short_text (points->classes.names->pdata[class])
                                        : ts_axis_label_print (&points->labels[which], value);
-    g_string_append_printf (job->text, "%s %s = %s", which > 0 ? "," : "",
+    g_string_append_printf (job->text, "%s %s = %s", which > first ? "," : "",
                             points->labels[which].name ?: "y", text ?: "");
   }
 }
@@ -184,8 +186,12 @@ show_element (TsReadout *self)
     return;
   }
 
-  Job job = { ts_scene_ref (model->scene), *spot, model->spec.axes[TS_ROLE_CHANNELS],
-              g_string_new (NULL), model->spec.kind->is_cloud && model->scene->points != NULL };
+  Job job = { ts_scene_ref (model->scene),
+              *spot,
+              model->spec.axes[TS_ROLE_CHANNELS],
+              g_string_new (NULL),
+              model->spec.kind->is_cloud && model->scene->points != NULL,
+              self->compact };
   ts_worker_queue (&self->worker, &work, self, g_memdup2 (&job, sizeof job));
 }
 
