@@ -100,7 +100,8 @@ def write_safetensors(path: Path, tensors: Mapping[str, "Tensor"]) -> None:
     """Unlike that format's own library, this keeps the order, and takes tied tensors."""
     import torch
 
-    header, end = {}, 0
+    header: dict[str, object] = {"__metadata__": {"format": "pt", "tensorscope_order": "as listed"}}
+    end = 0
     for name, tensor in tensors.items():
         dtype = SAFETENSORS_TYPES.get(str(tensor.dtype).removeprefix("torch."))
         if dtype is None:

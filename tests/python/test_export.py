@@ -44,6 +44,7 @@ def test_convolutions_keep_their_names_and_whole_operations(tmp_path):
     model = nn.Sequential(block, nn.AdaptiveAvgPool2d(2), nn.Flatten(), nn.Linear(12, 4))
     script = regress(tmp_path, model, (3, 6, 6), BOTH)
     assert '@module("0.conv")' in script and "batch_norm(" in script and "linear(" in script
+    assert "\n    return module_3(" in script
     assert "out = out + x" in script and "test_export.py:" in script
 
 

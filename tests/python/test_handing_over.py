@@ -128,13 +128,14 @@ def test_record_is_kept_when_the_step_fails(tmp_path):
     assert list(np.load(tmp_path / "step.npz")) == ["0"]
 
 
-def test_diff_names_the_first_layer_that_differs(tmp_path):
+@pytest.mark.parametrize("kind", ["npz", "safetensors"])
+def test_diff_names_the_first_layer_that_differs(tmp_path, kind):
     model, x = make_model(), torch.randn(5, 4)
     for name in ("a", "b"):
-        with ts.record(model, tmp_path / f"{name}.npz"):
+        with ts.record(model, tmp_path / f"{name}.{kind}"):
             model(x).square().sum().backward()
         model[2][0].bias.data += 0.01
-    said = cli("diff", tmp_path / "a.npz", tmp_path / "b.npz", status=3).stdout
+    said = cli("diff", tmp_path / f"a.{kind}", tmp_path / f"b.{kind}", status=3).stdout
     assert "The first in the file is 2.0\n" in said
 
 

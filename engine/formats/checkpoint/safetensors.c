@@ -176,13 +176,15 @@ ts_safetensors_add_members (TsFile *file, GBytes *contents, GError **error)
   return true;
 }
 
-/* Writers order tensors by their width, which means nothing to a reader. */
+/* Writers order tensors by their width, which means nothing to a reader. A record of a network
+ * says that its order does. */
 static bool
 list (TsFile *file, GBytes *contents, const TsMonitor *monitor, GError **error)
 {
   if (!ts_safetensors_add_members (file, contents, error))
     return false;
-  ts_file_sort_members (file);
+  if (!ts_file_get_attribute (file, NULL, "tensorscope_order"))
+    ts_file_sort_members (file);
   return true;
 }
 

@@ -38,7 +38,7 @@ class Call(SimpleNamespace):
 
     def refuse(self, *names: str) -> None:
         for name in names:
-            if name in self.given:
+            if self.given.get(name, False) is not False:
                 raise Lacking(f"with {name}={show(self.given[name])}")
 
     @property

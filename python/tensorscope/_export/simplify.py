@@ -18,7 +18,7 @@ from .table import END
 aten = torch.ops.aten
 
 # They return their argument, as far as the script can tell.
-SAME = {"alias", "lift_fresh", "requires_grad_", "resolve_conj", "resolve_neg"}
+SAME = {"alias", "lift_fresh", "requires_grad_", "resolve_conj", "resolve_neg", "view_of"}
 # These too, if nothing is changed in place, and the result has the argument's shape and type.
 COPIES = {"clone", "contiguous", "lift_fresh_copy"}
 CONVERSIONS = {"to", "_to_copy", "convert_element_type", "type_as"}

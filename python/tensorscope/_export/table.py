@@ -125,6 +125,12 @@ def _move_axis(a: Call) -> str:
     return a.plain(".movedim")
 
 
+@rule("alias lift_fresh requires_grad resolve_conj resolve_neg prims.view_of")
+def _same(a: Call) -> str:
+    """`simplify` takes these out."""
+    return show(next(iter(a.given.values())))
+
+
 @rule("where")
 def _where(a: Call) -> str:
     if len(a.given) == 1:
@@ -247,7 +253,7 @@ _SHARED = """add sub mul pow eq ne lt le gt ge abs exp expm1 log log1p sqrt rsqr
 RULES.update({f"prims.{name}": RULES[name] for name in _SHARED.split()})
 RULES["prims.convert_element_type"] = _convert
 RULES["prims.rev"] = lambda a: call(".flip", a.a, a.dims)
-RULES["prims.view_of"] = lambda a: call(".view_as", a.a, a.a)
+
 
 # Arguments that the script's operation of that name does not take.
 REFUSED = {
