@@ -271,6 +271,27 @@ test_cancelled_within_a_step (void)
   assert_same_series (run, whole, TS_SERIES_LOSS);
 }
 
+/* With no project, a state of this size waits in a file. Its tensors end off any alignment. */
+static void
+test_large_state_is_rewound (void)
+{
+  static const char model[] = "a, b = param(rand(20000003)), param(rand(15000001))\n"
+                              "def forward(x):\n"
+                              "    return x * a[-1] + b[-1]\n"
+                              "def loss(output, y):\n"
+                              "    return mse_loss(output, y)\n";
+  g_autoptr (TsRun) run =
+      make_run (model, make_data ("ones(4)", "zeros(4)", 0), "optimizer=sgd lr=0.1");
+  g_autoptr (TsTrainer) trainer = make_trainer (run, false);
+  g_autoptr (TsTensorMap) before = ts_trainer_dup_weights (trainer, 1, NULL, NULL);
+
+  train_until (trainer, 2);
+  g_assert_cmpfloat (get_metric (run, TS_SERIES_LOSS, 2), <, get_metric (run, TS_SERIES_LOSS, 1));
+
+  g_autoptr (TsTensorMap) again = ts_trainer_dup_weights (trainer, 1, NULL, NULL);
+  assert_same_tensors (before, again);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -288,5 +309,6 @@ main (int argc, char **argv)
   g_test_add_func ("/replay/forgetting", test_forgetting);
   g_test_add_func ("/replay/approximate", test_approximate);
   g_test_add_func ("/replay/cancelled", test_cancelled_within_a_step);
+  g_test_add_func ("/replay/large-state", test_large_state_is_rewound);
   return g_test_run ();
 }

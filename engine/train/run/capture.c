@@ -4,6 +4,8 @@
  * checkpoints has it. So frozen weights are kept once. */
 #include "train/run/trainer-private.h"
 
+#define SPOOLED_STATE (1 << 27) /* bytes; from here on a run with no project keeps it on disk */
+
 typedef enum { COPY, COPY_TO_HOST, FOR_RUN, BORROW } Purpose;
 
 typedef struct {
@@ -159,6 +161,8 @@ ts_trainer_secure (TsTrainer *t)
     bytes += ts_piece_is_borrowing (pieces->pdata[i]) ? ts_piece_get_bytes (pieces->pdata[i]) : 0;
   if (t->store && bytes >= TS_LARGE_STATE)
     t->store (t->run, t->store_data);
+  else if (bytes >= SPOOLED_STATE)
+    ts_pieces_spool (pieces);
   for (guint i = 0; i < pieces->len; i++)
     if (!ts_piece_own (pieces->pdata[i], &error)) {
       ts_scope_take_error (t->s, error);

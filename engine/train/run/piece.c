@@ -1,8 +1,10 @@
 #include "train/run/piece.h"
 
+#include "array/spool.h"
 #include "core/error.h"
 #include "train/data/survey.h"
 
+#define ALIGNMENT 64
 #define LOCK(piece) g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(piece)->mutex)
 
 struct TsPiece {
@@ -135,6 +137,57 @@ ts_piece_own (TsPiece *piece, GError **error)
     piece->is_borrowing = false;
   }
   return !piece->is_borrowing;
+}
+
+static bool
+suits_spool (const TsPiece *piece)
+{
+  return piece->is_borrowing && !is_spoilt (piece) && ts_tensor_is_contiguous (piece->tensor);
+}
+
+static int64_t
+count_padding (const TsPiece *piece)
+{
+  return (ALIGNMENT - piece->bytes % ALIGNMENT) % ALIGNMENT;
+}
+
+void
+ts_pieces_spool (const GPtrArray *pieces)
+{
+  g_autoptr (TsSpool) spool = ts_spool_new ();
+  g_autoptr (GPtrArray) written = g_ptr_array_new ();
+
+  for (guint i = 0; i < pieces->len; i++) {
+    TsPiece *piece = pieces->pdata[i];
+    LOCK (piece);
+
+    if (!suits_spool (piece))
+      continue;
+    if (!ts_spool_check_room (piece->bytes, NULL)
+        || !ts_spool_append (spool, ts_tensor_get_data (piece->tensor), piece->bytes, NULL)
+        || !ts_spool_append (spool, (char[ALIGNMENT]){ 0 }, count_padding (piece), NULL))
+      return;
+    g_ptr_array_add (written, piece);
+  }
+
+  g_autoptr (GBytes) file = ts_spool_finish (spool, NULL);
+  char *at = file ? (char *) g_bytes_get_data (file, NULL) : NULL;
+  for (guint i = 0; at && i < written->len; i++) {
+    TsPiece *piece = written->pdata[i];
+    LOCK (piece);
+    TsTensor *copy = !piece->is_borrowing
+                         ? NULL
+                         : ts_tensor_new_wrapping (
+                             piece->tensor->dtype, ts_tensor_get_shape (piece->tensor), NULL, at,
+                             (GDestroyNotify) g_bytes_unref, g_bytes_ref (file), NULL);
+
+    at += piece->bytes + count_padding (piece);
+    if (copy) {
+      ts_tensor_unref (piece->tensor);
+      piece->tensor = copy;
+      piece->is_borrowing = false;
+    }
+  }
 }
 
 void

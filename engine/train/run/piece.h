@@ -36,6 +36,10 @@ bool ts_piece_borrows (TsPiece *piece, const TsTensor *live);
 /* Ends the borrowing with a copy. */
 bool ts_piece_own (TsPiece *piece, GError **error);
 
+/* Ends the borrowing of all that borrow, with copies in one nameless file, which take no memory
+ * until they are read. If the file cannot be written, they go on borrowing. */
+void ts_pieces_spool (const GPtrArray *pieces);
+
 /* Lets go of the tensor; from now on it is loaded when needed. A store is set only once. */
 void ts_piece_take_store (TsPiece *piece, const TsPieceStore *store, gpointer data);
 gpointer ts_piece_get_store_data (TsPiece *piece); /* or NULL */
