@@ -179,6 +179,35 @@ test_round_trip (void)
     assert_source (save_array (names[i], table), NULL, TS_FLOAT64, TS_INTS (3, 3), values);
 }
 
+/* Long enough to be read in pieces, with rows between that the quick way must leave alone. */
+static void
+test_long_table (void)
+{
+  enum { N_ROWS = 60000 };
+  g_autoptr (GString) text = g_string_new ("n,half,late\n");
+  g_autofree double *values = g_new (double, 3 * N_ROWS);
+  g_autofree double *counts = g_new (double, N_ROWS), *late = g_new (double, N_ROWS);
+
+  for (int i = 0; i < N_ROWS; i++) {
+    double *row = values + (ptrdiff_t) 3 * i;
+
+    row[0] = counts[i] = i;
+    row[1] = i % 25013 == 25000 ? NAN : -i - 0.5;
+    row[2] = late[i] = i == N_ROWS - 7 ? 0.25 : 7;
+    g_string_append_printf (text, isnan (row[1]) ? "%d,," : "%d, -%d.5,", i, i);
+    g_string_append (text, row[2] == 7 ? "7" : "25e-2");
+    g_string_append (text, i == 40000 ? "\n# 1\n\n" : i % 3 ? "\n" : "\r\n");
+  }
+  assert_source (write_file ("long.csv", text->str, text->len), NULL, TS_FLOAT64,
+                 TS_INTS (N_ROWS, 3), values);
+  assert_source (write_file ("long.csv", text->str, text->len), "n", TS_INT64, TS_INTS (N_ROWS),
+                 counts);
+  assert_source (write_file ("long.csv", text->str, text->len), "late", TS_FLOAT64,
+                 TS_INTS (N_ROWS), late);
+  g_string_append (text, "1,2,3,4\n1,2,3\n");
+  assert_refused (write_file ("long.csv", text->str, text->len), NULL, "line 60004 has 4 columns");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -191,6 +220,7 @@ main (int argc, char **argv)
   g_test_add_func ("/formats/csv/names-are-found", test_names_are_found);
   g_test_add_func ("/formats/csv/refusals", test_refusals);
   g_test_add_func ("/formats/csv/what-is-left-out-is-told", test_what_is_left_out_is_told);
+  g_test_add_func ("/formats/csv/long-table", test_long_table);
   g_test_add_func ("/formats/csv/writing", test_writing);
   g_test_add_func ("/formats/csv/round-trip", test_round_trip);
   return g_test_run ();

@@ -7,6 +7,7 @@
 
 #define MAX_QUOTED 40
 #define NUMBERS_PER_STRAY 10
+#define MOST_AT_ONCE (16 << 20) /* bytes of plain rows */
 
 #define QUOTED(cell) (int) MIN ((cell).length, MAX_QUOTED), (cell).text
 
@@ -29,7 +30,8 @@ typedef struct {
   Tally *tallies;
   GArray *odd_rows; /* TsCsvOddRow */
   int64_t capacity;
-  int key_column; /* one whose name is a word, by which to know the header again; or -1 */
+  int64_t at_once; /* bytes of plain rows to try next */
+  int key_column;  /* one whose name is a word, by which to know the header again; or -1 */
   Finding markers, rounded, quiet_gaps, comments, marked, headers, empty_rows;
   Finding last_empty_rows; /* since the last row of data */
   int64_t first_note_line; /* of rows of text alone that so far have no data after them */
@@ -227,12 +229,12 @@ note_summary (Reader *r, const TsCsvRow *row, bool has_strays)
 }
 
 static double *
-make_room (Reader *r, GError **error)
+make_room (Reader *r, int64_t count, GError **error)
 {
   TsCsvTable *table = r->table;
 
-  if (table->n_rows == r->capacity) {
-    r->capacity += r->capacity / 2 + 4;
+  if (table->n_rows + count > r->capacity) {
+    r->capacity += MAX (count, r->capacity / 2 + 4);
 
     double *values =
         g_try_realloc_n (table->values, r->capacity * r->layout->width, sizeof (double));
@@ -268,7 +270,7 @@ keep_row (Reader *r, const TsCsvRow *row)
 static bool
 add_row (Reader *r, const TsCsvRow *row, GError **error)
 {
-  double *values = make_room (r, error);
+  double *values = make_room (r, 1, error);
 
   if (values == NULL)
     return false;
@@ -309,6 +311,28 @@ add_row (Reader *r, const TsCsvRow *row, GError **error)
   return true;
 }
 
+/* After a row that was kept, and `length` bytes long. It takes ever more at once, so little is read
+ * in vain where plain rows are few. */
+static bool
+add_plain_rows (Reader *r, TsCsvScanner *scanner, int64_t length, GError **error)
+{
+  const char *start = scanner->at;
+
+  r->at_once = CLAMP (r->at_once, 2 * length, MAX (MOST_AT_ONCE, 2 * length));
+
+  int64_t room = 2 * MIN (r->at_once, scanner->end - start) / length + 1;
+  if (!make_room (r, room, error))
+    return false;
+
+  int64_t count = ts_csv_read_plain_rows (r->table, scanner, r->at_once, room);
+  r->at_once = 2 * (scanner->at - start);
+  r->table->first_is_used |= count > 0;
+  r->table->last_is_used |= count > 0;
+  for (guint column = 0; column < r->layout->width; column++)
+    r->tallies[column].n_numbers += count;
+  return true;
+}
+
 static bool
 scan_rows (Reader *r, const TsMonitor *monitor, GError **error)
 {
@@ -316,6 +340,7 @@ scan_rows (Reader *r, const TsMonitor *monitor, GError **error)
   TsCsvScanner scanner = r->layout->data;
   const char *start = scanner.at, *reported = start;
   TsCsvRow row = { cells };
+  bool has_plain_rows = ts_csv_has_plain_rows (r->layout);
 
   while (scanner.at < scanner.end) {
     if (scanner.at - reported > 1 << 20) {
@@ -324,6 +349,9 @@ scan_rows (Reader *r, const TsMonitor *monitor, GError **error)
                               error))
         return false;
     }
+
+    const char *line = scanner.at;
+    int64_t n_rows = r->table->n_rows;
     if (!ts_csv_scan_row (&scanner, &row, error))
       return false;
 
@@ -332,7 +360,9 @@ scan_rows (Reader *r, const TsMonitor *monitor, GError **error)
       if (row.n_filled == r->layout->width)
         note (&r->comments, &row, 0);
     } else if (row.n_filled > 0 || is_gaps) {
-      if (!add_row (r, &row, error))
+      if (!add_row (r, &row, error)
+          || (has_plain_rows && r->table->n_rows > n_rows
+              && !add_plain_rows (r, &scanner, scanner.at - line, error)))
         return false;
     } else {
       r->last_empty_rows.count++;
@@ -482,15 +512,14 @@ ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor, GEr
   warn (file, &r);
   table->n_rows =
       ts_csv_drop_summaries (file, &table->layout, r.odd_rows, table->values, table->n_rows);
-  for (guint column = 0; column < table->layout.width; column++) {
-    TsCsvSpelling *spelling = &table->spellings[column];
+  for (guint column = 0; column < table->layout.width; column++)
+    if (table->spellings[column].large != NULL)
+      renumber_integers (table->spellings[column].large, r.odd_rows);
+  for (int64_t i = 0, count = table->n_rows * table->layout.width; i < count; i++)
+    if (isnan (table->values[i])) {
+      TsCsvSpelling *spelling = &table->spellings[i % table->layout.width];
 
-    if (spelling->large != NULL)
-      renumber_integers (spelling->large, r.odd_rows);
-    for (int64_t row = 0; !(spelling->not_integers && spelling->not_truths) && row < table->n_rows;
-         row++)
-      if (isnan (table->values[row * table->layout.width + column]))
-        spelling->not_integers = spelling->not_truths = true;
-  }
+      spelling->not_integers = spelling->not_truths = true;
+    }
   return table->n_rows > 0 || ts_format_error (error, "it holds no rows of numbers");
 }

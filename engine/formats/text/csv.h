@@ -139,6 +139,13 @@ typedef struct {
  * it leaves out or cannot hold. */
 bool ts_csv_read_rows (TsFile *file, TsCsvTable *table, const TsMonitor *monitor, GError **error);
 
+/* Whether the layout is one of numbers alone. Then the second reads rows as long as they hold only
+ * plain numbers: at most `room`, for which the table has memory, and within `size` bytes. It moves
+ * the scanner past them, and returns their count. */
+bool ts_csv_has_plain_rows (const TsCsvLayout *layout);
+int64_t ts_csv_read_plain_rows (TsCsvTable *table, TsCsvScanner *scanner, int64_t size,
+                                int64_t room);
+
 /* Reads a CSV file once more, and tells the cells that say NaN from those that are empty or say
  * that they are missing. NULL if it is no plain CSV. Nobody else may have the file yet. */
 #define TS_CSV_SPELLED_NAN __builtin_nan ("0x4E0000000")
