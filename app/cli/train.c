@@ -316,7 +316,8 @@ ts_train_make_trainer (Job *job, GError **error)
                                                       .diagnostics = job->project != NULL,
                                                       .weights = weights,
                                                       .listener = ts_cli_print_message,
-                                                      .forgets = !job->project },
+                                                      .forgets = !job->project,
+                                                      .unattended = true },
                                  job->cli->cancellable, error);
   if (job->trainer && job->project)
     ts_trainer_set_store (job->trainer, store_checkpoint, job->project);

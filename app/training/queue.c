@@ -54,7 +54,8 @@ take_up (const Slice *slice, GCancellable *cancellable, GError **error)
     ts_run_set_dataset (slice->run, known, NULL);
   return ts_project_load_run_data (slice->project, slice->run, NULL, cancellable, error)
          && (bench->trainer = ts_trainer_new (
-                 slice->run, &(TsTrainerOptions){ .diagnostics = true }, cancellable, error));
+                 slice->run, &(TsTrainerOptions){ .diagnostics = true, .unattended = true },
+                 cancellable, error));
 }
 
 static bool

@@ -163,7 +163,9 @@ class Commands(unittest.TestCase):
         self.cli(f"train m.tscript {DATA} --batch 8 --steps 9 --project p.tscope --log a.csv")
         Path("e.tscript").write_text(MODEL.replace("gelu", "tanh"))
         Path("bad.tscript").write_text(MODEL + "oops")
-        self.assertIn("bad.tscript:7:1", self.cli("train bad.tscript --project p.tscope --resume run-1", 1))
+        self.assertIn(
+            "bad.tscript:7:1", self.cli("train bad.tscript --project p.tscope --resume run-1", 1)
+        )
         self.cli("train e.tscript --project p.tscope --resume run-1 --at 5 --steps 7")
         run = "'run-1 edit=forward'"
         self.cli(f"train --project p.tscope --resume {run} --steps 9 --log b.csv")
@@ -186,6 +188,20 @@ class Commands(unittest.TestCase):
         self.assertLess(Path("p.tscope").stat().st_size, 5e6)
         answer = self.cli("inspect p.tscope run-1 --at 8 -e 'loss.item()'")
         self.assertEqual(float(answer), read_losses("a.csv")[7])
+
+    def test_a_project_takes_no_second_copy_of_the_state(self):
+        tables = "tables = [param(ones(1000, 1000)) for i in range(12)]\n"
+        model = MODEL.replace("iota(6)", "sum([table[3, :6] for table in tables])")
+        Path("m.tscript").write_text(tables + model)
+        peaks = []
+        for more in "", "--project p.tscope":
+            words = shlex.split(f"train m.tscript {DATA} --steps 3 {more}")
+            _, status, usage = os.wait4(os.posix_spawn(CLI, [CLI, *words], os.environ), 0)
+            self.assertEqual(status, 0)
+            peaks.append(usage.ru_maxrss * 1024)
+        weights_and_moments = 3 * 12 * 4e6
+        self.assertGreater(peaks[0], weights_and_moments)
+        self.assertLess(peaks[1] - peaks[0], weights_and_moments / 2)
 
     def test_steps_before_a_failure_are_filled_in(self):
         Path("m.tscript").write_text(

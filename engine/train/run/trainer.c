@@ -277,7 +277,8 @@ take_steps (TsTrainer *t, int64_t last, double deadline)
     int64_t step = t->position.step;
 
     /* The last step is the one most likely to be looked at next. */
-    if (step == last && t->options.diagnostics && !(bad = ts_trainer_settle (t)))
+    if (step == last && t->options.diagnostics && !t->options.unattended
+        && !(bad = ts_trainer_settle (t)))
       ts_trainer_remember (t);
     if (bad)
       break;

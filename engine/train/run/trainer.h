@@ -23,6 +23,9 @@ typedef struct {
 
   /* For a run that nobody will rewind: only its first and its latest checkpoint are kept. */
   bool forgets;
+
+  /* Nobody will look at the last step next, so the state before it is not kept in memory. */
+  bool unattended;
 } TsTrainerOptions;
 
 /* The path of the starting weights that an exported script names, beside it; or NULL. */
