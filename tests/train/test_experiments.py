@@ -144,7 +144,8 @@ class Experiments(unittest.TestCase):
         Path("m.tscript").write_text(
             "w = param(randn(3, 4))\n"
             "def forward(a, b):\n"
-            "    return dict(sum=a + b, logits=dropout(linear(a, w), 0.5, training), lone=w.sum())\n"
+            "    scores = dropout(linear(a, w), 0.5, training)\n"
+            "    return dict(sum=a + b, logits=scores, lone=w.sum())\n"
             "def loss(output, y):\n"
             "    return cross_entropy(output['logits'], y)\n"
         )
@@ -221,10 +222,10 @@ class Experiments(unittest.TestCase):
         self.cli("runs p.tscope r -o r.py")
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        launch = f"-m torch.distributed.run --nproc_per_node 2 --master_addr 127.0.0.1 --master_port {port}"
-        quiet = (
-            "-r 1 -t 1"  # PyTorch 1.13 cannot parse its own defaults for these under Python 3.11
-        )
+        launch = "-m torch.distributed.run --nproc_per_node 2"
+        launch += f" --master_addr 127.0.0.1 --master_port {port}"
+        # PyTorch 1.13 cannot parse its own defaults for these under Python 3.11.
+        quiet = "-r 1 -t 1"
         line = f"{launch} {quiet} r.py --x d.npz:x --y d.npz:y --init start.npz --device cpu"
         done = subprocess.run(
             [sys.executable, *line.split()],
