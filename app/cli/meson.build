@@ -20,6 +20,7 @@ cli_sources = files(
   'runs-compare.c',
   'runs-import.c',
   'train-data.c',
+  'train-run.c',
   'train-sweep.c',
   'train.c',
 )

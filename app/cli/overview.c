@@ -71,7 +71,7 @@ add_row (TsTextTable *table, const TsOverviewRow *row, bool is_tree, int64_t n_f
   for (int i = 0; row->member && row->figures.n_finite > 1 && i < TS_OVERVIEW_BINS; i += 2)
     g_string_append (
         note, bars[(int) ceilf (8 * fmaxf (row->figures.bins[i], row->figures.bins[i + 1]))]);
-  if (row->weight && (!is_tree || !row->parent->weight))
+  if (row->weight && row->parent && (!is_tree || !row->parent->weight))
     g_string_append_printf (note, "%sof %s", note->len ? "  " : "", row->weight->name);
   ts_text_table_end_row (table, note->len ? g_strchomp (note->str) : NULL);
 }

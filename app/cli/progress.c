@@ -49,3 +49,10 @@ ts_cli_clear_progress (void)
     fputs (ERASE_LINE, stderr);
   shown = false;
 }
+
+void
+ts_cli_print_message (TsMessageKind kind, const char *text, gpointer unused)
+{
+  ts_cli_clear_progress ();
+  fprintf (kind == TS_MESSAGE_PRINT ? stdout : stderr, "%s\n", text);
+}

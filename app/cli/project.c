@@ -4,13 +4,6 @@
 
 #include <stdio.h>
 
-void
-ts_cli_print_message (TsMessageKind kind, const char *text, gpointer unused)
-{
-  ts_cli_clear_progress ();
-  fprintf (kind == TS_MESSAGE_PRINT ? stdout : stderr, "%s\n", text);
-}
-
 bool
 ts_cli_put (TsCli *cli, GError **error)
 {

@@ -1,6 +1,6 @@
 #include "cpu/lapack.h"
 
-#include "formats/library.h"
+#include "core/library.h"
 
 #include <dlfcn.h>
 #include <lapacke.h>

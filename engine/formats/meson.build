@@ -34,7 +34,6 @@ engine_sources += files(
   'image/tiff/tags.c',
   'image/tiff/tiff.c',
   'image/tiff/writer.c',
-  'library.c',
   'load.c',
   'member.c',
   'metadata.c',
@@ -125,11 +124,11 @@ hdf5_version_sources = files(
 hdf5_server_sources = hdf5_version_sources + files(
   '../array/error.c',
   '../core/error.c',
+  '../core/library.c',
   'codecs/checksums.c',
   'codecs/decompress.c',
   'codecs/filters.c',
   'codecs/shuffle.c',
-  'library.c',
   'path.c',
   'scientific/hdf5/protocol.c',
   'scientific/hdf5/server/describe.c',
@@ -174,29 +173,3 @@ engine_deps += [
   dependency('libpng'),
   dependency('zlib'),
 ]
-
-# These are not linked, but loaded on first need: see library.h. Each gives a TS_SONAME_ macro.
-loaded_libraries = {
-  'BLOSC': 'blosc',
-  'BZIP2': 'bz2',
-  'DEFLATE': 'libdeflate',
-  'LAPACK': 'lapacke',
-  'LZ4': 'liblz4',
-  'TIFF': 'libtiff-4',
-  'VPX': 'vpx',
-  'XZ': 'liblzma',
-  'ZSTD': 'libzstd',
-}
-loaded_headers = []
-sonames = configuration_data()
-foreach name, package : loaded_libraries
-  found = dependency(package, method: 'pkg-config', required: false)
-  found = found.found() ? found : cc.find_library(package)
-  loaded_headers += found.partial_dependency(compile_args: true)
-  soname = run_command(meson.project_source_root() / 'build-aux/find-soname', package,
-    cc.cmd_array(), check: true,
-  )
-  sonames.set_quoted('TS_SONAME_' + name, soname.stdout().strip())
-endforeach
-engine_deps += loaded_headers
-configure_file(output: 'sonames.h', configuration: sonames)

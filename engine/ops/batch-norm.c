@@ -11,6 +11,15 @@ typedef struct {
   bool training;
 } Settings;
 
+TsTensor *
+ts_per_channel (TsScope *s, TsTensor *vector, const char *what, TsTensor *x)
+{
+  if (vector && !ts_ints_equal (TS_SHAPE (vector), (TsInts){ x->shape + 1, 1 }))
+    return ts_fail (s, "%s has shape %s, but the input has %" PRId64 " channels", what,
+                    TS_SHOW (vector), x->shape[1]);
+  return vector ? ts_lay_along (s, vector, 1, x->rank) : NULL;
+}
+
 static TsShape
 list_other_axes (const TsTensor *x)
 {

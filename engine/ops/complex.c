@@ -185,9 +185,12 @@ make_complex (TsScope *s, const TsArg *a)
     return ts_value_new_tensor (ts_complex (s, a[0].t, a[1].t));
 
   double complex first = ts_value_get_complex (a[0].v), second = ts_value_get_complex (a[1].v);
-  return ts_value_new_complex (
-      CMPLX (creal (first) - cimag (second),
-             ts_value_is_complex (a[0].v) ? cimag (first) + creal (second) : creal (second)));
+  union {
+    double parts[2];
+    double complex whole;
+  } sum = { { creal (first) - cimag (second),
+              ts_value_is_complex (a[0].v) ? cimag (first) + creal (second) : creal (second) } };
+  return ts_value_new_complex (sum.whole);
 }
 
 static TsTensor *

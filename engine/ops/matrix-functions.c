@@ -58,6 +58,16 @@ read_order (TsScope *s, const TsValue *order)
   return order->kind == TS_VALUE_STRING ? NAN : ts_item (s, ts_value_to_tensor (s, order, "ord"));
 }
 
+static double
+read_p (TsScope *s, const TsValue *p)
+{
+  if (p->kind == TS_VALUE_STRING)
+    return ts_choose (s, "p, if not a number,", p->string, (const char *[]){ "fro", NULL }) + 2;
+  return p->kind == TS_VALUE_FLOAT ? p->number
+         : p->kind == TS_VALUE_INT ? (double) p->integer
+                                   : ts_item (s, ts_value_to_tensor (s, p, "p"));
+}
+
 TsTensor *
 ts_matrix_norm (TsScope *s, TsTensor *x, const TsValue *order, TsInts dims, bool keepdim)
 {
@@ -147,6 +157,10 @@ TS_OP (linalg_norm, "input:T, ord:v=None, dim:I=None, keepdim:b=False, dtype:d=N
        ts_to_dtype (s, a[0].t, a[4].dtype)
            ? take_norm (s, ts_to_dtype (s, a[0].t, a[4].dtype), a[1].v, a[2].ints, a[3].b)
            : NULL);
+TS_OP (norm, "input:T, p:v=2, dim:I=None, keepdim:b=False", "The p-norm over axes.",
+       "norm(tensor([3.0, 4]))", "",
+       is_named (a[1].v, "nuc") ? ts_matrix_norm (s, a[0].t, a[1].v, a[2].ints, a[3].b)
+                                : ts_norm (s, a[0].t, read_p (s, a[1].v), a[2].ints, a[3].b));
 TS_OP (linalg_vector_norm, "input:T, ord:f=2, dim:I=None, keepdim:b=False, dtype:d=None",
        "The same as norm.", "torch.linalg.vector_norm(eye(2), 1)", "",
        ts_norm (s, ts_to_dtype (s, a[0].t, a[4].dtype), a[1].f, a[2].ints, a[3].b));

@@ -118,15 +118,6 @@ ts_rms_norm (TsScope *s, TsTensor *x, TsInts shape, TsTensor *weight, double eps
       s, apply_affine (s, rows, merge_trailing (s, weight, "the weight", shape, true), NULL), x);
 }
 
-TsTensor *
-ts_per_channel (TsScope *s, TsTensor *vector, const char *what, TsTensor *x)
-{
-  if (vector && !ts_ints_equal (TS_SHAPE (vector), (TsInts){ x->shape + 1, 1 }))
-    return ts_fail (s, "%s has shape %s, but the input has %" PRId64 " channels", what,
-                    TS_SHOW (vector), x->shape[1]);
-  return vector ? ts_lay_along (s, vector, 1, x->rank) : NULL;
-}
-
 static TsTensor *
 scale_channels (TsScope *s, TsTensor *unit, TsTensor *x, TsTensor *weight, TsTensor *bias)
 {

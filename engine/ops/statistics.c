@@ -126,21 +126,6 @@ ts_normalize (TsScope *s, TsTensor *x, double p, TsInts dims, double eps)
   return ts_div (s, x, ts_clamp_min (s, ts_norm (s, x, p, dims, true), ts_scalar (s, eps)));
 }
 
-static double
-read_order (TsScope *s, const TsValue *p)
-{
-  if (p->kind == TS_VALUE_STRING)
-    return ts_choose (s, "p, if not a number,", p->string, (const char *[]){ "fro", NULL }) + 2;
-  return p->kind == TS_VALUE_FLOAT ? p->number
-         : p->kind == TS_VALUE_INT ? (double) p->integer
-                                   : ts_item (s, ts_value_to_tensor (s, p, "p"));
-}
-
-TS_OP (norm, "input:T, p:v=2, dim:I=None, keepdim:b=False", "The p-norm over axes.",
-       "norm(tensor([3.0, 4]))", "",
-       a[1].v->kind == TS_VALUE_STRING && g_str_equal (a[1].v->string, "nuc")
-           ? ts_matrix_norm (s, a[0].t, a[1].v, a[2].ints, a[3].b)
-           : ts_norm (s, a[0].t, read_order (s, a[1].v), a[2].ints, a[3].b));
 TS_OP (dist, "input:T, other:T, p:f=2", "The p-norm of the difference.",
        "dist(ones(3), zeros(3), 1)", "A l1NormTo", ts_dist (s, a[0].t, a[1].t, a[2].f));
 TS_OP (normalize, "input:T, p:f=2, dim:I=1, eps:f=1e-12", "Divides by the p-norm along an axis.",

@@ -329,3 +329,43 @@ ts_call_method (TsScript *script, const char *name, TsArguments args)
   g_autoptr (TsValue) attribute = ts_get_attribute (script, self, name);
   return attribute ? ts_call_value (script, attribute, rest) : NULL;
 }
+
+/* NULL with the scope working if there is no such attribute and `may_lack` it. */
+static TsValue *
+find_attribute (TsScript *script, const char *function, TsValue **given, bool may_lack)
+{
+  if (given[1]->kind != TS_VALUE_STRING)
+    return ts_script_fail (script, "%s: the name must be a string, not %s", function,
+                           ts_value_get_type_name (given[1]));
+
+  TsValue *value = ts_get_attribute (script, given[0], ts_intern (given[1]->string));
+  if (!value && may_lack)
+    ts_scope_check (script->s, NULL);
+  return value;
+}
+
+TsValue *
+ts_builtin_getattr (TsScript *script, TsArguments args)
+{
+  TsValue *given[3];
+
+  if (!ts_bind_arguments (script, "getattr", args, "x name default", 2, given))
+    return NULL;
+
+  TsValue *value = find_attribute (script, "getattr", given, args.n == 3);
+  return value || ts_scope_failed (script->s) ? value
+         : given[2]                           ? ts_value_ref (given[2])
+                                              : ts_value_new_none ();
+}
+
+TsValue *
+ts_builtin_hasattr (TsScript *script, TsArguments args)
+{
+  TsValue *given[2];
+
+  if (!ts_bind_arguments (script, "hasattr", args, "x name", 2, given))
+    return NULL;
+
+  g_autoptr (TsValue) value = find_attribute (script, "hasattr", given, true);
+  return ts_scope_failed (script->s) ? NULL : ts_value_new_bool (value != NULL);
+}

@@ -23,11 +23,12 @@ def name_files(folder, names):
 # Where recursion is the nature of the thing. A group must name its ring exactly.
 RECURSIVE = [
     # An operation's gradient is made of operations, and most pairs are each other's gradient: sum
-    # and expand, gather and scatter, cat and narrow.
+    # and expand, gather and scatter, cat and narrow. A real operation hands complex numbers to
+    # their own, which is made of real ones.
     name_files(
         "engine/ops",
-        "arguments binary conversion creation gather in-place join order reduction shape slices"
-        " unary values",
+        "arguments binary complex complex-maths conversion creation gather in-place join order"
+        " reduction rule shape slices unary values",
     ),
     # Evaluating a tree: an expression calls a function, whose statements hold expressions. Names
     # lead to built-in functions, and those and methods call a script's functions back.

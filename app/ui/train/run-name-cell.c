@@ -125,7 +125,7 @@ ts_run_name_cell_show (TsRunNameCell *self, TsRunRow *row)
     n_shown += ts_run_list_is_shown (self->training->runs, row->runs->pdata[i]);
   self->is_updating = true;
   gtk_check_button_set_active (self->check, n_shown == row->runs->len);
-  gtk_check_button_set_inconsistent (self->check, n_shown % row->runs->len != 0);
+  gtk_check_button_set_inconsistent (self->check, n_shown > 0 && n_shown < row->runs->len);
   self->is_updating = false;
 
   gtk_label_set_text (self->name, name);

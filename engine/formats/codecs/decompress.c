@@ -1,5 +1,5 @@
+#include "core/library.h"
 #include "formats/codecs/codecs.h"
-#include "formats/library.h"
 
 #include <blosc.h>
 #include <bzlib.h>

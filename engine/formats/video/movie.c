@@ -1,6 +1,6 @@
 /* Encoding a movie's frames with libvpx. */
 #include "array/error.h"
-#include "formats/library.h"
+#include "core/library.h"
 #include "formats/video/webm.h"
 
 #include <math.h>

@@ -61,7 +61,7 @@ void ts_run_append_means (TsRun *run, const char *prefix, int64_t step, const GA
 
 /* metrics.c: another program's name in lower case, with "_" between its words; and our own name for
  * what it stands for, or NULL. */
-char *ts_metric_dup_plain (const char *name);
+char *ts_metric_dup_plain (const char *heading);
 const char *ts_metric_find_own_name (const char *name);
 
 /* Appends a cell of CSV that stays text in a spreadsheet. */

@@ -2,8 +2,8 @@
 
 #include "array/chunked.h"
 #include "array/cursor.h"
+#include "core/library.h"
 #include "formats/image/image.h"
-#include "formats/library.h"
 
 #include <tiffio.h>
 

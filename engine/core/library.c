@@ -1,4 +1,4 @@
-#include "formats/library.h"
+#include "core/library.h"
 
 #include <dlfcn.h>
 

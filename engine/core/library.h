@@ -1,4 +1,4 @@
-/* Loading a library when a file first needs it, so that the others open no slower.
+/* Loading a library when it is first needed, so that all else starts no slower.
  *
  *   #define FUNCTIONS(F) F (TIFFOpen) F (TIFFClose)
  *   TS_DEFINE_LIBRARY (tiff, TS_SONAME_TIFF, FUNCTIONS)
@@ -12,7 +12,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "formats/sonames.h"
+#include "core/sonames.h"
 
 #include <stdbool.h>
 
