@@ -57,7 +57,7 @@ GDateTime *ts_axis_label_dup_time (const TsAxisLabel *label, double position);
 char ts_axis_label_get_compass (const TsAxisLabel *label);
 
 /* "12.5 mm", "45°N" or "2020-03-01". */
-char *ts_axis_label_print (const TsAxisLabel *label, double position);
+char *ts_axis_label_print (const TsAxisLabel *label, double at);
 
 /* "depth (m)", as for a figure; NULL if it has neither name nor unit. */
 char *ts_axis_label_dup_title (const TsAxisLabel *label);

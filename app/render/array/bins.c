@@ -47,7 +47,8 @@ ts_binning_find (const TsBinning *binning, int direction, double place)
   if (!(even >= 0 && even < n))
     return -1;
   for (int64_t span = n; starts != NULL && span > 1; span -= span / 2)
-    bin += starts[bin + span / 2] <= place ? span / 2 : 0;
+    if (starts[bin + (span >> 1)] <= place)
+      bin += span / 2;
   return starts != NULL ? bin : (int64_t) even;
 }
 

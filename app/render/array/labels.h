@@ -16,8 +16,8 @@ typedef struct {
  */
 TsLabels *ts_labels_read (TsFile *file, const TsMember *member, GCancellable *cancellable);
 
-/* For the caller to fill in: they tell of the same values as `labels`, and nothing of any axis. */
-TsLabels *ts_labels_new_like (const TsLabels *labels, int rank);
+/* For the caller to fill in: they tell of the same values as `like`, and nothing of any axis. */
+TsLabels *ts_labels_new_like (const TsLabels *like, int rank);
 
 /* Likewise, but they start with the same axes. */
 TsLabels *ts_labels_copy (const TsLabels *labels, TsInts shape);

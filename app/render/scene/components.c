@@ -42,7 +42,7 @@ read_sample (Analysis *a, GError **error)
 {
   int64_t count = MIN (a->total, MAX (SAMPLED_VALUES / a->n, MIN_SAMPLED_ROWS));
   g_autofree double *row = g_new (double, a->width);
-  g_autofree double *values = g_try_new (double, count * a->n);
+  g_autofree double *values = g_try_new0 (double, count * a->n);
   g_autoptr (GRand) random = g_rand_new_with_seed (0);
   double largest = 0;
 

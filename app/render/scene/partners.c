@@ -96,7 +96,7 @@ ts_open_column (const TsSceneWork *work, int axis, int64_t column, TsPartner *pa
                                ? ts_file_find_member (file, name ?: number, NULL)
                                : NULL;
 
-  if (ts_is_time_member (member) && array->rank == 2)
+  if (member != NULL && ts_is_time_member (member) && array->rank == 2)
     return ts_partner_open_member (partner, file, member, work->monitor, error)
            && ts_fit_vector (work, partner, 1 - axis, error);
   *partner = (TsPartner){ ts_array_select (array, axis, column),
