@@ -260,7 +260,8 @@ ts_pad (TsScope *s, TsTensor *x, TsInts amounts, const char *mode, double value)
     int64_t before = MAX (amounts.v[i], least), after = MAX (amounts.v[i + 1], least);
     TsTensor *places = ts_count_to (s, x->shape[axis] + before + after, x);
 
-    x = ts_index_select (s, x, axis, TS_COMPUTE (s, sources[kind], places, ts_integer (s, before),
+    x = ts_index_select (s, x, axis,
+                         TS_COMPUTE (s, sources[kind], places, ts_integer (s, before),
                                      ts_integer (s, x->shape[axis])));
   }
   return x;

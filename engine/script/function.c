@@ -364,7 +364,8 @@ run_body (TsScript *script, const Function *function, bool is_entry)
   TsScriptFlags flags = script->flags;
   TsScopeFlags mode = ts_scope_get_flags (script->s);
   const char *name = definition->module ?: definition->name;
-  TsCall call = { script->call, name, is_entry ? -1 : count_call (script, name), .is_module = definition->module != NULL };
+  TsCall call = { script->call, name, is_entry ? -1 : count_call (script, name),
+                  .is_module = definition->module != NULL };
 
   script->call = &call;
   script->call_depth++;

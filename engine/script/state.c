@@ -74,7 +74,7 @@ static char *
 format_call (const TsCall *call)
 {
   if (call->number < 0 || (call->is_module && call->number == 0))
- return g_strdup (call->function);
+    return g_strdup (call->function);
   if (call->number >= TS_MAX_NUMBERED_CALLS)
     return g_strconcat (call->function, "[...]", NULL);
   return g_strdup_printf ("%s[%d]", call->function, call->number);

@@ -100,7 +100,7 @@ struct TsSyntax {
   /*< private >*/
   int height;
   GPtrArray *variables; /* the local names of a def, a lambda or a comprehension */
-  const char *module; /* of a def under @module() */
+  const char *module;   /* of a def under @module() */
 };
 
 /* Gives a BLOCK, or an error that starts "FILE:LINE:COLUMN: ". `line` and `column` may be NULL. */

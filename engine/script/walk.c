@@ -167,8 +167,8 @@ dup_plain_name (const TsWalk *walk, int place)
   g_autofree char *outer = dup_plain_name (walk, at->holder);
   g_autofree char *label = key ? ts_key_dup_label (key) : NULL;
   if (label && walk->places[at->holder].holder < 0 && g_str_equal (outer, TS_STATE_DICT))
- return g_steal_pointer (&label);
- return label || at->part.name ? g_strconcat (outer, ".", label ?: at->part.name, NULL)
+    return g_steal_pointer (&label);
+  return label || at->part.name ? g_strconcat (outer, ".", label ?: at->part.name, NULL)
                                 : g_strdup_printf ("%s.%u", outer, at->part.index);
 }
 

@@ -27,7 +27,8 @@ ts_starting_weights_load (const char *source, const char *own_path, GCancellable
       weights && source && group ? ts_tensor_map_load (group, cancellable, NULL) : NULL;
 
   for (guint i = 0; constants && i < ts_tensor_map_get_size (constants); i++) {
-    g_autofree char *name = g_strconcat (TS_CONSTANTS, ts_tensor_map_get_names (constants)[i], NULL);
+    g_autofree char *name =
+        g_strconcat (TS_CONSTANTS, ts_tensor_map_get_names (constants)[i], NULL);
 
     ts_tensor_map_add (weights, name, ts_tensor_map_get_tensors (constants)[i]);
   }
