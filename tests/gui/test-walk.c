@@ -16,7 +16,7 @@
 /* Building their windows takes as long as a hundred other events, so they come less often. */
 #define SLOW_ACTIONS                                                                               \
   "^(open(-folder|-as-stack)?|save(-as)?|operations|show-help-overlay|(tensor-)?export(-data)?|"   \
-  "file-locate)"                                                                                   \
+  "export-(figure|movie|movie-as)|edit-axes|file-locate)"                                          \
   "$"
 
 static GRand *dice;
@@ -88,7 +88,36 @@ static const char *const samples[][2] = {
   { "train-import-log", "log.csv|a.npy" },
   { "train-choose-weights", "w.npz|a.npy" },
   { "train-find-data", "data.npz" },
-  { "kind", "heatmap|image|grid|line|histogram|table" },
+  { "kind", "heatmap|image|composite|slices|grid|line|scatter|histogram|table" },
+  { "missing", "|0|nan,1|x" },
+  { "reduce", "|0:max|1:std|9:min|x" },
+  { "names", "|t,z,y,x|a,b|<b>" },
+  { "units", "|um|m,days since 2020-01-01" },
+  { "spacing", "|2|1,-3|0" },
+  { "start", "|5|1,2" },
+  { "coords", "|0:variable:t|0:file:odd.npz/line|1:a,b,c,d|x" },
+  { "overlay-as", "|labels|field" },
+  { "overlay-colormap", "|gray|none" },
+  { "?-scale", "linear|log|symlog" },
+  { "sort", "|0|3|none" },
+  { "aspect", "auto|equal|square|fill|2" },
+  { "origin", "|upper|lower" },
+  { "channel-colors", "|red,off|none" },
+  { "opacity", "|0|0.3|2" },
+  { "rings", "|on|off" },
+  { "scale-bar-length", "|3|1e9" },
+  { "title", "|<&>" },
+  { "*-label", "|<&>" },
+  { "font", "|Serif" },
+  { "size", "|40mm|200x100|x" },
+  { "dpi", "|72|0" },
+  { "fps", "|5|0" },
+  { "overlay-range", "|0:1|1:0" },
+  { "channel-ranges", "|0:1,2:3|1:0" },
+  { "overlay", IDS },
+  { "?", "0|1|0,1|" IDS },
+  { "color-by", "0|file:data.npz/y|" IDS },
+  { "export-movie-*", "out.webm|out-%d.png|webm" },
   { "part", "magnitude|phase|real" },
   { "colormap", "auto|viridis|magma" },
   { "scale", "linear|log|symlog" },
