@@ -25,12 +25,21 @@ is_smoothed (const TsChart *chart, const TsChartLine *line)
   return chart->smoothing > 0 && !line->dotted;
 }
 
+/* Over no more than about a tenth of the points, or a short curve would lose its shape. */
+static const TsCurve *
+smooth (const TsChart *chart, TsCurve *curve)
+{
+  double count = ts_curve_get_length (curve);
+
+  return ts_curve_get_smoothed (curve, MIN (chart->smoothing, (count + 1) / (count + 11)));
+}
+
 static const TsCurve *
 get_edge (const TsChart *chart, const TsChartLine *line, bool is_high)
 {
   TsCurve *edge = is_high ? line->high : line->low;
 
-  return is_smoothed (chart, line) ? ts_curve_get_smoothed (edge, chart->smoothing) : edge;
+  return is_smoothed (chart, line) ? smooth (chart, edge) : edge;
 }
 
 /* A band's lower edge may come as near 0 as it likes, so it does not stretch a logarithmic axis. */
@@ -256,7 +265,7 @@ draw_line (TsPen *pen, const TsChart *chart, const TsChartFrame *frame, const Ts
     ts_pen_use_colour (pen, colour, 1);
     cairo_set_line_width (cr, 1.7);
     (spacing < CROWDED_SPACING ? fill_columns : stroke_columns) (
-        cr, frame, ts_curve_get_smoothed (line->curve, chart->smoothing), first, end);
+        cr, frame, smooth (chart, line->curve), first, end);
   }
 }
 
