@@ -170,6 +170,7 @@ test_missing_values (void)
   g_assert_cmphex (get_pixel (filled, 1, 1), ==, 0xFF00FF);
   g_assert_cmphex (get_pixel (filled, 0, 1), ==, 0xCFCFCB);
   g_assert_cmphex (get_pixel (quiet, 1, 1), ==, 0xCFCFCB);
+  assert_says ("a.npy --index 1,1 --quiet-nan", "|–|");
 }
 
 /* Stripes whose labels would all have one colour by their numbers alone. */

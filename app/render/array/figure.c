@@ -50,8 +50,8 @@ draw_lone_number (TsPen *pen, const TsFigure *figure)
     return false;
   ts_pen_set_font (pen, CLAMP (frame->size[0] / 12, 10, 44), false);
   ts_pen_use_ink (pen, 0.85);
-  ts_pen_write (pen, picture->texts->pdata[0], frame->size[0] / 2, frame->size[1] / 2, 0.5, 0.5,
-                frame->size[0]);
+  ts_pen_write (pen, picture->texts->pdata[0] ?: "–", frame->size[0] / 2, frame->size[1] / 2, 0.5,
+                0.5, frame->size[0]);
   return true;
 }
 
