@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import json
 import os
+import re
 import sys
 import tempfile
 import zipfile
@@ -96,11 +97,14 @@ def write_npz(path: Path, arrays: Mapping[str, object]) -> None:
                 np.save(member, to_numpy(array), allow_pickle=False)
 
 
-def write_safetensors(path: Path, tensors: Mapping[str, "Tensor"]) -> None:
+def write_safetensors(
+    path: Path, tensors: Mapping[str, "Tensor"], writer: str = "tensorscope"
+) -> None:
     """Unlike that format's own library, this keeps the order, and takes tied tensors."""
     import torch
 
-    header: dict[str, object] = {"__metadata__": {"format": "pt", "tensorscope_order": "as listed"}}
+    metadata = {"format": "pt", "tensorscope_order": "as listed", "writer": writer}
+    header: dict[str, object] = {"__metadata__": metadata}
     end = 0
     for name, tensor in tensors.items():
         dtype = SAFETENSORS_TYPES.get(str(tensor.dtype).removeprefix("torch."))
@@ -115,3 +119,10 @@ def write_safetensors(path: Path, tensors: Mapping[str, "Tensor"]) -> None:
         for tensor in tensors.values():
             flat = torch.empty(tensor.shape, dtype=tensor.dtype).copy_(to_host(tensor)).view(-1)
             file.write(flat.view(torch.uint8).numpy().data if len(flat) else b"")
+
+
+def read_writer(path: Path) -> str | None:
+    """What `write_safetensors` was given. None for any other file."""
+    with open(path, "rb") as file:
+        found = re.match(rb'{"__metadata__": {[^}]*"writer": "([\w.]+)"', file.read(256)[8:])
+    return found[1].decode() if found else None

@@ -11,7 +11,7 @@ from torch import Tensor, nn, optim
 
 from . import _app
 from ._arrays import write_npz
-from ._export import write_model
+from ._export import Moments, write_model
 from ._export.example import Example, Loss, make_example
 from ._messages import Error, give_notices
 
@@ -55,19 +55,16 @@ def _take_settings(optimizer: optim.Optimizer, notices: list[str]) -> dict[str, 
     return {"optimizer": kind, **settings}
 
 
-def _take_moments(model: nn.Module, optimizer: optim.Optimizer) -> dict[str, Tensor]:
+def _take_moments(optimizer: optim.Optimizer, kinds: tuple[str, ...]) -> Moments:
     return {
-        f"{name}.{key}": torch.as_tensor(value)
-        for name, parameter in model.named_parameters()
-        for key, value in optimizer.state.get(parameter, {}).items()
-        if key in MOMENTS and value is not None
+        parameter: {
+            kind: torch.as_tensor(value)
+            for kind, value in optimizer.state.get(parameter, {}).items()
+            if kind in kinds and value is not None
+        }
+        for group in optimizer.param_groups
+        for parameter in group["params"]
     }
-
-
-def _list_left_out(model: nn.Module, optimizer: optim.Optimizer) -> dict[str, nn.Parameter]:
-    """Those that have a gradient, but that the optimiser does not update."""
-    updated = {id(p) for group in optimizer.param_groups for p in group["params"]}
-    return {n: p for n, p in model.named_parameters() if p.requires_grad and id(p) not in updated}
 
 
 def _write_data(example: Example, path: Path) -> list[str]:
@@ -97,20 +94,13 @@ def debug(
     notices = list[str]()
     example = make_example(model, x, y, loss_fn, notices)
     settings = _take_settings(optimizer, notices) if optimizer else None
-    moments = _take_moments(example.model, optimizer) if optimizer and settings else {}
-    left_out = _list_left_out(example.model, optimizer) if optimizer else {}
+    moments = _take_moments(optimizer, MOMENTS if settings else ()) if optimizer else None
 
     stamp = time.strftime("%Y-%m-%d-%H%M%S-")
     folder = Path(tempfile.mkdtemp(prefix=stamp, dir=_app.get_folder("debugged")))
     _app.keep_newest(folder.parent, MOST_PROJECTS)
     script, project = folder / "model.tscript", folder / f"{type(example.model).__name__}.tscope"
-    try:
-        for parameter in left_out.values():
-            parameter.requires_grad_(False)
-        write_model(example, script, notices, moments)
-    finally:
-        for parameter in left_out.values():
-            parameter.requires_grad_(True)
+    write_model(example, script, notices, moments)
 
     flags = {"project": project, "run": "pytorch", "steps": 0, "batch": example.batch_size}
     command = [

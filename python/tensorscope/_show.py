@@ -54,6 +54,9 @@ def _write(folder: Path, name: str, value: object) -> Path:
     else:
         with replacing(path) as file:
             np.save(file, arrays[""])
+    other = path.with_suffix(".npy" if path.suffix == ".npz" else ".npz")
+    other.unlink(missing_ok=True)
+    _last_opened.pop(other, None)
     return path
 
 

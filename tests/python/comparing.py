@@ -8,7 +8,9 @@ import subprocess
 import numpy as np
 import tensorscope
 import torch
+import torch.nn.functional as F
 from safetensors.torch import load_file
+from torch import nn
 
 BATCH, SAMPLES, RATE = 5, 8, 1e-3  # the second batch is short
 
@@ -107,3 +109,24 @@ def check_model(folder, model, x, y, loss_fn, devices=("cpu",), tolerance=1e-4):
             allowed = 0.01 * distance(start, exact, keys) + 10 * distance(rough, exact, keys)
             assert distance(ours, exact, keys) <= allowed, f"the weights differ on {device}"
     return script.read_text()
+
+
+class Net(nn.Module):
+    """A module from a function, with named parts."""
+
+    def __init__(self, function, **parts):
+        super().__init__()
+        self.function = function
+        for name, part in parts.items():
+            if isinstance(part, torch.Tensor) and not isinstance(part, nn.Parameter):
+                self.register_buffer(name, part, persistent=not name.startswith("unsaved"))
+            else:
+                setattr(self, name, part)
+
+    def forward(self, x):
+        return self.function(self, x)
+
+
+def regress(folder, model, shape=(4,), devices=("cpu",), loss=F.mse_loss):
+    x = torch.randn(SAMPLES, *shape)
+    return check_model(folder, model, x, torch.randn(SAMPLES, 4), loss, devices)

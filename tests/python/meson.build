@@ -1,4 +1,4 @@
-foreach name : ['export', 'handing_over', 'table']
+foreach name : ['export', 'handing_over', 'state', 'table']
   test('python-' + name, find_program('../../build-aux/python'),
     args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_' + name + '.py')],
     env: test_variables + {

@@ -6,32 +6,11 @@ import pytest
 import tensorscope as ts
 import torch
 import torch.nn.functional as F
-from comparing import BATCH, SAMPLES, check_model, cli, read_log, write_data
+from comparing import BATCH, SAMPLES, Net, check_model, cli, read_log, regress, write_data
 from safetensors.torch import load_file, save_file
 from torch import nn
 
 BOTH = ("cpu", "vulkan")
-
-
-class Net(nn.Module):
-    """A module from a function, with named parts."""
-
-    def __init__(self, function, **parts):
-        super().__init__()
-        self.function = function
-        for name, part in parts.items():
-            if isinstance(part, torch.Tensor) and not isinstance(part, nn.Parameter):
-                self.register_buffer(name, part, persistent=not name.startswith("unsaved"))
-            else:
-                setattr(self, name, part)
-
-    def forward(self, x):
-        return self.function(self, x)
-
-
-def regress(folder, model, shape=(4,), devices=("cpu",), loss=F.mse_loss):
-    x = torch.randn(SAMPLES, *shape)
-    return check_model(folder, model, x, torch.randn(SAMPLES, 4), loss, devices)
 
 
 def test_convolutions_keep_their_names_and_whole_operations(tmp_path):
@@ -247,10 +226,93 @@ def test_mistakes_in_the_call(tmp_path):
         ts.export(model, x, x + 1, lambda output, y: F.mse_loss(output, x), path)
     with pytest.raises(ts.Error, match="one number"):
         ts.export(model, x, x, lambda output, y: output - y, path)
-    with pytest.raises(ts.Error, match="first axis"):
-        ts.export(model, x, x[:2], F.mse_loss, path)
+    with pytest.raises(ts.Error, match="shares their memory"):
+        wide = torch.randn(3, 5)
+        ts.export(
+            model, wide[:, :-1], None, lambda output, _: F.mse_loss(output, wide[:, 1:]), path
+        )
+    with pytest.raises(ts.Error, match=r"x has the shape \(7, 3, 4\), y has the shape \(3, 4\)"):
+        ts.export(model, torch.randn(7, 3, 4), x, F.mse_loss, path)
+    with pytest.raises(ts.Error, match="y must be one tensor.*of type tuple"):
+        ts.export(model, x, (x, x), F.mse_loss, path)
+    with pytest.raises(ts.Error, match="gets image as keywords, but its forward takes input"):
+        ts.export(model, {"image": x}, x, F.mse_loss, path)
     with pytest.raises(RuntimeError, match="cannot be multiplied"):
         ts.export(model, x[:, :2], x, F.mse_loss, path)
+
+
+def test_inputs_may_have_the_names_of_builtins(tmp_path):
+    class Model(nn.Linear):
+        def forward(self, step, real, max):
+            return super().forward(step) * real + max.max()
+
+    class Hiding(nn.Linear):
+        def forward(self, tanh):
+            return super().forward(tanh).tanh()
+
+    x = {name: torch.randn(SAMPLES, 4) for name in ("step", "real", "max")}
+    check_model(tmp_path, Model(4, 4), x, x["max"] + 1, F.mse_loss)
+    with pytest.raises(ts.Error, match="cannot be named 'tanh'"):
+        ts.export(Hiding(4, 4), {"tanh": x["max"]}, x["real"], F.mse_loss, tmp_path / "m.tscript")
+
+
+def test_wrapper_for_another_layout(tmp_path):
+    """The manual's."""
+
+    class Wrapper(nn.Module):
+        def __init__(self, model):
+            super().__init__()
+            self.model = model
+
+        def forward(self, tokens, mask):
+            return self.model({"tokens": tokens.transpose(0, 1), "mask": mask})
+
+    model = Net(lambda s, b: s.rnn(b["tokens"])[0][-1] * b["mask"], rnn=nn.GRU(2, 4))
+    x = {"tokens": torch.randn(SAMPLES, 3, 2), "mask": torch.rand(SAMPLES, 4)}
+    check_model(tmp_path, Wrapper(model), x, torch.randn(SAMPLES, 4), F.mse_loss)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda output, y: F.mse_loss(output[y > 0], y[y > 0]),
+        lambda output, y: F.l1_loss(output[~y.isnan()], y[~y.isnan()]),
+        lambda output, y: F.cross_entropy(output[y[:, 0] > -1], y[y[:, 0] > -1].argmax(1)),
+        lambda output, y: F.gaussian_nll_loss(output, y, output.exp(), full=True, eps=0.8),
+        lambda output, y: F.gaussian_nll_loss(output, y, output[:, 0].exp(), reduction="sum"),
+    ],
+)
+def test_losses_that_look_at_values(tmp_path, loss):
+    regress(tmp_path, nn.Linear(4, 4), loss=loss)
+
+
+@pytest.mark.parametrize(
+    ("forward", "reason"),
+    [
+        (lambda self, x: x / float(x.max()), "compute with the tensor itself"),
+        (lambda self, x: x.roll(int(x.argmax()), 0), "compute with the tensor itself"),
+        (lambda self, x: x * torch.equal(x, x.abs()), "aten.equal.* needs values"),
+        (lambda self, x: torch.sparse.mm(self.graph, x.T).T, "sparse tensor"),
+    ],
+)
+def test_what_cannot_be_traced_has_its_place(tmp_path, forward, reason):
+    model = nn.Sequential(nn.Linear(4, 4), Net(forward))
+    model[1].graph = torch.eye(4).to_sparse()
+    line = forward.__code__.co_firstlineno
+    with pytest.raises(ts.Error, match=rf"1 \(.*test_export.py:{line}: .*\).*{reason}"):
+        regress(tmp_path, model)
+
+
+def test_only_an_earlier_exports_weights_are_overwritten(tmp_path):
+    model, x, weights = nn.Linear(4, 4), torch.randn(3, 4), tmp_path / "model.safetensors"
+    save_file({"mine": x}, weights, {"format": "pt"})
+    with pytest.raises(ts.Error, match="model.safetensors is not from an earlier export"):
+        ts.export(model, x, x, F.mse_loss, tmp_path / "model.tscript")
+    assert list(load_file(weights)) == ["mine"]
+    for _ in range(2):
+        nn.init.normal_(model.bias)
+        ts.export(model, x, x, F.mse_loss, tmp_path / "other.tscript")
+    assert load_file(tmp_path / "other.safetensors")["bias"].equal(model.bias)
 
 
 def test_odd_names_stay_text(tmp_path):

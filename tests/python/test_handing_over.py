@@ -11,10 +11,11 @@ import pytest
 import tensorscope as ts
 import torch
 import torch.nn.functional as F
-from comparing import cli, distance, read_log
+from comparing import Net, cli, distance, read_log
 from safetensors.torch import load_file
 from tensorscope import _app, _show
 from torch import nn
+from torch.utils.checkpoint import checkpoint
 
 
 @pytest.fixture
@@ -57,6 +58,8 @@ def test_show_takes_any_array(opened):
 def test_show_replaces_its_files(opened):
     (first,), (second,) = ts.show(a=np.zeros(2)), ts.show(a=np.ones(3))
     assert first == second and np.load(first).tolist() == [1, 1, 1]
+    (several,), (one,) = ts.show(a=[np.ones(2), np.ones(3)]), ts.show(a=np.ones(3))
+    assert several != one and list(one.parent.iterdir()) == [one]
     for number in range(50):
         (last,) = ts.show(**{f"step {number}": np.ones(1)})
     assert len(list(last.parent.iterdir())) == _show.MOST_FILES and last.exists()
@@ -104,6 +107,67 @@ def test_record_has_outputs_and_then_gradients(tmp_path):
     np.testing.assert_array_equal(got["0"], model[0](x).detach())
     np.testing.assert_array_equal(got["0.grad"], got["1.grad"] * (got["0"] > 0))
     assert not model[0]._forward_hooks
+
+
+def record_step(folder, model, x):
+    with ts.record(model, folder / "step.npz"):
+        model(x).square().sum().backward()
+    return dict(np.load(folder / "step.npz"))
+
+
+def assert_same_records(got, want):
+    assert set(got) == set(want)
+    for name in want:
+        np.testing.assert_allclose(got[name], want[name], 1e-5, 1e-6, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: nn.Linear(4, 4),
+        lambda: nn.InstanceNorm1d(3),
+        lambda: Net(lambda _, x: (x * 2).transpose(0, 1)[1:]),
+    ],
+)
+def test_record_has_the_gradient_of_a_view_that_is_changed_in_place(tmp_path, make):
+    def forward(self, x):
+        h = self.view(self.fc(x))
+        early = h * 3
+        return self.act(h) + early
+
+    model, x = Net(forward, fc=nn.Linear(4, 4), view=make(), act=nn.ReLU()), torch.randn(2, 3, 4)
+    want = record_step(tmp_path, model, x)
+    model.act.inplace = True
+    assert_same_records(record_step(tmp_path, model, x), want)
+    assert "view.grad" in want
+
+
+@pytest.mark.parametrize("is_reentrant", [False, True])
+def test_record_looks_inside_checkpoints(tmp_path, is_reentrant):
+    model = Net(lambda s, x: s.block(s.block(s.fc(x))), fc=nn.Linear(4, 4), block=make_model())
+    model.block.append(nn.Linear(3, 4))
+    want = record_step(tmp_path, model, x := torch.randn(5, 4))
+
+    def run(block, x):
+        return checkpoint(block, x, use_reentrant=is_reentrant)
+
+    model.function = lambda s, x: run(s.block, run(s.block, s.fc(x)))
+    assert_same_records(record_step(tmp_path, model, x), want)
+
+
+@pytest.mark.filterwarnings("ignore:None of the inputs")
+def test_record_names_the_gradients_that_it_lacks(tmp_path):
+    parts = {"first": nn.Linear(4, 4), "fc": nn.Linear(4, 4)}
+    model = Net(lambda s, x: s.fc(checkpoint(s.first, x, use_reentrant=True)), **parts)
+    with pytest.warns(ts.Notice, match="no gradient for first:") as notices:
+        record_step(tmp_path, model, torch.randn(5, 4))
+    assert notices.pop(ts.Notice).filename == __file__
+
+
+def test_record_keeps_the_name_output_for_the_model(tmp_path):
+    model = Net(lambda self, x: self.output(x).tanh(), output=nn.Linear(4, 4))
+    got = record_step(tmp_path, model, torch.randn(5, 4))
+    np.testing.assert_allclose(got["output"], np.tanh(got["output#2"]), 1e-5)
 
 
 def test_record_under_autocast_with_a_pattern(tmp_path):
@@ -178,6 +242,36 @@ def test_debug_goes_on_where_pytorch_stands(tmp_path, opened, make):
     assert read_log(log) == pytest.approx([step(), step(), step()], 1e-5)
     want = model.state_dict()
     assert distance(load_file(end), want, want) < 1e-4 * distance(start, want, want)
+
+
+@pytest.mark.filterwarnings("ignore:The parameter")
+@pytest.mark.parametrize("is_optimized", [False, True])
+@pytest.mark.parametrize("is_module", [False, True])
+def test_debug_treats_the_losss_parameters_as_the_optimiser_does(
+    tmp_path, opened, is_optimized, is_module
+):
+    class Weighted(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.spread = nn.Parameter(torch.zeros(1))
+
+        def forward(self, output, y):
+            return F.mse_loss(output, y) * (-self.spread).exp() + self.spread
+
+    model, weighted, x, y = nn.Linear(4, 4), Weighted(), torch.randn(5, 4), 3 * torch.randn(5, 4)
+    loss_fn = weighted if is_module else lambda output, y: weighted(output, y)
+    optimizer = torch.optim.Adam([*model.parameters(), *[weighted.spread] * is_optimized], 0.3)
+
+    def step():
+        optimizer.zero_grad()
+        (loss := loss_fn(model(x), y)).backward()
+        optimizer.step()
+        return loss.item()
+
+    step(), step(), step()
+    project, log = ts.debug(model, x, y, loss_fn, optimizer), tmp_path / "log.csv"
+    cli("train", "--project", project, "--resume=pytorch", "--steps=3", "--log", log)
+    assert read_log(log) == pytest.approx([step(), step(), step()], 1e-5)
 
 
 def test_debug_says_what_it_left_behind(opened):

@@ -12,6 +12,16 @@ from torch import nn
 
 INDEX = torch.tensor([2, 0, 2])
 
+
+def positive(x):
+    return x @ x.mT / 6 + torch.eye(6)
+
+
+def spectrum(x, **options):
+    window = torch.hann_window(8) + torch.hamming_window(8, periodic=False)
+    return torch.stft(x.flatten(1), 8, 4, window=window, return_complex=True, **options).abs()
+
+
 # Each takes x of the shape (batch, 4, 6, 6).
 FAMILIES = {
     "arithmetic": [
@@ -66,6 +76,22 @@ FAMILIES = {
         ),
         lambda x: F.huber_loss(x, x.flip(1), "sum", 0.5) + F.smooth_l1_loss(x, x.flip(2), beta=0.3),
     ],
+    "linear algebra": [
+        lambda x: positive(x).inverse() + (x / 4).matrix_exp() + torch.linalg.matrix_exp(x / 5),
+        lambda x: positive(x).logdet() + positive(x).slogdet()[1] + (x / 2).det(),
+        lambda x: x.cholesky_solve(positive(x).tril()) + positive(x).tril().cholesky_inverse(),
+        lambda x: x.svd().S + x[..., :2].svd().V.square().sum((2, 3))[..., None],
+        lambda x: positive(x).pinverse() * torch.linalg.matrix_rank(x.detach())[..., None, None],
+        lambda x: torch.linalg.cond(positive(x)) + torch.linalg.eigvals(x.detach()).abs().sum(2),
+    ],
+    "signals": [
+        lambda x: spectrum(x) + spectrum(x, pad_mode="constant", normalized=True),
+        lambda x: spectrum(x, center=False),
+        lambda x: x * torch.fft.fftfreq(6, 0.5) + torch.fft.rfftfreq(10),
+        lambda x: torch.fft.fft(x).sgn().real + torch.fft.fft(x * 0).sgn().imag + x.sgn(),
+        lambda x: x * (x > 1).long().unique(return_counts=True)[1].max(),
+        lambda x: x * (x > 0).long().unique(return_inverse=True, dim=3)[1],
+    ],
     "by PyTorch's decompositions": [
         lambda x: x.movedim((1, 2), (3, 1)),
         lambda x: F.local_response_norm(x, 3) + x.rot90(1, (2, 3)) + F.hardshrink(x),
@@ -93,7 +119,8 @@ def weigh(outputs, y):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_rules(tmp_path, family):
     x, model = torch.randn(SAMPLES, 4, 6, 6), Model(FAMILIES[family]).eval()
-    check_model(tmp_path, model, x, x, weigh, ("cpu", "vulkan"))
+    is_for_cpu = family in ("linear algebra", "signals")  # Vulkan has no float64 or complex64
+    check_model(tmp_path, model, x, x, weigh, ("cpu",) if is_for_cpu else ("cpu", "vulkan"))
 
 
 def test_engine_takes_every_keyword_that_is_passed_on():

@@ -15,6 +15,8 @@ from .syntax import Code, call, show
 from .trace import Trace
 from .weights import Weights
 
+DETACH = torch.ops.aten.detach.default
+
 
 @dataclass
 class Program:
@@ -36,12 +38,16 @@ def _add_assignments(graph: fx.Graph, trace: Trace, values: list[fx.Node]) -> li
     """Each comes after the last use of the old tensor. Returns those."""
     specs = trace.program.graph_signature.input_specs
     holders = dict(zip((spec.target for spec in specs), graph.nodes, strict=False))
-    order = {node: place for place, node in enumerate(graph.nodes)}
+    # One that takes another's tensor must get it as it was before any of them.
+    with graph.inserting_before(next(n for n in graph.nodes if n.op != "placeholder")):
+        reads = {v: graph.call_function(DETACH, (v,)) for v in values if v.op == "placeholder"}
+    for value, read in reads.items():
+        read.meta.update(val=get_value(value), place=Place(), no_grad=False)
     olds = []
-    for name, value in zip(trace.replaced, values, strict=True):
+    for name, value in zip(trace.attributes.replaced, values, strict=True):
         if name in holders and value is not holders[name]:
-            nodes = [n for n in (value, *holders[name].users) if n.op == "call_function"]
-            last = max(nodes, key=order.__getitem__, default=graph.output_node().prev)
+            value = reads.get(value, value)
+            last = max(n for n in (value, *holders[name].users) if n.op == "call_function")
             with graph.inserting_after(last):
                 node = graph.call_function(assign, (holders[name], value))
             node.meta.update(place=last.meta.get("place", Place()), no_grad=False)
@@ -55,14 +61,15 @@ def _refer_to_weights(graph: fx.Graph, trace: Trace, weights: Weights) -> dict[f
     known = {}
     for node, spec in zip(graph.nodes, program.graph_signature.input_specs, strict=False):
         if spec.target is not None and node.users:
-            tensor = _find_original(trace.example.model, spec.target, tensors[spec.target])
+            tensor = _find_original(trace.step, spec.target, tensors[spec.target])
             known[node] = weights.refer_to(spec.target, tensor, node.meta.get("changes", False))
     return known
 
 
-def _find_original(model: torch.nn.Module, name: str, default: Any) -> Any:
-    path, _, last = name.partition(".")[2].rpartition(".")
-    found = getattr(model.get_submodule(path), last, None) if name.startswith("model.") else None
+def _find_original(step: torch.nn.Module, name: str, default: Any) -> Any:
+    path, _, last = name.rpartition(".")
+    is_held = name.startswith(("model.", "loss_fn."))
+    found = getattr(step.get_submodule(path), last, None) if is_held else None
     return found if isinstance(found, Tensor) else default
 
 
@@ -102,7 +109,7 @@ def write_program(trace: Trace, weights: Weights, batch: str, reserved: set[str]
     example, flat = trace.example, Flattener(trace)
     graph, count = flat.graph, len(example.tensors)
     loss, *outputs = _get_results(graph)
-    n_outputs = len(outputs) - len(trace.replaced)
+    n_outputs = len(outputs) - len(trace.attributes.replaced)
     for old in _add_assignments(graph, trace, outputs[n_outputs:]):
         old.meta["changes"] = True
     graph.output_node().args = ((loss, *outputs[:n_outputs]),)

@@ -69,7 +69,9 @@ PLAIN = """elu
     linalg_qr fft_fft fft_ifft fft_rfft fft_irfft fft_fft2 fft_ifft2 fft_rfft2 fft_irfft2 fft_fftn
     fft_ifftn fft_rfftn fft_irfftn fft_fftshift fft_ifftshift scaled_dot_product_attention fliplr
     flipud cov corrcoef nanquantile linalg_pinv linalg_solve_triangular linalg_matrix_power
-    linalg_matrix_norm bitwise_left_shift bitwise_right_shift"""
+    linalg_matrix_norm bitwise_left_shift bitwise_right_shift inverse logdet matrix_exp
+    linalg_matrix_exp cholesky_solve cholesky_inverse hann_window fft_fftfreq fft_rfftfreq
+    linalg_eig linalg_eigvals linalg_cond linalg_matrix_rank pinverse det slogdet"""
 METHODS = """all any amax amin argmax argmin argsort sort topk cumsum cumprod cummax cummin prod
     median count_nonzero logsumexp nansum nanmean quantile kthvalue aminmax softmax log_softmax
     trace flatten unflatten transpose swapaxes t mT unsqueeze squeeze expand_as
@@ -81,7 +83,7 @@ rule(METHODS)(lambda a: a.plain(f".{a.name}"))
 
 RENAMED = {
     **{"_softmax": ".softmax", "_safe_softmax": "safe_softmax", "_log_softmax": ".log_softmax"},
-    **{"absolute": "abs", "arccos": "acos", "arcsin": "asin", "arctan": "atan", "sgn": "sign"},
+    **{"absolute": "abs", "arccos": "acos", "arcsin": "asin", "arctan": "atan"},
     **{"log_sigmoid": "logsigmoid", "special_expit": "sigmoid", "special_erf": "erf"},
     **{"im2col": "unfold", "col2im": "fold", "_weight_norm": "weight_norm"},
     **{"split": ".split", "split_with_sizes": ".split", "unsafe_split": ".split"},
@@ -116,6 +118,34 @@ RULES["meshgrid"] = lambda a: call("meshgrid", a.tensors, indexing=a.given.get("
 RULES["sym_size"] = lambda a: Code.of(f"{operand(a.self)}.shape[{a.dim}]")
 RULES["erfc"] = RULES["special_erfc"] = lambda a: infix(1, "-", call("erf", a.self))
 RULES["sym_numel"] = lambda a: call(".numel", a.self)
+
+
+# The script's stft pads by default, but ATen's form without `center` gets a padded signal.
+RULES["stft"] = lambda a: a.plain() if hasattr(a, "center") else a.plain(center=False)
+
+
+@rule("hamming_window")
+def _hamming_window(a: Call) -> str:
+    a.refuse("alpha")
+    return a.plain()
+
+
+@rule("svd")
+def _svd(a: Call) -> str:
+    if not a.compute_uv:
+        raise Lacking("with compute_uv=False")
+    return a.plain()
+
+
+@rule("_unique2 unique_dim")
+def _unique(a: Call) -> str:
+    axis = {"dim": a.dim} if a.name == "unique_dim" else {}
+    return call("unique", a.self, return_inverse=True, return_counts=True, **axis)
+
+
+@rule("sgn")
+def _sign(a: Call) -> str:
+    return call("direction" if a.result.is_complex() else "sign", a.self)
 
 
 @rule("movedim moveaxis")
@@ -263,6 +293,7 @@ REFUSED = {
     "index_add": ("alpha",),
     "scatter": ("reduce",),
     "searchsorted": ("sorter",),
+    "stft": ("align_to_window",),
 }
 
 # Every function that a rule may call, which no variable may hide.
@@ -271,7 +302,7 @@ _OTHERS = """add sub div where einsum tensordot meshgrid arange linspace logspac
     max min dropout batch_norm instance_norm embedding avg_pool2d avg_pool3d adaptive_max_pool1d
     adaptive_max_pool2d adaptive_max_pool3d interpolate grid_sample pad cross_entropy nll_loss
     mse_loss l1_loss smooth_l1_loss kl_div huber_loss binary_cross_entropy range list zip reversed
-    binary_cross_entropy_with_logits"""
+    binary_cross_entropy_with_logits stft hamming_window unique svd"""
 FUNCTIONS = {*PLAIN.split(), *RENAMED.values(), *_OTHERS.split()}
 
 
