@@ -75,9 +75,22 @@ ts_device_choice_request (TsDeviceChoice *self, const char *name)
   static const TsJobKind kind = { open_device, announce, g_free };
   Opening opening = { g_intern_string (name) };
 
-  self->name = opening.name;
   ts_worker_start (&self->worker, &kind, self, g_memdup2 (&opening, sizeof opening));
+  ts_device_choice_prefer (self, name);
+}
+
+void
+ts_device_choice_prefer (TsDeviceChoice *self, const char *name)
+{
+  self->name = g_intern_string (name);
   g_signal_emit_by_name (self, "changed");
+}
+
+void
+ts_device_choice_open (TsDeviceChoice *self)
+{
+  if (!self->devices && !ts_worker_is_busy (&self->worker))
+    ts_device_choice_request (self, self->name);
 }
 
 const char *

@@ -16,6 +16,10 @@ TsDeviceChoice *ts_device_choice_new (TsMessages *messages);
  * CPU is taken and the user is told. */
 void ts_device_choice_request (TsDeviceChoice *self, const char *name);
 
+/* The same in two parts. The second does nothing if there has been a request since. */
+void ts_device_choice_prefer (TsDeviceChoice *self, const char *name);
+void ts_device_choice_open (TsDeviceChoice *self);
+
 /* The name that was asked for, until it is open; then the device's own. Interned. */
 const char *ts_device_choice_get_name (TsDeviceChoice *self);
 

@@ -34,6 +34,13 @@ static const struct {
   { "win.focus-console", { "<Control>l" } },
   { "win.operations", { "F1" } },
   { "win.tensor-compare::", { "<Control>d" } },
+  { "win.train-toggle", { "F5" } },
+  { "win.train-reset", { "<Shift>F5" } },
+  { "win.train-branch", { "<Control>F5" } },
+  { "win.train-step-operation", { "F6" } },
+  { "win.train-step-back", { "<Shift>F6" } },
+  { "win.train-step-batch", { "F7" } },
+  { "win.train-step-epoch", { "F8" } },
   { "win.show-help-overlay", { "<Control>question" } },
 };
 
@@ -55,7 +62,7 @@ open_locations (GApplication *application, const char *const *locations)
   TsWindow *window = ts_window_find_blank (GTK_APPLICATION (application));
 
   ts_window_open (window, locations, TS_GROUP_OFFER);
-  gtk_window_present (GTK_WINDOW (window));
+  ts_window_present (window);
 }
 
 static void
@@ -63,7 +70,10 @@ ts_application_activate (GApplication *application)
 {
   GtkWindow *window = gtk_application_get_active_window (GTK_APPLICATION (application));
 
-  gtk_window_present (window ? window : GTK_WINDOW (ts_window_new (GTK_APPLICATION (application))));
+  if (window)
+    gtk_window_present (window);
+  else
+    ts_window_present (ts_window_new (GTK_APPLICATION (application)));
 }
 
 static void
@@ -112,7 +122,7 @@ ts_application_handle_local_options (GApplication *application, GVariantDict *op
 static void
 on_new_window (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  gtk_window_present (GTK_WINDOW (ts_window_new (self)));
+  ts_window_present (ts_window_new (self));
 }
 
 static void
@@ -167,6 +177,25 @@ apply_color_scheme (GSettings *settings)
 }
 
 static void
+load_icons (GTask *task, gpointer theme, gpointer unused, GCancellable *cancellable)
+{
+  g_autoptr (GtkIconPaintable) icon = gtk_icon_theme_lookup_icon (
+      theme, "ts-explore-symbolic", NULL, 16, 1, GTK_TEXT_DIR_NONE, GTK_ICON_LOOKUP_PRELOAD);
+
+  g_task_return_boolean (task, TRUE);
+}
+
+/* The first icon costs the theme's index and the SVG library, which another core can read. */
+static void
+start_loading_icons (void)
+{
+  g_autoptr (GTask) task =
+      g_task_new (gtk_icon_theme_get_for_display (gdk_display_get_default ()), NULL, NULL, NULL);
+
+  g_task_run_in_thread (task, load_icons);
+}
+
+static void
 ts_application_startup (GApplication *application)
 {
   static const GActionEntry actions[] = {
@@ -178,8 +207,8 @@ ts_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (ts_application_parent_class)->startup (application);
   gtk_source_init ();
+  start_loading_icons ();
   g_set_application_name (_ ("Tensorscope"));
-  gtk_window_set_default_icon_name (TS_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
                                    application);
   for (size_t i = 0; i < G_N_ELEMENTS (shortcuts); i++)

@@ -53,6 +53,8 @@ loaded_libraries = {
   'XZ': 'liblzma',
   'ZSTD': 'libzstd',
 }
+onednn_dep = cc.find_library('dnnl', has_headers: 'dnnl.h', required: get_option('onednn'))
+loaded_libraries += onednn_dep.found() ? {'ONEDNN': 'dnnl'} : {}
 loaded_headers = []
 sonames = configuration_data()
 foreach name, package : loaded_libraries

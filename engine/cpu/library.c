@@ -1,10 +1,14 @@
 /* The one call into oneDNN. */
+#include "core/library.h"
 #include "cpu/cpu.h"
 
-#ifdef TS_HAVE_ONEDNN
+#ifdef TS_SONAME_ONEDNN
 #include <dnnl.h>
 #include <omp.h>
 #include <signal.h>
+
+#define FUNCTIONS(F) F (dnnl_sgemm)
+TS_DEFINE_LIBRARY (onednn, TS_SONAME_ONEDNN, FUNCTIONS)
 
 /* A call cannot be interrupted, so a long sum goes in pieces. They are multiples of the blocks that
  * oneDNN cuts it into anyway (96 to 768 deep), and the last is no shorter, so no bit changes. */
@@ -57,11 +61,12 @@ ts_cpu_library_product (int64_t m, int64_t n, int64_t k, const float *a, const i
                         const float *b, const int64_t b_strides[2], bool accumulate, float *c,
                         int64_t c_stride)
 {
-#ifdef TS_HAVE_ONEDNN
+#ifdef TS_SONAME_ONEDNN
   char a_form, b_form;
   int64_t lda, ldb;
 
-  if (!describe (a_strides, m, k, &a_form, &lda) || !describe (b_strides, k, n, &b_form, &ldb))
+  if (!describe (a_strides, m, k, &a_form, &lda) || !describe (b_strides, k, n, &b_form, &ldb)
+      || !load_onednn (NULL))
     return false;
 
   char stack[65536];
@@ -74,8 +79,9 @@ ts_cpu_library_product (int64_t m, int64_t n, int64_t k, const float *a, const i
   for (int64_t at = 0, depth; at < k && status == dnnl_success && !ts_is_interrupted ();
        at += depth) {
     depth = (k - at) / PIECE < 2 ? k - at : PIECE;
-    status = dnnl_sgemm (a_form, b_form, m, n, depth, 1, a + at * a_strides[1], lda,
-                         b + at * b_strides[0], ldb, accumulate || at > 0 ? 1 : 0, c, c_stride);
+    status =
+        onednn.dnnl_sgemm (a_form, b_form, m, n, depth, 1, a + at * a_strides[1], lda,
+                           b + at * b_strides[0], ldb, accumulate || at > 0 ? 1 : 0, c, c_stride);
   }
   omp_set_num_threads (threads);
   restore_signals (&signals);

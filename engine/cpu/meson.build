@@ -1,12 +1,10 @@
 openmp_dep = dependency('openmp')
-onednn_dep = cc.find_library('dnnl', has_headers: 'dnnl.h', required: get_option('onednn'))
 
-engine_deps += [openmp_dep, onednn_dep]
+engine_deps += openmp_dep
 engine_parts += static_library('cpu',
   'chain-link.c', 'chain.c', 'device.c', 'gather.c', 'library.c', 'memory.c', 'room.c', 'threads.c',
   include_directories: engine_include,
-  dependencies: [gio_dep, openmp_dep, onednn_dep],
-  c_args: onednn_dep.found() ? ['-DTS_HAVE_ONEDNN'] : [],
+  dependencies: [gio_dep, openmp_dep],
 )
 
 kernel_sources = files(

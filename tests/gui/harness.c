@@ -2,6 +2,7 @@
 
 #include "app/home.h"
 #include "ui/application.h"
+#include "ui/console/console.h"
 
 #include <glib/gstdio.h>
 
@@ -203,7 +204,7 @@ gui_assert_prints (Gui *gui, const char *command, const char *text)
 {
   gui_activate (gui, "console-clear", NULL);
   gui_run (gui, command);
-  if (!gui_shows (gui_find_id (gui->window, "console"), text))
+  if (!gui_shows (gui_find (gui->window, TS_TYPE_CONSOLE), text))
     g_error ("%s did not print %s", command, text);
 }
 

@@ -18,6 +18,7 @@ foreach name : [
   'keyboard',
   'overview',
   'project',
+  'start',
   'tables',
   'train',
   'walk',

@@ -1,5 +1,6 @@
 /* What the window saves, asks about and brings back. */
 #include "gui/harness.h"
+#include "ui/graph/graph-page.h"
 #include "ui/view/tensor-view.h"
 
 #include <glib/gstdio.h>
@@ -65,7 +66,7 @@ test_sessions (Gui *gui)
   reopen (gui);
   g_assert_cmpstr (ts_sessions_get_current (gui->document->sessions), ==, "Other <one>");
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:a");
-  g_assert_nonnull (gui_find_id (gui->window, "graph"));
+  g_assert_nonnull (gui_find (gui->window, TS_TYPE_GRAPH_PAGE));
   gui_activate (gui, "session", g_variant_new_string ("Main"));
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:b");
   g_assert_nonnull (gui_find_id (gui->window, "explore"));

@@ -1,5 +1,7 @@
 #include "gui/harness.h"
 #include "ui/common/script-view.h"
+#include "ui/console/console.h"
+#include "ui/graph/graph-page.h"
 #include "ui/sidebar/sidebar.h"
 #include "ui/view/compare-view.h"
 #include "ui/view/tensor-view.h"
@@ -89,7 +91,7 @@ test_console_stops (Gui *gui)
 static void
 test_keywords_complete (Gui *gui)
 {
-  GtkSourceView *input = gui_find_id (gui_find_id (gui->window, "console"), "input");
+  GtkSourceView *input = gui_find_id (gui_find (gui->window, TS_TYPE_CONSOLE), "input");
 
   gtk_text_buffer_set_text (gtk_text_view_get_buffer (GTK_TEXT_VIEW (input)),
                             "conv2d(x, abs(k), pad", -1);
@@ -205,7 +207,7 @@ test_examples (Gui *gui)
   g_assert_cmpstr (gui_get_selected_id (gui), ==, "variable:wave");
   gui_assert_prints (gui, "isnan(wave).nonzero().tolist()", "[[5, 377, 141]]");
   gui_activate (gui, "example", g_variant_new_string ("convolution"));
-  g_assert_nonnull (gui_find_id (gui->window, "graph"));
+  g_assert_nonnull (gui_find (gui->window, TS_TYPE_GRAPH_PAGE));
   gui_assert_prints (gui, "features.grad.shape", "(4, 48, 48)");
 }
 
@@ -214,11 +216,13 @@ static void
 test_popovers_end_with_the_window (Gui *gui)
 {
   GtkMenuButton *button = gui_find (gui->window, GTK_TYPE_MENU_BUTTON);
+
+  gtk_menu_button_popup (button);
+
   g_autoptr (GObject) kept = g_object_ref (G_OBJECT (gtk_menu_button_get_popover (button)));
   gpointer watched = kept;
 
   g_object_add_weak_pointer (kept, &watched);
-  gtk_menu_button_popup (button);
   gui_restart (gui);
   g_assert_null (watched);
 }

@@ -137,14 +137,16 @@ choose_in_block (const Sheet *sheet, int64_t left, int64_t top, TsShrink shrink,
   int64_t bottom = MIN (top + TS_BIN_BLOCK, sheet->height);
   double reaches[TS_BIN_BLOCK * TS_BIN_BLOCK];
   int n_finite = 0, n_lonely = 0;
+  bool has_reach = false;
 
   for (int64_t y = top; y < bottom; y++)
     for (int64_t at = y * sheet->width + left; at < y * sheet->width + right; at++)
       if (sheet->bins[at].has_finite)
-        reaches[n_finite++] = get_reach (&sheet->bins[at]);
+        has_reach |= (reaches[n_finite++] = get_reach (&sheet->bins[at])) != 0;
 
-  double usual =
-      n_finite > 1 ? select_rank (reaches, n_finite, (int) (USUAL_QUANTILE * (n_finite - 1))) : 0;
+  double usual = has_reach && n_finite > 1
+                     ? select_rank (reaches, n_finite, (int) (USUAL_QUANTILE * (n_finite - 1)))
+                     : 0;
   for (int64_t y = top; y < bottom; y++)
     for (int64_t x = left; x < right; x++) {
       int64_t at = y * sheet->width + x;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define STRIP_BINS (1 << 18)
+#define STRIP_BINS (1 << 16)
 #define MAX_MARKS 100
 #define MAX_TEXTS 4096
 #define MIN_TEXT_PIXELS 12

@@ -1,8 +1,8 @@
 /* A diagram in Graphviz's language, and the places that dot gives its parts. */
 #include "render/graph/diagram.h"
+#include "render/graph/graphviz.h"
 #include "render/graph/own-locale.h"
 
-#include <gvc.h>
 #include <math.h>
 
 #define POINTS_PER_INCH_OF_DOT 72.0
@@ -135,7 +135,7 @@ find_node (Agraph_t *graph, int box)
   char name[16];
 
   g_snprintf (name, sizeof name, "n%d", box);
-  return agnode (graph, name, 0);
+  return ts_graphviz.agnode (graph, name, 0);
 }
 
 static void
@@ -156,8 +156,8 @@ add_point (TsLink *link, double x, double y)
 static void
 route_link (const TsDiagram *diagram, TsLink *link, Agraph_t *graph, double top)
 {
-  Agedge_t *edge =
-      agedge (graph, find_node (graph, link->from), find_node (graph, link->to), NULL, 0);
+  Agedge_t *edge = ts_graphviz.agedge (graph, find_node (graph, link->from),
+                                       find_node (graph, link->to), NULL, 0);
   const bezier *curve =
       edge && ED_spl (edge) && ED_spl (edge)->size > 0 ? ED_spl (edge)->list : NULL;
 
@@ -178,8 +178,9 @@ route_link (const TsDiagram *diagram, TsLink *link, Agraph_t *graph, double top)
 static void
 read_frames (TsDiagram *diagram, Agraph_t *graph, double top)
 {
-  for (Agraph_t *inner = agfstsubg (graph); inner; inner = agnxtsubg (inner)) {
-    guint index = g_ascii_strtoull (agnameof (inner) + strlen ("cluster"), NULL, 10);
+  for (Agraph_t *inner = ts_graphviz.agfstsubg (graph); inner;
+       inner = ts_graphviz.agnxtsubg (inner)) {
+    guint index = g_ascii_strtoull (ts_graphviz.agnameof (inner) + strlen ("cluster"), NULL, 10);
     boxf bounds = GD_bb (inner);
 
     g_array_index (diagram->frames, TsCallFrame, index).area =
@@ -221,22 +222,24 @@ ts_diagram_lay_out (TsDiagram *diagram, GError **error)
   g_autofree char *text = ts_diagram_to_dot (diagram, true);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
 
+  if (!ts_graphviz_load (error))
+    return false;
   if (g_strcmp0 (text, graph_text) != 0) {
     ts_locale_isolate ();
-    context = context ?: gvContext ();
-    agseterr (AGMAX);
+    context = context ?: ts_graphviz.gvContext ();
+    ts_graphviz.agseterr (AGMAX);
     if (graph) {
-      gvFreeLayout (context, graph);
-      agclose (graph);
+      ts_graphviz.gvFreeLayout (context, graph);
+      ts_graphviz.agclose (graph);
     }
     g_clear_pointer (&graph_text, g_free);
-    graph = agmemread (text);
+    graph = ts_graphviz.agmemread (text);
 
-    bool is_laid_out = graph && gvLayout (context, graph, "dot") == 0;
+    bool is_laid_out = graph && ts_graphviz.gvLayout (context, graph, "dot") == 0;
     ts_locale_rejoin ();
     if (!is_laid_out) {
       g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT, "Graphviz cannot lay the graph out: %s",
-                   aglasterr () ?: "it gives no reason");
+                   ts_graphviz.aglasterr () ?: "it gives no reason");
       return false;
     }
     graph_text = g_steal_pointer (&text);

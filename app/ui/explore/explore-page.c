@@ -3,6 +3,8 @@
 #include "ui/explore/explore-page.h"
 
 #include "common/state.h"
+#include "ui/common/gtk-workarounds.h"
+#include "ui/common/late-actions.h"
 #include "ui/common/resources.h"
 #include "ui/explore/overview-page.h"
 #include "ui/explore/welcome-page.h"
@@ -18,9 +20,10 @@ struct _TsExplorePage {
   GtkWidget *blank, *welcome, *nothing, *file_page;
   GtkLabel *file_name;
   TsAttributeList *attributes;
-  TsOverviewPage *overview;
   TsTensorView *view;
+  TsOverviewPage *overview; /* NULL until it is needed, as is the next */
   TsCompareView *comparison;
+  GActionMap *compare_actions;
 
   TsDocument *document;
   TsEntry *shown;    /* what the view holds */
@@ -38,11 +41,78 @@ G_DEFINE_FINAL_TYPE (TsExplorePage, ts_explore_page, ADW_TYPE_BIN)
 
 /* One entry to show, or two to compare. */
 typedef struct {
-
   int n;
   TsEntry *entries[2];
   TsArray *arrays[2];
 } Reading;
+
+static void
+on_keep_region (TsExplorePage *self, TsTensor *tensor)
+{
+  ts_workspace_add_variable (self->document->workspace, "region", tensor);
+}
+
+static void
+on_chosen (TsExplorePage *self, TsEntry *entry)
+{
+  ts_document_select (self->document, entry);
+}
+
+static void
+on_message (TsExplorePage *self, const char *text)
+{
+  ts_messages_toast (self->document->messages, "%s", text);
+}
+
+static void
+follow_view (TsExplorePage *self, gpointer view)
+{
+  g_signal_connect_swapped (view, "keep-region", G_CALLBACK (on_keep_region), self);
+  g_signal_connect_swapped (view, "message", G_CALLBACK (on_message), self);
+}
+
+/* GTK styles every visible widget of a stack, so one stays invisible until it is first shown. */
+static void
+show_child (TsExplorePage *self, gpointer child)
+{
+  gtk_widget_set_visible (child, TRUE);
+  gtk_stack_set_visible_child (self->stack, child);
+}
+
+static void
+add_child (TsExplorePage *self, gpointer child)
+{
+  ts_apply_gtk_workarounds (child);
+  gtk_stack_add_child (self->stack, child);
+}
+
+static void
+build_overview (TsExplorePage *self)
+{
+  if (self->overview)
+    return;
+  self->overview = g_object_new (TS_TYPE_OVERVIEW_PAGE, NULL);
+  add_child (self, self->overview);
+  g_signal_connect_swapped (self->overview, "chosen", G_CALLBACK (on_chosen), self);
+}
+
+static void
+build_comparison (gpointer data, const char *unused)
+{
+  TsExplorePage *self = data;
+
+  if (self->comparison)
+    return;
+  self->comparison = g_object_new (TS_TYPE_COMPARE_VIEW, NULL);
+  add_child (self, self->comparison);
+  follow_view (self, self->comparison);
+
+  GActionGroup *actions = ts_compare_view_get_actions (self->comparison);
+  g_auto (GStrv) names = g_action_group_list_actions (actions);
+  for (char **name = names; *name; name++)
+    g_action_map_add_action (self->compare_actions,
+                             g_action_map_lookup_action (G_ACTION_MAP (actions), *name));
+}
 
 static void
 remember_view (TsExplorePage *self)
@@ -78,7 +148,7 @@ give_to_view (TsExplorePage *self, TsEntry *entry, TsArray *array)
 
   /* The keyboard goes from a page that is left to the picture, whose keys then work. */
   GtkWidget *focused = gtk_widget_get_focus_child (GTK_WIDGET (self->stack));
-  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+  show_child (self, self->view);
   if (focused && focused != GTK_WIDGET (self->view))
     ts_tensor_view_focus_values (self->view);
 }
@@ -87,7 +157,7 @@ static void
 give_to_comparison (TsExplorePage *self, const TsCompareSide *sides)
 {
   ts_compare_view_set_sides (self->comparison, &sides[0], &sides[1]);
-  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->comparison));
+  show_child (self, self->comparison);
 }
 
 static bool
@@ -114,7 +184,7 @@ finish_reading (gpointer owner, gpointer data, const GError *error)
     g_clear_object (&self->shown);
     ts_tensor_view_set_message (self->view, ts_entry_get_title (reading->entries[0]),
                                 error->message);
-    gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+    show_child (self, self->view);
   } else if (reading->n == 1) {
     give_to_view (self, reading->entries[0], reading->arrays[0]);
   } else {
@@ -181,13 +251,14 @@ show_selected (TsExplorePage *self)
   ts_job_abandon (self->reading);
   ts_attribute_list_show (self->attributes, source ? source->file : NULL, NULL);
   if (source && self->wants_overview && ts_source_get_main_entry (source)) {
+    build_overview (self);
     ts_overview_page_show (self->overview, source);
-    gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->overview));
+    show_child (self, self->overview);
   } else if (source) {
     gtk_label_set_text (self->file_name, source->name);
-    gtk_stack_set_visible_child (self->stack, self->file_page);
+    show_child (self, self->file_page);
   } else if (entry && entry == self->shown) {
-    gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+    show_child (self, self->view);
   } else if (entry && ts_entry_get_file (entry)) {
     give_to_view (self, entry, NULL);
   } else if (entry) {
@@ -200,9 +271,7 @@ show_selected (TsExplorePage *self)
     remember_view (self);
     g_clear_object (&self->shown);
     ts_tensor_view_set_array (self->view, NULL, "");
-    gtk_stack_set_visible_child (self->stack, self->is_opening ? self->blank
-                                              : is_empty       ? self->welcome
-                                                               : self->nothing);
+    show_child (self, self->is_opening ? self->blank : is_empty ? self->welcome : self->nothing);
   }
 }
 
@@ -267,6 +336,7 @@ void
 ts_explore_page_compare (TsExplorePage *self, const char *a, const char *b)
 {
   forget_comparison (self);
+  build_comparison (self, NULL);
   self->compared[0] = g_strdup (a);
   self->compared[1] = g_strdup (b);
   update_comparison (self);
@@ -308,7 +378,7 @@ on_selected (TsExplorePage *self)
 static void
 on_entries_changed (TsExplorePage *self)
 {
-  TsSource *surveyed = ts_overview_page_get_source (self->overview);
+  TsSource *surveyed = self->overview ? ts_overview_page_get_source (self->overview) : NULL;
 
   if (surveyed)
     ts_overview_page_show (self->overview, ts_file_list_find (self->document->files, surveyed->id));
@@ -324,6 +394,12 @@ ts_explore_page_set_opening (TsExplorePage *self, bool is_opening)
   self->is_opening = is_opening;
   if (!self->compared[0] && !ts_document_get_selected (self->document))
     show_selected (self);
+}
+
+bool
+ts_explore_page_is_ready (TsExplorePage *self)
+{
+  return !self->is_opening && !self->reading && ts_tensor_view_is_ready (self->view);
 }
 
 static void
@@ -374,24 +450,6 @@ restore_state (TsExplorePage *self)
   }
 }
 
-static void
-on_keep_region (TsExplorePage *self, TsTensor *tensor)
-{
-  ts_workspace_add_variable (self->document->workspace, "region", tensor);
-}
-
-static void
-on_chosen (TsExplorePage *self, TsEntry *entry)
-{
-  ts_document_select (self->document, entry);
-}
-
-static void
-on_message (TsExplorePage *self, const char *text)
-{
-  ts_messages_toast (self->document->messages, "%s", text);
-}
-
 void
 ts_explore_page_attach (TsExplorePage *self, TsDocument *document)
 {
@@ -412,7 +470,7 @@ GActionGroup *
 ts_explore_page_get_actions (TsExplorePage *self, const char *group)
 {
   return g_str_equal (group, "view") ? ts_tensor_view_get_actions (self->view)
-                                     : ts_compare_view_get_actions (self->comparison);
+                                     : G_ACTION_GROUP (self->compare_actions);
 }
 
 static void
@@ -421,7 +479,7 @@ ts_explore_page_finalize (GObject *object)
   TsExplorePage *self = TS_EXPLORE_PAGE (object);
 
   forget_comparison (self);
-
+  g_object_unref (self->compare_actions);
   g_clear_object (&self->shown);
   json_object_unref (self->views);
   g_free (self->selected_id);
@@ -436,10 +494,8 @@ ts_explore_page_class_init (TsExplorePageClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = ts_explore_page_finalize;
   g_type_ensure (TS_TYPE_ATTRIBUTE_LIST);
-  g_type_ensure (TS_TYPE_OVERVIEW_PAGE);
   g_type_ensure (TS_TYPE_WELCOME_PAGE);
   g_type_ensure (TS_TYPE_TENSOR_VIEW);
-  g_type_ensure (TS_TYPE_COMPARE_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                TS_RESOURCES "/explore/explore-page.ui");
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, stack);
@@ -449,9 +505,7 @@ ts_explore_page_class_init (TsExplorePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, file_page);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, file_name);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, attributes);
-  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, overview);
   gtk_widget_class_bind_template_child (widget_class, TsExplorePage, view);
-  gtk_widget_class_bind_template_child (widget_class, TsExplorePage, comparison);
 }
 
 static void
@@ -459,13 +513,8 @@ ts_explore_page_init (TsExplorePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->views = json_object_new ();
-
-  g_signal_connect_swapped (self->overview, "chosen", G_CALLBACK (on_chosen), self);
+  self->compare_actions = g_object_new (TS_TYPE_LATE_ACTIONS, NULL);
+  ts_late_actions_set_source (self->compare_actions, build_comparison, self);
   g_signal_connect_swapped (self->attributes, "message", G_CALLBACK (on_message), self);
-
-  gpointer views[] = { self->view, self->comparison };
-  for (size_t i = 0; i < G_N_ELEMENTS (views); i++) {
-    g_signal_connect_swapped (views[i], "keep-region", G_CALLBACK (on_keep_region), self);
-    g_signal_connect_swapped (views[i], "message", G_CALLBACK (on_message), self);
-  }
+  follow_view (self, self->view);
 }

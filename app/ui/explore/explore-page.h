@@ -26,6 +26,9 @@ void ts_explore_page_show_overview (TsExplorePage *self, const char *id);
 /* While a file is on its way the page stays blank. Laying out the welcome page would delay it. */
 void ts_explore_page_set_opening (TsExplorePage *self, bool is_opening);
 
+/* Whether what it is to show has been read and measured. */
+bool ts_explore_page_is_ready (TsExplorePage *self);
+
 /* The actions of the group "view" or "compare". */
 GActionGroup *ts_explore_page_get_actions (TsExplorePage *self, const char *group);
 

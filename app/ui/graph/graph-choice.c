@@ -13,7 +13,6 @@ find_source (TsGraphPage *self, const char *variable)
 static void
 refresh (TsGraphPage *self)
 {
-
   if (find_source (self, self->source->variable) == 0)
     ts_graph_source_choose (self->source, NULL);
   self->is_listing = true;
@@ -120,4 +119,5 @@ ts_graph_page_follow_sources (TsGraphPage *self)
 
   g_signal_connect_after (self, "map", G_CALLBACK (on_variables_changed), NULL);
   g_signal_connect_after (self, "unmap", G_CALLBACK (refresh), NULL);
+  on_selected (self);
 }

@@ -339,6 +339,13 @@ ts_sidebar_attach (TsSidebar *self, TsDocument *document)
 }
 
 void
+ts_sidebar_show_rows (TsSidebar *self)
+{
+  gtk_list_view_set_model (GTK_LIST_VIEW (self->list), GTK_SELECTION_MODEL (self->selection));
+  reveal_selected (self);
+}
+
+void
 ts_sidebar_start_search (TsSidebar *self)
 {
   gtk_widget_grab_focus (GTK_WIDGET (self->search));
@@ -399,5 +406,4 @@ ts_sidebar_init (TsSidebar *self)
   gtk_single_selection_set_can_unselect (self->selection, TRUE);
   g_signal_connect_object (self->selection, "notify::selected", G_CALLBACK (on_list_selected), self,
                            G_CONNECT_SWAPPED);
-  gtk_list_view_set_model (GTK_LIST_VIEW (self->list), GTK_SELECTION_MODEL (self->selection));
 }

@@ -14,4 +14,7 @@ G_DECLARE_FINAL_TYPE (TsSidebar, ts_sidebar, TS, SIDEBAR, GtkBox)
 /* Call once. */
 void ts_sidebar_attach (TsSidebar *self, TsDocument *document);
 
+/* It is blank until this is called. */
+void ts_sidebar_show_rows (TsSidebar *self);
+
 void ts_sidebar_start_search (TsSidebar *self);

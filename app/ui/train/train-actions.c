@@ -39,18 +39,17 @@ static const struct {
   const char *name;
   void (*run) (TsTransport *transport);
   bool needs_run;
-  const char *key;
 } commands[] = {
-  { "train-toggle", play_or_pause, false, "F5" },
+  { "train-toggle", play_or_pause },
   { "train-play", ts_transport_play },
   { "train-pause", ts_transport_pause },
-  { "train-reset", ts_transport_reset, true, "<Shift>F5" },
-  { "train-step-operation", step_forwards, false, "F6" },
-  { "train-step-back", step_backwards, true, "<Shift>F6" },
-  { "train-step-batch", ts_transport_step_batch, false, "F7" },
-  { "train-step-epoch", ts_transport_step_epoch, false, "F8" },
+  { "train-reset", ts_transport_reset, true },
+  { "train-step-operation", step_forwards },
+  { "train-step-back", step_backwards, true },
+  { "train-step-batch", ts_transport_step_batch },
+  { "train-step-epoch", ts_transport_step_epoch },
   { "train-latest", go_to_latest, true },
-  { "train-branch", ts_transport_branch, true, "<Control>F5" },
+  { "train-branch", ts_transport_branch, true },
   { "train-clear-breakpoints", ts_transport_clear_breakpoints },
 };
 
@@ -230,12 +229,9 @@ ts_train_actions_add (TsTrainPage *page, TsCharts *charts, TsTraining *training,
   g_action_map_add_action_entries (window, entries, G_N_ELEMENTS (entries), context);
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++) {
     g_autoptr (GSimpleAction) action = g_simple_action_new (commands[i].name, NULL);
-    g_autofree char *name = g_strconcat ("win.", commands[i].name, NULL);
 
     g_signal_connect_object (action, "activate", G_CALLBACK (on_command), training->transport, 0);
     g_action_map_add_action (window, G_ACTION (action));
-    gtk_application_set_accels_for_action (GTK_APPLICATION (g_application_get_default ()), name,
-                                           (const char *[]){ commands[i].key, NULL });
   }
   g_signal_connect_object (training, "runs-changed", G_CALLBACK (enable_commands), window, 0);
   enable_commands (training, window);

@@ -121,12 +121,10 @@ on_edit_line (GSimpleAction *action, GVariant *line, gpointer data)
                              (int) CLAMP (g_variant_get_int64 (line), 1, G_MAXINT));
 }
 
-static void
-on_example (GSimpleAction *action, GVariant *name, gpointer data)
+void
+ts_train_page_start_example (TsTrainPage *self, const char *name)
 {
-  TsTrainPage *self = data;
-
-  ts_training_start_example (self->training, g_variant_get_string (name, NULL));
+  ts_training_start_example (self->training, name);
   gtk_stack_set_visible_child (self->setup_tabs, GTK_WIDGET (self->model_panel));
   g_signal_emit_by_name (self, "present");
 }
@@ -187,8 +185,7 @@ add_property_action (GActionMap *window, const char *name, gpointer object, cons
 void
 ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *window)
 {
-  static const GActionEntry actions[] = { { "train-example", on_example, "s" },
-                                          { "train-edit-line", on_edit_line, "x" },
+  static const GActionEntry actions[] = { { "train-edit-line", on_edit_line, "x" },
                                           { "train-wide-editor", .state = "false",
                                             .change_state = on_wide_editor } };
   TsTraining *training = self->training = ts_training_get (document);
@@ -226,6 +223,7 @@ ts_train_page_attach (TsTrainPage *self, TsDocument *document, GActionMap *windo
   g_signal_connect (self, "map", G_CALLBACK (on_map), NULL);
   g_signal_connect (self, "unmap", G_CALLBACK (on_unmap), NULL);
   follow_style (self);
+  on_runs_changed (self);
 }
 
 /* It asks for no more than the transport needs, and folds a side away when it gets little. */

@@ -8,6 +8,7 @@
 
 #define BACKDROP_PIXELS 512
 #define REVEALED_CELL_SIZE 14
+#define FIRST_PICTURE_WAIT_MS 30
 
 struct _TsViewCanvas {
   GtkWidget parent_instance;
@@ -16,7 +17,7 @@ struct _TsViewCanvas {
   TsFrameStyle style;
   TsWorker worker;
   bool slow_job;
-  bool reveal_pending;
+  bool reveal_pending, has_drawn;
 
   /* Until the user moves on, each new size reveals the cursor afresh from the same viewport. */
   struct {
@@ -29,6 +30,7 @@ struct _TsViewCanvas {
   TsPicture *picture, *backdrop;
   TsBinning requested;
   guint requested_edition;
+  GAsyncQueue *early; /* of pictures, until the first frame; or NULL */
 };
 
 G_DEFINE_FINAL_TYPE (TsViewCanvas, ts_view_canvas, GTK_TYPE_WIDGET)
@@ -41,6 +43,7 @@ typedef struct {
   bool sampled, is_backdrop;
   guint edition;
   TsPicture *picture;
+  GAsyncQueue *early;
 } Job;
 
 static const char *
@@ -80,6 +83,8 @@ make_picture (gpointer data, const TsMonitor *monitor, GError **error)
 
   job->picture = ts_picture_new (&job->plane, &job->cells, job->pixels, &job->colouring,
                                  job->sampled, monitor->cancellable);
+  if (job->early != NULL && job->picture != NULL)
+    g_async_queue_push (job->early, ts_picture_ref (job->picture));
   return true;
 }
 
@@ -90,6 +95,7 @@ free_job (gpointer data)
 
   ts_plane_release (&job->plane);
   g_clear_pointer (&job->picture, ts_picture_unref);
+  g_clear_pointer (&job->early, g_async_queue_unref);
   g_free (job);
 }
 
@@ -141,6 +147,11 @@ start_job (TsViewCanvas *self, Job job)
   job.edition = self->edition;
   job.plane.resolution = ts_widget_get_scale (GTK_WIDGET (self));
   ts_plane_hold (&job.plane);
+  g_clear_pointer (&self->early, g_async_queue_unref);
+  if (!self->has_drawn && self->style == TS_FRAME_FULL && !job.is_backdrop) {
+    self->early = g_async_queue_new_full ((GDestroyNotify) ts_picture_unref);
+    job.early = g_async_queue_ref (self->early);
+  }
   if (self->slow_job)
     ts_worker_cancel (&self->worker);
   self->slow_job = job.is_backdrop || (!job.sampled && ts_cells_are_slow (&job.plane, &job.cells));
@@ -322,6 +333,7 @@ on_model_changed (TsViewCanvas *self, TsChange changes)
 {
   if (changes & TS_CHANGE_LAYOUT) {
     ts_worker_cancel (&self->worker);
+    g_clear_pointer (&self->early, g_async_queue_unref);
     self->model->is_drawing = self->reveal_pending = false;
     replace_picture (&self->picture, NULL);
     replace_picture (&self->backdrop, NULL);
@@ -361,6 +373,18 @@ draw_overlays (TsViewCanvas *self, cairo_t *cr, const TsFigure *figure)
                         model->cursor.is_set ? model->cursor.index : NULL);
 }
 
+/* A frame without the picture would take longer than a quick picture does. */
+static void
+await_first_picture (TsViewCanvas *self)
+{
+  g_autoptr (GAsyncQueue) early = g_steal_pointer (&self->early);
+
+  self->has_drawn = true;
+  if (early != NULL && self->picture == NULL)
+    self->picture =
+        g_async_queue_timeout_pop (early, FIRST_PICTURE_WAIT_MS * G_TIME_SPAN_MILLISECOND);
+}
+
 static void
 ts_view_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
@@ -370,6 +394,7 @@ ts_view_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (!ts_view_canvas_get_frame (self, &frame) || !model->slice.is_set)
     return;
+  await_first_picture (self);
 
   /* A line has no backdrop to show through, so the wider picture stands in for it. */
   bool has_backdrop = self->backdrop_edition == self->picture_edition;
@@ -493,6 +518,7 @@ ts_view_canvas_dispose (GObject *object)
   ts_worker_cancel (&self->worker);
   replace_picture (&self->picture, NULL);
   replace_picture (&self->backdrop, NULL);
+  g_clear_pointer (&self->early, g_async_queue_unref);
   g_clear_object (&self->model);
   G_OBJECT_CLASS (ts_view_canvas_parent_class)->dispose (object);
 }

@@ -20,7 +20,7 @@ struct _TsTensorView {
   TsWorker loader;
   char *loading_title;
   guint loading_source;
-  bool compact, wants_panel, wants_attributes, is_arranging;
+  bool compact, wants_panel, wants_attributes, has_drawn, is_arranging;
   bool chose_panel;  /* until the user has, the panel shows if there is room */
   GtkWindow *dialog; /* a weak pointer */
   int64_t chosen_point;

@@ -163,6 +163,14 @@ fit_panel (gpointer data)
   ts_tensor_view_arrange (self);
 }
 
+/* The panel is filled after the first frame, which it would hold up. */
+static void
+fill_panel (gpointer self)
+{
+  TS_TENSOR_VIEW (self)->has_drawn = true;
+  ts_tensor_view_arrange (self);
+}
+
 static void
 ts_tensor_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
@@ -173,6 +181,8 @@ ts_tensor_view_size_allocate (GtkWidget *widget, int width, int height, int base
     gtk_popover_present (GTK_POPOVER (self->context_menu));
   if (!self->chose_panel && !self->compact && self->wants_panel != has_room_for_panel (self))
     ts_call_later (self, fit_panel, 0);
+  if (!self->has_drawn)
+    ts_call_later (self, fill_panel, 0);
 }
 
 static void

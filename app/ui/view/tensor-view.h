@@ -39,6 +39,9 @@ void ts_tensor_view_set_message (TsTensorView *self, const char *title, const ch
 
 TsArray *ts_tensor_view_get_array (TsTensorView *self);
 
+/* False while it is still reading, or measuring what gives the first picture its colours. */
+bool ts_tensor_view_is_ready (TsTensorView *self);
+
 /* The TsEntry objects that the view offers as overlays, coordinates and colours. Call it once. */
 void ts_tensor_view_set_entries (TsTensorView *self, GListModel *entries);
 

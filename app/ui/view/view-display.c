@@ -66,8 +66,9 @@ ts_tensor_view_arrange (TsTensorView *self)
   bool many_numbers = ts_view_model_has_numbers (model) && count > 1;
 
   if (full)
-    ts_tensor_view_fill_slots (self, self->bar_slot,
-                               many_numbers && self->wants_panel ? self->panel_slot : NULL);
+    ts_tensor_view_fill_slots (
+        self, self->bar_slot,
+        many_numbers && self->wants_panel && self->has_drawn ? self->panel_slot : NULL);
   gtk_widget_set_visible (self->toolbar, full && count > 1);
   gtk_widget_set_visible (self->tools, full);
   gtk_widget_set_visible (GTK_WIDGET (self->type_label), !self->compact || !self->is_linked);

@@ -54,6 +54,13 @@ ts_tensor_view_set_message (TsTensorView *self, const char *title, const char *t
   ts_tensor_view_show_status (self, "", text);
 }
 
+bool
+ts_tensor_view_is_ready (TsTensorView *self)
+{
+  return !ts_worker_is_busy (&self->loader) && !ts_worker_is_busy (&self->model->scene_worker)
+         && (self->model->slice.is_set || !ts_worker_is_busy (&self->model->slice_worker));
+}
+
 char *
 ts_tensor_view_dup_state (TsTensorView *self)
 {

@@ -4,6 +4,7 @@ ui_sources += files(
   'window-open.c',
   'window-project.c',
   'window-shown.c',
+  'window-start.c',
   'window-tensors.c',
   'window.c',
 )

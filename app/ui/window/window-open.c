@@ -199,6 +199,7 @@ open_script (TsWindow *self, const char *path, const char *text)
 
   ts_recent_add (path);
   if (g_regex_match_simple ("\\bdef\\s+forward\\b", text, 0, 0)) {
+    ts_window_build_pages (self);
     ts_train_page_open_model (self->train, path, text);
     ts_window_show_page (self, "train");
   } else {
@@ -281,6 +282,7 @@ open_project (TsWindow *self, const char *path, TsOpenMode mode)
     window = is_blank (self) ? self : ts_window_find_blank (application);
     window->awaits_project = true;
     update_opening (window);
+    ts_window_build_pages (window); /* to take their part of its session */
     ts_document_load (window->document, path, mode);
   }
   gtk_window_present (GTK_WINDOW (window));
@@ -453,11 +455,12 @@ ts_window_new (GtkApplication *application)
   init_opening (self);
   ts_window_init_project (self);
   ts_window_init_tensors (self);
+  ts_window_init_start (self);
   gtk_window_set_application (GTK_WINDOW (self), application);
   ts_window_export_groups (self, G_APPLICATION (application));
   ts_document_load (self->document, NULL, TS_OPEN_PROJECT);
-  ts_device_choice_request (self->document->devices,
-                            g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto"
-                                                                                      : "cpu");
+  ts_device_choice_prefer (self->document->devices,
+                           g_settings_get_boolean (ts_settings_get (), "prefer-gpu") ? "auto"
+                                                                                     : "cpu");
   return self;
 }

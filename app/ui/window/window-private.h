@@ -18,14 +18,16 @@ struct _TsWindow {
   AdwToastOverlay *toasts;
   GtkRevealer *problem_bar;
   GtkLabel *problem, *project_name;
-  GtkMenuButton *device_button;
+  GtkMenuButton *open_button, *main_button, *device_button;
+  GMenuModel *open_menu, *main_menu;
   GtkPaned *columns;
   GMenu *recent_menu, *device_menu, *session_menu;
   TsSidebar *sidebar;
   TsExplorePage *explore;
-  TsGraphPage *graph;
+  TsGraphPage *graph; /* NULL, as is the next, before ts_window_build_pages */
   TsTrainPage *train;
-  TsConsole *console;
+  AdwBin *console_slot;
+  TsConsole *console; /* NULL before ts_window_build_console */
   TsJobBar *job_bar;
 
   TsDocument *document;
@@ -35,16 +37,20 @@ struct _TsWindow {
   int n_opening;
   TsSidebarChoice sidebar_choices[2]; /* on the other pages, and on Train */
   guint exported[2];
-  bool awaits_project, closes_after_saving, is_closing;
+  gint64 presents_by; /* on the monotonic clock */
+  bool has_pages, awaits_project, closes_after_saving, is_closing;
 };
 
 void ts_window_export_groups (TsWindow *self, GApplication *application);
+void ts_window_build_console (TsWindow *self);
+void ts_window_build_pages (TsWindow *self); /* and the console */
 void ts_window_show_page (TsWindow *self, const char *name);
 void ts_window_type_in_console (TsWindow *self, const char *text);
 
 /* Each adds its actions and keeps its menus. */
 
 void ts_window_init_project (TsWindow *self);
+void ts_window_init_start (TsWindow *self);
 void ts_window_init_tensors (TsWindow *self);
 
 /* An item whose label is the user's own text. */

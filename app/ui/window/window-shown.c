@@ -41,7 +41,7 @@ ts_window_open_shown (GtkApplication *application, const char *const *locations)
   g_object_set_data (G_OBJECT (window), MARK, window);
   if (fresh[0]) {
     ts_window_open (window, (const char *const *) fresh, TS_GROUP_OFFER);
-    gtk_window_present (GTK_WINDOW (window));
+    ts_window_present (window);
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include "common/state.h"
 #include "ui/common/actions.h"
 #include "ui/common/gtk-workarounds.h"
+#include "ui/common/late-actions.h"
 #include "ui/common/resources.h"
 #include "ui/console/operations-window.h"
 
@@ -13,7 +14,9 @@
 
 #define LONGEST_PROBLEM 600 /* characters */
 
-G_DEFINE_FINAL_TYPE (TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
+G_DEFINE_FINAL_TYPE_WITH_CODE (TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_ACTION_GROUP,
+                                                      ts_late_actions_interface_init))
 
 /* The pages' own groups, which D-Bus has below the window's path. */
 static const char *const exported_groups[] = { "view", "compare" };
@@ -126,7 +129,7 @@ ts_window_show_page (TsWindow *self, const char *name)
 static void
 update_console (TsWindow *self)
 {
-  gtk_widget_set_visible (GTK_WIDGET (self->console),
+  gtk_widget_set_visible (GTK_WIDGET (self->console_slot),
                           !is_on_page (self, "train")
                               || ts_run_list_get_runs (self->document->runs)->len > 0);
 }
@@ -138,8 +141,11 @@ on_page_changed (TsWindow *self)
 
   if (!name || self->is_closing)
     return;
+  if (!is_on_page (self, "explore"))
+    ts_window_build_pages (self);
   ts_set_action_state (self, "page", g_variant_new_string (name));
-  ts_console_set_asking (self->console, !is_on_page (self, "explore"));
+  if (self->console)
+    ts_console_set_asking (self->console, !is_on_page (self, "explore"));
   update_console (self);
   update_sidebar (self);
 }
@@ -162,12 +168,6 @@ on_run_chosen (TsWindow *self, const char *name)
   g_action_group_activate_action (G_ACTION_GROUP (self), "train-show-run",
                                   g_variant_new_string (name));
   ts_window_show_page (self, "train");
-}
-
-static void
-on_page_presented (TsWindow *self, GtkWidget *page)
-{
-  adw_view_stack_set_visible_child (self->pages, page);
 }
 
 static void
@@ -249,8 +249,9 @@ on_search (GSimpleAction *action, GVariant *parameter, gpointer self)
 void
 ts_window_type_in_console (TsWindow *self, const char *text)
 {
-  if (!gtk_widget_get_visible (GTK_WIDGET (self->console)))
+  if (!gtk_widget_get_visible (GTK_WIDGET (self->console_slot)))
     ts_window_show_page (self, "explore");
+  ts_window_build_console (self);
   ts_console_insert (self->console, text);
 }
 
@@ -367,9 +368,6 @@ ts_window_class_init (TsWindowClass *klass)
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_z, GDK_CONTROL_MASK, "win.undo", NULL);
   g_type_ensure (TS_TYPE_SIDEBAR);
   g_type_ensure (TS_TYPE_EXPLORE_PAGE);
-  g_type_ensure (TS_TYPE_GRAPH_PAGE);
-  g_type_ensure (TS_TYPE_TRAIN_PAGE);
-  g_type_ensure (TS_TYPE_CONSOLE);
   g_type_ensure (TS_TYPE_JOB_BAR);
   gtk_widget_class_set_template_from_resource (widget_class, TS_RESOURCES "/window/window.ui");
   gtk_widget_class_bind_template_child (widget_class, TsWindow, pages);
@@ -377,16 +375,18 @@ ts_window_class_init (TsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TsWindow, problem_bar);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, problem);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, project_name);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, open_button);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, main_button);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, device_button);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, open_menu);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, main_menu);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, columns);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, recent_menu);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, device_menu);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, session_menu);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, sidebar);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, explore);
-  gtk_widget_class_bind_template_child (widget_class, TsWindow, graph);
-  gtk_widget_class_bind_template_child (widget_class, TsWindow, train);
-  gtk_widget_class_bind_template_child (widget_class, TsWindow, console);
+  gtk_widget_class_bind_template_child (widget_class, TsWindow, console_slot);
   gtk_widget_class_bind_template_child (widget_class, TsWindow, job_bar);
 }
 
@@ -408,15 +408,10 @@ connect_parts (TsWindow *self)
     { self->pages, "notify::visible-child", G_CALLBACK (on_page_changed) },
     { self->sidebar, "entry-chosen", G_CALLBACK (on_entry_chosen) },
     { self->sidebar, "run-chosen", G_CALLBACK (on_run_chosen) },
-    { self->graph, "present", G_CALLBACK (on_page_presented) },
-    { self->train, "present", G_CALLBACK (on_page_presented) },
   };
   GActionMap *actions = G_ACTION_MAP (self);
 
   ts_explore_page_attach (self->explore, self->document);
-  ts_graph_page_attach (self->graph, self->document, actions);
-  ts_train_page_attach (self->train, self->document, actions);
-  ts_console_attach (self->console, self->document, actions);
   g_signal_connect_object (self->document->runs, "changed", G_CALLBACK (update_console), self,
                            G_CONNECT_SWAPPED);
   ts_sidebar_attach (self->sidebar, self->document);

@@ -19,6 +19,9 @@ TsWindow *ts_window_new (GtkApplication *application);
 /* A window with nothing in it, which is made if there is none. */
 TsWindow *ts_window_find_blank (GtkApplication *application);
 
+/* A new window first waits a moment for what it is opening, so that it comes up filled. */
+void ts_window_present (TsWindow *self);
+
 TsDocument *ts_window_get_document (TsWindow *self);
 
 /* Opens files, members, folders and scripts. A project goes to a blank window. */
