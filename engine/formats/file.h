@@ -51,6 +51,12 @@ const TsMember *ts_file_get_member (TsFile *file, guint position);
  * after the last. */
 const TsMember *ts_file_get_extra (TsFile *file, guint position);
 
+/* The member that a column of a CSV file is, by the column's name; or NULL. */
+const TsMember *ts_file_find_column (TsFile *file, const char *name);
+
+/* Which column of a CSV file's matrix a member is; or -1. */
+int64_t ts_file_get_column_number (TsFile *file, const TsMember *member);
+
 /* The stored numbers of a member that the file scales or marks gaps in; NULL for any other. */
 const TsMember *ts_file_get_raw (TsFile *file, const TsMember *member);
 

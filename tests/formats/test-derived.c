@@ -147,6 +147,34 @@ test_columns_are_members (void)
   assert_source (path, "clock", TS_INT64, TS_INTS (3), VALUES (90, 36000, 82800));
 }
 
+static void
+test_fine_times (void)
+{
+  const char *path = write_file (
+      "t.csv", BYTES ("micro,nano\n2024-01-01 00:00:00.000001,2024-01-01 00:00:00.999999999\n"
+                      "1969-12-31 23:59:59.25,2024-01-01 00:00:02\n"));
+  g_autoptr (TsFile) file = ts_file_open (path, NULL, NULL);
+  g_autoptr (TsArray) micro = read_source (path, "micro"), nano = read_source (path, "nano");
+
+  g_assert_cmpstr (ts_file_get_extra (file, 0)->type_name, ==, "datetime64[us]");
+  g_assert_cmpstr (ts_file_get_extra (file, 1)->type_name, ==, "datetime64[ns]");
+  assert_element (micro, TS_INTS (0), "1704067200000001");
+  assert_element (micro, TS_INTS (1), "-750000");
+  assert_element (nano, TS_INTS (0), "1704067200999999999");
+}
+
+static void
+test_column_named_like_its_file (void)
+{
+  const char *path = write_file ("rain.csv", BYTES ("day,rain\n1,5\n2,6\n"));
+  g_autoptr (TsFile) file = ts_file_open (path, NULL, NULL);
+
+  assert_contains (ts_file_get_warning (file), "the column of that name is “rain~1”");
+  assert_source (path, "rain", TS_FLOAT64, TS_INTS (2, 2), VALUES (1, 5, 2, 6));
+  assert_source (path, "rain~1", TS_INT64, TS_INTS (2), VALUES (5, 6));
+  g_assert_cmpint (ts_file_get_column_number (file, ts_file_find_column (file, "rain")), ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -156,5 +184,7 @@ main (int argc, char **argv)
   g_test_add_func ("/derived/projections-of-gaps", test_projections_of_gaps);
   g_test_add_func ("/derived/taken", test_taken);
   g_test_add_func ("/derived/columns-are-members", test_columns_are_members);
+  g_test_add_func ("/derived/fine-times", test_fine_times);
+  g_test_add_func ("/derived/column-named-like-its-file", test_column_named_like_its_file);
   return g_test_run ();
 }

@@ -7,6 +7,7 @@
 #define MAX_NAMED_COLUMNS 10000
 #define MAX_NAMELESS_COLUMNS 32
 #define NOT_A_TIME INT64_MIN
+#define GIGA 1000000000
 
 typedef struct {
   TsArray *values; /* the column of the matrix */
@@ -75,29 +76,61 @@ read_column (gpointer data, const TsMonitor *monitor, GError **error)
 }
 
 /* Sets the column's times, if its words are dates or readings of a clock, and returns their type.
- */
+ * A key is too coarse for the parts of a second, so those come from the word. */
 static char *
-read_times (Column *column, const GPtrArray *words, const double *keys)
+read_times (TsFile *file, Column *column, const GPtrArray *words, const double *keys)
 {
-  TsTimeForm form = ts_get_time_form (words->pdata[0]);
-  double per_second = 1;
+  g_autofree double *fractions = g_new0 (double, words->len);
+  TsTimeForm form = ts_get_time_form (words->pdata[0], fractions);
+  double epoch = form == TS_TIME_DATE ? TS_KEY_OF_1970 : 0, farthest = 0;
+  int64_t per_second = 1;
 
   for (guint i = 0; i < words->len; i++) {
     if (form == TS_TIME_PARTIAL
-        || (isfinite (keys[i]) && ts_get_time_form (words->pdata[i]) != form))
+        || (isfinite (keys[i]) && ts_get_time_form (words->pdata[i], &fractions[i]) != form))
       return NULL;
-    if (isfinite (keys[i]) && keys[i] != floor (keys[i]))
-      per_second = 1000;
+    while (llround (fractions[i] * GIGA) % (GIGA / per_second) != 0)
+      per_second *= 1000;
+    farthest = fmax (farthest, fabs (keys[i] - epoch));
+  }
+  if ((farthest + 1) * (double) per_second >= 0x1p63) {
+    per_second /= 1000;
+    ts_file_warn (file, "times this far from 1970 are rounded to microseconds");
   }
   column->dtype = TS_INT64;
   column->times = g_new (int64_t, words->len);
   for (guint i = 0; i < words->len; i++)
-    column->times[i] =
-        isfinite (keys[i])
-            ? llround ((keys[i] - (form == TS_TIME_DATE ? TS_KEY_OF_1970 : 0)) * per_second)
-            : NOT_A_TIME;
+    column->times[i] = isfinite (keys[i]) ? llround (keys[i] - epoch - fractions[i]) * per_second
+                                                + llround (fractions[i] * (double) per_second)
+                                          : NOT_A_TIME;
   return g_strdup_printf ("%s64[%s]", form == TS_TIME_DATE ? "datetime" : "timedelta",
-                          per_second == 1 ? "s" : "ms");
+                          per_second == 1      ? "s"
+                          : per_second == 1000 ? "ms"
+                          : per_second == GIGA ? "ns"
+                                               : "us");
+}
+
+int64_t
+ts_file_get_column_number (TsFile *file, const TsMember *member)
+{
+  bool is_table = g_str_equal (ts_file_get_format_name (file), "CSV");
+
+  for (guint i = 0; is_table && ts_file_get_extra (file, i) != NULL; i++)
+    if (ts_file_get_extra (file, i) == member)
+      return i;
+  return -1;
+}
+
+/* A column that has the file's own name gets a number, since the matrix comes first. */
+const TsMember *
+ts_file_find_column (TsFile *file, const char *name)
+{
+  const TsMember *member = ts_file_find_member (file, name, NULL);
+  g_autofree char *numbered = g_strconcat (name, "~1", NULL);
+
+  if (member == NULL || !g_str_equal (ts_file_get_format_name (file), "CSV"))
+    return NULL;
+  return ts_file_stands_for (file, member) ? ts_file_find_member (file, numbered, NULL) : member;
 }
 
 void
@@ -118,7 +151,7 @@ ts_csv_add_columns (TsFile *file, const TsCsvTable *table, TsArray *matrix, guin
 
     if (words != NULL) {
       column.dtype = TS_DTYPE_AUTO;
-      time_type = keys != NULL && words->len > 0 ? read_times (&column, words, keys) : NULL;
+      time_type = keys != NULL && words->len > 0 ? read_times (file, &column, words, keys) : NULL;
     } else if (column.dtype == TS_INT64 && spelling->large != NULL) {
       column.exact = g_array_ref (spelling->large);
     }
@@ -127,5 +160,9 @@ ts_csv_add_columns (TsFile *file, const TsCsvTable *table, TsArray *matrix, guin
                         column.dtype == TS_DTYPE_AUTO ? "str" : time_type, column.dtype,
                         ts_array_get_shape (column.values) };
     ts_file_add_extra (file, &member, read_column, g_memdup2 (&column, sizeof column), free_column);
+    if (matrix->shape[1] > 1 && ts_array_get_column_name (matrix, i) != NULL
+        && g_str_equal (member.name, ts_file_get_member (file, 0)->name))
+      ts_file_warn (file, "the member “%s” is the whole table, so the column of that name is “%s”",
+                    member.name, ts_file_get_newest (file)->name);
   }
 }

@@ -14,7 +14,7 @@ typedef struct {
   int month, weekday; /* by name, from 1 */
   bool month_leads, has_clock, has_seconds;
   char separator;
-  double seconds;
+  double seconds, fraction; /* the first includes the second */
 } Pieces;
 
 static const char *const months[] = { "january",  "february", "march",  "april",     "may",
@@ -115,6 +115,7 @@ read_clock (const char **at, int hour, Pieces *p)
   /* Only a date has a zone: "9:00-10:00" is a span. */
   double zone = read_zone (at);
   p->has_clock = true;
+  p->fraction = fraction;
   p->seconds = hour * 3600.0 + minute * 60 + second + fraction - (p->n_numbers > 0 ? zone : 0);
   return true;
 }
@@ -254,13 +255,14 @@ ts_is_time (const char *word)
 }
 
 TsTimeForm
-ts_get_time_form (const char *word)
+ts_get_time_form (const char *word, double *fraction)
 {
   Pieces p;
   Places at;
 
   if (!split (word, &p))
     return TS_TIME_PARTIAL;
+  *fraction = p.fraction;
   if (p.n_numbers == 0 && p.month == 0)
     return p.has_clock && p.weekday == 0 ? TS_TIME_CLOCK : TS_TIME_PARTIAL;
   return place_numbers (&p, DAY_FIRST, &at) && at.year >= 0 ? TS_TIME_DATE : TS_TIME_PARTIAL;

@@ -28,4 +28,5 @@ typedef enum {
   TS_TIME_CLOCK,   /* with no day */
 } TsTimeForm;
 
-TsTimeForm ts_get_time_form (const char *word);
+/* Also gives the part of a second that the word ends with, unless it is no time. */
+TsTimeForm ts_get_time_form (const char *word, double *fraction);
