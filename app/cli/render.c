@@ -52,8 +52,11 @@ open_partner (const char *source, TsPartner *partner, gpointer data, const TsMon
   if (name == NULL && g_str_has_suffix (path, ".txt")
       && strstr (r->export->spec.settings[TS_SET_COORDS] ?: "", source) != NULL) {
     g_autoptr (TsArray) numbers = ts_source_read (source, monitor, NULL);
+    TsStatistics s;
 
-    if (numbers == NULL || ts_array_get_column_axis (numbers) >= 0)
+    if (numbers == NULL || ts_array_get_column_axis (numbers) >= 0
+        || !ts_array_get_statistics (numbers, TS_PART_REAL, &s, monitor, NULL)
+        || s.finite < s.count)
       return open_lines (path, partner, error);
   }
 
@@ -290,9 +293,13 @@ prepare (Render *r, TsFile *file, const TsMember *member, TsArray *whole, const 
   if (named == NULL || !set_view (r, error))
     return false;
 
-  TsSceneOrder order = { array,        labels, export->spec, file, o->index != NULL ? &cut : NULL,
-                         open_partner, r };
+  TsSceneOrder order = {
+    array,        labels, export->spec,       file, o->index != NULL ? &cut : NULL,
+    open_partner, r,      .uncut_labels = all
+  };
   export->scene = ts_scene_prepare (&order, monitor, error);
+  if (export->scene != NULL && export->scene->notice != NULL)
+    ts_cli_print_message (TS_MESSAGE_NOTICE, export->scene->notice, NULL);
   r->name = name_part (member->name, o->index, &cut, all);
   if (export->scene != NULL && o->bare)
     size_bare_picture (export);

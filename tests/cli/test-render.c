@@ -207,9 +207,127 @@ test_overlays (void)
                   "of shape (60, 40), does not go with the shape (3, 40, 60)");
   assert_refuses ("labels.npy --overlay a.npy", 1,
                   "of shape (3, 40, 60), does not go with the shape (40, 60)");
-  assert_refuses ("a.npy --overlay a.npy --overlay-as labels", 1,
+  assert_refuses ("a.npy --view heatmap --overlay a.npy --overlay-as labels", 1,
                   "(3, 40, 60): labels must be integers");
   assert_refuses ("a.npy --overlay labels.npy --view histogram", 2, "--overlay does not apply");
+}
+
+static void
+assert_same_picture (const char *first, const char *second)
+{
+  g_autoptr (TsArray) a = draw (first), b = draw (second);
+  g_autoptr (TsArray) gaps = ts_array_new_difference (a, b, NULL);
+  TsStatistics s;
+
+  g_assert_true (ts_array_get_statistics (gaps, TS_PART_REAL, &s, NULL, NULL));
+  g_assert_cmpint (s.zeros, ==, s.count);
+}
+
+/* Of three 8 × 8 masks, each marks the column of its own number. */
+static double
+own_column (int64_t i)
+{
+  return i % 8 == i / 64;
+}
+
+static double
+black (int64_t i)
+{
+  return 0;
+}
+
+static void
+test_masks_of_colour_pictures (void)
+{
+  generate ("batch.npy", TS_UINT8, TS_INTS (3, 3, 8, 8), black);
+  generate ("masks.npy", TS_INT32, TS_INTS (3, 8, 8), own_column);
+  generate ("colours.png", TS_UINT8, TS_INTS (3, 8, 8), own_column);
+  generate ("colours.npy", TS_UINT8, TS_INTS (3, 8, 8), own_column);
+  generate ("photo.npy", TS_UINT8, TS_INTS (3, 8, 8), black);
+
+  g_autoptr (TsArray) third = draw ("batch.npy --index 2 --view image --overlay masks.npy --bare");
+  g_assert_cmphex (get_pixel (third, 0, 4), ==, 0);
+  g_assert_cmphex (get_pixel (third, 2, 4), !=, 0);
+  assert_same_picture ("batch.npy --index 2 --view image --overlay masks.npy --bare",
+                       "batch.npy --at 2,,, --view image --overlay masks.npy --bare");
+
+  g_autoptr (TsArray) coded = draw ("photo.npy --view image --overlay colours.npy --bare");
+  g_assert_cmpint (count_pixels (coded, 0), ==, 40);
+  g_assert_cmphex (get_pixel (coded, 1, 4), !=, get_pixel (coded, 2, 4));
+  assert_same_picture ("photo.npy --view image --overlay colours.npy --bare",
+                       "photo.npy --index 0 --overlay colours.png" GREY);
+  assert_refuses ("photo.npy --view image --overlay masks.npy", 1,
+                  "one value for all the channels");
+
+  g_autofree char *palette = g_canonicalize_filename (
+      g_test_get_filename (G_TEST_DIST, "formats/samples/palette.png", NULL), NULL);
+  g_autofree char *plain = g_strdup_printf ("'%s:indices' --bare --overlay '%s'", palette, palette);
+  g_autofree char *named = g_strdup_printf ("'%s:indices' --bare --overlay indices", palette);
+  assert_same_picture (plain, named);
+}
+
+/* A Zarr array of float64 in one chunk. */
+static void
+write_variable (const char *folder, const char *shape, const char *axes, const double *values,
+                int count)
+{
+  g_autofree char *name = g_build_filename (folder, ".zarray", NULL);
+  g_autofree char *attributes = g_build_filename (folder, ".zattrs", NULL);
+  g_autofree char *chunk = g_build_filename (folder, strchr (shape, ',') ? "0.0" : "0", NULL);
+  g_autofree char *names = g_strdup_printf ("{\"_ARRAY_DIMENSIONS\": [%s]}", axes);
+  g_autofree char *header = g_strdup_printf (
+      "{\"zarr_format\": 2, \"shape\": [%s], \"chunks\": [%s], \"dtype\": \"<f8\", "
+      "\"order\": \"C\", \"compressor\": null, \"filters\": null, \"fill_value\": null}",
+      shape, shape);
+
+  g_assert_no_errno (g_mkdir_with_parents (scratch_path (folder), 0700));
+  write_file (name, header, strlen (header));
+  write_file (attributes, names, strlen (names));
+  write_file (chunk, values, count * sizeof *values);
+}
+
+static void
+test_overlays_follow_named_axes (void)
+{
+  write_variable ("a.zarr/lat", "2", "\"lat\"", (double[]){ -10, 10 }, 2);
+  write_variable ("a.zarr/map", "2, 2", "\"lat\", \"lon\"", (double[]){ 1, 2, 3, 4 }, 4);
+  write_variable ("b.zarr/latitude", "2", "\"latitude\"", (double[]){ 10, -10 }, 2);
+  write_variable ("b.zarr/map", "2, 2", "\"lon\", \"latitude\"", (double[]){ 3, 1, 4, 2 }, 4);
+  write_variable ("c.zarr/lat", "2", "\"lat\"", (double[]){ 40, 60 }, 2);
+  write_variable ("c.zarr/map", "2, 2", "\"lat\", \"lon\"", (double[]){ 1, 2, 3, 4 }, 4);
+  write_file ("a.zarr/.zgroup", BYTES ("{\"zarr_format\": 2}"));
+  write_file ("b.zarr/.zgroup", BYTES ("{\"zarr_format\": 2}"));
+  write_file ("c.zarr/.zgroup", BYTES ("{\"zarr_format\": 2}"));
+  assert_same_picture ("a.zarr:map --bare --overlay map", "a.zarr:map --bare --overlay b.zarr:map");
+  assert_same_picture ("a.zarr:map --index 1: --bare --overlay map",
+                       "a.zarr:map --index 1: --bare --overlay b.zarr:map");
+  assert_refuses ("a.zarr:map --overlay c.zarr:map", 1, "other coordinates along lat");
+}
+
+static void
+test_partners_have_fill_values (void)
+{
+  save ("a.npy", TS_FLOAT32, TS_INTS (2, 2), VALUES (1, 2, 3, 4));
+  save ("filled.npy", TS_INT16, TS_INTS (2, 2), VALUES (1, -9999, 2, 0));
+  save ("clear.npy", TS_INT16, TS_INTS (2, 2), VALUES (1, 0, 2, 0));
+  save ("y.npy", TS_FLOAT32, TS_INTS (4), VALUES (1, 2, 3, 4));
+  save ("x.npy", TS_INT16, TS_INTS (4), VALUES (7, -9999, 9, 7));
+  assert_same_picture ("a.npy --bare --overlay filled.npy --missing -9999",
+                       "a.npy --bare --overlay clear.npy");
+  assert_says ("y.npy --view scatter --x x.npy --missing -9999", "|1 without a place|");
+  assert_says ("y.npy --color-by x.npy --missing -9999", "|x|7|9|");
+}
+
+static void
+test_order_of_projections (void)
+{
+  save ("a.npy", TS_FLOAT32, TS_INTS (2, 2, 1, 2), VALUES (100, 0, 0, 0, 0, 0, 100, 0));
+
+  g_autoptr (TsArray) max_first = draw ("a.npy --reduce 1:max --reduce 0:mean" GREY);
+  g_autoptr (TsArray) mean_first = draw ("a.npy --reduce 0:mean --reduce 1:max" GREY);
+  g_assert_cmphex (get_pixel (max_first, 0, 0), ==, 0x646464);
+  g_assert_cmphex (get_pixel (mean_first, 0, 0), ==, 0x323232);
+  assert_says ("a.npy --reduce 1:max,0:mean", "max over axis 1, mean over axis 0|");
 }
 
 static void
@@ -277,6 +395,25 @@ test_scatter (void)
 }
 
 static void
+test_columns_of_points (void)
+{
+  write_file ("pandas.csv", BYTES (",a,b\n0,1.5,2\n1,2.5,7\n2,0.5,3\n"));
+  write_file ("plain.csv", BYTES ("a,b\n1.5,2\n2.5,7\n0.5,3\n"));
+  write_file ("day.csv", BYTES ("day,kind,n\n2024-01-01,apple,1\n2024-06-30,lime,2\n,lime,3\n"));
+  save ("holed.npy", TS_FLOAT32, TS_INTS (2, 4), VALUES (1, NAN, 2, 3, 4, NAN, 6, 9));
+  save ("torn.npy", TS_FLOAT32, TS_INTS (2, 3), VALUES (1, NAN, 2, NAN, 5, 6));
+  assert_same_picture ("pandas.csv --view scatter --title ''",
+                       "plain.csv --view scatter --title ''");
+  assert_says ("day.csv --view scatter --x kind --y n", "|apple|lime|kind|");
+  assert_says ("day.csv --x n --y n --color-by day", "|2024-03|2024-04|");
+  assert_says ("holed.npy --view scatter", "|PC 1 (100.0% of the variance)|");
+  assert_refuses ("torn.npy --view scatter", 1, "every row has a value that is missing");
+
+  g_autofree char *said = run ("plain.csv --view line --x a -o out.png", 0);
+  assert_contains (said, "joined in the order of x");
+}
+
+static void
 test_tables (void)
 {
   write_file ("t.csv",
@@ -289,6 +426,9 @@ test_tables (void)
   assert_says ("t.csv --view table", "|Mean|3 distinct|5|1|");
   assert_says ("a.npy --row-labels words.txt --column-labels x,y,z",
                "|x|y|z|a,b|&lt;i&gt;|&quot;|");
+  generate ("a.npy", TS_FLOAT32, TS_INTS (12, 2), noise);
+  write_file ("words.txt", BYTES ("1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\ntwelve\n"));
+  assert_says ("a.npy --row-labels words.txt", "|11|twelve|");
 }
 
 static void
@@ -327,6 +467,11 @@ test_animation (void)
   g_assert_false (g_file_test ("f03.png", G_FILE_TEST_EXISTS));
   g_assert_true (g_file_get_contents ("a.webm", &movie, NULL, NULL));
   g_assert_true (g_str_has_prefix (movie, "\x1A\x45\xDF\xA3"));
+
+  g_autofree char *svg = NULL;
+  g_free (run ("a.npy --animate 0 --names t,y,x --title Waves -o 'f%d.svg'", 0));
+  g_assert_true (g_file_get_contents ("f2.svg", &svg, NULL, NULL));
+  assert_contains (svg, ">Waves, t = 2<");
   assert_refuses ("a.npy --animate 0 --view histogram", 1, "axis 0 cannot be animated");
 }
 
@@ -342,6 +487,11 @@ main (int argc, char **argv)
   g_test_add_func ("/render/own-axes", test_own_axes);
   g_test_add_func ("/render/missing-values", test_missing_values);
   g_test_add_func ("/render/overlays", test_overlays);
+  g_test_add_func ("/render/masks-of-colour-pictures", test_masks_of_colour_pictures);
+  g_test_add_func ("/render/overlays-follow-named-axes", test_overlays_follow_named_axes);
+  g_test_add_func ("/render/partners-have-fill-values", test_partners_have_fill_values);
+  g_test_add_func ("/render/order-of-projections", test_order_of_projections);
+  g_test_add_func ("/render/columns-of-points", test_columns_of_points);
   g_test_add_func ("/render/composite", test_composite);
   g_test_add_func ("/render/volumes", test_volumes);
   g_test_add_func ("/render/scatter", test_scatter);

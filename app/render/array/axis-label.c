@@ -287,6 +287,8 @@ ts_axis_label_print (const TsAxisLabel *label, double at)
   g_autoptr (GDateTime) time = ts_axis_label_dup_time (label, at);
   char number[TS_NUMBER_TEXT_SIZE], compass = ts_axis_label_get_compass (label);
 
+  if (label->texts != NULL && at >= 0 && at < label->texts->len)
+    return g_strdup (label->texts->pdata[(guint) at]);
   if (time != NULL)
     return print_time (time, label->is_clock);
   if (label->is_clock)

@@ -56,7 +56,7 @@ GDateTime *ts_axis_label_dup_time (const TsAxisLabel *label, double position);
 /* 'N' or 'E' for degrees of latitude or longitude, and else 0. */
 char ts_axis_label_get_compass (const TsAxisLabel *label);
 
-/* "12.5 mm", "45°N" or "2020-03-01". */
+/* "12.5 mm", "45°N", "2020-03-01", or the text that has that number. */
 char *ts_axis_label_print (const TsAxisLabel *label, double at);
 
 /* "depth (m)", as for a figure; NULL if it has neither name nor unit. */

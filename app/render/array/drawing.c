@@ -11,16 +11,37 @@
 #define USUAL_HEIGHT 0.72 /* of the width */
 #define MOST_HEIGHT 1.3
 
+static char *
+name_axis (const TsScene *scene, int axis)
+{
+  return g_strdup (ts_labels_get_name (scene->labels, axis)) ?: g_strdup_printf ("axis %d", axis);
+}
+
+static GString *
+append_place (GString *text, const TsScene *scene, const TsViewSpec *spec, int axis)
+{
+  g_autofree char *name = name_axis (scene, axis);
+  g_autofree char *position = ts_labels_dup_position (scene->labels, axis, spec->index[axis])
+                                  ?: g_strdup_printf ("%" G_GINT64_FORMAT, spec->index[axis]);
+
+  g_string_append_printf (text, ", %s = %s", name, position);
+  return text;
+}
+
 static const char *
 get_title (const TsDrawing *drawing, char **made)
 {
   const TsExport *e = &drawing->export;
-  const char *title = e->spec.settings[TS_SET_TITLE] ?: e->title;
+  const char *own = e->spec.settings[TS_SET_TITLE], *title = own ?: e->title;
 
   if (title == NULL && e->name != NULL)
     title = *made = ts_describe_view (e->name, e->scene, &e->spec);
-  return e->style == TS_FRAME_FULL && title != NULL && title[strspn (title, " ")] != '\0' ? title
-                                                                                          : NULL;
+  if (e->style != TS_FRAME_FULL || title == NULL || title[strspn (title, " ")] == '\0')
+    return NULL;
+  if (own != NULL && drawing->animated >= 0)
+    title = *made = g_string_free (
+        append_place (g_string_new (own), e->scene, &e->spec, drawing->animated), FALSE);
+  return title;
 }
 
 char *
@@ -29,23 +50,23 @@ ts_describe_view (const char *name, const TsScene *scene, const TsViewSpec *spec
   g_autoptr (GString) places = g_string_new (NULL);
   g_autoptr (GString) projections = g_string_new (NULL);
   g_autofree char *slice = ts_view_spec_describe_slice (spec, scene->array);
+  const char *lines = spec->settings[TS_SET_REDUCE];
+  int projected[TS_MAX_RANK], count = ts_axes_list (lines, projected);
   bool are_known = true;
 
-  for (int axis = 0; axis < scene->array->rank; axis++) {
-    TsProjection how = ts_axes_get_projection (spec->settings[TS_SET_REDUCE], axis);
-    const char *own = ts_labels_get_name (scene->labels, axis);
-    g_autofree char *number = g_strdup_printf ("axis %d", axis);
+  for (int i = 0; i < count; i++) {
+    g_autofree char *over = name_axis (scene, projected[i]);
 
-    if (how != TS_PROJECTION_NONE) {
-      g_string_append_printf (projections, ", %s over %s", ts_projection_names[how], own ?: number);
-    } else if (scene->array->shape[axis] > 1 && ts_view_spec_has_slider (spec, axis)) {
-      g_autofree char *position = ts_labels_dup_position (scene->labels, axis, spec->index[axis])
-                                      ?: g_strdup_printf ("%" G_GINT64_FORMAT, spec->index[axis]);
-
-      g_string_append_printf (places, ", %s = %s", own ?: number, position);
-      are_known &= own != NULL;
-    }
+    g_string_append_printf (projections, ", %s over %s",
+                            ts_projection_names[ts_axes_get_projection (lines, projected[i])],
+                            over);
   }
+  for (int axis = 0; axis < scene->array->rank; axis++)
+    if (scene->array->shape[axis] > 1 && ts_view_spec_has_slider (spec, axis)
+        && ts_axes_get_projection (lines, axis) == TS_PROJECTION_NONE) {
+      append_place (places, scene, spec, axis);
+      are_known &= ts_labels_get_name (scene->labels, axis) != NULL;
+    }
   return g_strconcat (name, are_known ? places->str : slice, projections->str, NULL);
 }
 
@@ -178,7 +199,7 @@ ts_drawing_init (TsDrawing *drawing, const TsExport *export, int animated, const
   TsArray *array = export->scene != NULL ? export->scene->array : export->array;
   bool is_table = export->spec.kind->is_table && export->style == TS_FRAME_FULL;
 
-  *drawing = (TsDrawing){ *export, .is_animated = animated >= 0, .monitor = monitor };
+  *drawing = (TsDrawing){ *export, .animated = animated, .monitor = monitor };
   e->scene = export->scene != NULL ? ts_scene_ref (export->scene) : NULL;
   if ((array->element != TS_ELEMENT_NUMBER && !is_table) || ts_array_get_numel (array) == 0) {
     g_set_error (error, TS_ERROR, TS_ERROR_ARGUMENT, "there is nothing to draw: it %s",
@@ -264,7 +285,7 @@ draw (cairo_t *cr, gpointer data, GError **error)
 
   /* A frame's legend counts its own bad values. */
   g_autoptr (TsArray) slice = ts_view_spec_slice (&e->spec, e->scene->array);
-  if ((drawing->is_animated && statistics.nan + statistics.posinf + statistics.neginf > 0
+  if ((drawing->animated >= 0 && statistics.nan + statistics.posinf + statistics.neginf > 0
        && !ts_array_get_statistics (slice, e->spec.part, &statistics, quiet, error))
       || !ts_monitor_update (quiet, 1, error) || !ts_scene_verify (e->scene, error)
       || !ts_array_check (e->scene->array, error))

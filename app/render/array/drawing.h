@@ -11,7 +11,7 @@ typedef struct {
   TsMargins margins;
   bool has_margins;
   double above; /* how far the legend reaches over the plot */
-  bool is_animated;
+  int animated; /* an axis, or -1 */
   const TsMonitor *monitor;
 } TsDrawing;
 

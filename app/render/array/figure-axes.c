@@ -10,6 +10,7 @@
 #define LINE_HEIGHT 13
 #define NARROW_SPAN 2e-3
 #define MAX_NAMED_TICKS 400
+#define MIN_WORD_ROOM 56
 
 /* One side of the plot, and how far its ticks' texts reach out from it. */
 typedef struct {
@@ -208,12 +209,38 @@ ts_figure_draw_index_axis (TsPen *pen, const TsFigure *figure, int direction)
   draw_title (&side, get_own_title (figure, direction), title);
 }
 
+/* Each word lies at its number. */
+static void
+draw_words (Side *side, const GPtrArray *words, const TsValueScale *scale)
+{
+  const TsFrame *frame = side->frame;
+  int d = side->direction;
+  double spacing = frame->extent[d] / (scale->high - scale->low);
+  double least = d == 0 ? MIN_WORD_ROOM : LINE_HEIGHT + 2;
+  int64_t step = (int64_t) MAX (ts_round_step_up (least / spacing), 1);
+
+  for (int64_t code = (int64_t) ceil (MAX (scale->low, 0) / (double) step) * step;
+       code < words->len && (double) code <= scale->high; code += step) {
+    double place = ts_value_scale_place (scale, (double) code);
+
+    draw_tick (side, frame->origin[d] + frame->extent[d] * (d == 0 ? place : 1 - place),
+               words->pdata[code],
+               MIN (d == 0 ? spacing * (double) step - 6 : INFINITY, TS_MAX_TICK_LENGTH), false);
+  }
+}
+
 void
 ts_figure_draw_labelled_axis (TsPen *pen, const TsFigure *figure, const TsAxisLabel *label,
                               const TsValueScale *scale, int direction)
 {
-  draw_coordinates (&(Side){ pen, figure->frame, direction }, label, scale, direction == 0,
-                    get_own_title (figure, direction));
+  Side side = { pen, figure->frame, direction };
+
+  if (label->texts == NULL) {
+    draw_coordinates (&side, label, scale, direction == 0, get_own_title (figure, direction));
+    return;
+  }
+  draw_words (&side, label->texts, scale);
+  draw_title (&side, get_own_title (figure, direction), label->name);
 }
 
 /* Values that differ only in their late digits are labelled by their distance from a round one. */

@@ -48,10 +48,13 @@ trace_outline (cairo_t *cr, const cairo_rectangle_t *bar, const double tips[2])
 }
 
 static double
-draw_ticks (TsPen *pen, const TsValueScale *scale, const cairo_rectangle_t *bar)
+draw_ticks (TsPen *pen, const TsValueScale *scale, const TsAxisLabel *times,
+            const cairo_rectangle_t *bar)
 {
   TsValueTick ticks[TS_MAX_VALUE_TICKS];
-  int count = ts_value_scale_get_ticks (scale, (int) (bar->height / 30), ticks);
+  g_autofree char *day = NULL;
+  int count = times != NULL ? ts_list_ticks (times, scale, bar->height, false, ticks, &day)
+                            : ts_value_scale_get_ticks (scale, (int) (bar->height / 30), ticks);
   double widest = 0;
 
   ts_pen_use_ink (pen, 0.7);
@@ -88,7 +91,11 @@ ts_figure_draw_colour_bar (TsPen *pen, const TsFigure *figure, const TsColouring
   cairo_set_line_width (pen->cr, pen->is_fine ? 0.75 : 1);
   cairo_stroke (pen->cr);
 
-  double width = BAR_WIDTH + 6 + draw_ticks (pen, &colouring->scale, &bar);
+  const TsPoints *points = figure->plane->scene != NULL ? figure->plane->scene->points : NULL;
+  const TsAxisLabel *times = points != NULL && points->labels[TS_POINT_COLOUR].epoch != NULL
+                                 ? &points->labels[TS_POINT_COLOUR]
+                                 : NULL;
+  double width = BAR_WIDTH + 6 + draw_ticks (pen, &colouring->scale, times, &bar);
   if (title == NULL)
     return BAR_GAP + width;
   ts_pen_use_ink (pen, 0.62);

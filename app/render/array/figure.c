@@ -3,6 +3,7 @@
 
 #include "render/array/view-kind.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 /* Along the top of the plot, from the right. */
@@ -90,4 +91,11 @@ ts_figure_draw (cairo_t *cr, const TsFigure *figure)
   if (frame->style == TS_FRAME_FULL && figure->statistics != NULL
       && !figure->plane->spec.kind->is_cloud)
     draw_legend (&pen, figure);
+
+  const char *notice = figure->plane->scene != NULL ? figure->plane->scene->notice : NULL;
+  if (notice != NULL && frame->style == TS_FRAME_FULL && !figure->is_print) {
+    ts_pen_use_ink (&pen, 0.62);
+    ts_pen_write (&pen, _ (notice), frame->origin[0] + 6, frame->origin[1] + 2, 0, 0,
+                  frame->extent[0] - 12);
+  }
 }

@@ -59,6 +59,14 @@ guess_for_cells (const TsPlane *plane, const TsFrameRoom *room)
   return m;
 }
 
+static double
+guess_point_ticks (const TsAxisLabel *y)
+{
+  if (y->texts != NULL)
+    return 40 + CLAMP (y->longest * DIGIT_WIDTH, 36, TS_MAX_TICK_LENGTH);
+  return y->epoch != NULL ? 100 : 76;
+}
+
 static TsMargins
 guess (const TsPlane *plane, const TsFrameRoom *room)
 {
@@ -73,7 +81,7 @@ guess (const TsPlane *plane, const TsFrameRoom *room)
     return kind->is_chart ? (TsMargins){ { 50, 8 }, { 14, 22 } }
                           : (TsMargins){ { 6, 6 }, { 6, 28 } };
   if (kind->is_cloud)
-    return (TsMargins){ { points != NULL && points->labels[1].epoch != NULL ? 100 : 76, 26 },
+    return (TsMargins){ { points != NULL ? guess_point_ticks (&points->labels[1]) : 76, 26 },
                         { points != NULL && ts_points_have_key (points) ? KEY_ROOM : 28, 44 } };
   if (kind->is_chart)
     return (TsMargins){ { 76, 28 }, { 32, 44 + MAX (measure_names (plane, 0) - 12, 0) } };

@@ -195,16 +195,36 @@ ts_axes_dup_value (const char *lines, int axis)
   return NULL;
 }
 
+int
+ts_axes_list (const char *lines, int axes[TS_MAX_RANK])
+{
+  g_auto (GStrv) items = g_strsplit (lines ?: "", "\n", -1);
+  uint32_t seen = 0;
+  int count = 0;
+  guint64 axis;
+
+  for (char **item = items; *item != NULL; item++)
+    if (g_ascii_string_to_unsigned (g_strdelimit (*item, ":", '\0'), 10, 0, TS_MAX_RANK - 1, &axis,
+                                    NULL)
+        && (seen >> axis & 1) == 0) {
+      seen |= 1U << axis;
+      axes[count++] = (int) axis;
+    }
+  return count;
+}
+
 const char *
 ts_axes_set_value (const char *lines, int axis, const char *value)
 {
   g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *with_axis = g_strdup_printf ("%s\n%d:", lines ?: "", axis);
+  int axes[TS_MAX_RANK], count = ts_axes_list (with_axis, axes);
 
-  for (int i = 0; i < TS_MAX_RANK; i++) {
-    g_autofree char *part = i == axis ? g_strdup (value) : ts_axes_dup_value (lines, i);
+  for (int i = 0; i < count; i++) {
+    g_autofree char *part = axes[i] == axis ? g_strdup (value) : ts_axes_dup_value (lines, axes[i]);
 
     if (part != NULL && *part != '\0')
-      g_string_append_printf (text, "%s%d:%s", text->len > 0 ? "\n" : "", i,
+      g_string_append_printf (text, "%s%d:%s", text->len > 0 ? "\n" : "", axes[i],
                               g_strdelimit (part, "\n", ' '));
   }
   return text->len > 0 ? g_intern_string (text->str) : NULL;

@@ -89,6 +89,7 @@ const char *ts_list_set_item (const char *list, int position, const char *item);
 /* The same for a setting that is per axis, and whose axes are numbers. */
 char *ts_axes_dup_value (const char *lines, int axis);
 const char *ts_axes_set_value (const char *lines, int axis, const char *value);
+int ts_axes_list (const char *lines, int axes[TS_MAX_RANK]); /* in the order that they were set */
 
 TsProjection ts_axes_get_projection (const char *lines, int axis);
 

@@ -5,6 +5,7 @@
  * many rows a sample finds the directions; all of them then give the points and the shares. */
 #include "render/scene/work.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define K 8 /* directions: the spare ones make the first two settle sooner */
@@ -18,7 +19,8 @@ typedef struct {
   const TsSceneWork *work;
   TsArray *rows;
   int64_t total, width, n; /* rows, their length, and how many of a row's values are used */
-  const int64_t *used;
+  int64_t *used;
+  bool *has_number; /* each of those, in some row of the sample */
   double *mean;
   float *sample; /* finite rows, centred and scaled to at most 1 */
   int64_t n_sampled;
@@ -46,6 +48,7 @@ read_sample (Analysis *a, GError **error)
   g_autoptr (GRand) random = g_rand_new_with_seed (0);
   double largest = 0;
 
+  g_free (a->sample);
   a->sample = g_try_new (float, count * a->n);
   if (values == NULL || a->sample == NULL)
     return ts_refuse (error, "there is no memory to find the principal components");
@@ -58,6 +61,8 @@ read_sample (Analysis *a, GError **error)
     ts_array_read_flat (
         a->rows, (count == a->total ? i : (int64_t) (place * (double) (a->total - 1))) * a->width,
         a->width, a->work->spec->part, row);
+    for (int64_t j = 0; j < a->n; j++)
+      a->has_number[j] |= isfinite (row[a->used[j]]);
     a->n_sampled += pick_row (a, row, values + a->n_sampled * a->n);
   }
   for (int64_t i = 0; i < a->n_sampled; i++)
@@ -72,6 +77,28 @@ read_sample (Analysis *a, GError **error)
           a->sample[i * a->n + j] =
               largest > 0 ? (float) ((values[i * a->n + j] - a->mean[j]) / largest) : 0;
   return true;
+}
+
+/* A column without a number would leave no row whole. */
+static bool
+find_whole_rows (Analysis *a, GError **error)
+{
+  int64_t n_kept = 0;
+
+  if (!read_sample (a, error))
+    return false;
+  for (int64_t j = 0; j < a->n; j++)
+    if (a->has_number[j])
+      a->used[n_kept++] = a->used[j];
+  if (n_kept > 0 && n_kept < a->n) {
+    a->n = n_kept;
+    a->work->scene->notice = N_ ("Columns without any finite number are left out");
+    if (!read_sample (a, error))
+      return false;
+  }
+  return a->n_sampled > 0
+         || ts_refuse (error, "there are no principal components, since every row has a value that "
+                              "is missing or not finite");
 }
 
 TS_VECTORISED static double
@@ -258,13 +285,15 @@ ts_find_components (const TsSceneWork *work, TsArray *rows, int64_t width, const
 {
   TsPoints *points = work->scene->points;
   g_autofree double *mean = g_new0 (double, n_used), *directions = g_new (double, K *n_used);
-  Analysis a = { work, rows, ts_array_get_numel (rows) / width, width, n_used,
-                 used, mean, .directions = directions };
+  g_autofree int64_t *kept = g_memdup2 (used, n_used * sizeof *used);
+  g_autofree bool *has_number = g_new0 (bool, n_used);
+  Analysis a = { work,       rows, ts_array_get_numel (rows) / width, width, n_used, kept,
+                 has_number, mean, .directions = directions };
 
-  points->width = n_used;
   points->directions = g_new0 (double, 2 * n_used);
 
-  bool found = read_sample (&a, error) && find_directions (&a, points->directions, error);
+  bool found = find_whole_rows (&a, error) && find_directions (&a, points->directions, error);
+  points->width = a.n;
   g_free (a.sample);
   return found && project (&a, points, error);
 }

@@ -1,4 +1,5 @@
 render_sources += files(
+  'align.c',
   'axes.c',
   'classes.c',
   'components.c',

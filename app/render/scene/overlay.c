@@ -21,23 +21,22 @@ TsArray *
 ts_project (TsArray *array, const TsViewSpec *spec, bool as_labels)
 {
   TsArray *projected = ts_array_ref (array);
-  uint32_t done = 0;
+  const char *lines = spec->settings[TS_SET_REDUCE];
+  int order[TS_MAX_RANK], count = ts_axes_list (lines, order);
 
-  /* Axes with the same projection go together: a deviation of deviations would be another thing. */
-  for (int first = 0; first < array->rank; first++) {
-    TsProjection how = ts_axes_get_projection (spec->settings[TS_SET_REDUCE], first);
+  /* Like projections in a row go together: a deviation of deviations would be another thing. */
+  for (int i = 0; i < count;) {
+    TsProjection how = ts_axes_get_projection (lines, order[i]);
     uint32_t axes = 0;
 
-    for (int axis = first; how != TS_PROJECTION_NONE && axis < array->rank; axis++)
-      if (ts_axes_get_projection (spec->settings[TS_SET_REDUCE], axis) == how)
-        axes |= 1U << axis & ~done;
-    if (axes != 0) {
+    for (; i < count && ts_axes_get_projection (lines, order[i]) == how; i++)
+      axes |= (uint32_t) (order[i] < array->rank) << order[i];
+    if (axes != 0 && how != TS_PROJECTION_NONE) {
       g_autoptr (TsArray) deeper = projected;
 
       projected =
           ts_array_new_projected (deeper, axes, as_labels ? TS_PROJECTION_MAX : how, spec->part);
     }
-    done |= axes;
   }
   return projected;
 }
@@ -208,30 +207,118 @@ covers_sheet (const TsArray *aligned, const TsArray *array, const TsViewSpec *sp
          && (columns < 0 || aligned->shape[columns] == array->shape[columns]);
 }
 
+/* Makes a label of each colour along an axis. A grey keeps its value, so black is clear. */
+static bool
+merge_colours (const TsSceneWork *work, TsPartner *partner, int axis, GError **error)
+{
+  TsArray *colours = partner->array;
+  int64_t n_channels = colours->shape[axis], count = ts_array_get_numel (colours) / n_channels;
+  int64_t shape[TS_MAX_RANK];
+  uint8_t channels[4][LINE];
+
+  if (colours->dtype != TS_UINT8 || n_channels < 3 || n_channels > 4 || count > MAX_SEARCHED
+      || g_strcmp0 (work->settings[TS_SET_OVERLAY_AS], "field") == 0)
+    return ts_refuse_partner (work, partner, error,
+                              "an overlay has one value for all the channels of a picture");
+
+  g_autofree int32_t *labels = g_try_new (int32_t, count);
+  if (labels == NULL)
+    return ts_refuse (error, "there is no memory for %" G_GINT64_FORMAT " labels", count);
+  for (int64_t start = 0; start < count; start += LINE) {
+    int64_t length = MIN (count - start, LINE);
+
+    for (int channel = 0; channel < n_channels; channel++) {
+      g_autoptr (TsArray) plane = ts_array_select (colours, axis, channel);
+
+      ts_array_copy_flat (plane, start, length, channels[channel]);
+    }
+    for (int64_t i = 0; i < length; i++) {
+      int red = channels[0][i], green = channels[1][i], blue = channels[2][i];
+
+      labels[start + i] = n_channels == 4 && channels[3][i] == 0 ? 0
+                          : red == green && green == blue        ? red
+                                                          : 1 << 24 | red << 16 | green << 8 | blue;
+    }
+    if (!ts_monitor_update (work->monitor, (double) start / (double) count, error))
+      return false;
+  }
+  if (!ts_array_check (colours, error))
+    return false;
+
+  g_autoptr (GBytes) bytes = g_bytes_new_take (g_steal_pointer (&labels), count * sizeof (int32_t));
+  memcpy (shape, colours->shape, sizeof shape);
+  shape[axis] = 1;
+  partner->array = ts_array_new (bytes, 0, TS_INT32, (TsInts){ shape, colours->rank }, error);
+  ts_array_unref (colours);
+  return partner->array != NULL;
+}
+
+/* A mask in a PNG means its palette's indices, or else its colours. */
+static bool
+read_picture_as_mask (const TsSceneWork *work, TsPartner *partner, GError **error)
+{
+  TsFile *file = partner->file;
+
+  if (file == NULL || !g_str_equal (ts_file_get_format_name (file), "PNG")
+      || partner->array->shape[0] == 1)
+    return true;
+  if (ts_file_get_extra (file, 0) == NULL)
+    return merge_colours (work, partner, 0, error);
+  ts_array_unref (partner->array);
+  partner->member = ts_file_get_extra (file, 0);
+  partner->array =
+      ts_file_open_member (file, partner->member, TS_ACCESS_RANDOM, work->monitor, error);
+  return partner->array != NULL;
+}
+
+/* Gives the partner the axes of the given array. */
+static bool
+fit_overlay (const TsSceneWork *work, TsPartner *partner, GError **error)
+{
+  TsArray *array = work->order->array;
+  TsViewSpec usual = ts_view_spec_choose_labelled (array, work->scene->labels);
+  TsAxisMatch match = ts_orient_partner (work, partner);
+  int shown = work->spec->axes[TS_ROLE_CHANNELS];
+  int channels = shown >= 0 ? shown : usual.axes[TS_ROLE_CHANNELS];
+  g_autoptr (TsArray) aligned =
+      ts_align_partner (work, partner, match.lacking | (channels >= 0 ? 1U << channels : 0));
+
+  if (aligned == NULL || aligned->rank == 0
+      || (!covers_sheet (aligned, array, work->spec) && !covers_sheet (aligned, array, &usual)))
+    return ts_refuse_partner (
+        work, partner, error,
+        "an overlay must have the same axes, or at least the rows and columns");
+  for (TsRole role = TS_ROLE_ROWS; role <= TS_ROLE_COLUMNS; role++) {
+    int axis = work->spec->axes[role];
+
+    if (axis >= 0 && match.differing >> axis & 1)
+      return ts_refuse_partner (work, partner, error, "it has other coordinates along %s",
+                                ts_labels_get_name (work->order->labels, axis));
+  }
+  ts_array_unref (partner->array);
+  partner->array = g_steal_pointer (&aligned);
+  return shown < 0 || partner->array->shape[shown] == 1
+         || merge_colours (work, partner, shown, error);
+}
+
 bool
 ts_add_overlay (const TsSceneWork *work, GError **error)
 {
-  const TsSceneOrder *order = work->order;
-  TsViewSpec usual = ts_view_spec_choose_labelled (order->array, work->scene->labels);
   g_auto (TsPartner) partner = { 0 };
   g_auto (TsAxisLabel) label = { 0 };
   int64_t column;
 
   if (!ts_open_partner (work, work->settings[TS_SET_OVERLAY], -1, &partner, &column, error))
     return false;
-
-  g_autoptr (TsArray) aligned = ts_align_partner (work, &partner);
   if (partner.array->element != TS_ELEMENT_NUMBER || ts_dtype_is_complex (partner.array->dtype))
     return ts_refuse_partner (work, &partner, error,
                               "an overlay takes integer labels or real numbers, not %s",
                               ts_array_get_type_name (partner.array));
-  if (aligned == NULL || aligned->rank == 0
-      || (!covers_sheet (aligned, order->array, work->spec)
-          && !covers_sheet (aligned, order->array, &usual)))
-    return ts_refuse_partner (
-        work, &partner, error,
-        "an overlay must have the same axes, or at least the rows and columns");
+  if (!read_picture_as_mask (work, &partner, error) || !fit_overlay (work, &partner, error)
+      || !ts_mark_partner (work, &partner, error))
+    return false;
 
+  TsArray *aligned = partner.array;
   TsOverlay *overlay = work->scene->overlay = g_new0 (TsOverlay, 1);
   ts_describe_partner (&partner, &label);
   overlay->name = g_strdup (label.name);

@@ -1,4 +1,4 @@
-/* Finding the other tensors that a view's settings name, and matching their shapes to its own. */
+/* Finding the other tensors that a view's settings name. */
 #include "render/scene/work.h"
 
 #define COLUMNS_IN_ERROR 12
@@ -93,7 +93,7 @@ ts_open_column (const TsSceneWork *work, int axis, int64_t column, TsPartner *pa
   g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, column);
   const TsMember *member = file != NULL && axis == ts_array_get_column_axis (array)
                                    && (name != NULL || work->order->cut == NULL)
-                               ? ts_file_find_member (file, name ?: number, NULL)
+                               ? ts_file_find_column (file, name ?: number)
                                : NULL;
 
   if (member != NULL && ts_is_time_member (member) && array->rank == 2)
@@ -129,7 +129,9 @@ ts_open_partner (const TsSceneWork *work, const char *text, int axis, TsPartner 
 {
   const TsSceneOrder *order = work->order;
   const TsMember *member =
-      order->file != NULL ? ts_file_find_member (order->file, text, NULL) : NULL;
+      order->file != NULL
+          ? ts_file_find_column (order->file, text) ?: ts_file_find_member (order->file, text, NULL)
+          : NULL;
   g_autoptr (GError) cause = NULL;
 
   *column = ts_find_column (work, axis, text);
@@ -145,86 +147,18 @@ ts_open_partner (const TsSceneWork *work, const char *text, int axis, TsPartner 
   return false;
 }
 
-static TsArray *
-squeeze (TsArray *array, int least_rank)
-{
-  TsArray *squeezed = ts_array_ref (array);
-
-  for (int axis = array->rank - 1; axis >= 0; axis--)
-    if (array->shape[axis] == 1 && squeezed->rank > least_rank) {
-      g_autoptr (TsArray) wider = squeezed;
-
-      squeezed = ts_array_select (wider, axis, 0);
-    }
-  return squeezed;
-}
-
 bool
-ts_fit_vector (const TsSceneWork *work, TsPartner *partner, int axis, GError **error)
+ts_mark_partner (const TsSceneWork *work, TsPartner *partner, GError **error)
 {
-  g_autoptr (TsArray) vector = squeeze (partner->array, 1);
-  const struct TsCutAxis *cut =
-      work->order->cut != NULL ? ts_cut_find_axis (work->order->cut, axis) : NULL;
-  int64_t size = work->order->array->shape[axis];
-  bool is_uncut = vector->rank == 1 && cut != NULL && vector->shape[0] == cut->size;
+  TsArray *array = partner->array;
 
-  if (!is_uncut && (vector->rank != 1 || vector->shape[0] != size))
-    return ts_refuse_partner (work, partner, error,
-                              "it must have one value for each of the %" G_GINT64_FORMAT
-                              " indices of axis %d",
-                              size, axis);
-  ts_array_unref (partner->array);
-  partner->array = is_uncut ? ts_array_slice (vector, 0, cut->start, cut->count, cut->step)
-                            : g_steal_pointer (&vector);
-  return true;
-}
-
-/* The partner's long axes must be among those of the shape, in order. They match from the end. */
-static TsArray *
-align (TsArray *partner, TsInts shape, bool needs_all)
-{
-  bool is_aligned = partner->rank == shape.n;
-
-  for (int axis = 0; is_aligned && axis < shape.n; axis++)
-    is_aligned = partner->shape[axis] == shape.v[axis] || (!needs_all && partner->shape[axis] == 1);
-  if (is_aligned)
-    return ts_array_ref (partner);
-
-  g_autoptr (TsArray) array = squeeze (partner, 0);
-  int left = array->rank;
-  for (int axis = shape.n - 1; axis >= 0; axis--) {
-    if (left > 0 && array->shape[left - 1] == shape.v[axis]) {
-      left--;
-    } else if ((needs_all && shape.v[axis] != 1) || array->rank == TS_MAX_RANK) {
-      return NULL;
-    } else {
-      g_autoptr (TsArray) narrower = array;
-
-      array = ts_array_insert_axis (narrower, left);
-    }
-  }
-  return left == 0 ? g_steal_pointer (&array) : NULL;
-}
-
-TsArray *
-ts_align_partner (const TsSceneWork *work, const TsPartner *partner)
-{
-  const TsCut *cut = work->order->cut;
-  TsInts shape = ts_array_get_shape (work->order->array);
-  int64_t sizes[TS_MAX_RANK];
-
-  for (int axis = 0; cut != NULL && axis < cut->rank; axis++)
-    sizes[axis] = cut->axes[axis].size;
-  for (int needs_all = 1; needs_all >= 0; needs_all--) {
-    g_autoptr (TsArray) whole =
-        cut != NULL ? align (partner->array, (TsInts){ sizes, cut->rank }, needs_all) : NULL;
-    TsArray *aligned =
-        whole != NULL ? ts_cut_apply (cut, whole) : align (partner->array, shape, needs_all);
-
-    if (aligned != NULL)
-      return aligned;
-  }
-  return NULL;
+  if (array->element != TS_ELEMENT_NUMBER || array->dtype == TS_BOOL
+      || ts_dtype_is_complex (array->dtype) || ts_is_time_member (partner->member))
+    return true;
+  partner->array = ts_mark_missing (array, work->settings[TS_SET_MISSING],
+                                    work->settings[TS_SET_QUIET_NAN] != NULL, error);
+  ts_array_unref (array);
+  return partner->array != NULL;
 }
 
 void

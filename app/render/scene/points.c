@@ -51,13 +51,29 @@ order_column (const Choice *c, TsArray *column)
   return ts_array_permute (column, order);
 }
 
+/* A column of words lies at their codes. */
+static void
+name_codes (TsAxisLabel *label, const TsArray *column)
+{
+  g_autoptr (GPtrArray) words = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint code = 0; code < ts_array_count_words (column, 0); code++)
+    g_ptr_array_add (words,
+                     ts_dup_short_text (ts_array_get_word (column, 0, code)) ?: g_strdup (""));
+  if (words->len > 0)
+    ts_axis_label_set_texts (label, words);
+}
+
 /* Takes a value for each point: from a column, a vector, or a tensor of the array's shape. */
 static bool
 take_values (Choice *c, int which, TsPartner *partner, GError **error)
 {
   const TsSceneWork *work = c->work;
   TsPoints *points = c->points;
-  g_autoptr (TsArray) aligned = c->columns[which] < 0 ? ts_align_partner (work, partner) : NULL;
+  g_autoptr (TsArray) aligned =
+      c->columns[which] < 0
+          ? ts_align_partner (work, partner, ts_orient_partner (work, partner).lacking)
+          : NULL;
   bool is_alike =
       aligned != NULL
       && ts_ints_equal (ts_array_get_shape (aligned), ts_array_get_shape (work->scene->array));
@@ -72,6 +88,8 @@ take_values (Choice *c, int which, TsPartner *partner, GError **error)
 
   bool is_elementwise = points->n_axes > points->n_sliders + 1;
   ts_describe_partner (partner, &points->labels[which]);
+  if (which != TS_POINT_COLOUR && c->columns[which] >= 0)
+    name_codes (&points->labels[which], partner->array);
   if (c->columns[which] >= 0)
     points->values[which] = order_column (c, partner->array);
   else if (is_alike && c->width == 1)
@@ -93,6 +111,7 @@ open_values (Choice *c, int which, const char *source, GError **error)
 
   return source == NULL
          || (ts_open_partner (c->work, source, c->column_axis, &partner, &c->columns[which], error)
+             && (c->columns[which] >= 0 || ts_mark_partner (c->work, &partner, error))
              && take_values (c, which, &partner, error));
 }
 
@@ -127,7 +146,8 @@ fill_in (Choice *c, GError **error)
   if (c->width > MAX_WIDTH)
     return ts_refuse (error, "a point may have at most %d values, not %" G_GINT64_FORMAT, MAX_WIDTH,
                       c->width);
-  for (int64_t i = 0; i < c->width; i++) {
+  for (int64_t i = c->column_axis == 1 ? ts_table_count_index_columns (c->work->order->array) : 0;
+       i < c->width; i++) {
     guint n_words = count_words (c, i);
 
     if (n_words == 0 && i != c->columns[0] && i != c->columns[1] && i != c->columns[2])
@@ -158,6 +178,17 @@ fill_in (Choice *c, GError **error)
          && (values[TS_POINT_Y] != NULL || use_column (c, TS_POINT_Y, free[next], error));
 }
 
+static void
+mark_missing_times (TsPoints *points, int which)
+{
+  if (points->labels[which].epoch != NULL && points->values[which]->dtype == TS_INT64) {
+    g_autoptr (TsArray) times = points->values[which];
+
+    points->values[which] =
+        ts_array_new_with_absent (times, &(double){ (double) INT64_MIN }, 1, NULL);
+  }
+}
+
 static bool
 set_scale (const Choice *c, int which, GError **error)
 {
@@ -166,14 +197,10 @@ set_scale (const Choice *c, int which, GError **error)
   TsStatistics s = { .max = (double) points->count - 1, .least_magnitude = 1 };
   TsScaling scaling = TS_SCALING_LINEAR;
 
-  for (int i = 0; ts_scaling_names[i] != NULL && points->labels[which].epoch == NULL; i++)
+  for (int i = 0; ts_scaling_names[i] != NULL && points->labels[which].epoch == NULL
+                  && points->labels[which].texts == NULL;
+       i++)
     scaling = g_strcmp0 (name, ts_scaling_names[i]) == 0 ? (TsScaling) i : scaling;
-  if (points->labels[which].epoch != NULL && points->values[which]->dtype == TS_INT64) {
-    g_autoptr (TsArray) times = points->values[which];
-
-    points->values[which] =
-        ts_array_new_with_absent (times, &(double){ (double) INT64_MIN }, 1, NULL);
-  }
   if (points->values[which] == NULL)
     points->labels[which].name = g_strdup ("index");
   else if (!ts_array_get_statistics (points->values[which], TS_PART_MAGNITUDE, &s, c->work->monitor,
@@ -196,7 +223,8 @@ measure_colours (const Choice *c, GError **error)
 
   if (*colours == NULL)
     return true;
-  if (!ts_read_classes (*colours, true, &points->classes, c->work->monitor, error))
+  if (!ts_read_classes (*colours, points->labels[TS_POINT_COLOUR].epoch == NULL, &points->classes,
+                        c->work->monitor, error))
     return false;
   ts_array_unref (*colours);
   *colours = ts_array_ref (points->classes.array);
@@ -223,6 +251,8 @@ ts_add_points (const TsSceneWork *work, GError **error)
       || !open_values (&c, TS_POINT_COLOUR, work->settings[TS_SET_COLOUR_BY], error)
       || !fill_in (&c, error))
     return false;
+  for (int which = TS_POINT_X; which <= TS_POINT_COLOUR; which++)
+    mark_missing_times (c.points, which);
   c.points->column = MAX (c.columns[TS_POINT_Y], 0);
   return set_scale (&c, TS_POINT_X, error) && set_scale (&c, TS_POINT_Y, error)
          && measure_colours (&c, error);

@@ -34,7 +34,9 @@ ts_scene_suits (const TsViewSpec *made_for, const TsViewSpec *spec)
 
   if (memcmp (a->settings, b->settings, TS_N_SCENE_SETTINGS * sizeof *a->settings) != 0
       || a->part != b->part || (a->kind->is_cloud && a->percentile != b->percentile)
-      || (a->settings[TS_SET_OVERLAY] != NULL && a->kind->is_chart != b->kind->is_chart)
+      || (a->settings[TS_SET_OVERLAY] != NULL
+          && (a->kind->is_chart != b->kind->is_chart
+              || a->axes[TS_ROLE_CHANNELS] != b->axes[TS_ROLE_CHANNELS]))
       || (a->kind->is_chart && a->settings[TS_SET_INDICES] != b->settings[TS_SET_INDICES]))
     return false;
   return (!depends_on_axes (a) && !depends_on_axes (b))

@@ -29,7 +29,8 @@ typedef struct {
                 GError **error);
   gpointer data;
 
-  const TsScene *previous; /* whose work may serve again, and whose points should not jump */
+  const TsScene *previous;      /* whose work may serve again, and whose points should not jump */
+  const TsLabels *uncut_labels; /* of the whole, if there is a cut */
 } TsSceneOrder;
 
 /* True if the scene is just the array, so that ts_scene_new() will do. It reads nothing. */

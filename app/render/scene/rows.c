@@ -1,6 +1,7 @@
 /* The rows and columns of a table, a heatmap or a line: their order, and which of them show. */
 #include "render/scene/work.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define MAX_SORTED_ROWS (100 * 1000 * 1000)
@@ -89,7 +90,9 @@ sort_by_column (const TsSceneWork *work, GError **error)
     key.array = ts_array_ref (array);
   else if (!ts_open_partner (work, work->settings[TS_SET_SORT], array->rank == 2 ? 1 - axis : -1,
                              &key, &column, error)
-           || (column < 0 && !ts_fit_vector (work, &key, axis, error)))
+           || (column < 0
+               && (!ts_fit_vector (work, &key, axis, error)
+                   || !ts_mark_partner (work, &key, error))))
     return false;
   if (!ts_read_classes (key.array, false, &classes, work->monitor, error))
     return false;
@@ -123,6 +126,21 @@ find_time_column (const TsSceneWork *work, int axis)
   return NULL;
 }
 
+static bool
+turns_back (const double *positions, int64_t count)
+{
+  bool rises = false, falls = false;
+  double last = NAN;
+
+  for (int64_t i = 0; i < count; i++)
+    if (isfinite (positions[i])) {
+      rises |= positions[i] > last;
+      falls |= positions[i] < last;
+      last = positions[i];
+    }
+  return rises && falls;
+}
+
 /* A line runs through its points from left to right. */
 static bool
 set_x (const TsSceneWork *work, int column_axis, int64_t *column, GError **error)
@@ -135,13 +153,17 @@ set_x (const TsSceneWork *work, int column_axis, int64_t *column, GError **error
   if (source == NULL)
     return true;
   if (!ts_open_partner (work, source, column_axis, &x, column, error)
-      || (*column < 0 && !ts_fit_vector (work, &x, axis, error)))
+      || (*column < 0
+          && (!ts_fit_vector (work, &x, axis, error) || !ts_mark_partner (work, &x, error))))
     return false;
   ts_describe_partner (&x, label);
   if (!ts_axis_label_read (label, x.array, error))
     return false;
-  return label->positions == NULL || label->is_ordered || x.array->shape[0] == 1
-         || sort (work, axis, label->positions, 1, true, error);
+  if (label->positions == NULL || label->is_ordered || x.array->shape[0] == 1)
+    return true;
+  if (label->epoch == NULL && turns_back (label->positions, x.array->shape[0]))
+    work->scene->notice = N_ ("The points are joined in the order of x, not of the rows");
+  return sort (work, axis, label->positions, 1, true, error);
 }
 
 static bool
@@ -160,7 +182,8 @@ list_named_columns (const TsSceneWork *work, int axis, GArray *columns, GError *
   return true;
 }
 
-/* Those that the user names; or else all but what is on an axis, and for lines all but words. */
+/* Those that the user names; or else all but what is on an axis, and for lines all but words and
+ * row numbers. */
 static bool
 choose_columns (const TsSceneWork *work, int axis, int64_t x_column, GError **error)
 {
@@ -171,11 +194,13 @@ choose_columns (const TsSceneWork *work, int axis, int64_t x_column, GError **er
   int64_t label_column = row_labels != NULL ? ts_find_column (work, axis, row_labels) : -1;
   bool is_table = axis == ts_array_get_column_axis (scene->array);
   bool is_named = work->settings[TS_SET_Y] != NULL;
+  int64_t first =
+      kind->is_chart && is_table ? ts_table_count_index_columns (work->order->array) : 0;
 
   if (is_named && !list_named_columns (work, axis, columns, error))
     return false;
-  for (int64_t i = 0; !is_named && (is_table || x_column >= 0 || label_column >= 0)
-                      && i < scene->array->shape[axis];
+  for (int64_t i = first; !is_named && (is_table || x_column >= 0 || label_column >= 0)
+                          && i < scene->array->shape[axis];
        i++)
     if (i != x_column && i != label_column
         && !(kind->is_chart && is_table && ts_array_count_words (scene->array, i) > 0))
@@ -220,7 +245,7 @@ measure_columns (const TsSceneWork *work, GError **error)
                            ? ts_array_get_column_name (scene->array, i)
                            : NULL;
     const TsMember *member = name != NULL && work->order->file != NULL
-                                 ? ts_file_find_member (work->order->file, name, NULL)
+                                 ? ts_file_find_column (work->order->file, name)
                                  : NULL;
     TsStatistics s;
 

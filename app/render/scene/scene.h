@@ -61,7 +61,8 @@ typedef struct {
   TsColumnFigures *columns; /* of a table */
   GBytes *order;            /* for each row of `array`, its int64 index in `given` */
   int order_axis;
-  int lines_axis; /* whose indices are the chosen lines, or -1 */
+  int lines_axis;     /* whose indices are the chosen lines, or -1 */
+  const char *notice; /* static; what the user may not expect of the picture */
 } TsScene;
 
 /* The array as it is. `labels` may be NULL. */

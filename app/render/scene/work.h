@@ -31,17 +31,29 @@ bool ts_open_column (const TsSceneWork *work, int axis, int64_t column, TsPartne
 bool ts_open_partner (const TsSceneWork *work, const char *text, int axis, TsPartner *partner,
                       int64_t *column, GError **error);
 
-/* Makes it a vector with a value for each index along an axis. */
-bool ts_fit_vector (const TsSceneWork *work, TsPartner *partner, int axis, GError **error);
-
-/* A view of it with the given array's axes, of which those that it lacks have the size 1; or NULL.
- */
-TsArray *ts_align_partner (const TsSceneWork *work, const TsPartner *partner);
+/* The view's fill values are absent in it too. A column has that done already. */
+bool ts_mark_partner (const TsSceneWork *work, TsPartner *partner, GError **error);
 
 /* Starts a label with the partner's name and unit. */
 void ts_describe_partner (const TsPartner *partner, TsAxisLabel *label);
 
 bool ts_is_time_member (const TsMember *member);
+
+/* In align.c. Makes it a vector with a value for each index along an axis. */
+bool ts_fit_vector (const TsSceneWork *work, TsPartner *partner, int axis, GError **error);
+
+/* A bit for each axis of the given array. */
+typedef struct {
+  uint32_t lacking;   /* the partner has no axis of its name */
+  uint32_t differing; /* it has one, with other coordinates */
+} TsAxisMatch;
+
+/* Gives the axes that both files name the order and the directions of the given array's. */
+TsAxisMatch ts_orient_partner (const TsSceneWork *work, TsPartner *partner);
+
+/* A view of it with the given array's axes, of which those that it lacks have the size 1; or NULL.
+ * Where the sizes leave a choice, it lacks those that have a bit in `lacking`. */
+TsArray *ts_align_partner (const TsSceneWork *work, const TsPartner *partner, uint32_t lacking);
 
 /* In classes.c. Words are classes, and with `few_numbers` so are a few whole numbers. */
 bool ts_read_classes (TsArray *array, bool few_numbers, TsClasses *classes,
