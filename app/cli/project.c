@@ -114,6 +114,11 @@ export_run (TsRun *run, const char *path, GError **error)
     text = ts_run_to_pytorch (run, error);
   else
     return ts_save_loss_chart (&run, 1, NULL, path, error);
+
+  g_autofree char *notice =
+      g_str_has_suffix (name, ".py") && text ? ts_run_dup_pytorch_notice (run) : NULL;
+  if (notice)
+    ts_cli_print_message (TS_MESSAGE_NOTICE, notice, NULL);
   if (!path)
     fputs (text, stdout);
   return text && (!path || g_file_set_contents (path, text, -1, error));

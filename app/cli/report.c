@@ -40,11 +40,16 @@ ts_cli_read_source (TsCli *cli, const char *source, GError **error)
 
   if (file != NULL && member == NULL)
     member = ts_file_find_member (file, NULL, error);
+  return member != NULL ? ts_cli_read_member (cli, source, file, member, error) : NULL;
+}
 
-  g_autoptr (TsArray) array = member != NULL
-                                  ? ts_file_open_member (file, member, TS_ACCESS_ONE_PASS,
-                                                         TS_MONITOR (cli->cancellable), error)
-                                  : NULL;
+TsArray *
+ts_cli_read_member (TsCli *cli, const char *source, TsFile *file, const TsMember *member,
+                    GError **error)
+{
+  g_autoptr (TsArray) array =
+      ts_file_open_member (file, member, TS_ACCESS_ONE_PASS, TS_MONITOR (cli->cancellable), error);
+
   if (array == NULL || array->element == TS_ELEMENT_NUMBER)
     return g_steal_pointer (&array);
   g_set_error (error, TS_ERROR, TS_ERROR_FORMAT, "%s: it holds %s, not numbers", source,

@@ -15,6 +15,10 @@ TsFile *ts_cli_open_source (TsCli *cli, const char *source, const TsMember **mem
 /* The numbers of a source, with any warning printed likewise. */
 TsArray *ts_cli_read_source (TsCli *cli, const char *source, GError **error);
 
+/* The same once the source is open. */
+TsArray *ts_cli_read_member (TsCli *cli, const char *source, TsFile *file, const TsMember *member,
+                             GError **error);
+
 void ts_json_set_ints (JsonObject *object, const char *key, TsInts ints);
 void ts_cli_print_json_list (JsonArray *list);
 

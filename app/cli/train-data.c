@@ -98,34 +98,87 @@ check_against_model (const char *const *names, const char *script, GError **erro
   return true;
 }
 
+/* What a part's source turned out to be. */
+typedef struct {
+  char *path;
+  int64_t column; /* of a CSV file's matrix, or -1 */
+  bool is_whole;  /* the file's one array */
+} Origin;
+
+static GArray *
+list_columns (int64_t first, int64_t end, int64_t left_out)
+{
+  GArray *columns = g_array_new (FALSE, FALSE, sizeof (int64_t));
+
+  for (int64_t column = first; column < end; column++)
+    if (column != left_out)
+      g_array_append_val (columns, column);
+  return columns;
+}
+
+/* A column of words has its codes in the matrix. */
+static bool
+read_part (TsCli *cli, const char *source, TsDataChoice *choice, Origin *origin, GError **error)
+{
+  const TsMember *member;
+  g_autoptr (TsFile) file = ts_cli_open_source (cli, source, &member, error);
+
+  if (!file || !(member = member ?: ts_file_find_member (file, NULL, error)))
+    return false;
+  *origin = (Origin){ g_canonicalize_filename (ts_file_get_path (file), NULL),
+                      ts_file_get_column_number (file, member), ts_file_stands_for (file, member) };
+  choice->input = (TsDataInput){ NULL, source, ts_source_make_absolute (source) };
+  if (origin->column >= 0 && member->dtype == TS_DTYPE_AUTO) {
+    choice->columns = list_columns (origin->column, origin->column + 1, -1);
+    member = ts_file_get_member (file, 0);
+  }
+  choice->array = ts_cli_read_member (cli, source, file, member, error);
+  return choice->array != NULL;
+}
+
+/* A model that is shown its targets has nothing to learn. */
+static void
+hide_targets (TsDataChoice *choices, const Origin *origins, TsDataPart part)
+{
+  TsDataPart y = ts_data_part_is_test (part) ? TS_DATA_TEST_Y : TS_DATA_Y;
+  const TsArray *table = choices[part].array;
+
+  if (!origins[part].is_whole || g_strcmp0 (origins[part].path, origins[y].path) != 0
+      || origins[y].column < 0 || table->shape[1] - ts_table_count_index_columns (table) < 2)
+    return;
+
+  g_autofree char *notice = g_strdup_printf ("%s: the column %s is the target, so it is left out",
+                                             choices[part].input.label, choices[y].input.label);
+  choices[part].columns =
+      list_columns (ts_table_count_index_columns (table), table->shape[1], origins[y].column);
+  ts_cli_print_message (TS_MESSAGE_NOTICE, notice, NULL);
+}
+
 TsDataset *
 ts_cli_load_data (TsCli *cli, const TsDataFlags *flags, const char *script, double split,
                   GError **error)
 {
-  g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func ((GDestroyNotify) ts_array_unref);
-  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
   g_auto (GStrv) listed = list_names (flags->x);
   const char *const *names = (const char *const *) listed, *sources[TS_MOST_DATA_PARTS];
   TsDataChoice choices[TS_MOST_DATA_PARTS] = { 0 };
+  Origin origins[TS_MOST_DATA_PARTS] = { 0 };
+  bool is_read = ts_data_flags_sort (flags, names, sources, error)
+                 && check_against_model (names, script, error);
 
-  if (!ts_data_flags_sort (flags, names, sources, error)
-      || !check_against_model (names, script, error))
-    return NULL;
-  for (int i = 0; i < TS_MOST_DATA_PARTS; i++) {
-    if (!sources[i])
-      continue;
-
-    TsArray *array = ts_cli_read_source (cli, sources[i], error);
-    if (!array)
-      return NULL;
-    choices[i] =
-        (TsDataChoice){ { NULL, sources[i], ts_source_make_absolute (sources[i]) }, array };
-    g_ptr_array_add (arrays, array);
-    g_ptr_array_add (paths, (char *) choices[i].input.source);
-  }
+  for (int i = 0; is_read && i < TS_MOST_DATA_PARTS; i++)
+    is_read = !sources[i] || read_part (cli, sources[i], &choices[i], &origins[i], error);
+  for (int i = 0; is_read && i < TS_MOST_DATA_PARTS; i++)
+    hide_targets (choices, origins, i);
 
   TsDataset *data =
-      ts_dataset_new_from_named_tables (choices, names, split, cli->cancellable, error);
+      is_read ? ts_dataset_new_from_named_tables (choices, names, split, cli->cancellable, error)
+              : NULL;
+  for (int i = 0; i < TS_MOST_DATA_PARTS; i++) {
+    g_clear_pointer (&choices[i].array, ts_array_unref);
+    g_clear_pointer ((GArray **) &choices[i].columns, g_array_unref);
+    g_free ((char *) choices[i].input.source);
+    g_free (origins[i].path);
+  }
   if (data && ts_dataset_get_notice (data))
     ts_cli_print_message (TS_MESSAGE_NOTICE, ts_dataset_get_notice (data), NULL);
   return data;

@@ -58,7 +58,7 @@ store_checkpoint (TsRun *run, gpointer project)
 }
 
 bool
-ts_train_make_trainer (Job *job, GError **error)
+ts_train_start_trainer (Job *job, GError **error)
 {
   const TsMember *member;
   g_autoptr (TsFile) for_warnings =
@@ -81,9 +81,17 @@ ts_train_make_trainer (Job *job, GError **error)
                                                       .forgets = !job->project,
                                                       .unattended = true },
                                  job->cli->cancellable, error);
-  if (job->trainer && job->project)
+  return job->trainer != NULL;
+}
+
+bool
+ts_train_make_trainer (Job *job, GError **error)
+{
+  if (!ts_train_start_trainer (job, error))
+    return false;
+  if (job->project)
     ts_trainer_set_store (job->trainer, store_checkpoint, job->project);
-  return job->trainer && store (job, error);
+  return store (job, error);
 }
 
 static char *

@@ -17,11 +17,15 @@ is_same_recipe (TsRun *stored, TsRun *wanted)
   int64_t step = ts_run_get_n_steps (wanted) + 1;
   TsSettings a = ts_run_get_settings (stored, step), b = ts_run_get_settings (wanted, step);
   g_autoptr (TsDataset) data = ts_run_dup_dataset (wanted);
+  int64_t stored_at, wanted_at;
 
   memcpy (a.device, b.device, sizeof a.device);
-  return g_strcmp0 (ts_run_get_script (stored), ts_run_get_script (wanted)) == 0
+  return g_strcmp0 (ts_run_get_parent (stored, &stored_at), ts_run_get_parent (wanted, &wanted_at))
+             == 0
+         && stored_at == wanted_at
+         && g_strcmp0 (ts_run_get_script (stored), ts_run_get_script (wanted)) == 0
          && ts_settings_equal (&a, &b) && ts_run_get_split (stored) == ts_run_get_split (wanted)
-         && ts_run_set_dataset (stored, data, NULL);
+         && ts_run_set_dataset (stored, data, NULL) && ts_runs_start_alike (stored, wanted);
 }
 
 /* The same command again goes on with the runs that it has made. */
@@ -32,8 +36,8 @@ take_up_stored (Job *job, const char *name, GError **error)
 
   if (stored && !is_same_recipe (stored, job->run))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                 "there already is a run '%s', with another model, data or settings; give the "
-                 "sweep another name with --run",
+                 "there already is a run '%s', with another model, data, settings or start; give "
+                 "the sweep another name with --run",
                  name);
   if (*error)
     return false;
@@ -50,6 +54,7 @@ queue_point (Job *job, TsRun *base, const char *name, TsSettings settings, bool 
   g_autoptr (TsDataset) data = ts_run_dup_dataset (base);
   const char *script = ts_run_get_script (base);
   g_autofree char *own_weights = ts_script_dup_weights_path (script, ".");
+  bool has_weights = job->init || own_weights;
 
   job->run = job->resume ? ts_run_new_branch (base, name, ts_run_get_n_steps (base) + 1, error)
                          : ts_run_new (name, ts_run_get_file (base), script, data, &settings);
@@ -57,9 +62,10 @@ queue_point (Job *job, TsRun *base, const char *name, TsSettings settings, bool 
     return false;
   ts_train_set_goal (job, &settings);
   if (g_strv_contains (taken, name))
-    return take_up_stored (job, name, error);
+    return (!has_weights || ts_train_start_trainer (job, error))
+           && take_up_stored (job, name, error);
   ts_run_set_queued (job->run, true);
-  return is_first || job->init || own_weights
+  return is_first || has_weights
              ? ts_train_make_trainer (job, error)
              : ts_project_put_run (job->project, job->run, job->cli->cancellable, error);
 }

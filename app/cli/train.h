@@ -25,7 +25,10 @@ typedef struct {
 /* Gives the run its settings and its last step, which becomes `steps`. */
 void ts_train_set_goal (Job *job, TsSettings *settings);
 
-/* Makes the trainer, and stores the run. */
+/* Makes the trainer, which gives a new run its starting weights. */
+bool ts_train_start_trainer (Job *job, GError **error);
+
+/* The same, and stores the run. */
 bool ts_train_make_trainer (Job *job, GError **error);
 
 /* Trains up to `steps`, and writes the outputs however that ends. */

@@ -67,12 +67,23 @@ load_from_run (const TsPick *pick, TsProject *project, TsDataInput *input,
 }
 
 static bool
-load_from_entry (const TsPick *pick, TsDataChoice *choice, GCancellable *cancellable,
-                 GError **error)
+load_from_entry (const TsPick *pick, TsDataChoice *choice, GArray *word_column,
+                 GCancellable *cancellable, GError **error)
 {
   TsFile *file = ts_entry_get_file (pick->entry);
 
   choice->columns = pick->columns;
+
+  /* Words have their codes in the matrix. */
+  if (ts_entry_is_column (pick->entry)
+      && ts_entry_get_member (pick->entry)->dtype == TS_DTYPE_AUTO) {
+    int64_t column = ts_file_get_column_number (file, ts_entry_get_member (pick->entry));
+
+    choice->columns = g_array_append_val (word_column, column);
+    choice->array =
+        ts_file_read (file, ts_file_get_member (file, 0), TS_MONITOR (cancellable), error);
+    return choice->array != NULL;
+  }
   if (file)
     choice->input.source = g_strjoin (":", ts_file_get_path (file),
                                       ts_file_stands_for (file, ts_entry_get_member (pick->entry))
@@ -110,6 +121,7 @@ load_parts (const TsRecipe *recipe, TsDataPart end, TsProject *project, GCancell
             GError **error)
 {
   TsDataChoice choices[TS_MOST_DATA_PARTS] = { 0 };
+  GArray *word_columns[TS_MOST_DATA_PARTS] = { 0 };
   const TsPick *picks[TS_MOST_DATA_PARTS] = { 0 };
   const char *names[TS_MOST_INPUTS + 1] = { 0 };
   bool has_names = arrange (recipe, picks, names) && end > TS_N_DATA_PARTS, loaded = true;
@@ -117,9 +129,10 @@ load_parts (const TsRecipe *recipe, TsDataPart end, TsProject *project, GCancell
   for (TsDataPart part = 0; part < end && picks[part] && loaded; part++) {
     const TsPick *pick = picks[part];
 
+    word_columns[part] = g_array_new (FALSE, FALSE, sizeof (int64_t));
     choices[part].input.label = ts_pick_dup_label (pick);
     if (pick->entry)
-      loaded = load_from_entry (pick, &choices[part], cancellable, error);
+      loaded = load_from_entry (pick, &choices[part], word_columns[part], cancellable, error);
     else if (pick->run)
       loaded = load_from_run (pick, project, &choices[part].input, cancellable, error);
   }
@@ -130,6 +143,7 @@ load_parts (const TsRecipe *recipe, TsDataPart end, TsProject *project, GCancell
   for (TsDataPart part = 0; part < end; part++) {
     g_clear_pointer (&choices[part].input.tensor, ts_tensor_unref);
     g_clear_pointer (&choices[part].array, ts_array_unref);
+    g_clear_pointer (&word_columns[part], g_array_unref);
     g_free ((char *) choices[part].input.label);
     g_free ((char *) choices[part].input.source);
   }

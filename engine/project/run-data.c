@@ -61,6 +61,11 @@ ts_db_write_run_data (TsProject *project, int64_t id, TsRun *run, bool embed,
 
     g_autofree char *key = dup_key (run, part);
     write_part (project, id, key, &record);
+    if (record.columns && strlen (record.columns) <= LARGEST_EMBEDDED)
+      ts_db_run (project,
+                 "INSERT OR IGNORE INTO texts (kind, name, text) "
+                 "VALUES ('input-columns', ? || ' ' || ?, ?)",
+                 "ttt", run->id, key, record.columns);
 
     if (input && !ts_db_find_tensor (project, TS_SHELF_DATA, record.fingerprint)
         && (embed || !input->source
@@ -113,6 +118,9 @@ ts_db_read_run_data (TsProject *project, int64_t id, TsRun *run)
     run->parts[part] = (TsDataRecord){ g_strdup (ts_db_get_text (project, rows, 0)),
                                        path ? g_strjoin (":", path, member, NULL) : NULL,
                                        g_strdup (ts_db_get_text (project, rows, 1)) };
+    run->parts[part].columns = ts_db_read_text (
+        project, "SELECT text FROM texts WHERE kind = 'input-columns' AND name = ? || ' ' || ?",
+        "tt", run->id, key);
   }
 }
 

@@ -388,7 +388,8 @@ ts_project_delete_run (TsProject *project, TsRun *run, GError **error)
   ts_db_run (project, "DELETE FROM texts WHERE kind IN ('checksum', 'queued') AND name = ?", "t",
              run->id);
   ts_db_run (project,
-             "DELETE FROM texts WHERE kind = 'earlier-script' AND name > ?1 AND name < ?1 || '!'",
+             "DELETE FROM texts WHERE kind IN ('earlier-script', 'input-columns') "
+             "AND name > ?1 AND name < ?1 || '!'",
              "t", run->id);
   return ts_db_end (project, error);
 }

@@ -191,11 +191,19 @@ test_plan (void)
   int64_t sum = 0;
   g_assert_cmpint (g_array_index (few, int64_t, 0), >, 10);
   g_assert_cmpint (g_array_index (few, int64_t, few->len - 1), ==, 90);
-  g_assert_cmpint (few->len, <=, 12);
+  g_assert_cmpint (few->len, ==, 12);
   for (guint i = 0; i < all->len; i++)
     sum += g_array_index (all, int64_t, i);
   g_assert_cmpint (all->len, ==, 81);
   g_assert_cmpint (sum, ==, INT64_C (81) * 50);
+  for (int most = 1; most < 81; most++) {
+    g_autoptr (GArray) steps = ts_run_plan_replay (run, 1, 81, most);
+    g_autoptr (GHashTable) seen = g_hash_table_new (g_int64_hash, g_int64_equal);
+
+    for (guint i = 0; i < steps->len; i++)
+      g_hash_table_add (seen, &g_array_index (steps, int64_t, i));
+    g_assert_cmpint (g_hash_table_size (seen), ==, most);
+  }
 }
 
 int

@@ -58,6 +58,15 @@ test_nan_cells (void)
 }
 
 static void
+test_nothing_is_dropped (void)
+{
+  g_autoptr (TsRun) run = import_text ("epoch,loss,loss\n0,3,6\n0,nan,5\n1,1,4\n", NULL);
+  g_autofree char *text = ts_run_to_csv (run);
+
+  g_assert_cmpstr (text, ==, "step,loss,loss (column 3)\n0,3.0,6.0\n0,nan,5.0\n1,1.0,4.0\n");
+}
+
+static void
 test_bad_logs (void)
 {
   static const char *const cases[][2] = { { "1,2\n3,4\n", "with a header" },
@@ -90,6 +99,7 @@ main (int argc, char **argv)
   g_test_add_func ("/logs/other", test_other_logs);
   g_test_add_func ("/logs/bad", test_bad_logs);
   g_test_add_func ("/logs/nan-cells", test_nan_cells);
+  g_test_add_func ("/logs/nothing-is-dropped", test_nothing_is_dropped);
   g_test_add_func ("/logs/headings", test_headings_stay_text);
   return g_test_run ();
 }

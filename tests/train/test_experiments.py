@@ -172,6 +172,60 @@ class Experiments(unittest.TestCase):
         self.cli("predict p.tscope r --x new.csv -o new.npy")
         np.testing.assert_allclose(np.load("new.npy"), np.load("all.npy")[[2, 1]], 1e-6)
 
+        Path("x.csv").write_text("size,kind\n1,cat\n2,dog\n3,eel\n4,ant\n")
+        self.cli("train --project p.tscope --resume r --run branch")
+        self.cli("predict p.tscope branch --x new.csv -o later.npy")
+        np.testing.assert_array_equal(np.load("later.npy"), np.load("new.npy"))
+
+        with contextlib.closing(sqlite3.connect("p.tscope")) as db, db:
+            db.execute("DELETE FROM texts WHERE kind = 'input-columns'")
+        self.cli("predict p.tscope r --x new.csv -o older.npy", 1)
+        self.assertIn("has not kept their codes", self.said)
+        Path("codes.csv").write_text("size,kind\n3,2\n2,1\n")
+        self.cli("predict p.tscope r --x codes.csv -o older.npy")
+        self.assertIn("taken in their order", self.said)
+        Path("x.csv").write_text("size,kind\n1,cat\n2,dog\n3,eel\n")
+        self.cli("predict p.tscope r --x new.csv -o older.npy")
+        np.testing.assert_array_equal(np.load("older.npy"), np.load("new.npy"))
+
+    def test_a_column_is_the_target(self):
+        Path("t.csv").write_text("size,kind,legs\n1,cat,4\n2,hen,2\n3,eel,0\n")
+        Path("u.csv").write_text("kind,legs,size\nhen,2,5\n")
+        data = "--x t.csv --y t.csv:kind --test-x u.csv --test-y u.csv:kind"
+        self.cli(f"train --preset linear {data} --project p.tscope --run r --steps 2")
+        self.assertIn("t.csv:kind is the target, so it is left out", self.said)
+        self.cli("inspect p.tscope r --at 1 -o at.npz")
+        with np.load("at.npz") as at:
+            rows = sorted(np.column_stack([at["x"], at["y"]]).tolist())
+        self.assertEqual(rows, [[1, 4, 0], [2, 2, 2], [3, 0, 1]])
+        self.cli("predict p.tscope r --x u.csv -o out.npy")
+        self.assertEqual(np.load("out.npy").shape, (1, 3))
+
+    def test_sweep_refuses_another_start(self):
+        for name in "a", "b":
+            np.savez(name, w=np.full((3, 4), ord(name), "f4") / 100)
+        line = f"train m.tscript {DATA} --steps 5 --run s --sweep seed=0,1"
+        for flag, status in ("--init a.npz", 0), ("--init b.npz", 1), ("", 1), ("--init a.npz", 0):
+            self.cli(f"{line} {flag}", status)
+        line = "train --project p.tscope --run b --sweep lr=0.1,0.2"
+        for seed, at, status in (0, 2, 0), (0, 4, 1), (0, 2, 0):
+            self.cli(f"{line} --resume 's seed={seed}' --at {at}", status)
+
+    def test_an_edit_tells_what_it_does_not_change(self):
+        Path("m.tscript").write_text("heat = rand(1) + 1\n" + TRACKING)
+        self.cli(f"train m.tscript {DATA} --steps 4 --run r")
+        Path("m.tscript").write_text("heat = ones(1) * 100\n" + TRACKING)
+        self.cli("train m.tscript --project p.tscope --resume r --at 3 --run e")
+        self.assertIn("whatever the script now says: heat\n", self.said)
+        self.cli("runs p.tscope r -o r.py")
+        self.assertEqual(self.said, "")
+        self.cli("runs p.tscope e -o e.py")
+        self.assertIn("another script before step 3", self.said)
+
+        np.save("y.npy", self.x[:, :3].argmax(1).astype("i4"))
+        line = [sys.executable, "e.py", "--device", "cpu", "--y", "y.npy", "--x", "d.npz:x"]
+        self.assertIn("before step 3", subprocess.check_output(line, text=True))
+
     def test_tensorboard(self):
         def write(name, *records):
             Path(name).parent.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@
 
 struct TsDataset {
   TsDataInput parts[TS_MOST_DATA_PARTS];
-  char *fingerprints[TS_MOST_DATA_PARTS];
+  char *fingerprints[TS_MOST_DATA_PARTS], *columns[TS_MOST_DATA_PARTS];
   GStrv names;
   double split;
   int64_t n_held_out, n_labels;
@@ -199,6 +199,7 @@ clear_dataset (gpointer box)
     g_free ((char *) data->parts[i].label);
     g_free ((char *) data->parts[i].source);
     g_free (data->fingerprints[i]);
+    g_free (data->columns[i]);
   }
   g_clear_pointer (&data->rows, ts_tensor_unref);
   g_strfreev (data->names);
@@ -261,6 +262,18 @@ ts_dataset_take_description (TsDataset *data, GStrv classes, char *notice)
 {
   data->classes = classes;
   data->notice = notice;
+}
+
+void
+ts_dataset_take_columns (TsDataset *data, TsDataPart part, char *columns)
+{
+  data->columns[part] = columns;
+}
+
+const char *
+ts_dataset_get_columns (const TsDataset *data, TsDataPart part)
+{
+  return data->columns[part];
 }
 
 const char *const *

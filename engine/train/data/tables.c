@@ -1,6 +1,7 @@
 #include "train/data/dataset-private.h"
 
 #include "array/array-private.h"
+#include "array/derived.h"
 #include "formats/text/csv.h"
 #include "ops/ops.h"
 
@@ -361,9 +362,11 @@ ts_table_dup_matched (const TsDataChoice *given, const TsDataChoice *training, G
   g_auto (Part) partner = { training };
   g_auto (Part) part = { given };
 
-  choose_columns (&partner, unheard);
-  return prepare (&part, &partner, notice, cancellable, error) ? g_steal_pointer (&part.tensor)
-                                                               : NULL;
+  if (training)
+    choose_columns (&partner, unheard);
+  return prepare (&part, training ? &partner : NULL, notice, cancellable, error)
+             ? g_steal_pointer (&part.tensor)
+             : NULL;
 }
 
 static GStrv
@@ -380,6 +383,18 @@ list_classes (const Part *y, const Part *test_y)
   for (guint i = 0; i < words->len; i++)
     classes[i] = g_strdup (words->pdata[i]);
   return classes;
+}
+
+static char *
+describe_columns (const Part *part)
+{
+  if (!part->columns || !is_table (part->choice->array))
+    return NULL;
+
+  g_autoptr (GBytes) indices =
+      g_bytes_new (part->columns->data, part->columns->len * sizeof (int64_t));
+  g_autoptr (TsArray) taken = ts_array_new_taken (part->choice->array, 1, indices);
+  return ts_array_describe_columns (taken);
 }
 
 TsDataset *
@@ -427,8 +442,11 @@ ts_dataset_new_from_named_tables (const TsDataChoice *choices, const char *const
   if (data)
     ts_dataset_take_description (data, list_classes (&parts[TS_DATA_Y], &parts[TS_DATA_TEST_Y]),
                                  notice->len ? g_strdup (notice->str) : NULL);
-  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++)
+  for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++) {
+    if (data && ts_data_part_get_input (i) >= 0 && !ts_data_part_is_test (i))
+      ts_dataset_take_columns (data, i, describe_columns (&parts[i]));
     clear_part (&parts[i]);
+  }
   return data;
 }
 

@@ -2,6 +2,7 @@
 
 #include "ops/table.h"
 #include "script/syntax.h"
+#include "train/run/run-private.h"
 
 #define RESOURCES "/io/github/tensorscope/engine/"
 
@@ -141,6 +142,21 @@ write_settings (TsRun *run)
 }
 
 char *
+ts_run_dup_pytorch_notice (TsRun *run)
+{
+  for (guint i = run->eras->len; i-- > 0;) {
+    const TsEra *era = &g_array_index (run->eras, TsEra, i);
+
+    if (era->end > 1 && !g_str_equal (ts_run_get_script_at (run, era->end - 1, NULL), run->script))
+      return g_strdup_printf (
+          "The run had another script before step %" G_GINT64_FORMAT
+          ". The program uses the edited one from step 1, so its losses differ.",
+          era->end);
+  }
+  return NULL;
+}
+
+char *
 ts_run_to_pytorch (TsRun *run, GError **error)
 {
   if (!ts_run_check_step (run, 1, error))
@@ -159,6 +175,7 @@ ts_run_to_pytorch (TsRun *run, GError **error)
   g_autofree char *settings = write_settings (run);
   g_autofree char *steps =
       g_strdup_printf ("%" G_GINT64_FORMAT, MAX (ts_run_get_goal (run), ts_run_get_n_steps (run)));
+  g_autofree char *notice = ts_run_dup_pytorch_notice (run);
   char split[G_ASCII_DTOSTR_BUF_SIZE];
 
   g_string_replace (text, "@SHARING@", sharing, 1);
@@ -166,6 +183,7 @@ ts_run_to_pytorch (TsRun *run, GError **error)
   g_string_replace (text, "@SETTINGS@", settings, 1);
   g_string_replace (text, "@SPLIT@", g_ascii_dtostr (split, sizeof split, ts_run_get_split (run)),
                     1);
+  g_string_replace (text, "@NOTICE@", notice ?: "", 1);
   g_string_replace (text, "@STEPS@", steps, 1);
   g_string_replace (text, "@NAMES@", names, 1);
   g_string_replace (text, "@MODEL@", script + (g_str_has_prefix (script, "\xef\xbb\xbf") ? 3 : 0),

@@ -11,7 +11,7 @@ typedef struct {
   TsScope *s;
   TsModel *old, *new;
   TsTensorMap *told; /* the old model's tensors that are just as its top level makes them */
-  GPtrArray *added, *reshaped, *dropped;
+  GPtrArray *added, *reshaped, *dropped, *kept;
   guint n_carried;
 } Transfer;
 
@@ -119,6 +119,8 @@ carry_tensors (Transfer *x)
     } else if (!ts_tensor_map_lookup (x->told, *name)) {
       ts_restore_tensor (x->s, to, before, *name);
       x->n_carried++;
+      if (!ts_tensor_map_lookup (x->new->parameters, *name))
+        g_ptr_array_add (x->kept, g_strdup (*name));
     }
   }
   for (const char *const *name = ts_tensor_map_get_names (before); *name; name++)
@@ -147,6 +149,7 @@ report (const Transfer *x, int64_t step)
   append_list (text, "\nNew: ", x->added);
   append_list (text, "\nOf another shape, so made afresh: ", x->reshaped);
   append_list (text, "\nDropped: ", x->dropped);
+  append_list (text, "\nNo parameter, but kept as it was, whatever the script now says: ", x->kept);
   ts_scope_say (x->s, TS_MESSAGE_NOTICE, text->str);
 }
 
@@ -199,7 +202,8 @@ ts_trainer_carry_over (TsTrainer *t)
   g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) reshaped = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) dropped = g_ptr_array_new_with_free_func (g_free);
-  Transfer transfer = { s, t->model, model, told, added, reshaped, dropped };
+  g_autoptr (GPtrArray) kept = g_ptr_array_new_with_free_func (g_free);
+  Transfer transfer = { s, t->model, model, told, added, reshaped, dropped, kept };
 
   if (!model)
     return;

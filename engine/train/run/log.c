@@ -114,19 +114,21 @@ read_cell (const TsArray *table, int64_t row, int64_t column)
   return value;
 }
 
-/* An empty cell is left out, and one that says NaN is kept. Of rows with one step, the first
- * counts. */
+/* An empty cell is left out, and one that says NaN is kept. Rows may share a step. */
 static bool
 import_column (TsRun *run, const TsArray *table, int64_t column, int64_t step_column,
                GError **error)
 {
-  const char *heading = ts_array_get_column_name (table, column);
+  const char *heading = ts_array_get_column_name (table, column) ?: "unnamed";
   const char *name = ts_metric_find_own_name (heading);
   double previous = 0;
-  int64_t last;
+  g_autofree char *numbered =
+      g_strdup_printf ("%s (column %" G_GINT64_FORMAT ")", heading, column + 1);
 
   if (!name || ts_run_find_value (run, name, G_MAXINT64, NULL, NULL))
     name = heading;
+  if (ts_run_find_value (run, name, G_MAXINT64, NULL, NULL))
+    name = numbered;
   for (int64_t row = 0; row < table->shape[0]; row++) {
     double step = step_column < 0 ? (double) row + 1 : read_cell (table, row, step_column);
     double value = read_cell (table, row, column);
@@ -142,8 +144,7 @@ import_column (TsRun *run, const TsArray *table, int64_t column, int64_t step_co
       return false;
     }
     previous = step;
-    if (!ts_run_find_value (run, name, G_MAXINT64, &last, NULL) || last < (int64_t) step)
-      ts_run_append (run, name, (int64_t) step, isnan (value) ? NAN : value);
+    ts_run_append (run, name, (int64_t) step, isnan (value) ? NAN : value);
     run->n_steps = MAX (run->n_steps, (int64_t) step);
   }
   return true;

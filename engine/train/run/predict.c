@@ -1,5 +1,7 @@
 #include "train/run/predict.h"
 
+#include "array/array-private.h"
+#include "array/derived.h"
 #include "array/spool.h"
 #include "core/scope-private.h"
 #include "formats/table.h"
@@ -36,24 +38,91 @@ free_output (gpointer data)
   g_free (output);
 }
 
+/* One row with the columns and the words that the run has kept; or NULL. */
+static TsArray *
+dup_kept_table (TsTrainer *t, TsDataPart part, GArray *columns)
+{
+  const TsTensor *own = ts_dataset_get_part (t->data, part)->tensor;
+  const char *kept = t->run->parts[part].columns;
+  void *values;
+  g_autoptr (TsArray) table =
+      kept && own->rank == 2
+          ? ts_array_allocate (TS_FLOAT64, TS_INTS (1, own->shape[1]), &values, NULL)
+          : NULL;
+
+  if (!table || !ts_array_restore_columns (table, kept))
+    return NULL;
+  for (int64_t column = 0; column < own->shape[1]; column++)
+    g_array_append_val (columns, column);
+  return g_steal_pointer (&table);
+}
+
+static bool
+is_trained_on (TsTrainer *t, TsDataPart part, const TsDataChoice *choice)
+{
+  GCancellable *cancellable = ts_scope_get_cancellable (t->s);
+  g_autoptr (GString) unheard = g_string_new (NULL);
+  g_autoptr (TsTensor) x =
+      choice->array ? ts_table_dup_matched (choice, NULL, unheard, cancellable, NULL) : NULL;
+  g_autofree char *fingerprint = x ? ts_tensor_dup_fingerprint (x, cancellable, NULL) : NULL;
+
+  return g_strcmp0 (fingerprint, ts_dataset_get_fingerprint (t->data, part)) == 0;
+}
+
+/* Without the training table, nothing says which code a word had. */
+static bool
+match_by_position (const TsDataChoice *given, const char *trained, GString *notice, GError **error)
+{
+  for (int64_t column = 0; column < given->array->shape[1]; column++)
+    if (ts_array_count_words (given->array, column) > 0) {
+      g_set_error (error, TS_ERROR, TS_ERROR_TRAIN,
+                   "%s holds words, but the run has not kept their codes, and %s as it is now does "
+                   "not give them",
+                   given->input.label, trained);
+      return false;
+    }
+  g_string_printf (notice,
+                   "%s: its columns are taken in their order, since the names that %s had in "
+                   "training are not known",
+                   given->input.label, trained);
+  return true;
+}
+
+static TsTensor *
+dup_matched (TsTrainer *t, TsDataPart part, const TsDataChoice *given, const TsDataChoice *trained,
+             GString *notice, GError **error)
+{
+  const TsDataInput *own = ts_dataset_get_part (t->data, part);
+  GCancellable *cancellable = ts_scope_get_cancellable (t->s);
+  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (int64_t));
+  g_autoptr (TsArray) table = dup_kept_table (t, part, columns);
+  TsDataChoice partner = { { .label = own->label }, table, table ? columns : NULL };
+
+  if (!table && given->array && ts_array_get_column_axis (given->array) == 1) {
+    if (trained && trained->array)
+      partner = (TsDataChoice){ partner.input, trained->array, trained->columns };
+    else if (own->source)
+      partner.array = table = ts_source_open_array (own->source, TS_MONITOR (cancellable), NULL);
+    if (!is_trained_on (t, part, &partner)) {
+      partner = (TsDataChoice){ partner.input };
+      if (g_cancellable_set_error_if_cancelled (cancellable, error)
+          || !match_by_position (given, own->label, notice, error))
+        return NULL;
+    }
+  }
+  return ts_table_dup_matched (given, &partner, notice, cancellable, error);
+}
+
 static TsTensor *
 take_input (TsTrainer *t, int index, const TsDataChoice *given, const TsDataChoice *trained)
 {
-  const TsDataInput *own = ts_dataset_get_part (t->data, ts_data_part_for_input (index, false));
-  GCancellable *cancellable = ts_scope_get_cancellable (t->s);
+  TsDataPart part = ts_data_part_for_input (index, false);
+  const TsDataInput *own = ts_dataset_get_part (t->data, part);
   bool is_table = given->array && ts_array_get_column_axis (given->array) >= 0;
-  g_autoptr (TsArray) source =
-      is_table && own->source && !(trained && trained->array)
-          ? ts_source_open_array (own->source, TS_MONITOR (cancellable), NULL)
-          : NULL;
-  TsDataChoice partner = trained && trained->array ? *trained : (TsDataChoice){ .array = source };
   g_autoptr (GString) notice = g_string_new (NULL);
   GError *error = NULL;
+  TsTensor *x = ts_scope_take (t->s, dup_matched (t, part, given, trained, notice, &error));
 
-  partner.input.label = own->label;
-
-  TsTensor *x =
-      ts_scope_take (t->s, ts_table_dup_matched (given, &partner, notice, cancellable, &error));
   if (!x)
     return ts_scope_take_error (t->s, error);
   if (notice->len > 0)

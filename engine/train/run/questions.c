@@ -61,15 +61,15 @@ ts_run_plan_replay (TsRun *run, int64_t first, int64_t last, int most)
     }
   }
 
+  /* The rest are spread evenly over the steps that are left. */
   guint n_coarse = steps->len, passed = 0;
-  int64_t count = length <= most ? length : most - n_coarse;
+  int64_t count = MIN (length, most) - n_coarse, n_left = length - n_coarse;
   for (int64_t i = 0; i < count; i++) {
-    int64_t step = count > 1 ? first + i * (length - 1) / (count - 1) : last;
+    int64_t step = first + passed + (count > 1 ? i * (n_left - 1) / (count - 1) : n_left - 1);
 
-    while (passed < n_coarse && g_array_index (steps, int64_t, passed) < step)
-      passed++;
-    if (passed == n_coarse || g_array_index (steps, int64_t, passed) != step)
-      g_array_append_val (steps, step);
+    for (; passed < n_coarse && g_array_index (steps, int64_t, passed) <= step; passed++)
+      step++;
+    g_array_append_val (steps, step);
   }
   return steps;
 }

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
   char *label, *source, *fingerprint;
+  char *columns; /* see ts_dataset_get_columns() */
 } TsDataRecord;
 
 /* A script that the run had before it was branched with an edited one. */

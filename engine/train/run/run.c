@@ -1,3 +1,4 @@
+#include "train/data/dataset-private.h"
 #include "train/model/tracked.h"
 #include "train/run/run-private.h"
 
@@ -54,6 +55,7 @@ ts_run_new (const char *name, const char *file, const char *script, TsDataset *d
   for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++) {
     run->parts[i].label = g_strdup (ts_dataset_get_part (data, i)->label);
     run->parts[i].source = g_strdup (ts_dataset_get_part (data, i)->source);
+    run->parts[i].columns = g_strdup (ts_dataset_get_columns (data, i));
   }
   ts_run_change_settings (run, settings);
   return run;
@@ -123,7 +125,8 @@ ts_run_new_branch (TsRun *parent, const char *name, int64_t step, GError **error
   for (TsDataPart i = 0; i < TS_MOST_DATA_PARTS; i++)
     run->parts[i] =
         (TsDataRecord){ g_strdup (parent->parts[i].label), g_strdup (parent->parts[i].source),
-                        g_strdup (parent->parts[i].fingerprint) };
+                        g_strdup (parent->parts[i].fingerprint),
+                        g_strdup (parent->parts[i].columns) };
   copy_past (run, parent, step);
   return run;
 }
@@ -212,6 +215,7 @@ clear_run (gpointer data)
     g_free (run->parts[i].label);
     g_free (run->parts[i].source);
     g_free (run->parts[i].fingerprint);
+    g_free (run->parts[i].columns);
   }
   g_clear_pointer (&run->data, ts_dataset_unref);
   g_array_unref (run->eras);

@@ -1,6 +1,7 @@
 /* Starting weights: giving them to a model, and finding those that a run began from. */
 #include "core/scope-private.h"
 #include "ops/ops.h"
+#include "train/data/dataset-private.h"
 #include "train/model/model.h"
 #include "train/model/optimizer.h"
 #include "train/run/run-private.h"
@@ -249,4 +250,44 @@ ts_run_has_starting_weights (TsRun *run, GCancellable *cancellable, GError **err
 
   g_autoptr (TsTensorMap) weights = ts_run_dup_starting_weights (run, cancellable, error);
   return weights && ts_tensor_map_get_size (weights) > 0;
+}
+
+static int
+compare_names (const void *a, const void *b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+/* Of its first checkpoint; empty if it has no starting weights, and NULL if they cannot be read. */
+static char *
+describe_start (TsRun *run)
+{
+  g_autoptr (TsCheckpoint) first = ts_run_dup_checkpoint_before (run, 1);
+
+  if (!ts_run_has_starting_weights (run, NULL, NULL))
+    return g_strdup ("");
+
+  g_autoptr (TsTensorMap) state = ts_checkpoint_dup_tensors (first, NULL);
+  g_autoptr (TsTensorMap) tensors = state ? ts_tensor_map_dup_to_host (state, NULL) : NULL;
+  if (!tensors)
+    return NULL;
+
+  g_auto (GStrv) names = g_strdupv ((GStrv) ts_tensor_map_get_names (tensors));
+  GString *text = g_string_new (NULL);
+  qsort (names, g_strv_length (names), sizeof *names, compare_names);
+  for (char **name = names; *name; name++) {
+    g_autofree char *fingerprint =
+        ts_tensor_dup_fingerprint (ts_tensor_map_lookup (tensors, *name), NULL, NULL);
+
+    g_string_append_printf (text, "%s %s\n", *name, fingerprint ?: "");
+  }
+  return g_string_free (text, FALSE);
+}
+
+bool
+ts_runs_start_alike (TsRun *a, TsRun *b)
+{
+  g_autofree char *first = describe_start (a), *second = describe_start (b);
+
+  return first && g_strcmp0 (first, second) == 0;
 }

@@ -66,6 +66,9 @@ TsTensorMap *ts_run_dup_starting_weights (TsRun *run, GCancellable *cancellable,
  * failure. */
 bool ts_run_has_starting_weights (TsRun *run, GCancellable *cancellable, GError **error);
 
+/* Whether both began from the same starting weights, or neither has any. It reads them. */
+bool ts_runs_start_alike (TsRun *a, TsRun *b);
+
 /* Takes new steps up to and with `last`, but stops early once `seconds` have passed. An error in a
  * step starts "step N: " and becomes the run's failure; for a non-finite loss, gradient or update
  * it is TS_ERROR_NON_FINITE and names the operation that first made it. If a mapped data file
