@@ -64,6 +64,25 @@ test_training_and_test_tables (Gui *gui)
 }
 
 static void
+test_column_of_words_as_targets (Gui *gui)
+{
+  g_autoptr (TsRecipe) recipe = ts_recipe_new ();
+  g_autoptr (GError) error = NULL;
+  TsEntry *table = open_text (gui, "pets.csv", "size,kind\n1,dog\n2,cat\n");
+  TsFile *file = ts_entry_get_file (table);
+  g_autoptr (TsEntry) kind =
+      ts_entry_new_member ("pets.csv", file, ts_file_find_column (file, "kind"));
+
+  ts_pick_set (&recipe->picks[TS_DATA_X], (TsPick){ table });
+  ts_pick_set (&recipe->picks[TS_DATA_Y], (TsPick){ kind });
+
+  g_autoptr (TsDataset) data = ts_recipe_load_data (recipe, NULL, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_cmpint (ts_dataset_get_part (data, TS_DATA_Y)->tensor->rank, ==, 1);
+  g_assert_cmpstrv (ts_dataset_get_classes (data), ((const char *[]){ "cat", "dog", NULL }));
+}
+
+static void
 test_mask_indices (Gui *gui)
 {
   gui_open (gui, g_test_get_filename (G_TEST_DIST, "formats", "samples", "palette.png", NULL));
@@ -78,6 +97,7 @@ main (int argc, char **argv)
   gui_init (&argc, &argv);
   gui_add ("/tables/kept-table", test_kept_table);
   gui_add ("/tables/training-and-test-tables", test_training_and_test_tables);
+  gui_add ("/tables/column-of-words-as-targets", test_column_of_words_as_targets);
   gui_add ("/tables/mask-indices", test_mask_indices);
   return g_test_run ();
 }
