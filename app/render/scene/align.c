@@ -5,40 +5,6 @@
 
 #define MOST_OFFSET 0.51 /* of a step, which lets a staggered grid pass */
 
-static TsArray *
-squeeze (TsArray *array, int least_rank)
-{
-  TsArray *squeezed = ts_array_ref (array);
-
-  for (int axis = array->rank - 1; axis >= 0; axis--)
-    if (array->shape[axis] == 1 && squeezed->rank > least_rank) {
-      g_autoptr (TsArray) wider = squeezed;
-
-      squeezed = ts_array_select (wider, axis, 0);
-    }
-  return squeezed;
-}
-
-bool
-ts_fit_vector (const TsSceneWork *work, TsPartner *partner, int axis, GError **error)
-{
-  g_autoptr (TsArray) vector = squeeze (partner->array, 1);
-  const struct TsCutAxis *cut =
-      work->order->cut != NULL ? ts_cut_find_axis (work->order->cut, axis) : NULL;
-  int64_t size = work->order->array->shape[axis];
-  bool is_uncut = vector->rank == 1 && cut != NULL && vector->shape[0] == cut->size;
-
-  if (!is_uncut && (vector->rank != 1 || vector->shape[0] != size))
-    return ts_refuse_partner (work, partner, error,
-                              "it must have one value for each of the %" G_GINT64_FORMAT
-                              " indices of axis %d",
-                              size, axis);
-  ts_array_unref (partner->array);
-  partner->array = is_uncut ? ts_array_slice (vector, 0, cut->start, cut->count, cut->step)
-                            : g_steal_pointer (&vector);
-  return true;
-}
-
 static int
 find_uncut_axis (const TsSceneOrder *order, int axis)
 {
@@ -142,7 +108,7 @@ align (TsArray *partner, TsInts shape, bool needs_all)
   if (is_aligned)
     return ts_array_ref (partner);
 
-  g_autoptr (TsArray) array = squeeze (partner, 0);
+  g_autoptr (TsArray) array = ts_drop_single_axes (partner, 0);
   int left = array->rank;
   for (int axis = shape.n - 1; axis >= 0; axis--) {
     if (left > 0 && array->shape[left - 1] == shape.v[axis]) {

@@ -31,6 +31,12 @@ bool ts_open_column (const TsSceneWork *work, int axis, int64_t column, TsPartne
 bool ts_open_partner (const TsSceneWork *work, const char *text, int axis, TsPartner *partner,
                       int64_t *column, GError **error);
 
+/* A view without the axes of size 1, but with at least that rank. */
+TsArray *ts_drop_single_axes (TsArray *array, int least_rank);
+
+/* Makes it a vector with a value for each index along an axis. */
+bool ts_fit_vector (const TsSceneWork *work, TsPartner *partner, int axis, GError **error);
+
 /* The view's fill values are absent in it too. A column has that done already. */
 bool ts_mark_partner (const TsSceneWork *work, TsPartner *partner, GError **error);
 
@@ -39,10 +45,7 @@ void ts_describe_partner (const TsPartner *partner, TsAxisLabel *label);
 
 bool ts_is_time_member (const TsMember *member);
 
-/* In align.c. Makes it a vector with a value for each index along an axis. */
-bool ts_fit_vector (const TsSceneWork *work, TsPartner *partner, int axis, GError **error);
-
-/* A bit for each axis of the given array. */
+/* In align.c. A bit for each axis of the given array. */
 typedef struct {
   uint32_t lacking;   /* the partner has no axis of its name */
   uint32_t differing; /* it has one, with other coordinates */
