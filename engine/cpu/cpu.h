@@ -55,8 +55,8 @@ typedef struct {
 
 typedef void (*TsWorkFunc) (void *data, TsCpuWorker *worker);
 
-/* The same, for tasks that share what a thread has prepared. Each thread calls `work` once, which
- * takes tasks until there are none. */
+/* The same, for tasks that share what a thread has prepared. Each thread that comes in time calls
+ * `work` once, which takes tasks until there are none. */
 void ts_cpu_share (int64_t count, int64_t cost, TsWorkFunc work, void *data);
 bool ts_cpu_take_task (TsCpuWorker *worker, int64_t *task);
 int ts_cpu_count_workers (int64_t count, int64_t cost);

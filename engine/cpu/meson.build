@@ -2,7 +2,8 @@ openmp_dep = dependency('openmp')
 
 engine_deps += openmp_dep
 engine_parts += static_library('cpu',
-  'chain-link.c', 'chain.c', 'device.c', 'gather.c', 'library.c', 'memory.c', 'room.c', 'threads.c',
+  'chain-link.c', 'chain.c', 'device.c', 'gather.c', 'library.c', 'memory.c', 'room.c',
+  'team.c', 'threads.c',
   include_directories: engine_include,
   dependencies: [gio_dep, openmp_dep],
 )

@@ -1,6 +1,7 @@
 /* Sharing tasks among threads. Each thread starts on a stretch of its own, which is likely still in
  * its cache from the command before, and then helps the others. */
 #include "cpu/cpu.h"
+#include "cpu/team.h"
 
 #include <omp.h>
 
@@ -15,7 +16,7 @@ struct TsStretch {
 int
 ts_cpu_count_workers (int64_t count, int64_t cost)
 {
-  if (cost < PARALLEL_COST || omp_in_parallel ())
+  if (cost < PARALLEL_COST || ts_team_is_running () || omp_in_parallel ())
     return 1;
   return (int) CLAMP (count, 1, omp_get_max_threads ());
 }
@@ -35,27 +36,37 @@ ts_cpu_take_task (TsCpuWorker *worker, int64_t *task)
   return false;
 }
 
+typedef struct {
+  TsWorkFunc work;
+  void *data;
+  TsCpuWorker first;
+} Sharing;
+
+static void
+work_as_member (void *data, int index)
+{
+  const Sharing *sharing = data;
+  TsCpuWorker worker = sharing->first;
+  GCancellable *before = ts_interrupt_set (worker.cancellable);
+
+  worker.index = index;
+  sharing->work (sharing->data, &worker);
+  ts_interrupt_set (before);
+}
+
 void
 ts_cpu_share (int64_t count, int64_t cost, TsWorkFunc work, void *data)
 {
   int n = ts_cpu_count_workers (count, cost);
-  GCancellable *cancellable = ts_interrupt_get ();
   TsStretch stretches[n];
+  Sharing sharing = { work, data, { stretches, n, .cancellable = ts_interrupt_get () } };
 
   for (int i = 0; i < n; i++)
     stretches[i] = (TsStretch){ count * i / n, count * (i + 1) / n };
-  if (n == 1) {
-    work (data, &(TsCpuWorker){ stretches, 1, .cancellable = cancellable });
-    return;
-  }
-  /* A smaller team would make OpenMP end its spare threads, and start them again later. */
-#pragma omp parallel
-  if (omp_get_thread_num () < n) {
-    GCancellable *before = ts_interrupt_set (cancellable);
-
-    work (data, &(TsCpuWorker){ stretches, n, omp_get_thread_num (), .cancellable = cancellable });
-    ts_interrupt_set (before);
-  }
+  if (n == 1)
+    work (data, &sharing.first);
+  else
+    ts_team_run (n, work_as_member, &sharing);
 }
 
 typedef struct {
