@@ -84,11 +84,21 @@ transpose_band (void *data, int64_t task)
   int64_t in_stride = in->strides[last], out_stride = out->strides[last - 1];
   const T *from = (const T *) in->storage->data + in->offset + matrix * in->strides[0] + row;
   T *to = (T *) out->storage->data + out->offset + matrix * out->strides[0] + row * out_stride;
+  bool has_whole_blocks = MIN (c->shape[last - 1], c->shape[last]) >= LANES;
 
   for (int64_t j = 0; j < c->shape[last]; j += LANES) {
     int64_t width = MIN (LANES, c->shape[last] - j);
     Vector block[LANES];
 
+    /* Parts of vectors are slow without masks, so a block at the edge is moved back inside. */
+    if (has_whole_blocks) {
+      int64_t column = j + width - LANES, above = LANES - height;
+
+      load_columns (block, from + column * in_stride - above, LANES, LANES, in_stride);
+      UNROLL for (int i = 0; i < LANES; i++) if (i >= above)
+          store_part (to + (i - above) * out_stride + column, block[i], LANES);
+      continue;
+    }
     load_columns (block, from + j * in_stride, width, height, in_stride);
     UNROLL for (int i = 0; i < LANES; i++) if (i < height)
         store_part (to + i * out_stride + j, block[i], width);

@@ -8,6 +8,8 @@
 #endif
 #if defined(__AVX512F__) && defined(FOR_FLOAT32)
 #define HAVE_MASKS
+#elif defined(__AVX2__) && defined(FOR_FLOAT32)
+#define FIRST_LANES(n) ((__m256i) ((Bits){ 0, 1, 2, 3, 4, 5, 6, 7 } < (int32_t) (n)))
 #endif
 
 #define UNROLL _Pragma ("GCC unroll 16")
@@ -36,6 +38,10 @@ load_part (const T *from, int64_t n)
 {
 #ifdef HAVE_MASKS
   return (Vector) _mm512_maskz_loadu_ps ((__mmask16) ((1U << n) - 1), from);
+#elif defined(FIRST_LANES)
+  if (__builtin_constant_p (n) && n == LANES)
+    return *(const Vector *) from;
+  return (Vector) _mm256_maskload_ps (from, FIRST_LANES (n));
 #else
   T part[LANES] = { 0 };
 
@@ -51,6 +57,12 @@ store_part (T *to, Vector v, int64_t n)
 {
 #ifdef HAVE_MASKS
   _mm512_mask_storeu_ps (to, (__mmask16) ((1U << n) - 1), (__m512) v);
+#elif defined(FIRST_LANES)
+  /* A masked store is slow on AMD's processors. */
+  if (n == LANES)
+    *(Vector *) to = v;
+  else
+    _mm256_maskstore_ps (to, FIRST_LANES (n), (__m256) v);
 #else
   if (n == LANES) {
     *(Vector *) to = v;

@@ -11,14 +11,15 @@
 
 #define PLACES 16
 #define BLOCK 48 /* tiles that are transformed at once */
-#define BAND 64  /* input channels in a task of the weight's gradient */
+#define BAND 64  /* input channels, and filters, in a task of the weight's gradient */
 #define FEWEST_CHANNELS 16
-#define FEWEST_TILES 256
+#define FEWEST_TILES 256 /* that repay transforming the filters; their gradient needs a quarter */
 #define ENOUGH_TASKS 8
 
 /* The extra vector keeps the places from meeting in one set of the cache. */
 #define PLACE_SIZE(rows, columns) ((rows) * (columns) + LANES)
 #define RESULTS_SIZE PLACE_SIZE (BLOCK, PANEL_WIDTH)
+#define SUMS_SIZE PLACE_SIZE (BAND, PANEL_WIDTH)
 
 typedef struct {
   T *data;
@@ -257,7 +258,7 @@ collect_filters (const Job *job, const Panel *p, const T *from, T *to)
     for (int64_t j = 0; j < p->width; j += LANES) {
       Vector block[4][4];
 
-      load_places (block, from + k * p->out_stride + j, PLACE_SIZE (BAND, PANEL_WIDTH));
+      load_places (block, from + k * p->out_stride + j, SUMS_SIZE);
       collect_filter (block);
       UNROLL for (int t = 0; t < 9; t++)
           store_part (to + (t * job->in.channels + k) * filters + j, block[t / 3][t % 3],
@@ -265,41 +266,47 @@ collect_filters (const Job *job, const Panel *p, const T *from, T *to)
     }
 }
 
-/* One part of the batch, for a band of channels and a panel of filters. */
+/* One part of the batch, for a band of channels and one of filters. */
 static void
 correlate_task (const Job *job, int64_t task, T *patches)
 {
-  int64_t filter = task % job->n_panels * PANEL_WIDTH, place_size = PLACE_SIZE (BLOCK, job->row);
-  int64_t channel = task / job->n_panels % job->n_bands * BAND;
-  int64_t part = task / job->n_panels / job->n_bands, first = part * job->per_task;
-  int64_t end = MIN (first + job->per_task, job->n_tiles);
-  T *slopes = patches + PLACES * place_size, *sums = slopes + PLACES * RESULTS_SIZE;
+  int64_t n_columns = ts_ceil_div (job->out.channels, BAND), left = task % n_columns * BAND;
+  int64_t channel = task / n_columns % job->n_bands * BAND;
+  int64_t part = task / n_columns / job->n_bands, start = part * job->per_task;
+  int64_t end = MIN (start + job->per_task, job->n_tiles);
+  int64_t width = MIN (BAND, job->out.channels - left), place_size = PLACE_SIZE (BLOCK, job->row);
+  T *slopes = patches + PLACES * place_size;
+  T *to = job->sums + (part * 9 * job->in.channels + channel) * job->out.channels;
   Panel p = { .row_stride = 1,
               .n_rows = MIN (BAND, job->in.channels - channel),
               .step = job->row,
-              .width = MIN (PANEL_WIDTH, job->out.channels - filter),
               .ahead = &(Ahead){ 0 } };
-  int64_t steps = PLACES * BLOCK * ts_ceil_div (p.n_rows, get_tile_height (p.width));
+  int64_t steps = PLACES * BLOCK * ts_ceil_div (p.n_rows, get_tile_height (width))
+                  * ts_ceil_div (width, PANEL_WIDTH);
 
-  p.out_stride = get_padded_width (p.width);
-  look_at_tiles (p.ahead, job, &job->in, first + BLOCK + job->across, steps);
-  look_at_tiles (p.ahead, job, &job->out, first + BLOCK + job->across, steps);
-  for (; first < end && !ts_is_interrupted (); first += BLOCK, p.accumulate = true) {
+  look_at_tiles (p.ahead, job, &job->in, start + BLOCK + job->across, steps);
+  look_at_tiles (p.ahead, job, &job->out, start + BLOCK + job->across, steps);
+  for (int64_t first = start; first < end && !ts_is_interrupted (); first += BLOCK) {
     Tile tile = find_tile (job, first);
+    T *sums = slopes + PLACES * RESULTS_SIZE;
 
     p.run = MIN (BLOCK, end - first);
+    p.accumulate = first > start;
     spread_patches (job, tile, p.run, channel, p.n_rows, patches);
-    spread (job, 2, tile, p.run, filter, p.width, slopes, p.out_stride, RESULTS_SIZE);
-    for (int64_t place = 0; place < PLACES; place++) {
-      p.a = patches + place * place_size;
-      p.b = slopes + place * RESULTS_SIZE;
-      p.out = sums + place * PLACE_SIZE (BAND, PANEL_WIDTH);
-      KERNEL (multiply_panel) (&p);
+    for (int64_t j = 0; j < width; j += PANEL_WIDTH, sums += PLACES * SUMS_SIZE) {
+      p.width = MIN (PANEL_WIDTH, width - j);
+      p.out_stride = get_padded_width (p.width);
+      spread (job, 2, tile, p.run, left + j, p.width, slopes, p.out_stride, RESULTS_SIZE);
+      for (int64_t place = 0; place < PLACES; place++) {
+        p.a = patches + place * place_size;
+        p.b = slopes + place * RESULTS_SIZE;
+        p.out = sums + place * SUMS_SIZE;
+        KERNEL (multiply_panel) (&p);
+      }
+      if (first + BLOCK >= end)
+        collect_filters (job, &p, sums, to + left + j);
     }
   }
-  collect_filters (job, &p, sums,
-                   job->sums + (part * 9 * job->in.channels + channel) * job->out.channels
-                       + filter);
 }
 
 static void
@@ -320,7 +327,7 @@ prepare_scratch (Job *job, TsCpuBuffer *buffer, int64_t depth, int64_t n_tasks, 
 
   job->row = (ts_ceil_div (depth, LANES) + (depth >= 128)) * LANES;
   job->scratch_size =
-      PLACES * (PLACE_SIZE (BLOCK, job->row) + RESULTS_SIZE + PLACE_SIZE (BAND, PANEL_WIDTH));
+      PLACES * (PLACE_SIZE (BLOCK, job->row) + RESULTS_SIZE + BAND / PANEL_WIDTH * SUMS_SIZE);
   if (!ts_cpu_buffer_allocate (buffer, (double) (n_zeros + workers * job->scratch_size), sizeof (T),
                                error))
     return false;
@@ -360,7 +367,7 @@ correlate (Job *job, GError **error)
 
   job->n_bands = ts_ceil_div (job->in.channels, BAND);
 
-  int64_t per_part = job->n_bands * job->n_panels;
+  int64_t per_part = job->n_bands * ts_ceil_div (job->out.channels, BAND);
   job->per_task = ts_ceil_div (job->n_tiles, ts_ceil_div (ENOUGH_TASKS, per_part));
 
   int64_t n_parts = ts_ceil_div (job->n_tiles, job->per_task);
@@ -380,8 +387,9 @@ KERNEL (suits_winograd) (const TsConvolutionCommand *c)
   const TsSlidingWindow *w = &c->window;
   bool suits = c->fast_convolution && w->groups == 1
                && MIN (w->in_channels, w->out_channels) >= FEWEST_CHANNELS
-               && w->batch * ts_volume (w->output) >= 4 * FEWEST_TILES && w->kernel[0] == 1
-               && w->input[0] == 1 && w->output[0] == 1 && w->padding[0] == 0;
+               && w->batch * ts_volume (w->output)
+                      >= (c->direction == TS_WEIGHT_GRADIENT ? 1 : 4) * FEWEST_TILES
+               && w->kernel[0] == 1 && w->input[0] == 1 && w->output[0] == 1 && w->padding[0] == 0;
 
   for (int i = 1; i < 3; i++)
     suits &= w->kernel[i] == 3 && w->stride[i] == 1 && w->dilation[i] == 1 && w->output[i] >= 4;
