@@ -33,6 +33,7 @@ float32_sources = files(
   'kernels/norm.c',
   'kernels/rows.c',
   'kernels/sparse.c',
+  'kernels/winograd-correlate.c',
   'kernels/winograd.c',
 )
 

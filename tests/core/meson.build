@@ -6,6 +6,7 @@ test_programs += [
   {'name': 'views', 'sources': files('test-views.c') + check_sources, 'suite': 'engine'},
   {'name': 'memory', 'sources': files('test-memory.c') + check_sources, 'suite': 'engine'},
   {'name': 'interrupt', 'sources': files('test-interrupt.c') + check_sources, 'suite': 'engine'},
+  {'name': 'team', 'sources': files('test-team.c'), 'suite': 'engine', 'dependencies': openmp_dep},
 ]
 
 device_tests = executable('test-devices', 'test-devices.c', check_sources,

@@ -9,6 +9,7 @@ typedef struct {
 static const Case cases[] = {
   { 9, 32, 14, 14, 64, 1 }, { 17, 19, 9, 7, 70, 1 },  { 2, 70, 23, 27, 17, 0 },
   { 8, 16, 19, 35, 24, 2 }, { 64, 130, 4, 4, 16, 1 }, { 8, 16, 9, 9, 16, 3 },
+  { 16, 83, 4, 4, 150, 1 }, { 5, 21, 7, 9, 37, 1 },   { 17, 17, 8, 8, 290, 1 },
 };
 
 /* The result and both gradients, for a result's gradient of which `share` is not zero. */
