@@ -2,8 +2,9 @@ glslc = find_program('glslc')
 
 # Each shader becomes a list of SPIR-V words that engine/vulkan/pipeline.c includes.
 shader_words = []
-foreach name : ['index', 'map', 'pool', 'product', 'random', 'reduce', 'rows', 'scan', 'sort']
-  foreach type : name == 'rows' ? ['float32'] : ['float32', 'int64']
+float_only = ['depthwise', 'moments', 'rows']
+foreach name : float_only + ['index', 'map', 'pool', 'product', 'random', 'reduce', 'scan', 'sort']
+  foreach type : name in float_only ? ['float32'] : ['float32', 'int64']
     shader_words += custom_target(
       input: name + '.comp',
       output: '@0@-@1@.inc'.format(name, type),

@@ -197,7 +197,6 @@ typedef struct {
   bool (*rows) (TsDevice *device, const TsRowsCommand *command, GError **error);
   /* NULL where two products and a softmax are fast enough. */
   bool (*attend) (TsDevice *device, const TsAttentionCommand *command, GError **error);
-  /* NULL where a map and a sum are. */
   bool (*moments) (TsDevice *device, const TsMomentsCommand *command, GError **error);
   bool (*random) (TsDevice *device, const TsRandomCommand *command, GError **error);
 } TsBackend;

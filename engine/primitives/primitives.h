@@ -89,7 +89,7 @@ bool ts_prim_has_attention (TsTensor *const qkv[3]);
 TsTensor *ts_prim_attend (TsScope *s, TsAttentionCommand *command);
 
 /* The two sums of a TsMomentsCommand for each channel of x [batch, channels, ...], with x's rank.
- * False, with nothing done, unless the back end has that kernel and x is float32 and channels-last.
+ * False, with nothing done, unless x is float32 and channels-last.
  */
 bool ts_prim_moments (TsScope *s, TsTensor *x, TsTensor *g, TsTensor *mean, TsTensor *sums[2]);
 

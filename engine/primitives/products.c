@@ -220,8 +220,8 @@ ts_prim_moments (TsScope *s, TsTensor *x, TsTensor *g, TsTensor *mean, TsTensor 
   TsDevice *device = x->storage->device;
   int64_t count = ts_tensor_get_numel (x);
 
-  if (ts_scope_failed (s) || !device->backend->moments || x->dtype != TS_FLOAT32 || count == 0
-      || x->strides[1] != 1 || x->storage->lazy
+  if (ts_scope_failed (s) || x->dtype != TS_FLOAT32 || count == 0 || x->strides[1] != 1
+      || x->storage->lazy
       || (g && (g->storage->device != device || mean->storage->device != device)))
     return false;
 

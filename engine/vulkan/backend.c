@@ -37,6 +37,7 @@ PRIMITIVE (scatter, TsIndexCommand, c->table, c->index, c->items)
 PRIMITIVE (convolve, TsConvolutionCommand, c->x, c->weight, c->y)
 PRIMITIVE (pool, TsPoolCommand, c->x, c->y)
 PRIMITIVE (rows, TsRowsCommand, c->x, c->out)
+PRIMITIVE (moments, TsMomentsCommand, c->x)
 PRIMITIVE (random, TsRandomCommand, c->out)
 
 static bool
@@ -97,5 +98,6 @@ const TsBackend ts_vulkan_backend = {
   .convolve = run_convolve,
   .pool = run_pool,
   .rows = run_rows,
+  .moments = run_moments,
   .random = run_random,
 };

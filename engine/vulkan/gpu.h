@@ -32,8 +32,10 @@ typedef struct {
 } TsGpuBuffer;
 
 typedef enum {
+  TS_SHADER_DEPTHWISE,
   TS_SHADER_INDEX,
   TS_SHADER_MAP,
+  TS_SHADER_MOMENTS,
   TS_SHADER_POOL,
   TS_SHADER_PRODUCT,
   TS_SHADER_RANDOM,
@@ -152,6 +154,9 @@ bool ts_gpu_check_fault (TsGpu *gpu, GError **error);
 /* pipeline.c */
 VkPipeline ts_gpu_get_pipeline (TsGpu *gpu, const TsLaunch *launch, GError **error);
 
+/* The constants of shaders/window.glsl. */
+void ts_launch_set_window (TsLaunch *launch, const TsSlidingWindow *w);
+
 /* The primitives. */
 bool ts_gpu_map (TsGpu *gpu, const TsMapCommand *c, GError **error);
 bool ts_gpu_reduce (TsGpu *gpu, const TsAxisCommand *c, GError **error);
@@ -164,6 +169,10 @@ bool ts_gpu_random (TsGpu *gpu, const TsRandomCommand *c, GError **error);
 bool ts_gpu_product (TsGpu *gpu, const TsProductCommand *c, GError **error);
 bool ts_gpu_convolve (TsGpu *gpu, const TsConvolutionCommand *c, GError **error);
 bool ts_gpu_pool (TsGpu *gpu, const TsPoolCommand *c, GError **error);
+bool ts_gpu_moments (TsGpu *gpu, const TsMomentsCommand *c, GError **error);
+
+bool ts_gpu_suits_depthwise (const TsConvolutionCommand *c);
+bool ts_gpu_depthwise (TsGpu *gpu, const TsConvolutionCommand *c, GError **error);
 
 /* backend.c */
 extern const TsBackend ts_vulkan_backend;

@@ -3,6 +3,7 @@ engine_sources += shader_words
 engine_sources += files(
   'axis.c',
   'backend.c',
+  'channels.c',
   'choice.c',
   'device-list.c',
   'errors.c',

@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+#define WINDOW 20 /* its first constant */
+
+static const uint32_t depthwise_float32[] = {
+#include "shaders/depthwise-float32.inc"
+};
 static const uint32_t index_float32[] = {
 #include "shaders/index-float32.inc"
 };
@@ -14,6 +19,9 @@ static const uint32_t map_float32[] = {
 };
 static const uint32_t map_int64[] = {
 #include "shaders/map-int64.inc"
+};
+static const uint32_t moments_float32[] = {
+#include "shaders/moments-float32.inc"
 };
 static const uint32_t pool_float32[] = {
 #include "shaders/pool-float32.inc"
@@ -64,8 +72,10 @@ static const struct {
   const uint32_t *words;
   size_t size;
 } code[TS_N_SHADERS][2] = {
+  [TS_SHADER_DEPTHWISE] = { CODE (depthwise_float32) },
   [TS_SHADER_INDEX] = { CODE (index_float32), CODE (index_int64) },
   [TS_SHADER_MAP] = { CODE (map_float32), CODE (map_int64) },
+  [TS_SHADER_MOMENTS] = { CODE (moments_float32) },
   [TS_SHADER_POOL] = { CODE (pool_float32), CODE (pool_int64) },
   [TS_SHADER_PRODUCT] = { CODE (product_float32), CODE (product_int64) },
   [TS_SHADER_RANDOM] = { CODE (random_float32), CODE (random_int64) },
@@ -74,6 +84,21 @@ static const struct {
   [TS_SHADER_SCAN] = { CODE (scan_float32), CODE (scan_int64) },
   [TS_SHADER_SORT] = { CODE (sort_float32), CODE (sort_int64) },
 };
+
+void
+ts_launch_set_window (TsLaunch *launch, const TsSlidingWindow *w)
+{
+  const int64_t *triples[] = { w->input, w->output, w->kernel, w->stride, w->padding, w->dilation };
+  uint32_t *constant = launch->constants + WINDOW;
+
+  *constant++ = w->in_channels;
+  *constant++ = w->out_channels;
+  *constant++ = w->groups;
+  for (size_t i = 0; i < G_N_ELEMENTS (triples); i++)
+    for (int axis = 0; axis < 3; axis++)
+      *constant++ = triples[i][axis];
+  launch->n_constants = (int) (constant - launch->constants);
+}
 
 /* A key is the start of a launch: its shader, type and constants. */
 static size_t

@@ -19,8 +19,6 @@ enum {
   B_VECTOR,
   OUT_VECTOR,
   DEPTH,
-  WINDOW = 20,
-  N_CONSTANTS = 41
 };
 
 typedef struct {
@@ -28,21 +26,6 @@ typedef struct {
   int32_t m, n, k, span, n_batches, n_inner;
   int32_t a_strides[4], b_strides[4], out_strides[3], split_stride, bias_stride;
 } Parameters;
-
-static void
-pack_window (TsLaunch *launch, const TsSlidingWindow *w)
-{
-  const int64_t *triples[] = { w->input, w->output, w->kernel, w->stride, w->padding, w->dilation };
-  uint32_t *constant = launch->constants + WINDOW;
-
-  *constant++ = w->in_channels;
-  *constant++ = w->out_channels;
-  *constant++ = w->groups;
-  for (size_t i = 0; i < G_N_ELEMENTS (triples); i++)
-    for (int axis = 0; axis < 3; axis++)
-      *constant++ = triples[i][axis];
-  launch->n_constants = N_CONSTANTS;
-}
 
 static int64_t
 count_tiles (const Parameters *p, int64_t rows, int64_t columns)
@@ -178,8 +161,8 @@ ts_gpu_product (TsGpu *gpu, const TsProductCommand *c, GError **error)
 }
 
 /* Each group of channels is one product of the batch. */
-bool
-ts_gpu_convolve (TsGpu *gpu, const TsConvolutionCommand *c, GError **error)
+static bool
+convolve_by_product (TsGpu *gpu, const TsConvolutionCommand *c, GError **error)
 {
   const TsSlidingWindow *w = &c->window;
   int32_t deep = (int32_t) (w->in_channels / w->groups),
@@ -206,10 +189,16 @@ ts_gpu_convolve (TsGpu *gpu, const TsConvolutionCommand *c, GError **error)
   memcpy (out->shape, (int64_t[]){ 1, w->groups, m, n }, 4 * sizeof (int64_t));
   memcpy (out->strides, (int64_t[]){ 0, to_weight ? m * n : n, to_weight ? n : n * w->groups, 1 },
           4 * sizeof (int64_t));
-  pack_window (&launch, w);
+  ts_launch_set_window (&launch, w);
   launch.constants[A_VECTOR] = p.a % 16 == 0 && (forward ? deep : wide) % 4 == 0;
   launch.constants[B_VECTOR] = p.b % 16 == 0 && deep % 4 == 0;
   return multiply (gpu, &launch, &p, out, error);
+}
+
+bool
+ts_gpu_convolve (TsGpu *gpu, const TsConvolutionCommand *c, GError **error)
+{
+  return (ts_gpu_suits_depthwise (c) ? ts_gpu_depthwise : convolve_by_product) (gpu, c, error);
 }
 
 bool
@@ -227,7 +216,7 @@ ts_gpu_pool (TsGpu *gpu, const TsPoolCommand *c, GError **error)
           pooled (&launch, c->where), count };
 
   launch.work = TS_GPU_ELEMENT_WORK * (double) count * (double) ts_volume (c->window.kernel);
-  pack_window (&launch, &c->window);
+  ts_launch_set_window (&launch, &c->window);
   TS_PARAMETERS (launch, p);
   return ts_gpu_launch (gpu, &launch, error);
 }

@@ -64,6 +64,12 @@ foreach instructions : ['widest', 'avx2', 'baseline']
     env: test_env,
     timeout: 600,
   )
+  test('channels-' + instructions, env,
+    args: ['TENSORSCOPE_CPU=' + instructions, cli, 'eval', '--device', 'cpu', files('channels.tscript')],
+    suite: 'engine',
+    env: test_env,
+    timeout: 600,
+  )
   test('fast-convolution-' + instructions, env,
     args: ['TENSORSCOPE_CPU=' + instructions, convolution_tests],
     suite: 'engine',
@@ -72,3 +78,10 @@ foreach instructions : ['widest', 'avx2', 'baseline']
     timeout: 600,
   )
 endforeach
+
+test('channels-vulkan', cli,
+  args: ['eval', '--device', 'vulkan', files('channels.tscript')],
+  suite: 'vulkan',
+  env: test_env,
+  timeout: 600,
+)
