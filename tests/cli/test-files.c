@@ -65,8 +65,10 @@ test_diff (void)
   write_inputs ();
   assert_prints ("diff a.npz a.npz", 0, "0 of 2 differ");
   assert_prints ("diff a.npz b.safetensors", 3, "only in A");
-  assert_prints ("diff a.npz b.safetensors --json", 3,
-                 "[\n  {\"name\":\"w\",\"status\":\"different\",\"place\":0,\"max_abs\":0.5,\"mismatched\":1,");
+  assert_prints (
+      "diff a.npz b.safetensors --json", 3,
+      "[\n  "
+      "{\"name\":\"w\",\"status\":\"different\",\"place\":0,\"max_abs\":0.5,\"mismatched\":1,");
   assert_prints ("diff a.npz:w b.safetensors", 3, "(0, 1, 1)");
   assert_prints ("diff a.npz:w b.safetensors:w --rtol 0.21", 0, "0 of 1 differ");
   assert_prints ("diff b.safetensors:w a.npz:w --rtol 0.21", 3, "1 of 1 differ");

@@ -67,8 +67,15 @@ static void
 test_late_graph_has_selection (Gui *gui)
 {
   gui_run (gui, "squares = param(ones(3)) ** 2");
+  write_files ("save('a.npy', rand(4))");
+  gui_open (gui, gui_path ("a.npy"));
   g_assert_null (gui->window->graph);
   gui_activate (gui, "page", g_variant_new_string ("graph"));
+  wait_until (gui_shows (gui->window->graph, "pow"));
+
+  gui_restart (gui);
+  gui_run (gui, "squares = param(ones(3)) ** 2");
+  gui_activate (gui, "tensor-graph", g_variant_new_string (gui_get_selected_id (gui)));
   wait_until (gui_shows (gui->window->graph, "pow"));
 }
 

@@ -119,5 +119,5 @@ ts_graph_page_follow_sources (TsGraphPage *self)
 
   g_signal_connect_after (self, "map", G_CALLBACK (on_variables_changed), NULL);
   g_signal_connect_after (self, "unmap", G_CALLBACK (refresh), NULL);
-  on_selected (self);
+  on_variables_changed (self);
 }

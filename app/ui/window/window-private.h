@@ -34,6 +34,7 @@ struct _TsWindow {
   AdwToast *toast; /* the one on screen; a weak pointer, as is the next */
   GtkWindow *question;
   GPtrArray *waiting; /* openings that wait for the project */
+  char *variable;     /* the last that was selected before there was a Graph page, or NULL */
   int n_opening;
   TsSidebarChoice sidebar_choices[2]; /* on the other pages, and on Train */
   guint exported[2];

@@ -47,8 +47,21 @@ ts_window_build_pages (TsWindow *self)
   self->train = g_object_new (TS_TYPE_TRAIN_PAGE, NULL);
   ts_graph_page_attach (self->graph, self->document, G_ACTION_MAP (self));
   ts_train_page_attach (self->train, self->document, G_ACTION_MAP (self));
+  if (self->variable)
+    ts_graph_page_show_variable (self->graph, self->variable);
   place_page (self, "graph", self->graph);
   place_page (self, "train", self->train);
+}
+
+static void
+note_variable (TsWindow *self)
+{
+  TsEntry *entry = ts_document_get_selected (self->document);
+
+  if (!self->has_pages && entry && ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE) {
+    g_free (self->variable);
+    self->variable = g_strdup (ts_entry_get_name (entry));
+  }
 }
 
 static void
@@ -107,6 +120,8 @@ ts_window_init_start (TsWindow *self)
   ts_training_get (self->document); /* it follows the document from the start */
   g_action_map_add_action_entries (
       G_ACTION_MAP (self), &(GActionEntry){ "train-example", on_train_example, "s" }, 1, self);
+  g_signal_connect_object (self->document, "selection-changed", G_CALLBACK (note_variable), self,
+                           G_CONNECT_SWAPPED);
   ts_late_actions_set_source (self, add_actions, self);
   gtk_menu_button_set_create_popup_func (self->open_button, fill_menu, self->open_menu, NULL);
   gtk_menu_button_set_create_popup_func (self->main_button, fill_menu, self->main_menu, NULL);

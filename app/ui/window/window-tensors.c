@@ -78,6 +78,7 @@ on_graph (GSimpleAction *action, GVariant *target, gpointer self)
 
   if (entry && ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE) {
     ts_document_select (TS_WINDOW (self)->document, entry);
+    ts_window_build_pages (self);
     ts_graph_page_show_variable (TS_WINDOW (self)->graph, ts_entry_get_name (entry));
     ts_window_show_page (self, "graph");
   }

@@ -351,6 +351,7 @@ ts_window_finalize (GObject *object)
   g_clear_weak_pointer (&TS_WINDOW (object)->toast);
   g_clear_weak_pointer (&TS_WINDOW (object)->question);
   g_ptr_array_unref (TS_WINDOW (object)->waiting);
+  g_free (TS_WINDOW (object)->variable);
   g_object_unref (TS_WINDOW (object)->document);
   G_OBJECT_CLASS (ts_window_parent_class)->finalize (object);
 }
@@ -404,7 +405,6 @@ connect_parts (TsWindow *self)
     { self->document->devices, "changed", G_CALLBACK (update_devices) },
     { self->document, "entries-changed", G_CALLBACK (update_sidebar) },
     { self->document->sessions, "save-state", G_CALLBACK (save_state) },
-    { self->document->sessions, "restore-state", G_CALLBACK (restore_state) },
     { self->pages, "notify::visible-child", G_CALLBACK (on_page_changed) },
     { self->sidebar, "entry-chosen", G_CALLBACK (on_entry_chosen) },
     { self->sidebar, "run-chosen", G_CALLBACK (on_run_chosen) },
@@ -414,6 +414,9 @@ connect_parts (TsWindow *self)
   ts_explore_page_attach (self->explore, self->document);
   g_signal_connect_object (self->document->runs, "changed", G_CALLBACK (update_console), self,
                            G_CONNECT_SWAPPED);
+  /* A page must have its own state back before it is shown. */
+  g_signal_connect_object (self->document->sessions, "restore-state", G_CALLBACK (restore_state),
+                           self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   ts_sidebar_attach (self->sidebar, self->document);
   ts_job_bar_attach (self->job_bar, self->document->jobs, actions);
   for (size_t i = 0; i < G_N_ELEMENTS (connections); i++)
