@@ -189,19 +189,19 @@ new_menu (const TsRow *row)
   GMenu *menu = g_menu_new ();
   g_autoptr (GMenu) uses = g_menu_new ();
   g_autoptr (GMenu) changes = g_menu_new ();
+  TsFile *file = row->source ? row->source->file : NULL;
 
-  if (row->source && row->source->file
-      && (ts_file_get_n_members (row->source->file) > 1 || ts_source_is_stack (row->source)))
+  if (file && (ts_file_get_n_members (file) > 1 || ts_source_is_stack (row->source)))
     add_item (uses, _ ("_Overview"), "win.file-overview", row->source->id);
-  if (row->entry || row->source->file)
+  if (row->entry || file)
     add_item (uses, _ ("_Compare With…"), "win.tensor-compare", row->key);
   if (row->entry)
     add_item (uses, _ ("_Use in Console"), "win.tensor-insert", row->key);
   if (row->entry && ts_entry_get_kind (row->entry) == TS_ENTRY_VARIABLE)
     add_item (uses, _ ("Show _Graph"), "win.tensor-graph", row->key);
-  if (row->entry ? ts_entry_get_kind (row->entry) != TS_ENTRY_SAVED : row->source->file != NULL)
+  if (row->entry ? ts_entry_get_kind (row->entry) != TS_ENTRY_SAVED : file != NULL)
     add_item (uses, _ ("_Keep in Project"), "win.tensor-keep", row->key);
-  if (row->entry || row->source->file)
+  if (row->entry || file)
     add_item (uses, _ ("_Export…"), "win.tensor-export", row->key);
   if (row->source && row->source->file && ts_file_count_attributes (row->source->file, NULL) > 0)
     add_item (uses, _ ("File _Attributes"), "win.file-attributes", row->source->id);
