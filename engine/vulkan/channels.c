@@ -3,7 +3,7 @@
 #include "vulkan/gpu.h"
 
 #define ENOUGH_THREADS (1 << 18)
-#define SHORTEST_SPAN 32
+#define SHORTEST_SPAN 4 /* the reduction rounds less than a thread's running sum */
 #define LONGEST_SPAN 1024
 
 enum { MEAN, VARIANCE, GRADIENT };
