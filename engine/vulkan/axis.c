@@ -256,3 +256,19 @@ ts_gpu_random (TsGpu *gpu, const TsRandomCommand *c, GError **error)
   TS_PARAMETERS (launch, p);
   return ts_gpu_launch (gpu, &launch, error);
 }
+
+bool
+ts_gpu_add_parts (TsGpu *gpu, TsTensor *parts, TsTensor *out, GError **error)
+{
+  g_autoptr (TsScope) s = ts_scope_new (&gpu->parent);
+  TsAxisCommand sum = { TS_REDUCE_SUM, out->dtype, 1, parts->shape[0], ts_tensor_get_numel (out),
+                        parts,         out };
+
+  ts_scope_set_cancellable (s, ts_interrupt_get ());
+  if (ts_tensor_is_contiguous (out))
+    return ts_gpu_reduce (gpu, &sum, error);
+  ts_prim_copy (
+      s, out,
+      ts_prim_reshape (s, ts_prim_reduce (s, TS_REDUCE_SUM, parts, 1), ts_tensor_get_shape (out)));
+  return ts_scope_check (s, error);
+}

@@ -24,15 +24,6 @@ new_parts (TsGpu *gpu, int64_t length, int64_t span, int64_t n_sums, GError **er
              : NULL;
 }
 
-static bool
-add_parts (TsGpu *gpu, TsTensor *parts, TsTensor *out, GError **error)
-{
-  return ts_gpu_reduce (gpu,
-                        &(TsAxisCommand){ TS_REDUCE_SUM, TS_FLOAT32, 1, parts->shape[0],
-                                          parts->shape[1], parts, out },
-                        error);
-}
-
 bool
 ts_gpu_suits_depthwise (const TsConvolutionCommand *c)
 {
@@ -74,7 +65,7 @@ ts_gpu_depthwise (TsGpu *gpu, const TsConvolutionCommand *c, GError **error)
   ts_launch_set_window (&launch, w);
   TS_PARAMETERS (launch, p);
   return ts_gpu_launch (gpu, &launch, error)
-         && (!to_weight || add_parts (gpu, out, c->weight, error));
+         && (!to_weight || ts_gpu_add_parts (gpu, out, c->weight, error));
 }
 
 static bool
@@ -107,8 +98,8 @@ sum_columns (TsGpu *gpu, const TsMomentsCommand *c, int kind, TsTensor *mean, Ts
           (int32_t) c->length };
 
   TS_PARAMETERS (launch, p);
-  return ts_gpu_launch (gpu, &launch, error) && add_parts (gpu, first, out[0], error)
-         && (!second || add_parts (gpu, second, out[1], error));
+  return ts_gpu_launch (gpu, &launch, error) && ts_gpu_add_parts (gpu, first, out[0], error)
+         && (!second || ts_gpu_add_parts (gpu, second, out[1], error));
 }
 
 /* The variance takes a second pass, since float32 cannot hold both sums of one pass well. */

@@ -157,6 +157,9 @@ VkPipeline ts_gpu_get_pipeline (TsGpu *gpu, const TsLaunch *launch, GError **err
 /* The constants of shaders/window.glsl. */
 void ts_launch_set_window (TsLaunch *launch, const TsSlidingWindow *w);
 
+/* Adds the rows of parts [count, out's elements] into `out`. */
+bool ts_gpu_add_parts (TsGpu *gpu, TsTensor *parts, TsTensor *out, GError **error);
+
 /* The primitives. */
 bool ts_gpu_map (TsGpu *gpu, const TsMapCommand *c, GError **error);
 bool ts_gpu_reduce (TsGpu *gpu, const TsAxisCommand *c, GError **error);

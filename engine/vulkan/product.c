@@ -81,22 +81,6 @@ take_strides (int32_t *strides, const TsTensor *x, int n)
     strides[i] = i < 2 && x->shape[i] == 1 ? 0 : (int32_t) x->strides[i];
 }
 
-static bool
-add_splits (TsGpu *gpu, TsTensor *parts, TsTensor *out, GError **error)
-{
-  g_autoptr (TsScope) s = ts_scope_new (&gpu->parent);
-  TsAxisCommand sum = { TS_REDUCE_SUM, out->dtype, 1, parts->shape[0], ts_tensor_get_numel (out),
-                        parts,         out };
-
-  ts_scope_set_cancellable (s, ts_interrupt_get ());
-  if (ts_tensor_is_contiguous (out))
-    return ts_gpu_reduce (gpu, &sum, error);
-  ts_prim_copy (
-      s, out,
-      ts_prim_reshape (s, ts_prim_reduce (s, TS_REDUCE_SUM, parts, 1), ts_tensor_get_shape (out)));
-  return ts_scope_check (s, error);
-}
-
 /* The operands and k are filled in. `out` is [outer, inner, m, n]. */
 static bool
 multiply (TsGpu *gpu, TsLaunch *launch, Parameters *p, TsTensor *out, GError **error)
@@ -139,7 +123,8 @@ multiply (TsGpu *gpu, TsLaunch *launch, Parameters *p, TsTensor *out, GError **e
   launch->work = (double) tiles * launch->constants[TILE_M] * launch->constants[TILE_N]
                  * (p->k * (launch->compute == TS_INT64 ? 8.0 : 1.0) + TS_GPU_ELEMENT_WORK);
   TS_PARAMETERS (*launch, *p);
-  return ts_gpu_launch (gpu, launch, error) && (!parts || add_splits (gpu, parts, out, error));
+  return ts_gpu_launch (gpu, launch, error)
+         && (!parts || ts_gpu_add_parts (gpu, parts, out, error));
 }
 
 bool

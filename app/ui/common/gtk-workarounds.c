@@ -142,3 +142,16 @@ ts_widget_get_scale (GtkWidget *widget)
     g_object_get (surface, "scale", &scale, NULL);
   return scale;
 }
+
+static void
+fill_menu (GtkMenuButton *button, gpointer menu)
+{
+  if (!gtk_menu_button_get_menu_model (button))
+    gtk_menu_button_set_menu_model (button, menu);
+}
+
+void
+ts_set_late_menu (GtkMenuButton *button, gpointer menu)
+{
+  gtk_menu_button_set_create_popup_func (button, fill_menu, menu, NULL);
+}

@@ -20,3 +20,7 @@ void ts_dispose_with_widgets (GObject *window, void (*dispose) (GObject *window)
 
 /* Device pixels to a unit. From GTK 4.12 on this can be 1.25, where the scale factor says 2. */
 double ts_widget_get_scale (GtkWidget *widget);
+
+/* GTK builds a menu's widgets as soon as it is set. This waits for the first click, and borrows the
+ * GMenuModel until then. */
+void ts_set_late_menu (GtkMenuButton *button, gpointer menu);

@@ -1,5 +1,6 @@
 #include "jobs/later.h"
 #include "ui/common/actions.h"
+#include "ui/common/gtk-workarounds.h"
 #include "ui/view/canvas-input.h"
 #include "ui/view/tensor-view-private.h"
 #include "ui/view/view-actions.h"
@@ -28,13 +29,6 @@ on_options_shown (GtkMenuButton *button, gpointer data)
   ts_tensor_view_fill_slots (self, self->popover_bar_slot, self->popover_panel_slot);
   gtk_widget_set_visible (GTK_WIDGET (self->popover_panel_slot),
                           ts_view_model_has_numbers (self->model));
-}
-
-static void
-on_menu_shown (GtkMenuButton *button, gpointer self)
-{
-  if (gtk_menu_button_get_menu_model (button) == NULL)
-    gtk_menu_button_set_menu_model (button, TS_TENSOR_VIEW (self)->menu);
 }
 
 static void
@@ -322,7 +316,7 @@ ts_tensor_view_init (TsTensorView *self)
   ts_view_actions_add (self->actions, self->model);
   ts_tensor_view_add_commands (self);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", G_ACTION_GROUP (self->actions));
-  gtk_menu_button_set_create_popup_func (self->menu_button, on_menu_shown, self, NULL);
+  ts_set_late_menu (self->menu_button, self->menu);
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (self->options_button), on_options_shown,
                                          self, NULL);
   ts_tensor_view_arrange (self);

@@ -39,7 +39,7 @@ struct _TsWindow {
   TsSidebarChoice sidebar_choices[2]; /* on the other pages, and on Train */
   guint exported[2];
   gint64 presents_by; /* on the monotonic clock */
-  bool has_pages, awaits_project, closes_after_saving, is_closing;
+  bool awaits_project, closes_after_saving, is_closing;
 };
 
 void ts_window_export_groups (TsWindow *self, GApplication *application);

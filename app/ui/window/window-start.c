@@ -39,9 +39,8 @@ ts_window_build_console (TsWindow *self)
 void
 ts_window_build_pages (TsWindow *self)
 {
-  if (self->has_pages)
+  if (self->graph)
     return;
-  self->has_pages = true;
   ts_window_build_console (self);
   self->graph = g_object_new (TS_TYPE_GRAPH_PAGE, NULL);
   self->train = g_object_new (TS_TYPE_TRAIN_PAGE, NULL);
@@ -58,7 +57,7 @@ note_variable (TsWindow *self)
 {
   TsEntry *entry = ts_document_get_selected (self->document);
 
-  if (!self->has_pages && entry && ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE) {
+  if (!self->graph && entry && ts_entry_get_kind (entry) == TS_ENTRY_VARIABLE) {
     g_free (self->variable);
     self->variable = g_strdup (ts_entry_get_name (entry));
   }
@@ -87,8 +86,7 @@ on_train_example (GSimpleAction *action, GVariant *name, gpointer data)
   ts_train_page_start_example (self->train, g_variant_get_string (name, NULL));
 }
 
-/* Each of these would hold up the first frame.
- */
+/* Each of these would hold up the first frame. */
 static void
 finish_starting (gpointer data)
 {
@@ -98,13 +96,6 @@ finish_starting (gpointer data)
   gtk_window_set_default_icon_name (TS_APP_ID);
   ts_sidebar_show_rows (self->sidebar);
   ts_window_build_console (self);
-}
-
-static void
-fill_menu (GtkMenuButton *button, gpointer menu)
-{
-  if (!gtk_menu_button_get_menu_model (button))
-    gtk_menu_button_set_menu_model (button, menu);
 }
 
 static gboolean
@@ -123,9 +114,9 @@ ts_window_init_start (TsWindow *self)
   g_signal_connect_object (self->document, "selection-changed", G_CALLBACK (note_variable), self,
                            G_CONNECT_SWAPPED);
   ts_late_actions_set_source (self, add_actions, self);
-  gtk_menu_button_set_create_popup_func (self->open_button, fill_menu, self->open_menu, NULL);
-  gtk_menu_button_set_create_popup_func (self->main_button, fill_menu, self->main_menu, NULL);
-  gtk_menu_button_set_create_popup_func (self->device_button, fill_menu, self->device_menu, NULL);
+  ts_set_late_menu (self->open_button, self->open_menu);
+  ts_set_late_menu (self->main_button, self->main_menu);
+  ts_set_late_menu (self->device_button, self->device_menu);
   gtk_widget_add_tick_callback (GTK_WIDGET (self), on_first_frame, NULL, NULL);
 }
 
